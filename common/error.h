@@ -1,0 +1,21 @@
+/* Errors travel as text, up to the layer that can show them. */
+#pragma once
+
+#include <stdbool.h>
+
+struct h5press_error {
+    char text[1024];
+};
+
+/* Formats the message. The arguments may include `error->text`, to put context in front of it. */
+void h5press_set_error(struct h5press_error *error, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Gives h5press_fail() a type and a value that static analysis can see. */
+static inline bool h5press_false(void)
+{
+    return false;
+}
+
+/* For `return h5press_fail(error, "...", ...);` in a function that returns true on success. */
+#define h5press_fail(...) (h5press_set_error(__VA_ARGS__), h5press_false())
