@@ -1,0 +1,20 @@
+/*
+ * passthrough: changes no byte. Its effect is the buffer helper's: *buf_size becomes the length
+ * of the data, which is what an idle nbit or scaleoffset returns in HDF5 before 2.0.
+ */
+#include "common/filter.h"
+
+static bool configure(const struct h5press_dataset *dataset, struct h5press_values *values,
+                      struct h5press_error *error)
+{
+    (void)dataset;
+    (void)error;
+    values->count = 0;
+    return true;
+}
+
+const struct h5press_filter h5press_passthrough_filter = {
+    .id = H5PRESS_ID_PASSTHROUGH,
+    .name = "h5press passthrough",
+    .configure = configure,
+};

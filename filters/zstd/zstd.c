@@ -1,0 +1,103 @@
+/* zstd: standard frames, under the registered id. Stored values: [level]. */
+#include "common/zstd_codec.h"
+
+#include <zstd_errors.h>
+
+enum { DEFAULT_LEVEL = 3 };
+
+static int level_of(const unsigned *values, size_t count)
+{
+    return count ? (int)values[0] : DEFAULT_LEVEL;
+}
+
+static bool configure(const struct h5press_dataset *dataset, struct h5press_values *values,
+                      struct h5press_error *error)
+{
+    (void)dataset;
+    int level = level_of(values->at, values->count);
+    if (level < ZSTD_minCLevel() || level > ZSTD_maxCLevel())
+        return h5press_fail(error, "level %d is out of range; use %d to %d", level,
+                            ZSTD_minCLevel(), ZSTD_maxCLevel());
+    /* netCDF refuses any other number of values. */
+    *values = (struct h5press_values){1, {(unsigned)level}};
+    return true;
+}
+
+static bool encode(const struct h5press_call *call, const uint8_t *in, size_t size, uint8_t *out,
+                   size_t *out_size)
+{
+    ZSTD_CCtx *context = h5press_zstd_compressor(call, level_of(call->values, call->count));
+    if (!context ||
+        !h5press_zstd_check(call, ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1)))
+        return false;
+    *out_size = ZSTD_compress2(context, out, *out_size, in, size);
+    return h5press_zstd_check(call, *out_size);
+}
+
+/* Adds up the frames' content sizes. If one has none, the sum is only a hint. */
+static bool estimate(const struct h5press_call *call, const uint8_t *in, size_t size,
+                     struct h5press_estimate *result)
+{
+    result->exact = true;
+    while (size > 0) {
+        size_t frame = ZSTD_findFrameCompressedSize(in, size);
+        if (!h5press_zstd_check(call, frame))
+            return false;
+        unsigned long long content = ZSTD_getFrameContentSize(in, frame);
+        if (content == ZSTD_CONTENTSIZE_UNKNOWN)
+            result->exact = false;
+        else if (content > h5press_zstd_max_decoded(frame))
+            return h5press_fail(call->error, "damaged chunk: a frame of %zu bytes cannot hold %llu",
+                                frame, content);
+        else
+            result->bytes += content;
+        in += frame;
+        size -= frame;
+    }
+    if (!result->exact)
+        result->bytes = min_u64(result->bytes, H5PRESS_MAX_CHUNK);
+    return true;
+}
+
+static enum h5press_outcome decode(const struct h5press_call *call, const uint8_t *in, size_t size,
+                                   uint8_t *out, size_t *out_size)
+{
+    ZSTD_DCtx *context = h5press_zstd_decompressor(call);
+    if (!context)
+        return H5PRESS_FAILED;
+    *out_size = ZSTD_decompressDCtx(context, out, *out_size, in, size);
+    if (ZSTD_getErrorCode(*out_size) == ZSTD_error_dstSize_tooSmall)
+        return H5PRESS_NO_ROOM;
+    return h5press_zstd_check(call, *out_size) ? H5PRESS_DECODED : H5PRESS_FAILED;
+}
+
+static bool measure(const struct h5press_call *call, const uint8_t *in, size_t size,
+                    uint64_t *decoded)
+{
+    uint8_t sink[32 * KIB];
+    ZSTD_DCtx *context = h5press_zstd_decompressor(call);
+    if (!context || !h5press_zstd_check(call, ZSTD_DCtx_reset(context, ZSTD_reset_session_only)))
+        return false;
+    ZSTD_inBuffer input = {in, size, 0};
+    *decoded = 0;
+    while (*decoded <= H5PRESS_MAX_CHUNK) {
+        ZSTD_outBuffer output = {sink, sizeof sink, 0};
+        if (!h5press_zstd_check(call, ZSTD_decompressStream(context, &output, &input)))
+            return false;
+        *decoded += output.pos;
+        if (input.pos == size && output.pos < sizeof sink)
+            break;
+    }
+    return true;
+}
+
+const struct h5press_filter h5press_zstd_filter = {
+    .id = H5PRESS_ID_ZSTD,
+    .name = "h5press zstd",
+    .configure = configure,
+    .bound = ZSTD_compressBound,
+    .encode = encode,
+    .estimate = estimate,
+    .decode = decode,
+    .measure = measure,
+};
