@@ -1,0 +1,96 @@
+/* Bounded reading and writing of bytes and varints. A failure sticks, so callers check once. */
+#pragma once
+
+#include "common/util.h"
+
+enum { MAX_VARINT = 10 };
+
+struct reader {
+    const uint8_t *at;
+    const uint8_t *end;
+    bool failed;
+};
+
+struct writer {
+    uint8_t *at;
+    uint8_t *end;
+    bool failed;
+};
+
+static inline size_t bytes_left(const struct reader *reader)
+{
+    return (size_t)(reader->end - reader->at);
+}
+
+static inline size_t room_left(const struct writer *writer)
+{
+    return (size_t)(writer->end - writer->at);
+}
+
+/* Steps over `size` bytes and returns their start, or NULL. */
+static inline const uint8_t *get_bytes(struct reader *reader, uint64_t size)
+{
+    if (size > bytes_left(reader)) {
+        reader->failed = true;
+        return NULL;
+    }
+    reader->at += size;
+    return reader->at - size;
+}
+
+static inline uint64_t get_le(struct reader *reader, size_t size)
+{
+    const uint8_t *bytes = get_bytes(reader, size);
+    return bytes ? load_le(bytes, size) : 0;
+}
+
+static inline uint64_t get_varint(struct reader *reader)
+{
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+        uint64_t byte = get_le(reader, 1);
+        value |= (byte & 0x7F) << shift;
+        if (byte < 0x80)
+            return value;
+    }
+    reader->failed = true;
+    return 0;
+}
+
+static inline void put_bytes(struct writer *writer, const void *bytes, size_t size)
+{
+    if (size > room_left(writer)) {
+        writer->failed = true;
+        return;
+    }
+    memcpy(writer->at, bytes, size);
+    writer->at += size;
+}
+
+static inline void put_le(struct writer *writer, uint64_t value, size_t size)
+{
+    uint8_t bytes[8];
+    store_le(bytes, value, size);
+    put_bytes(writer, bytes, size);
+}
+
+static inline void put_varint(struct writer *writer, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        put_le(writer, value | 0x80, 1);
+    put_le(writer, value, 1);
+}
+
+/* Hands out consecutive aligned pieces of scratch. With no base it only adds up their sizes. */
+struct arena {
+    uint8_t *base;
+    size_t used;
+};
+
+static inline uint8_t *carve(struct arena *arena, size_t size)
+{
+    /* The slack aligns the piece, and lets vector code run one step past its end. */
+    uint8_t *start = arena->base ? arena->base + arena->used : NULL;
+    arena->used += size + 128;
+    return start ? start + (-(uintptr_t)start & 63) : NULL;
+}
