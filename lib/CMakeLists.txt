@@ -1,0 +1,26 @@
+add_library(h5press_overrides STATIC builtin.c overrides.c)
+target_link_libraries(h5press_overrides PUBLIC h5press_filters h5press_host)
+
+add_library(h5press_objects OBJECT
+  accelerate.c advice.c api.c box.c direct.c pipeline.c pool.c registry.c setters.c transfer.c
+  units.c)
+target_link_libraries(h5press_objects PUBLIC h5press_overrides)
+
+# The same code for the command and the tests, which use its inner functions too.
+add_library(h5press_static STATIC)
+target_link_libraries(h5press_static PUBLIC h5press_objects)
+
+add_library(h5press SHARED static_host.c)
+target_link_libraries(h5press PRIVATE h5press_objects)
+target_include_directories(h5press INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+# HDF5 keeps pointers to the registered filters, so the library must outlive a dlclose().
+target_link_options(h5press PRIVATE LINKER:-z,nodelete)
+set_target_properties(h5press PROPERTIES PUBLIC_HEADER h5press.h)
+if(NOT SKBUILD) # a wheel holds no symbolic links
+  set_target_properties(h5press PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+endif()
+
+add_library(h5press_preload SHARED preload.c)
+target_link_libraries(h5press_preload PRIVATE h5press_overrides)

@@ -1,0 +1,64 @@
+#include "lib/api.h"
+
+#include "lib/h5press.h"
+
+#include <string.h>
+
+static _Thread_local struct h5press_error last_error;
+static _Thread_local const struct h5press_host *chosen_host;
+
+const char *h5press_version(void)
+{
+    return H5PRESS_BUILD_VERSION;
+}
+
+const char *h5press_last_error(void)
+{
+    return last_error.text;
+}
+
+herr_t h5press_api_result(bool ok, const struct h5press_error *error)
+{
+    if (!ok)
+        last_error = *error;
+    return ok ? 0 : -1;
+}
+
+herr_t h5press_use_hdf5_of(const char *path)
+{
+    chosen_host = path ? h5press_host_of_object(path) : NULL;
+    if (!path || chosen_host)
+        return 0;
+    h5press_set_error(&last_error, "%s is not loaded, or is not linked to a shared libhdf5", path);
+    return -1;
+}
+
+const struct h5press_host *h5press_api_host(const void *caller, struct h5press_error *error)
+{
+    const struct h5press_host *host = chosen_host ? chosen_host : h5press_host_near(caller);
+    if (host && host->serves_library)
+        return host;
+    if (host)
+        h5press_set_error(error, "this libhdf5 is too old; h5press needs 1.10.3 or later");
+    else
+        h5press_set_error(error, "cannot tell which libhdf5 the program uses; link it to a shared "
+                                 "one, or name it with h5press_use_hdf5_of()");
+    return NULL;
+}
+
+/* HDF5's plugin search leaves entries below the one that says which filter is missing. */
+static herr_t keep_deepest(unsigned depth, const H5E_error2_t *entry, void *data)
+{
+    (void)depth;
+    if (entry->desc && entry->func_name && strncmp(entry->func_name, "H5PL", 4) != 0)
+        h5press_set_error(data, "%s", entry->desc);
+    return 0;
+}
+
+bool h5press_fail_hdf5(const struct h5press_host *host, struct h5press_error *error,
+                       const char *what)
+{
+    struct h5press_error cause = {"HDF5 gave no reason"};
+    host->H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, keep_deepest, &cause);
+    return h5press_fail(error, "%s: %s", what, cause.text);
+}

@@ -1,0 +1,53 @@
+#include "lib/registry.h"
+
+#include "common/adapter.h"
+#include "filters/list.h"
+#include "lib/api.h"
+#include "lib/builtin.h"
+#include "lib/h5press.h"
+
+H5PRESS_EACH_FILTER(H5PRESS_DEFINE_CLASS)
+
+#define ENTRY(name) {&h5press_##name##_filter, name##_class},
+static const struct entry {
+    const struct h5press_filter *filter;
+    H5Z_class2_t (*make_class)(void);
+} entries[] = {H5PRESS_EACH_FILTER(ENTRY)};
+
+static const struct entry *find_entry(int id)
+{
+    for (size_t i = 0; i < COUNT_OF(entries); i++)
+        if (entries[i].filter->id == id)
+            return &entries[i];
+    return NULL;
+}
+
+const struct h5press_filter *h5press_find_filter(int id)
+{
+    const struct entry *entry = find_entry(id);
+    return entry ? entry->filter : h5press_builtin_filter(id);
+}
+
+static bool register_entry(const struct h5press_host *host, const struct entry *entry)
+{
+    H5Z_class2_t class = entry->make_class();
+    return host->H5Zregister(&class) >= 0;
+}
+
+void h5press_provide_filter(const struct h5press_host *host, int id)
+{
+    const struct entry *entry = find_entry(id);
+    if (entry && host->H5Zfilter_avail(id) <= 0)
+        register_entry(host, entry);
+}
+
+herr_t h5press_register(void)
+{
+    struct h5press_error error;
+    const struct h5press_host *host = h5press_api_host(H5PRESS_CALLER, &error);
+    bool ok = host;
+    for (size_t i = 0; ok && i < COUNT_OF(entries); i++)
+        ok = register_entry(host, &entries[i]) ||
+             h5press_fail_hdf5(host, &error, "cannot register the filters");
+    return h5press_api_result(ok, &error);
+}
