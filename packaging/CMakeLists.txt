@@ -1,0 +1,32 @@
+# The Python package finds its binaries beside itself: in a wheel, and in BUILD/python for tests.
+if(SKBUILD)
+  install(TARGETS h5press LIBRARY DESTINATION h5press/lib PUBLIC_HEADER DESTINATION h5press/include)
+  return()
+endif()
+
+set(package "${PROJECT_BINARY_DIR}/python/h5press")
+file(MAKE_DIRECTORY "${package}")
+file(GLOB modules CONFIGURE_DEPENDS python/h5press/*.py)
+foreach(target IN LISTS modules ITEMS "${PROJECT_BINARY_DIR}/lib" "${PROJECT_BINARY_DIR}/plugins")
+  get_filename_component(name "${target}" NAME)
+  file(CREATE_LINK "${target}" "${package}/${name}" SYMBOLIC)
+endforeach()
+
+install(TARGETS h5press EXPORT h5press)
+install(TARGETS h5press_preload)
+install(FILES ../LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
+
+include(CMakePackageConfigHelpers)
+set(config_dir "${CMAKE_INSTALL_LIBDIR}/cmake/h5press")
+configure_package_config_file(h5press-config.cmake.in h5press-config.cmake
+  INSTALL_DESTINATION "${config_dir}" PATH_VARS H5PRESS_PLUGIN_DIR)
+write_basic_package_version_file(h5press-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(EXPORT h5press NAMESPACE h5press:: FILE h5press-targets.cmake DESTINATION "${config_dir}")
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/h5press-config.cmake"
+              "${CMAKE_CURRENT_BINARY_DIR}/h5press-config-version.cmake" DESTINATION "${config_dir}")
+
+# Paths in the pkg-config file are relative to the file, so that the tree can move.
+file(RELATIVE_PATH pc_to_prefix "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_PREFIX}")
+string(REGEX REPLACE "/$" "" pc_to_prefix "${pc_to_prefix}")
+configure_file(h5press.pc.in h5press.pc @ONLY)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/h5press.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

@@ -1,0 +1,145 @@
+"""Filter settings as keyword arguments for h5py's create_dataset."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar, Literal
+
+import h5py
+
+from ._native import integer
+
+_MIN_ZSTD_LEVEL = -131072
+_BUILT_IN = ("shuffle", "fletcher32")
+
+
+class Filter(Mapping[str, Any]):
+    """The base of the filters. Unpack one with ** into create_dataset."""
+
+    filter_id: ClassVar[int]
+
+    def __init__(self, *values: int) -> None:
+        self._values = values
+        self.filter_options: tuple[int, ...] = tuple(value & 0xFFFFFFFF for value in values)
+
+    def __getitem__(self, key: str) -> Any:
+        return {"compression": self.filter_id, "compression_opts": self.filter_options}[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(("compression", "compression_opts"))
+
+    def __len__(self) -> int:
+        return 2
+
+    def __repr__(self) -> str:
+        return f"<h5press.{type(self).__name__} {list(self._values)}>"
+
+
+def _digits(digits: int) -> int:
+    return integer("digits", digits, -300, 300)
+
+
+def _bits(bits: int) -> int:
+    return integer("bits", bits, 0, 64)
+
+
+class Deflate(Filter):
+    """A plain zlib stream, made and read faster than by gzip."""
+
+    filter_id = 48501
+
+    def __init__(self, level: int = 4) -> None:
+        super().__init__(integer("level", level, 0, 12))
+
+
+class Zstd(Filter):
+    """Zstandard, interchangeable with other plugins. Negative levels are faster."""
+
+    filter_id = 32015
+
+    def __init__(self, level: int = 3) -> None:
+        super().__init__(integer("level", level, _MIN_ZSTD_LEVEL, 22))
+
+
+class Quantize(Filter):
+    """Round floats to `digits` decimal places. Follow it with a compressor."""
+
+    filter_id = 48502
+
+    def __init__(self, digits: int) -> None:
+        super().__init__(_digits(digits))
+
+
+class BitRound(Filter):
+    """Round floats to `bits` mantissa bits. Follow it with a compressor."""
+
+    filter_id = 32032
+
+    def __init__(self, bits: int) -> None:
+        super().__init__(_bits(bits))
+
+
+class Passthrough(Filter):
+    """Change nothing, and so protect an idle nbit or scaleoffset beside it."""
+
+    filter_id = 48503
+
+    def __init__(self) -> None:
+        super().__init__()
+
+
+class Predict(Filter):
+    """The codec for numeric arrays: lossless, unless `digits` or `bits` asks for rounding."""
+
+    filter_id = 48504
+
+    def __init__(self, digits: int | None = None, bits: int | None = None) -> None:
+        if digits is not None and bits is not None:
+            raise ValueError("give digits or bits, not both")
+        if digits is not None:
+            super().__init__(1, _digits(digits))
+        elif bits is not None:
+            super().__init__(2, _bits(bits))
+        else:
+            super().__init__(0, 0)
+
+
+Stage = Mapping[str, Any] | Literal["shuffle", "fletcher32"]
+
+
+class _Pipeline(Mapping[str, Any]):
+    """All stages but the last are in a property list, made afresh because h5py adds to it.
+
+    The last is given by keyword, which makes h5py choose chunks when the caller does not.
+    """
+
+    def __init__(self, stages: tuple[Stage, ...]) -> None:
+        *self._leading, last = stages
+        self._keywords = {last: True} if isinstance(last, str) else dict(last)
+
+    def __getitem__(self, key: str) -> Any:
+        if key != "dcpl":
+            return self._keywords[key]
+        dcpl = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+        for stage in self._leading:
+            if isinstance(stage, str):
+                getattr(dcpl, f"set_{stage}")()
+            else:
+                options = tuple(stage["compression_opts"])
+                dcpl.set_filter(stage["compression"], h5py.h5z.FLAG_OPTIONAL, options)
+        return dcpl
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(("dcpl", *self._keywords))
+
+    def __len__(self) -> int:
+        return 1 + len(self._keywords)
+
+
+def pipeline(*stages: Stage) -> Mapping[str, Any]:
+    """Chain filters in the order given: ours, hdf5plugin's, "shuffle" and "fletcher32"."""
+    if not stages:
+        raise ValueError("a pipeline needs at least one filter")
+    for stage in stages:
+        is_filter = isinstance(stage, Mapping) and isinstance(stage.get("compression"), int)
+        if not is_filter and not (isinstance(stage, str) and stage in _BUILT_IN):
+            raise TypeError(f'{stage!r} is not a filter, "shuffle" or "fletcher32"')
+    return _Pipeline(stages)

@@ -1,0 +1,184 @@
+"""The h5press command, appending, and MPI."""
+
+import io
+import json
+import math
+import os
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+from statistics import geometric_mean
+from typing import Any
+
+import h5py
+import numpy as np
+
+import h5press
+from harness import BUILD, Bench, use_stock_filters
+
+COMMAND = BUILD / "bin" / "h5press"
+
+
+def _seconds(*command: object) -> float:
+    start = time.perf_counter()
+    subprocess.run([str(word) for word in command], check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def repack(bench: Bench) -> None:
+    source, target = bench.scratch / "plain.h5", bench.scratch / "packed.h5"
+    with h5py.File(source, "w") as file:
+        for copy in range(math.ceil(200e6 / sum(array.data.nbytes for array in bench.arrays))):
+            for array in bench.arrays:
+                file.create_dataset(f"{copy}/{array.name}", data=array.data, chunks=array.chunks)
+    ours = (COMMAND, "repack", "--codec", "gzip:4", "--threads", 2)
+    commands = [("h5repack", "-f", "SHUF", "-f", "GZIP=4"), (*ours, "--no-verify"), ours]
+    best = [math.inf] * len(commands)
+    for _ in range(min(bench.rounds, 3)):
+        for i, command in enumerate(commands):
+            best[i] = min(best[i], _seconds(*command, source, target))
+            target.unlink()
+    source.unlink()
+    bench.report("repack, two threads / h5repack", best[0] / best[1], 3)
+    bench.report("repack, two threads, verified / h5repack", best[0] / best[2])
+
+
+class CountingFile(io.FileIO):
+    """Stands in for an object store, where each read is a request."""
+
+    reads = 0
+
+    def readinto(self, buffer: Any) -> int:
+        self.reads += 1
+        return super().readinto(buffer)
+
+
+def reads_to_list_attributes(path: Path, **settings: int) -> int:
+    with CountingFile(path) as raw:
+        with h5py.File(raw, "r", **settings) as file:
+            for item in (file, *file.values()):
+                dict(item.attrs)
+        return raw.reads
+
+
+def write_many_variables(path: Path) -> None:
+    import netCDF4
+
+    rng = np.random.default_rng(2)
+    with netCDF4.Dataset(path, "w") as file:
+        for name, length in (("time", 4), ("lat", 45), ("lon", 90)):
+            file.createDimension(name, length)
+            file.createVariable(name, "f4", name)[:] = np.arange(length)
+        for i in range(300):
+            variable = file.createVariable(f"v{i}", "f4", ("time", "lat", "lon"), zlib=True)
+            variable.setncatts({"units": "K", "long_name": f"variable {i}", "valid_min": 0.0})
+            variable[:] = rng.normal(280, 5, variable.shape)
+
+
+def cloud(bench: Bench) -> None:
+    source, target = bench.scratch / "many.nc", bench.scratch / "cloud.nc"
+    write_many_variables(source)
+    report = subprocess.check_output([COMMAND, "repack", "--cloud", "--json", source, target])
+    settings = json.loads(report)["reader"]["h5py"]
+    bench.report(
+        "300 variables, reads to list all attributes: before", reads_to_list_attributes(source)
+    )
+    bench.report(
+        "300 variables, reads to list all attributes: --cloud",
+        reads_to_list_attributes(target, **settings),
+        10,
+        at_most=True,
+    )
+
+
+def rechunk(bench: Bench) -> None:
+    side, band = 32768, 512
+    source, target = bench.scratch / "rows.h5", bench.scratch / "columns.h5"
+    values = np.resize(bench.arrays[0].data.astype("f4"), (band, side))
+    with h5py.File(source, "w") as file:
+        dataset = file.create_dataset(
+            "data", (side, side), "f4", chunks=(8, side), **h5press.Predict()
+        )
+        for first in range(0, side, band):
+            h5press.write(dataset, np.s_[first : first + band], values)
+    options = ("--chunks", f"{side}x8", "--codec", "predict", "--memory", "256MiB")
+    # GNU time starts the command from a small process; a child of this one would inherit its peak.
+    peak = bench.scratch / "peak"
+    seconds = _seconds(
+        "/usr/bin/time", "-f%M", "-o", peak, COMMAND, "repack", *options, source, target
+    )
+    source.unlink()
+    target.unlink()
+    bench.report(
+        "4 GiB, rows to columns, --memory 256MiB: peak MiB",
+        int(peak.read_text()) / 1024,
+        400,
+        at_most=True,
+    )
+    bench.report("4 GiB, rows to columns, verified: seconds", seconds)
+
+
+def append(bench: Bench) -> None:
+    """2,000 frames of 8 replicas of a 50-atom chain that diffuses, appended one at a time."""
+    use_stock_filters()
+    rng = np.random.default_rng(3)
+    shape = (8, 50, 3)
+    chains = np.cumsum(rng.normal(0, 0.09, shape), axis=1) + 3
+    frames = (chains + np.cumsum(rng.normal(0, 0.01, (2000, *shape)), axis=0)).astype("f4")
+    advice = h5press.advise_chunks(
+        (0, *shape), "f4", append_axis=0, compressed=True, path=bench.scratch
+    )
+    setups = {
+        "one-frame gzip": {"chunks": (1, *shape), "shuffle": True, "compression": "gzip"},
+        "advised predict": {"chunks": advice.chunks, **h5press.Predict(digits=3)},
+    }
+    best = dict.fromkeys(setups, math.inf)
+    for _ in range(bench.rounds):
+        for name, options in setups.items():
+            start = time.perf_counter()
+            with h5py.File(bench.scratch / name, "w", rdcc_nbytes=advice.cache_bytes) as file:
+                dataset = file.create_dataset(
+                    "x", (0, *shape), "f4", maxshape=(None, *shape), **options
+                ).id
+                memory = h5py.h5s.create_simple(shape)
+                for step, frame in enumerate(frames):
+                    dataset.set_extent((step + 1, *shape))
+                    space = dataset.get_space()
+                    space.select_hyperslab((step, 0, 0, 0), (1, *shape))
+                    dataset.write(memory, space, frame)
+            best[name] = min(best[name], time.perf_counter() - start)
+    for name in setups:
+        bench.report(
+            f"appended trajectory, {name}: MB", (bench.scratch / name).stat().st_size / 1e6
+        )
+        bench.report(f"appended trajectory, {name}: ms", best[name] * 1000)
+
+
+def mpi(bench: Bench) -> None:
+    """Collective writes of 16 chunks or more on two ranks, by the program in mpi_write.c."""
+    if not shutil.which("h5pcc"):
+        print("h5pcc is not installed, so MPI is left out", file=sys.stderr)
+        return
+    here = Path(__file__).parent
+    program, source = bench.scratch / "mpi_write", bench.scratch / "mpi.h5"
+    subprocess.run(
+        ["h5pcc", "-shlib", "-O2", here / "mpi_write.c", "-o", program],
+        check=True,
+        cwd=bench.scratch,
+    )
+    gains = []
+    for array in bench.arrays:
+        array = replace(array, data=array.rounded()).repeated_to(16)
+        with h5py.File(source, "w") as file:
+            file.create_dataset("data", data=array.data, chunks=array.chunks, fillvalue=array.fill)
+        mode = ["0", "0"] if array.digits is None else ["1", str(array.digits)]
+        output = subprocess.check_output(
+            [here.parent / "mpirun.sh", "2", program, source, bench.scratch / "out.h5", *mode],
+            env={**os.environ, "HDF5_PLUGIN_PATH": h5press.PLUGIN_PATH},
+        )
+        gzip_seconds, predict_seconds = map(float, output.split())
+        gains.append(gzip_seconds / predict_seconds)
+    bench.report("MPI, 2 ranks, predict / gzip 4, rounded: write", geometric_mean(gains), 5)
