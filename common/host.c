@@ -49,7 +49,9 @@ static bool resolve(struct h5press_host *host, void *handle)
     bool serves_filters = found;
     H5PRESS_LIBRARY_FUNCTIONS(RESOLVE)
 #undef RESOLVE
-    host->serves_library = found;
+    *(void **)&host->read_chunk = dlsym(handle, "H5Dread_chunk");
+    *(void **)&host->read_chunk2 = dlsym(handle, "H5Dread_chunk2");
+    host->serves_library = found && (host->read_chunk || host->read_chunk2);
     host->handle = handle;
     return serves_filters;
 }

@@ -17,6 +17,9 @@ struct h5press_host {
     H5PRESS_FILTER_FUNCTIONS(H5PRESS_MEMBER)
     H5PRESS_LIBRARY_FUNCTIONS(H5PRESS_MEMBER)
 #undef H5PRESS_MEMBER
+    /* H5Dread_chunk, and from HDF5 2.0 its successor. One of them may be NULL. */
+    herr_t (*read_chunk)(hid_t, hid_t, const hsize_t *, uint32_t *, void *);
+    herr_t (*read_chunk2)(hid_t, hid_t, const hsize_t *, uint32_t *, void *, size_t *);
     bool serves_library; /* the library functions were all found too */
     void *handle;
 };

@@ -41,6 +41,11 @@ static inline double ieee_value(uint64_t bits, size_t size)
     return size == 4 ? (double)narrow.value : wide.value;
 }
 
+static inline double ieee_load(const uint8_t *native, size_t size)
+{
+    return ieee_value(size == 4 ? load_native(native, 4) : load_native(native, 8), size);
+}
+
 /* For size 4, `value` is first rounded to binary32. */
 static inline uint64_t ieee_bits(double value, size_t size)
 {

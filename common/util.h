@@ -29,6 +29,17 @@ static inline uint64_t divide_up(uint64_t a, uint64_t b)
     return a / b + (a % b != 0);
 }
 
+static inline uint64_t saturating_product(uint64_t a, uint64_t b)
+{
+    uint64_t product = 0;
+    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+}
+
+static inline uint64_t greatest_common_divisor(uint64_t a, uint64_t b)
+{
+    return b ? greatest_common_divisor(b, a % b) : a;
+}
+
 /* Bits needed to write `value`: 0 for 0, 1 for 1, 2 for 2 and 3. */
 static inline unsigned bit_length(uint64_t value)
 {

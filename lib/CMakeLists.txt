@@ -24,3 +24,10 @@ endif()
 
 add_library(h5press_preload SHARED preload.c)
 target_link_libraries(h5press_preload PRIVATE h5press_overrides)
+
+if(H5PRESS_TOOLS)
+  # Whole-file work: repack, verify, inspect. This part is linked to HDF5.
+  file(GLOB file_sources CONFIGURE_DEPENDS files/*.c)
+  add_library(h5press_files STATIC ${file_sources})
+  target_link_libraries(h5press_files PUBLIC h5press_static HDF5::HDF5)
+endif()

@@ -56,15 +56,10 @@ explain(h5press_advice *advice, const char *setting, const char *format, ...)
     va_end(arguments);
 }
 
-static uint64_t times(uint64_t a, uint64_t b)
-{
-    return h5press_volume(2, (hsize_t[]){a, b});
-}
-
 static uint64_t chunk_bytes(const struct planner *planner)
 {
-    return times(h5press_volume(planner->workload->rank, planner->advice->chunks),
-                 planner->workload->element_size);
+    return saturating_product(h5press_volume(planner->workload->rank, planner->advice->chunks),
+                              planner->workload->element_size);
 }
 
 /*
@@ -215,7 +210,8 @@ static void choose_cache(const struct planner *planner)
         (workload->access == H5PRESS_ACCESS_BALANCED && !planner->appends && workload->rank > 1);
     bool by_slice = workload->access != H5PRESS_ACCESS_SERIES || planner->appends;
     uint64_t touched = max_u64(by_series ? series : 1, by_slice ? slice : 1);
-    advice->cache_bytes = max_u64(times(touched, advice->chunk_bytes), H5PRESS_DEFAULT_CACHE);
+    advice->cache_bytes =
+        max_u64(saturating_product(touched, advice->chunk_bytes), H5PRESS_DEFAULT_CACHE);
     advice->cache_slots = h5press_cache_slots(advice->cache_bytes / advice->chunk_bytes);
     explain(advice, "cache", "one %s touches %llu chunk(s), and the cache must hold them all",
             by_slice && touched == slice ? (planner->appends ? "step" : "slice") : "series",
@@ -234,7 +230,8 @@ static void choose_file_layout(const struct planner *planner)
     }
     if (!(workload->flags & H5PRESS_ADVISE_CLOUD))
         return;
-    uint64_t total = times(h5press_volume(workload->rank, workload->shape), workload->element_size);
+    uint64_t total =
+        saturating_product(h5press_volume(workload->rank, workload->shape), workload->element_size);
     size_t page = 64 * KIB;
     while (page < H5PRESS_MAX_CLOUD_PAGE && page < max_u64(4 * advice->chunk_bytes, 8 * MIB) &&
            (total == 0 || page < total / 32))

@@ -60,5 +60,10 @@ bool h5press_fail_hdf5(const struct h5press_host *host, struct h5press_error *er
 {
     struct h5press_error cause = {"HDF5 gave no reason"};
     host->H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, keep_deepest, &cause);
-    return h5press_fail(error, "%s: %s", what, cause.text);
+    /* A failed system call comes with a dozen details. Its own message is the one that helps. */
+    static const char quote[] = "error message = '";
+    const char *message = strstr(cause.text, quote);
+    message = message ? message + strlen(quote) : cause.text;
+    return h5press_fail(error, "%s: %.*s", what,
+                        (int)strcspn(message, message == cause.text ? "" : "'"), message);
 }

@@ -6,8 +6,7 @@ uint64_t h5press_volume(int rank, const hsize_t *extents)
 {
     uint64_t volume = 1;
     for (int axis = 0; axis < rank; axis++)
-        if (__builtin_mul_overflow(volume, extents[axis], &volume))
-            volume = UINT64_MAX;
+        volume = saturating_product(volume, extents[axis]);
     return volume;
 }
 

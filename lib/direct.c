@@ -18,9 +18,6 @@ struct job {
 
 struct direct {
     const struct h5press_transfer *transfer;
-    /* HDF5 2.0 added a size argument. */
-    herr_t (*read_chunk)(hid_t, hid_t, const hsize_t *, uint32_t *, void *);
-    herr_t (*read_chunk2)(hid_t, hid_t, const hsize_t *, uint32_t *, void *, size_t *);
     uint32_t rounding_stages; /* as a filter mask */
     struct h5press_box next;
     bool has_next;
@@ -44,25 +41,23 @@ static bool reserve(struct h5press_buffer *buffer, size_t size, struct h5press_e
     return buffer->data || h5press_fail(error, "out of memory for %zu bytes", size);
 }
 
-/* Reads the stored chunk. Its size stays 0 if HDF5 knows of none. A cached one is flushed first. */
-static bool fetch(const struct direct *direct, struct job *job, struct h5press_error *error)
+bool h5press_read_stored_chunk(const struct h5press_host *host, hid_t dataset, const hsize_t *start,
+                               size_t room, struct h5press_buffer *buffer, uint32_t *mask,
+                               struct h5press_error *error)
 {
-    const struct h5press_transfer *transfer = direct->transfer;
-    const struct h5press_host *host = transfer->host;
     hsize_t stored = 0;
-    if (host->H5Dget_chunk_storage_size(transfer->dataset, job->chunk.start, &stored) < 0)
+    if (host->H5Dget_chunk_storage_size(dataset, start, &stored) < 0)
         stored = 0;
-    job->buffer.size = stored;
-    job->mask = 0;
+    buffer->size = stored;
+    *mask = 0;
     if (stored == 0)
         return true;
-    if (!reserve(&job->buffer, max_u64(stored, transfer->chunk_bytes), error))
+    if (!reserve(buffer, max_u64(stored, room), error))
         return false;
-    herr_t status = direct->read_chunk2
-                        ? direct->read_chunk2(transfer->dataset, H5P_DEFAULT, job->chunk.start,
-                                              &job->mask, job->buffer.data, &job->buffer.size)
-                        : direct->read_chunk(transfer->dataset, H5P_DEFAULT, job->chunk.start,
-                                             &job->mask, job->buffer.data);
+    herr_t status =
+        host->read_chunk2
+            ? host->read_chunk2(dataset, H5P_DEFAULT, start, mask, buffer->data, &buffer->size)
+            : host->read_chunk(dataset, H5P_DEFAULT, start, mask, buffer->data);
     return status >= 0 || h5press_fail_hdf5(host, error, "cannot read");
 }
 
@@ -78,7 +73,8 @@ static enum h5press_start start(void *context, size_t slot, struct h5press_error
         struct h5press_box data = h5press_box_intersect(&job->chunk, &transfer->whole);
         job->keeps_old =
             h5press_volume(part.rank, part.count) != h5press_volume(data.rank, data.count);
-        bool ok = fetch(direct, job, error);
+        bool ok = h5press_read_stored_chunk(transfer->host, transfer->dataset, job->chunk.start,
+                                            transfer->chunk_bytes, &job->buffer, &job->mask, error);
         /*
          * What an unwritten chunk holds is for HDF5 to say. A write keeps the old chunk's filter
          * mask, because HDF5 does not always record a new one; but it must not skip rounding.
@@ -160,10 +156,6 @@ bool h5press_transfer_directly(const struct h5press_transfer *transfer, unsigned
                                struct h5press_error *error)
 {
     struct direct direct = {.transfer = transfer};
-    *(void **)&direct.read_chunk = h5press_host_symbol(transfer->host, "H5Dread_chunk");
-    *(void **)&direct.read_chunk2 = h5press_host_symbol(transfer->host, "H5Dread_chunk2");
-    if (!direct.read_chunk && !direct.read_chunk2)
-        return h5press_transfer_plainly(transfer, &transfer->box, error);
     for (unsigned i = 0; i < transfer->pipeline.count; i++)
         if (h5press_find_filter(transfer->pipeline.stages[i].id)->may_round)
             direct.rounding_stages |= UINT32_C(1) << i;

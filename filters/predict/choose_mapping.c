@@ -153,18 +153,15 @@ static uint64_t near_decimal(const uint8_t *lanes, size_t count, size_t size, do
     size_t misses = 0;
     uint64_t divisor = 0;
     for (size_t i = 0; i < count; i++) {
-        double scaled = ieee_value(load_native(lanes + i * size, size), size) * scale;
+        double scaled = ieee_load(lanes + i * size, size) * scale;
         uint64_t point = scaled * epsilon < 1 ? (uint64_t)llrint(scaled) : 0;
         if (point == 0 || fabs(scaled - (double)point) > 0.03 + scaled * epsilon) {
             if (++misses > count / 8)
                 return 0;
             continue;
         }
-        while (divisor != 1 && point != 0) {
-            uint64_t rest = divisor % point;
-            divisor = point;
-            point = rest;
-        }
+        if (divisor != 1)
+            divisor = greatest_common_divisor(point, divisor);
     }
     return divisor;
 }

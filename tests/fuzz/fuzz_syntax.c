@@ -1,0 +1,34 @@
+/* Input: the text of an option. What a parser accepts must be within the bounds that it promises.
+ */
+#include "lib/files/syntax.h"
+#include "tests/fuzz/fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static struct h5press_chunks chunks;
+    char *text = strndup((const char *)data, size);
+    struct h5press_error error;
+    struct h5press_codec codec;
+    struct h5press_shape shape;
+    uint64_t bytes = 0;
+    long long number = 0;
+    size_t element = 0;
+    int access = 0;
+    REQUIRE(text);
+    REQUIRE(!h5press_parse_size(text, &bytes, &error) || (bytes >= 1 && bytes <= INT64_MAX));
+    REQUIRE(!h5press_parse_integer(text, -5, 9, &number, &error) || (number >= -5 && number <= 9));
+    REQUIRE(!h5press_parse_dtype(text, &element, &error) || (element >= 1 && element <= 16));
+    REQUIRE(!h5press_parse_access(text, &access, &error) || (access >= 0 && access <= 2));
+    REQUIRE(!h5press_parse_codec(text, &codec, &error) ||
+            (codec.kind <= CODEC_PREDICT && codec.level <= 22));
+    REQUIRE(!h5press_parse_shape(text, &shape, &error) ||
+            (shape.rank >= 1 && shape.rank <= H5PRESS_RANK_LIMIT));
+    if (h5press_parse_chunks(text, &chunks, &error)) {
+        REQUIRE((chunks.shape.rank > 0) == (chunks.kind >= CHUNKS_SHAPE));
+        for (int axis = 0; axis < chunks.shape.rank; axis++)
+            REQUIRE(chunks.shape.extents[axis] > 0 &&
+                    (chunks.kind != CHUNKS_NAMED || strstr(text, chunks.names[axis])));
+    }
+    free(text);
+    return 0;
+}

@@ -1,0 +1,59 @@
+/*
+ * Rounds all 2^32 float32 values. Too slow for the test suite, so it is run by hand:
+ *     exhaustive_rounding digits -2 0 3
+ *     exhaustive_rounding bits 0 7 22
+ */
+#include "common/cpu.h"
+#include "common/ieee.h"
+#include "tests/unit/support.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { BATCH = 4096 };
+
+static void check_batch(struct h5press_rounding rounding, uint64_t first)
+{
+    static uint32_t input[BATCH];
+    static uint32_t scalar[BATCH];
+    static uint32_t vector[BATCH];
+    const struct h5press_element element = {H5PRESS_FLOAT, 4,    HOST_IS_BIG_ENDIAN,
+                                            false,         true, ieee_bits(-999, 4)};
+    for (size_t i = 0; i < BATCH; i++)
+        input[i] = scalar[i] = vector[i] = (uint32_t)(first + i);
+    h5press_simd_allow(false);
+    h5press_round_chunk(rounding, &element, (uint8_t *)scalar, sizeof scalar);
+    h5press_simd_allow(true);
+    h5press_round_chunk(rounding, &element, (uint8_t *)vector, sizeof vector);
+    REQUIRE(memcmp(scalar, vector, sizeof scalar) == 0);
+    h5press_round_chunk(rounding, &element, (uint8_t *)vector, sizeof vector);
+    REQUIRE(memcmp(scalar, vector, sizeof scalar) == 0);
+
+    bool by_digits = rounding.kind == H5PRESS_ROUND_DIGITS;
+    double bound =
+        ldexp(0.5, by_digits ? -(int)ceil(rounding.precision * log2(10)) : -rounding.precision);
+    for (size_t i = 0; i < BATCH; i++) {
+        if (input[i] == scalar[i])
+            continue;
+        double x = ieee_value(input[i], 4);
+        double magnitude = fabs(x) > FLT_MIN ? fabs(x) : FLT_MIN;
+        REQUIRE(fabs(x - ieee_value(scalar[i], 4)) <= bound * (by_digits ? 1 : magnitude));
+        REQUIRE((input[i] ^ scalar[i]) >> 31 == 0 && input[i] != element.fill &&
+                scalar[i] != element.fill);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    REQUIRE(argc > 2 && h5press_simd_enabled());
+    for (int i = 2; i < argc; i++) {
+        struct h5press_rounding rounding = {strcmp(argv[1], "bits") == 0 ? H5PRESS_ROUND_BITS
+                                                                         : H5PRESS_ROUND_DIGITS,
+                                            (int)strtol(argv[i], NULL, 10)};
+        for (uint64_t first = 0; first <= UINT32_MAX; first += BATCH)
+            check_batch(rounding, first);
+        printf("%s %d: all 2^32 values pass\n", argv[1], rounding.precision);
+        fflush(stdout);
+    }
+    return 0;
+}

@@ -1,0 +1,60 @@
+/* Command lines, on popt. On --help or a usage error, these print and exit. */
+#pragma once
+
+#include "lib/files/plan.h"
+
+#include <popt.h>
+
+struct syntax {
+    const char *operands; /* for the usage line */
+    int least;
+    int most;
+    const char *description;
+    const char *example;
+    const struct poptOption *options;
+};
+
+struct arguments {
+    const char *const *operands;
+    int count;
+    /* Options whose popt value is RULE(option), in the order given. */
+    struct h5press_choices choices;
+};
+
+#define RULE(option) (1 + (option))
+#define FLAG(name, variable, help)                                                                 \
+    {                                                                                              \
+        name, 0, POPT_ARG_NONE, variable, 0, help, NULL                                            \
+    }
+#define VALUE(name, variable, form, help)                                                          \
+    {                                                                                              \
+        name, 0, POPT_ARG_STRING, variable, 0, help, form                                          \
+    }
+#define JSON_FLAG(variable) FLAG("json", variable, "print the report as JSON")
+#define ROUNDING_OPTIONS                                                                           \
+    {"digits",                                                                                     \
+     0,                                                                                            \
+     POPT_ARG_STRING,                                                                              \
+     NULL,                                                                                         \
+     RULE(OPTION_DIGITS),                                                                          \
+     "round floats to N decimal places; without PATH, all but coordinates",                        \
+     "[PATH=]N"},                                                                                  \
+    {                                                                                              \
+        "bits", 0, POPT_ARG_STRING, NULL, RULE(OPTION_BITS),                                       \
+            "round floats to N mantissa bits, likewise", "[PATH=]N"                                \
+    }
+#define RESOURCE_OPTIONS(threads, memory)                                                          \
+    VALUE("threads", threads, "N", "threads for the codecs (default: the CPUs available)"),        \
+        VALUE("memory", memory, "SIZE", "memory for data (default: 1GiB)")
+
+/* The result lives as long as the process. */
+const struct arguments *parse_arguments(int argc, const char **argv, const struct syntax *syntax);
+
+_Noreturn void usage_error(const char *option, const char *text);
+
+/* The value of an option, or `absent` if its text is NULL. */
+uint64_t size_option(const char *option, const char *text, uint64_t absent);
+long long integer_option(const char *option, const char *text, long long low, long long high,
+                         long long absent);
+int access_option(const char *text);
+struct h5press_resources resource_options(const char *threads, const char *memory);

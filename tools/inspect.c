@@ -1,0 +1,132 @@
+#include "lib/files/inspect.h"
+#include "tools/arguments.h"
+#include "tools/commands.h"
+#include "tools/print.h"
+
+struct lists {
+    json_t *datasets;
+    json_t *warnings;
+};
+
+static void add_warnings(json_t *list, const char *path, const struct h5press_warnings *warnings)
+{
+    for (size_t i = 0; i < warnings->count; i++)
+        json_array_append_new(list, json_pack("{so ss so ss}", "path", json_text(path), "code",
+                                              warnings->at[i].code, "text",
+                                              json_text(warnings->at[i].text.text), "mend",
+                                              warnings->at[i].mend));
+}
+
+static void add_dataset(void *context, const struct h5press_dataset_report *report)
+{
+    const struct lists *lists = context;
+    const struct h5press_open_dataset *dataset = report->dataset;
+    int rank = dataset->whole.rank;
+    json_t *filters = json_array();
+    for (unsigned i = 0; i < dataset->pipeline.count; i++) {
+        const struct h5press_stage *stage = &dataset->pipeline.stages[i];
+        json_t *values = json_array();
+        for (size_t j = 0; j < stage->values.count; j++)
+            json_array_append_new(values, json_integer(stage->values.at[j]));
+        json_array_append_new(filters, json_pack("{si so so}", "id", stage->id, "name",
+                                                 json_text(h5press_stage_name(dataset, i).text),
+                                                 "values", values));
+    }
+    json_array_append_new(
+        lists->datasets,
+        json_pack("{so ss so so ss so so sI sI so}", "path", json_text(report->path), "type",
+                  report->type, "shape", json_extents(rank, dataset->whole.count), "max_shape",
+                  json_extents(rank, dataset->max_shape), "layout", report->layout, "chunks",
+                  dataset->layout == H5D_CHUNKED ? json_extents(rank, dataset->chunk) : json_null(),
+                  "filters", filters, "bytes",
+                  (json_int_t)min_u64(h5press_dataset_bytes(dataset), INT64_MAX), "stored_bytes",
+                  (json_int_t)report->stored_bytes, "ratio",
+                  report->ratio > 0 ? json_real(report->ratio) : json_null()));
+    add_warnings(lists->warnings, report->path, &report->warnings);
+}
+
+static void print_warnings(const struct h5press_warnings *warnings)
+{
+    for (size_t i = 0; i < warnings->count; i++) {
+        say("  warning: %s", warnings->at[i].text.text);
+        say("     mend: %s", warnings->at[i].mend);
+    }
+}
+
+static void print_dataset(void *context, const struct h5press_dataset_report *report)
+{
+    (void)context;
+    const struct h5press_open_dataset *dataset = report->dataset;
+    int rank = dataset->whole.rank;
+    struct h5press_error storage;
+    h5press_set_error(&storage, "%s", report->layout);
+    if (dataset->layout == H5D_CHUNKED)
+        h5press_set_error(&storage, "chunks %s (%s)",
+                          h5press_format_extents(rank, dataset->chunk, "x").text,
+                          SIZE(h5press_shape_bytes(dataset, dataset->chunk)));
+    for (unsigned i = 0; i < dataset->pipeline.count; i++)
+        h5press_set_error(&storage, "%s%s%s", storage.text, i ? " + " : ", ",
+                          h5press_stage_name(dataset, i).text);
+    h5press_set_error(&storage, "%s, %s stored", storage.text, SIZE(report->stored_bytes));
+    if (report->ratio > 0)
+        h5press_set_error(&storage, "%s, ratio %.2f", storage.text, report->ratio);
+    say("%s: %s %s, %s", report->path, report->type,
+        rank                ? h5press_format_extents(rank, dataset->whole.count, "x").text
+        : dataset->elements ? "scalar"
+                            : "null",
+        storage.text);
+    print_warnings(&report->warnings);
+}
+
+static void print_file(const char *path, const struct h5press_file_report *file)
+{
+    putchar('\n');
+    say("%s: %s, of which %s data, %s metadata and %s other", path, SIZE(file->bytes),
+        SIZE(file->stored_bytes), SIZE(file->metadata_bytes),
+        SIZE(file->other_bytes + file->user_block));
+    say("  %s%s; free space is %spersistent",
+        file->space.page_size ? "paged, with pages of " : "not paged",
+        file->space.page_size ? SIZE(file->space.page_size) : "",
+        file->space.persist ? "" : "not ");
+    print_warnings(&file->warnings);
+}
+
+int command_inspect(int argc, const char **argv)
+{
+    static char *block_size;
+    static int json;
+    const struct poptOption options[] = {
+        VALUE("block-size", &block_size, "SIZE", "the file system's block (default: that of FILE)"),
+        JSON_FLAG(&json),
+        POPT_TABLEEND,
+    };
+    const struct syntax syntax = {"[OPTION...] FILE",
+                                  1,
+                                  1,
+                                  "Show how a file is stored, and what could be better.",
+                                  "h5press inspect data.nc",
+                                  options};
+    const char *path = parse_arguments(argc, argv, &syntax)->operands[0];
+
+    struct h5press_error error;
+    struct h5press_file_report file;
+    json_auto_t *datasets = json_array();
+    json_auto_t *warnings = json_array();
+    if (!h5press_inspect(path, size_option("--block-size", block_size, 0),
+                         json ? add_dataset : print_dataset, &(struct lists){datasets, warnings},
+                         &file, &error))
+        return complain("%s", error.text);
+    if (!json) {
+        print_file(path, &file);
+        return EXIT_SUCCESS;
+    }
+    add_warnings(warnings, NULL, &file.warnings);
+    print_json(json_pack("{so sI sI sI sI sI sI so sb sO sO}", "file", json_text(path), "bytes",
+                         (json_int_t)file.bytes, "stored_bytes", (json_int_t)file.stored_bytes,
+                         "metadata_bytes", (json_int_t)file.metadata_bytes, "user_block_bytes",
+                         (json_int_t)file.user_block, "other_bytes", (json_int_t)file.other_bytes,
+                         "block_size", (json_int_t)file.block_size, "page_size",
+                         json_size(file.space.page_size), "persist_free_space", file.space.persist,
+                         "datasets", datasets, "warnings", warnings));
+    return EXIT_SUCCESS;
+}

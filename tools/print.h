@@ -1,0 +1,34 @@
+/* Output. Names from files and users pass through here, so that they stay text. */
+#pragma once
+
+#include "lib/box.h"
+#include "lib/units.h"
+
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define SIZE(bytes) h5press_format_size(bytes).text
+
+/* One line on standard output. Control characters in it are shown as \xNN. */
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The same on standard error, after "h5press: ". Returns EXIT_FAILURE. */
+int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Null for NULL. In text that is not UTF-8, bytes above 127 become \xNN. */
+json_t *json_text(const char *text);
+
+/* Null for 0. */
+json_t *json_size(uint64_t bytes);
+
+/* An unlimited extent is null. */
+json_t *json_extents(int rank, const hsize_t *extents);
+
+/* Prints the report and frees it. */
+void print_json(json_t *report);
+
+/* Redraws a bar on standard error. NULL if that is no terminal. */
+typedef void (*progress_function)(const char *phase, double fraction);
+progress_function progress_bar(void);
+void clear_progress(void);

@@ -1,0 +1,201 @@
+#include "lib/files/repack.h"
+#include "lib/h5press.h"
+#include "tools/arguments.h"
+#include "tools/commands.h"
+#include "tools/print.h"
+
+#include <signal.h>
+
+static void on_signal(int number)
+{
+    h5press_remove_temporaries();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void handle_signals(void)
+{
+    static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGSEGV, SIGBUS, SIGABRT};
+    for (size_t i = 0; i < COUNT_OF(fatal); i++)
+        if (signal(fatal[i], on_signal) == SIG_IGN)
+            signal(fatal[i], SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is a write error */
+}
+
+static bool has_level(const struct h5press_dataset_plan *plan)
+{
+    return plan->codec.kind == CODEC_GZIP || plan->codec.kind == CODEC_ZSTD;
+}
+
+static json_t *json_precision(const struct h5press_dataset_plan *plan,
+                              enum h5press_rounding_kind kind)
+{
+    return plan->rounding.kind == kind ? json_integer(plan->rounding.precision) : json_null();
+}
+
+static json_t *json_plan(const char *path, const struct h5press_dataset_plan *plan)
+{
+    return json_pack("{so so so ss so so so so}", "path", json_text(path), "shape",
+                     json_extents(plan->whole.rank, plan->whole.count), "chunks",
+                     plan->chunked ? json_extents(plan->whole.rank, plan->chunk) : json_null(),
+                     "codec", h5press_codec_name(plan->codec.kind), "level",
+                     has_level(plan) ? json_integer(plan->codec.level) : json_null(), "digits",
+                     json_precision(plan, H5PRESS_ROUND_DIGITS), "bits",
+                     json_precision(plan, H5PRESS_ROUND_BITS), "note", json_text(plan->note));
+}
+
+static void print_plan(const char *path, const struct h5press_dataset_plan *plan)
+{
+    char level[16] = "";
+    char rounding[32] = "";
+    if (has_level(plan))
+        snprintf(level, sizeof level, ":%d", plan->codec.level);
+    if (plan->rounding.kind != H5PRESS_ROUND_NONE)
+        snprintf(rounding, sizeof rounding, ", %d %s", plan->rounding.precision,
+                 plan->rounding.kind == H5PRESS_ROUND_DIGITS ? "digits" : "bits");
+    say("%s: %s%s, %s%s%s%s%s", path, plan->chunked ? "chunks " : "not chunked",
+        h5press_format_extents(plan->chunked ? plan->whole.rank : 0, plan->chunk, "x").text,
+        h5press_codec_name(plan->codec.kind), level, rounding, plan->note ? "; " : "",
+        plan->note ? plan->note : "");
+}
+
+static struct h5press_error c_settings(const struct h5press_reader_settings *reader)
+{
+    struct h5press_error code;
+    h5press_set_error(
+        &code,
+        "H5Pset_page_buffer_size(fapl, %llu, 0, 0); H5Pset_cache(fapl, 0, %llu, %llu, 0.75);",
+        (unsigned long long)reader->page_buffer_bytes, (unsigned long long)reader->cache_slots,
+        (unsigned long long)reader->cache_bytes);
+    return code;
+}
+
+/* A JSON string is a Python string literal too. */
+static void print_reader_settings(const char *output, const struct h5press_reader_settings *reader)
+{
+    json_t *name = json_text(output);
+    SCOPED char *literal = json_dumps(name, JSON_ENCODE_ANY);
+    json_decref(name);
+    puts("\nThese caches are not stored in the file, so each reader must ask for them.\nh5py:");
+    say("  f = h5py.File(%s, \"r\", page_buf_size=%llu, rdcc_nbytes=%llu, rdcc_nslots=%llu)",
+        literal, (unsigned long long)reader->page_buffer_bytes,
+        (unsigned long long)reader->cache_bytes, (unsigned long long)reader->cache_slots);
+    say("C:");
+    say("  hid_t fapl = H5Pcreate(H5P_FILE_ACCESS);");
+    say("  %s", c_settings(reader).text);
+}
+
+static void report_json(const struct h5press_repack_request *request,
+                        const struct h5press_repack_result *result)
+{
+    json_t *datasets = json_array();
+    for (size_t i = 0; i < result->inventory.count; i++)
+        if (result->inventory.objects[i].type == H5O_TYPE_DATASET)
+            json_array_append_new(datasets,
+                                  json_plan(result->inventory.objects[i].path, &result->plans[i]));
+    const struct h5press_reader_settings *reader = &result->reader;
+    json_t *settings = json_null();
+    if (reader->page_buffer_bytes)
+        settings = json_pack("{s{sI sI sI} ss}", "h5py", "page_buf_size",
+                             (json_int_t)reader->page_buffer_bytes, "rdcc_nbytes",
+                             (json_int_t)reader->cache_bytes, "rdcc_nslots",
+                             (json_int_t)reader->cache_slots, "c", c_settings(reader).text);
+    print_json(json_pack("{so so sb sb sI so so sb so so}", "input", json_text(request->input),
+                         "output", json_text(request->output), "dry_run", request->dry_run,
+                         "verified", request->verify && !request->dry_run, "input_bytes",
+                         (json_int_t)result->input_bytes, "output_bytes",
+                         json_size(result->output_bytes), "page_size",
+                         json_size(result->space.page_size), "persist_free_space",
+                         result->space.persist, "reader", settings, "datasets", datasets));
+}
+
+static void report_text(const struct h5press_repack_request *request,
+                        const struct h5press_repack_result *result)
+{
+    size_t counts[3] = {0};
+    bool needs_plugin = false;
+    for (size_t i = 0; i < result->inventory.count; i++) {
+        const struct h5press_dataset_plan *plan = &result->plans[i];
+        if (result->inventory.objects[i].type != H5O_TYPE_DATASET)
+            continue;
+        counts[0]++;
+        counts[1] += plan->codec.kind != CODEC_NONE;
+        counts[2] += plan->rounding.kind != H5PRESS_ROUND_NONE;
+        needs_plugin |= plan->codec.kind >= CODEC_ZSTD;
+        if (request->dry_run)
+            print_plan(result->inventory.objects[i].path, plan);
+    }
+    if (request->dry_run)
+        say("Dry run: nothing was written.");
+    else
+        say("%s: %s -> %s (%.2fx), %s", request->output, SIZE(result->input_bytes),
+            SIZE(result->output_bytes), (double)result->input_bytes / (double)result->output_bytes,
+            request->verify ? "verified" : "not verified");
+    say("%zu dataset(s): %zu compressed, %zu rounded. Readers need %s.", counts[0], counts[1],
+        counts[2], needs_plugin ? "the plugins (HDF5_PLUGIN_PATH, or h5press run)" : "no plugin");
+    if (result->space.page_size)
+        say("Paged layout, with pages of %s.", SIZE(result->space.page_size));
+    if (result->reader.page_buffer_bytes)
+        print_reader_settings(request->output, &result->reader);
+}
+
+int command_repack(int argc, const char **argv)
+{
+    static struct {
+        char *access, *page_size, *threads, *memory;
+        int cloud, persist, dry_run, force, no_verify, json;
+    } given;
+    const struct poptOption options[] = {
+        {"codec", 0, POPT_ARG_STRING, NULL, RULE(OPTION_CODEC),
+         "gzip, zstd, predict or none (default: shuffle and gzip:4, which needs no plugin)",
+         "[PATH=]NAME[:LEVEL]"},
+        ROUNDING_OPTIONS,
+        {"chunks", 0, POPT_ARG_STRING, NULL, RULE(OPTION_CHUNKS),
+         "keep, auto, 1x180x360 or time=1,lat=180 (default: keep; auto with --cloud or --access)",
+         "[PATH=]SHAPE"},
+        VALUE("access", &given.access, "PATTERN",
+              "what auto chunks suit: balanced, series or slices"),
+        FLAG("cloud", &given.cloud, "paged layout and larger chunks, for object stores"),
+        VALUE("page-size", &given.page_size, "SIZE", "use pages of this size"),
+        FLAG("persist-free-space", &given.persist, "let later appends reuse freed space"),
+        RESOURCE_OPTIONS(&given.threads, &given.memory),
+        FLAG("dry-run", &given.dry_run, "show the plan for each dataset; write nothing"),
+        FLAG("force", &given.force, "replace OUT if it exists"),
+        FLAG("no-verify", &given.no_verify, "do not compare the output with the input"),
+        JSON_FLAG(&given.json),
+        POPT_TABLEEND,
+    };
+    const struct syntax syntax = {
+        "[OPTION...] IN OUT",
+        2,
+        2,
+        "Rewrite a file with other compression, chunks or paging. All else stays as it is.",
+        "h5press repack --cloud --digits temperature=2 old.nc new.nc",
+        options};
+    const struct arguments *arguments = parse_arguments(argc, argv, &syntax);
+    struct h5press_repack_request request = {
+        .input = arguments->operands[0],
+        .output = arguments->operands[1],
+        .choices = {arguments->choices.rules, arguments->choices.rule_count, given.access != NULL,
+                    access_option(given.access), given.cloud, NULL},
+        .page_size = size_option("--page-size", given.page_size, 0),
+        .persist_free_space = given.persist,
+        .dry_run = given.dry_run,
+        .force = given.force,
+        .verify = !given.no_verify,
+        .resources = resource_options(given.threads, given.memory),
+    };
+    if (given.page_size &&
+        (request.page_size < H5PRESS_MIN_PAGE || request.page_size > H5PRESS_MAX_PAGE))
+        usage_error("--page-size", "a page is from 512 bytes to 1 GiB");
+
+    handle_signals();
+    h5press_accelerate(); /* for its guard on nbit as much as for speed */
+    struct h5press_repack_result result = {0};
+    struct h5press_error error;
+    bool ok = h5press_repack(&request, &result, &error);
+    if (ok)
+        (given.json ? report_json : report_text)(&request, &result);
+    h5press_repack_result_free(&result);
+    return ok ? EXIT_SUCCESS : complain("%s", error.text);
+}

@@ -1,0 +1,51 @@
+#include "tools/arguments.h"
+#include "tools/commands.h"
+#include "tools/location.h"
+#include "tools/print.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <unistd.h>
+
+/* Puts `first` ahead of the variable's value, or ahead of `otherwise` if it has none. */
+static bool prepend(const char *variable, const char *first, const char *otherwise)
+{
+    const char *rest = getenv(variable);
+    rest = rest && *rest ? rest : otherwise;
+    SCOPED char *value = NULL;
+    return asprintf(&value, "%s%s%s", first, *rest ? ":" : "", rest) >= 0 &&
+           setenv(variable, value, 1) == 0;
+}
+
+static bool preload(const char *library)
+{
+    if (!strchr(library, ' '))
+        return prepend("LD_PRELOAD", library, "");
+    /* LD_PRELOAD is split at spaces too, but the search path is not. */
+    SCOPED char *folder = strdup(library);
+    return folder && prepend("LD_LIBRARY_PATH", dirname(folder), "") &&
+           prepend("LD_PRELOAD", strrchr(library, '/') + 1, "");
+}
+
+int command_run(int argc, const char **argv)
+{
+    const struct poptOption options[] = {POPT_TABLEEND};
+    const struct syntax syntax = {"-- COMMAND [ARGUMENT...]",
+                                  1,
+                                  -1,
+                                  "Run a program with HDF5's built-in filters accelerated and the "
+                                  "h5press plugins on its path.",
+                                  "h5press run -- ncdump -v temperature data.nc",
+                                  options};
+    const struct arguments *arguments = parse_arguments(argc, argv, &syntax);
+
+    const char *plugins = own_plugin_folder();
+    const char *library = own_preload_library();
+    if (!plugins || !library)
+        return complain("cannot find the h5press plugins and preload library beside this command");
+    /* Setting the variable replaces HDF5's default folder, which may hold other plugins. */
+    const char *standard = access(H5_DEFAULT_PLUGINDIR, R_OK) == 0 ? H5_DEFAULT_PLUGINDIR : "";
+    if (prepend("HDF5_PLUGIN_PATH", plugins, standard) && preload(library))
+        execvp(arguments->operands[0], (char *const *)arguments->operands);
+    return complain("cannot run %s: %s", arguments->operands[0], strerror(errno));
+}
