@@ -86,9 +86,9 @@ static bool decode_known(const struct h5press_filter *filter, const struct h5pre
         replace(buffer, out, size);
         return true;
     }
-    /* The input moves aside. Stored sizes vary from chunk to chunk, so asking for the decoded
-     * size, where that can be retained, spares later chunks an allocation. */
-    size_t wanted = max_u64(buffer->size, min_u64(size, H5PRESS_MAX_RETAINED));
+    /* The input moves aside. Stored sizes vary from chunk to chunk, so asking for what noise
+     * would take, where that can be retained, spares later chunks an allocation. */
+    size_t wanted = max_u64(buffer->size, min_u64(size + size / 64 + KIB, H5PRESS_MAX_RETAINED));
     uint8_t *in = h5press_scratch(call->workspace, H5PRESS_AREA_BUFFER, wanted, call->error);
     if (!in)
         return false;

@@ -8,8 +8,10 @@
     X(H5Pget_fill_value)                                                                           \
     X(H5Pget_filter2)                                                                              \
     X(H5Pget_nfilters)                                                                             \
-    X(H5Pmodify_filter) X(H5Sget_simple_extent_dims) X(H5Tget_class) X(H5Tget_ebias)               \
-        X(H5Tget_fields) X(H5Tget_norm) X(H5Tget_order) X(H5Tget_sign) X(H5Tget_size)
+    X(H5Pmodify_filter)                                                                            \
+    X(H5Sget_simple_extent_dims)                                                                   \
+    X(H5Tget_class)                                                                                \
+    X(H5Tget_ebias) X(H5Tget_fields) X(H5Tget_norm) X(H5Tget_order) X(H5Tget_sign) X(H5Tget_size)
 
 /* For libh5press: from 1.10.3. */
 #define H5PRESS_LIBRARY_FUNCTIONS(X)                                                               \
@@ -18,9 +20,11 @@
     X(H5Dget_space)                                                                                \
     X(H5Dget_type)                                                                                 \
     X(H5Dread)                                                                                     \
-    X(H5Dwrite) X(H5Dwrite_chunk) X(H5Eget_auto2) X(H5Eset_auto2) X(H5Ewalk2) X(H5Fclose)          \
-        X(H5Iget_file_id) X(H5Pclose) X(H5Pget_chunk) X(H5Pget_chunk_opts) X(H5Pget_fill_time)     \
-            X(H5Pget_layout) X(H5Pset_filter) X(H5Sclose) X(H5Screate_simple)                      \
-                X(H5Sselect_hyperslab) X(H5Tclose) X(H5Tequal) X(H5Tget_member_type)               \
-                    X(H5Tget_nmembers) X(H5Tget_super) X(H5Tis_variable_str) X(H5Zfilter_avail)    \
-                        X(H5Zregister) X(H5get_libversion)
+    X(H5Dwrite)                                                                                    \
+    X(H5Dwrite_chunk)                                                                              \
+    X(H5Eget_auto2)                                                                                \
+    X(H5Eset_auto2) X(H5Ewalk2) X(H5Fclose) X(H5Iget_file_id) X(H5Pclose) X(H5Pget_chunk)          \
+        X(H5Pget_chunk_opts) X(H5Pget_fill_time) X(H5Pget_layout) X(H5Pset_filter) X(H5Sclose)     \
+            X(H5Screate_simple) X(H5Sselect_hyperslab) X(H5Tclose) X(H5Tequal)                     \
+                X(H5Tget_member_type) X(H5Tget_nmembers) X(H5Tget_super) X(H5Tis_variable_str)     \
+                    X(H5Zfilter_avail) X(H5Zregister) X(H5get_libversion)

@@ -12,8 +12,8 @@
     X(H5Fget_mpi_atomicity)                                                                        \
     X(H5E_ERR_CLS_g)                                                                               \
     X(H5E_PLINE_g)                                                                                 \
-    X(H5E_BADVALUE_g) X(H5Z_register) X(H5Z_DEFLATE) X(H5Z_SHUFFLE) X(H5Z_FLETCHER32) X(H5Z_NBIT)  \
-        X(H5Z_SCALEOFFSET)
+    X(H5E_BADVALUE_g)                                                                              \
+    X(H5Z_register) X(H5Z_DEFLATE) X(H5Z_SHUFFLE) X(H5Z_FLETCHER32) X(H5Z_NBIT) X(H5Z_SCALEOFFSET)
 
 #define DECLARE(name)                                                                              \
     extern const char name __attribute__((weak, visibility("default"))); /* NOLINT */

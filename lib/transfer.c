@@ -92,6 +92,11 @@ static bool suits_direct_io(struct h5press_transfer *transfer, hid_t dcpl, hid_t
         host->H5Pget_chunk(dcpl, rank, transfer->chunk) != rank ||
         host->H5Pget_chunk_opts(dcpl, &options) < 0 || options != 0 || is_parallel(transfer))
         return false;
+    /* After a direct write to a dataset that is exactly one chunk, HDF5 1.10 can go on with an
+     * uninitialised filter mask. There is no work to share out there anyway. */
+    if (transfer->writing &&
+        memcmp(transfer->chunk, transfer->whole.count, (size_t)rank * sizeof *transfer->chunk) == 0)
+        return false;
     transfer->element_size = host->H5Tget_size(type);
     return !__builtin_mul_overflow(h5press_volume(rank, transfer->chunk), transfer->element_size,
                                    &transfer->chunk_bytes) &&

@@ -34,3 +34,20 @@ target_sources(fuzz_syntax PRIVATE ../lib/files/syntax.c)
 
 add_executable(exhaustive_rounding unit/exhaustive_rounding.c)
 target_link_libraries(exhaustive_rounding PRIVATE test_support)
+
+foreach(name compressors kernels predict)
+  unit_test(${name} codec)
+endforeach()
+if(H5PRESS_CODECS_ONLY)
+  return()
+endif()
+
+add_library(test_allocator OBJECT unit/allocations.c)
+foreach(name malloc calloc realloc ZSTD_createCCtx ZSTD_createDCtx libdeflate_alloc_compressor
+        libdeflate_alloc_decompressor)
+  target_link_options(test_allocator INTERFACE LINKER:--wrap=${name})
+endforeach()
+
+unit_test(allocations library test_allocator h5press_static)
+unit_test(builtin library h5press_static HDF5::HDF5)
+unit_test(transfer threads test_allocator h5press_static HDF5::HDF5)

@@ -133,7 +133,8 @@ static bool encode_body(const struct h5press_call *call, const struct source *so
         if (!h5press_residual_encode(call, source, header, &writer))
             return false;
         size_t written = (size_t)(writer.at - out);
-        if (!writer.failed && written < source->bytes) {
+        /* A result so near the raw size is not worth the scratch to weigh it against the other. */
+        if (!writer.failed && written < source->bytes - source->bytes / 64) {
             bool worth = false;
             *size = written;
             return h5press_plain_might_win(call, source, written, &worth) &&

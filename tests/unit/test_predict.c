@@ -1,0 +1,192 @@
+#include "common/cpu.h"
+#include "common/ieee.h"
+#include "common/shuffle.h"
+#include "filters/predict/format.h"
+#include "tests/unit/testing.h"
+
+#include <glob.h>
+#include <zstd.h>
+
+static const struct h5press_filter *const predict = &h5press_predict_filter;
+static const struct h5press_values no_values = {0};
+
+static struct header header_of(const struct h5press_buffer *stored)
+{
+    struct h5press_error error;
+    struct header header;
+    struct reader in = {stored->data, (uint8_t *)stored->data + stored->size, false};
+    assert_true(h5press_header_read(&in, &header, &error));
+    return header;
+}
+
+static struct h5press_buffer lossless(const struct h5press_dataset *dataset, const uint8_t *chunk)
+{
+    struct h5press_values values = configured(predict, dataset, 0, 0, 0);
+    struct h5press_buffer stored = encoded(predict, &values, chunk, dataset->chunk_bytes);
+    assert_true(
+        decodes_to(predict, &values, stored.data, stored.size, 0, chunk, dataset->chunk_bytes));
+    return stored;
+}
+
+static size_t zstd_size(const struct h5press_dataset *dataset, const uint8_t *chunk)
+{
+    size_t bytes = dataset->chunk_bytes;
+    uint8_t *room = malloc(bytes + ZSTD_compressBound(bytes));
+    h5press_shuffle(room, chunk, bytes, dataset->element.size);
+    size_t size = ZSTD_compress(room + bytes, ZSTD_compressBound(bytes), room, bytes, 3);
+    free(room);
+    return size;
+}
+
+TEST(both_kernels_write_the_same_bytes_and_read_back_the_rounded_bits)
+{
+    uint64_t seed = 1;
+    size_t residual = 0;
+    for (size_t trial = 0; trial < 1500; trial++) {
+        struct h5press_dataset dataset =
+            random_dataset(&seed, trial % 100 ? (size_t)2 << trial % 14 : 400000);
+        size_t bytes = dataset.chunk_bytes;
+        uint8_t *chunk = make_chunk(&seed, &dataset, (enum pattern)random_below(&seed, PATTERNS),
+                                    random_below(&seed, 2));
+        struct h5press_rounding rounding = {(enum h5press_rounding_kind)random_below(&seed, 3),
+                                            (int)random_below(&seed, 12)};
+        rounding.precision -= rounding.kind == H5PRESS_ROUND_DIGITS ? 3 : 0;
+        struct h5press_values values =
+            configured(predict, &dataset, 2, (int)rounding.kind, rounding.precision);
+        struct h5press_buffer stored[2];
+        for (int vector = 0; vector < 2; vector++) {
+            h5press_simd_allow(vector);
+            stored[vector] = encoded(predict, &values, chunk, bytes);
+        }
+        assert_int_equal(stored[0].size, stored[1].size);
+        assert_memory_equal(stored[0].data, stored[1].data, stored[0].size);
+        residual += header_of(&stored[0]).method == METHOD_RESIDUAL;
+        h5press_round_chunk(rounding, &dataset.element, chunk, bytes);
+        for (int vector = 0; vector < 2; vector++) {
+            h5press_simd_allow(vector);
+            assert_true(decodes_to(predict, &values, stored[vector].data, stored[vector].size, 0,
+                                   chunk, bytes));
+            free(stored[vector].data);
+        }
+        free(chunk);
+    }
+    assert_true(residual > 300);
+}
+
+TEST(never_much_larger_than_shuffle_and_zstd)
+{
+    uint64_t seed = 2;
+    for (size_t trial = 0; trial < 600; trial++) {
+        struct h5press_dataset dataset =
+            random_dataset(&seed, trial % 10 ? (size_t)64 << trial % 10 : 200000);
+        dataset.element.shuffled = false;
+        uint8_t *chunk =
+            make_chunk(&seed, &dataset, (enum pattern)(trial % PATTERNS), random_below(&seed, 2));
+        struct h5press_buffer stored = lossless(&dataset, chunk);
+        size_t theirs = zstd_size(&dataset, chunk);
+        if (stored.size > theirs + theirs / 50 + 24)
+            fail_msg("trial %zu: %zu bytes against %zu", trial, stored.size, theirs);
+        free(stored.data);
+        free(chunk);
+    }
+}
+
+TEST(grids_are_found)
+{
+    static const struct {
+        size_t size;
+        enum pattern pattern;
+        enum mapping_kind kind;
+    } cases[] = {{4, BINARY_GRID, MAP_MULTIPLY},        {8, BINARY_GRID, MAP_MULTIPLY},
+                 {4, DECIMAL_DIVIDED, MAP_DIVIDE},      {8, DECIMAL_DIVIDED, MAP_DIVIDE},
+                 {4, DECIMAL_MULTIPLIED, MAP_MULTIPLY}, {4, ROUGH, MAP_BITS}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        uint64_t seed = 3;
+        struct h5press_dataset dataset =
+            make_dataset(H5PRESS_FLOAT, cases[i].size, 2, (uint64_t[]){200, 300});
+        uint8_t *chunk = make_chunk(&seed, &dataset, cases[i].pattern, false);
+        /* A fill that nothing declares must not hide the grid. */
+        for (size_t at = 1000; at < 9000; at++)
+            store_native(chunk + at * cases[i].size, ieee_bits(-9999.123456, cases[i].size),
+                         cases[i].size);
+        struct h5press_buffer stored = lossless(&dataset, chunk);
+        struct header header = header_of(&stored);
+        assert_int_equal(header.method, METHOD_RESIDUAL);
+        assert_int_equal(header.mapping.kind, cases[i].kind);
+        assert_false(header.mapping.corrected);
+        if (cases[i].pattern >= DECIMAL_DIVIDED)
+            assert_true(stored.size < zstd_size(&dataset, chunk) * 55 / 100);
+        free(stored.data);
+        free(chunk);
+    }
+}
+
+TEST(shuffle_and_byte_order_cost_nothing)
+{
+    size_t sizes[4];
+    for (size_t i = 0; i < 4; i++) {
+        uint64_t seed = 4;
+        struct h5press_dataset dataset = make_dataset(H5PRESS_FLOAT, 4, 2, (uint64_t[]){100, 333});
+        dataset.element.shuffled = i & 1;
+        dataset.element.big_endian = i & 2;
+        uint8_t *chunk = make_chunk(&seed, &dataset, BINARY_GRID, true);
+        struct h5press_buffer stored = lossless(&dataset, chunk);
+        sizes[i] = stored.size;
+        assert_int_equal(sizes[i], sizes[0]);
+        free(stored.data);
+        free(chunk);
+    }
+}
+
+TEST(values_left_from_another_dataset_neither_round_nor_refuse)
+{
+    uint8_t bytes[1600];
+    random_bytes(&(uint64_t){5}, bytes, sizeof bytes);
+    struct h5press_dataset floats = make_dataset(H5PRESS_FLOAT, 4, 1, (uint64_t[]){100});
+    struct h5press_values values = configured(predict, &floats, 2, H5PRESS_ROUND_DIGITS, 1);
+    struct h5press_buffer stored = encoded(predict, &values, bytes, sizeof bytes);
+    assert_true(decodes_to(predict, &values, stored.data, stored.size, 0, bytes, sizeof bytes));
+    free(stored.data);
+}
+
+static struct h5press_buffer read_file(const char *path)
+{
+    static uint8_t bytes[MIB];
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    size_t size = fread(bytes, 1, sizeof bytes, file);
+    fclose(file);
+    return buffer_of(bytes, size, 0);
+}
+
+/* NAME.predict decodes to NAME.raw; or, where NAME.error exists, fails with the text in that. */
+TEST(golden_chunks)
+{
+    glob_t paths;
+    assert_int_equal(glob(GOLDEN "/chunks/*.predict", 0, NULL, &paths), 0);
+    for (size_t i = 0; i < 2 * paths.gl_pathc; i++) {
+        const char *path = paths.gl_pathv[i / 2];
+        bool invalid = strstr(path, "/invalid-");
+        char other[4096];
+        snprintf(other, sizeof other, "%.*s%s", (int)(strrchr(path, '.') - path), path,
+                 invalid ? ".error" : ".raw");
+        struct h5press_buffer stored = read_file(path);
+        struct h5press_buffer expected = read_file(other);
+        h5press_simd_allow(i % 2);
+        if (invalid) {
+            ((char *)expected.data)[expected.size - 1] = 0;
+            assert_refused(predict, &no_values, stored.data, stored.size, expected.data);
+        } else {
+            assert_true(decodes_to(predict, &no_values, stored.data, stored.size, 0, expected.data,
+                                   expected.size));
+        }
+        free(stored.data);
+        free(expected.data);
+    }
+    globfree(&paths);
+}
+
+RUN_TESTS(T(both_kernels_write_the_same_bytes_and_read_back_the_rounded_bits),
+          T(never_much_larger_than_shuffle_and_zstd), T(grids_are_found),
+          T(shuffle_and_byte_order_cost_nothing),
+          T(values_left_from_another_dataset_neither_round_nor_refuse), T(golden_chunks))
