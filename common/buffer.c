@@ -101,22 +101,45 @@ static bool decode_known(const struct h5press_filter *filter, const struct h5pre
     return true;
 }
 
+/* Hands over the scratch itself, where it is not much too large, and allocates its successor. */
+static bool deliver_unsized(const struct h5press_call *call, struct h5press_buffer *buffer,
+                            const uint8_t *result, size_t size)
+{
+    size_t *largest = h5press_largest_unsized(call->workspace);
+    *largest = *largest > H5PRESS_MAX_RETAINED ? size : max_u64(*largest, size);
+    size_t area = h5press_scratch_size(call->workspace, H5PRESS_AREA_UNSIZED);
+    bool hands_over = size > room_in(buffer) && area < size + size * 7 / 8;
+    if (!hands_over && !deliver(buffer, result, size, call->error))
+        return false;
+    if (!hands_over && area <= *largest)
+        return true;
+    /* Without a successor, the next chunk allocates one. */
+    uint8_t *successor = *largest <= H5PRESS_MAX_RETAINED ? malloc(*largest) : NULL;
+    uint8_t *old = h5press_scratch_exchange(call->workspace, H5PRESS_AREA_UNSIZED, successor,
+                                            successor ? *largest : 0);
+    if (hands_over)
+        replace(buffer, old, size);
+    else
+        free(old);
+    return true;
+}
+
 /*
- * Decodes into scratch, which has grown to the largest chunk seen, so datasets with different
+ * Decodes into scratch that is as large as the largest chunk so far, so datasets with different
  * chunk sizes can alternate. Only a chunk that does not fit there is measured first.
  */
 static bool decode_unknown(const struct h5press_filter *filter, const struct h5press_call *call,
                            struct h5press_buffer *buffer, size_t hint)
 {
     struct h5press_workspace *workspace = call->workspace;
-    size_t *last = h5press_last_decoded(workspace);
+    size_t guess = *h5press_largest_unsized(workspace);
     /* With no history, guess high: pages that are never touched cost nothing. */
-    size_t guess = *last ? *last : min_u64(4 * (MIB + buffer->size), H5PRESS_MAX_RETAINED);
-    guess = max_u64(guess, max_u64(hint, room_in(buffer)));
-    uint8_t *out = h5press_scratch(workspace, H5PRESS_AREA_BUFFER, guess, call->error);
+    if (guess == 0)
+        guess = max_u64(max_u64(hint, buffer->capacity), 4 * (MIB + buffer->size));
+    uint8_t *out = h5press_scratch(workspace, H5PRESS_AREA_UNSIZED, guess, call->error);
     if (!out)
         return false;
-    size_t size = h5press_scratch_size(workspace, H5PRESS_AREA_BUFFER);
+    size_t size = h5press_scratch_size(workspace, H5PRESS_AREA_UNSIZED);
     enum h5press_outcome outcome = filter->decode(call, buffer->data, buffer->size, out, &size);
     if (outcome == H5PRESS_FAILED)
         return false;
@@ -126,12 +149,11 @@ static bool decode_unknown(const struct h5press_filter *filter, const struct h5p
             !check_size(measured, call->error))
             return false;
         size = measured;
-        out = h5press_scratch(workspace, H5PRESS_AREA_BUFFER, size, call->error);
+        out = h5press_scratch(workspace, H5PRESS_AREA_UNSIZED, size, call->error);
         if (!out || !decode_exactly(filter, call, buffer->data, buffer->size, out, size))
             return false;
     }
-    *last = size;
-    return check_size(size, call->error) && deliver(buffer, out, size, call->error);
+    return check_size(size, call->error) && deliver_unsized(call, buffer, out, size);
 }
 
 static bool decode(const struct h5press_filter *filter, const struct h5press_call *call,

@@ -15,10 +15,12 @@
 #include <immintrin.h>
 #define SIMD __attribute__((target("avx2")))
 #define VEC_BYTES ((size_t)32)
+#define VEC_REGISTER "x"
 #else
 #include <arm_neon.h>
 #define SIMD
 #define VEC_BYTES ((size_t)16)
+#define VEC_REGISTER "w"
 #endif
 
 #define SIMD_INLINE SIMD ALWAYS_INLINE
@@ -56,7 +58,8 @@ SIMD_INLINE void vstore(void *to, vu32 v)
  * vbits          one bit for each lane of a comparison's result
  * vprefix        each lane plus all lanes before it; vlast spreads the last lane
  * vto_int        non-negative floats to the nearest integers: below 2^31, or 2^52 for size 8
- * vspread        VEC_BYTES / 2 bytes from memory, each to 16 bits; vsqueeze is its inverse
+ * vsqueeze       16-bit values below 256 to VEC_BYTES / 2 bytes in memory
+ * vpick          byte i is from[index[i]], for indexes below 8; reads 8 bytes
  * vzip_low/high  interleaves the bytes of the low or high halves of each 16-byte lane
  * vload_lanes    lane i from `from + i * stride`; vstore_lanes is its inverse
  */
@@ -94,9 +97,10 @@ SIMD_INLINE vu32 vnarrow(const vu32 v[4])
     return vpermute((vu32)bytes, (vu32){0, 4, 1, 5, 2, 6, 3, 7});
 }
 
-SIMD_INLINE vu16 vspread(const uint8_t *from)
+SIMD_INLINE vu32 vpick(const uint8_t *from, vu32 index)
 {
-    return (vu16)_mm256_cvtepu8_epi16(_mm_loadu_si128((const __m128i *)from));
+    return (vu32)_mm256_shuffle_epi8(_mm256_set1_epi64x((long long)load_le(from, 8)),
+                                     (__m256i)index);
 }
 
 SIMD_INLINE void vsqueeze(uint8_t *to, vu16 v)
@@ -205,9 +209,9 @@ SIMD_INLINE vu32 vnarrow(const vu32 v[4])
                            vuzp1q_u8((uint8x16_t)v[2], (uint8x16_t)v[3]));
 }
 
-SIMD_INLINE vu16 vspread(const uint8_t *from)
+SIMD_INLINE vu32 vpick(const uint8_t *from, vu32 index)
 {
-    return (vu16)vmovl_u8(vld1_u8(from));
+    return (vu32)vqtbl1q_u8(vcombine_u8(vld1_u8(from), vdup_n_u8(0)), (uint8x16_t)index);
 }
 
 SIMD_INLINE void vsqueeze(uint8_t *to, vu16 v)

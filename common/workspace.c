@@ -20,7 +20,7 @@ struct h5press_workspace {
     bool busy;
     struct area areas[H5PRESS_AREAS];
     struct context contexts[16];
-    size_t last_decoded;
+    size_t largest_unsized;
 };
 
 /* The lock guards all of these, and each workspace's `link`, `kept` and `busy`. */
@@ -137,6 +137,14 @@ size_t h5press_scratch_size(const struct h5press_workspace *workspace, enum h5pr
     return workspace->areas[area].size;
 }
 
+uint8_t *h5press_scratch_exchange(struct h5press_workspace *workspace, enum h5press_area area,
+                                  uint8_t *memory, size_t size)
+{
+    uint8_t *old = workspace->areas[area].data;
+    workspace->areas[area] = (struct area){memory, size};
+    return old;
+}
+
 void *h5press_context(struct h5press_workspace *workspace, const struct h5press_context_type *type,
                       struct h5press_error *error)
 {
@@ -155,7 +163,7 @@ void *h5press_context(struct h5press_workspace *workspace, const struct h5press_
     return NULL;
 }
 
-size_t *h5press_last_decoded(struct h5press_workspace *workspace)
+size_t *h5press_largest_unsized(struct h5press_workspace *workspace)
 {
-    return &workspace->last_decoded;
+    return &workspace->largest_unsized;
 }

@@ -7,7 +7,12 @@
 /* A scratch area or context above this size is released after each chunk. */
 #define H5PRESS_MAX_RETAINED (32 * MIB)
 
-enum h5press_area { H5PRESS_AREA_BUFFER, H5PRESS_AREA_CODEC, H5PRESS_AREAS };
+enum h5press_area {
+    H5PRESS_AREA_BUFFER,  /* the buffer helper's, for a chunk in its stored form */
+    H5PRESS_AREA_UNSIZED, /* and for a decoded chunk whose size was not known */
+    H5PRESS_AREA_CODEC,
+    H5PRESS_AREAS,
+};
 
 /* A kind of context. Its address is its identity. */
 struct h5press_context_type {
@@ -30,9 +35,13 @@ uint8_t *h5press_scratch(struct h5press_workspace *workspace, enum h5press_area 
                          struct h5press_error *error);
 size_t h5press_scratch_size(const struct h5press_workspace *workspace, enum h5press_area area);
 
+/* Gives up the area's memory, and takes `size` bytes from malloc() in its place. */
+uint8_t *h5press_scratch_exchange(struct h5press_workspace *workspace, enum h5press_area area,
+                                  uint8_t *memory, size_t size);
+
 /* The workspace's context of that type, made on first use. */
 void *h5press_context(struct h5press_workspace *workspace, const struct h5press_context_type *type,
                       struct h5press_error *error);
 
-/* The size of the last chunk that was decoded without knowing its size; 0 at first. */
-size_t *h5press_last_decoded(struct h5press_workspace *workspace);
+/* The largest chunk so far whose size was not known, or the last if that is too large to keep. */
+size_t *h5press_largest_unsized(struct h5press_workspace *workspace);

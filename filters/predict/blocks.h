@@ -31,13 +31,6 @@ static inline unsigned mode_shift(unsigned mode)
     return mode == MODE_NOISE ? 32 : mode & 31;
 }
 
-static inline bool mode_is_valid(unsigned mode)
-{
-    uint32_t shifts =
-        mode_stream(mode) == STREAM_NONE ? 1U | 1U << MODE_NOISE : (2U << MAX_SHIFT) - 1;
-    return shifts >> (mode & 31) & 1;
-}
-
 static inline unsigned token_bits(unsigned stream)
 {
     return 0x88844420U >> 4 * stream & 15;
@@ -56,23 +49,7 @@ static inline uint32_t mode_offset(unsigned mode)
 }
 
 /* The length of each stream, in bytes. Returns false if a mode is not valid. */
-static inline bool h5press_stream_sizes(const uint8_t *modes, size_t blocks, size_t sizes[STREAMS])
-{
-    /* A segment has at most 2^15 blocks, so 16-bit counters do: four in each of two registers. */
-    uint64_t low = 0;
-    uint64_t high = 0;
-    unsigned invalid = 0;
-    for (size_t b = 0; b < blocks; b++) {
-        uint64_t one = UINT64_C(1) << (modes[b] >> 1 & 48);
-        low += modes[b] < 128 ? one : 0;
-        high += modes[b] < 128 ? 0 : one;
-        invalid |= !mode_is_valid(modes[b]);
-    }
-    for (unsigned stream = 0; stream < STREAMS; stream++)
-        sizes[stream] =
-            ((stream < 4 ? low : high) >> stream % 4 * 16 & 0xFFFF) * token_bytes(stream);
-    return !invalid;
-}
+bool h5press_stream_sizes(const uint8_t *modes, size_t blocks, size_t sizes[STREAMS]);
 
 /*
  * Chooses the mode of each block and packs it. Block b's tokens start at tokens[b * BLOCK].

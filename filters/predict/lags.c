@@ -99,13 +99,21 @@ SIMD_INLINE void short_lag(struct stage *stage, uint8_t *lanes, size_t vectors, 
     vu32 rotated = phase + (uint32_t)(stage->position * lane / 4);
     vu32 carry = vpermute(vload(stage->ring), rotated - ((vu32)(rotated >= words) & words));
     vu32 last = phase + ((uint32_t)VEC_WORDS - words);
-    for (size_t at = 0; at < vectors * VEC_BYTES; at += VEC_BYTES) {
+    if (!inverse) {
+        /* From the end backwards, what is subtracted can be loaded before it is overwritten. */
+        vu32 next_carry = vpermute(vload(lanes + (vectors - 1) * VEC_BYTES), last);
+#pragma GCC unroll 4
+        for (size_t at = (vectors - 1) * VEC_BYTES; at > 0; at -= VEC_BYTES)
+            vstore(lanes + at,
+                   vsub(vload(lanes + at), vload(lanes + at - 4 * (size_t)words), lane));
+        vu32 first = vload(lanes);
+        vstore(lanes,
+               vsub(first, move_up(first, words) | (carry & (vu32)(word_numbers() < words)), lane));
+        carry = next_carry;
+    }
+    for (size_t at = 0; inverse && at < vectors * VEC_BYTES; at += VEC_BYTES) {
         vu32 v = vload(lanes + at);
-        if (!inverse) {
-            vu32 earlier = move_up(v, words) | (carry & (vu32)(word_numbers() < words));
-            vstore(lanes + at, vsub(v, earlier, lane));
-            carry = vpermute(v, last);
-        } else if (words * 4 == lane) {
+        if (words * 4 == lane) {
             v = vprefix(v, lane);
             vstore(lanes + at, vadd(v, carry, lane));
             carry = vadd(carry, vlast(v, lane), lane);

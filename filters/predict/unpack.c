@@ -2,6 +2,30 @@
 
 #include "common/simd.h"
 
+/* Short runs with byte-wide counters and no branch, which compilers vectorise. */
+bool h5press_stream_sizes(const uint8_t *modes, size_t blocks, size_t sizes[STREAMS])
+{
+    enum { RUN = 240 };
+    uint8_t invalid = 0;
+    memset(sizes, 0, STREAMS * sizeof *sizes);
+    for (size_t first = 0; first < blocks; first += RUN) {
+        size_t end = min_u64(first + RUN, blocks);
+        uint8_t counts[STREAMS] = {0};
+        for (size_t b = first; b < end; b++) {
+            uint8_t mode = modes[b];
+            uint8_t most = mode < 32 ? 0 : MAX_SHIFT;
+            invalid |= (uint8_t)(((uint8_t)(mode & 31) > most) & (mode != MODE_NOISE));
+#pragma GCC unroll 8
+            for (unsigned stream = 1; stream < STREAMS; stream++)
+                counts[stream] =
+                    (uint8_t)(counts[stream] + ((uint8_t)(mode & 0xE0) == (uint8_t)(stream << 5)));
+        }
+        for (unsigned stream = 1; stream < STREAMS; stream++)
+            sizes[stream] += counts[stream] * token_bytes(stream);
+    }
+    return !invalid;
+}
+
 /* ORs 32 fields of `width` bits into the words, at bit `to`. */
 static void add_fields(uint32_t *words, const uint8_t *in, unsigned to, unsigned width)
 {
@@ -45,52 +69,50 @@ static void unpack_scalar(uint32_t *words, size_t blocks, const uint8_t *modes,
 
 #if H5PRESS_HAVE_SIMD
 
-enum { BLOCK_VECTORS = BLOCK / VEC_WORDS, BYTE_VECTORS = BLOCK / VEC_BYTES };
+enum { BLOCK_VECTORS = BLOCK / VEC_WORDS };
 
-/* Fields of `width` bits to bytes. Reads up to 8 bytes past the fields. */
-SIMD_INLINE vu32 get_field_vector(const uint8_t *in, unsigned width)
+/* Eight fields fill `width` bytes. Field i lies in the two bytes that `bytes[i]` names. */
+struct field_layout {
+    _Alignas(32) uint32_t bytes[8];
+    uint32_t shifts[8];
+    uint32_t masks[8];
+};
+
+#define EIGHT(f, w)                                                                                \
+    {                                                                                              \
+        f(0, w), f(1, w), f(2, w), f(3, w), f(4, w), f(5, w), f(6, w), f(7, w)                     \
+    }
+#define FIELD_BYTES(i, w) ((i) * (w) / 8 | ((i) * (w) / 8 + 1) % 8 << 8)
+#define FIELD_SHIFT(i, w) ((i) * (w) % 8)
+#define FIELD_MASK(i, w) ((1 << (w)) - 1)
+#define LAYOUT(w)                                                                                  \
+    {                                                                                              \
+        EIGHT(FIELD_BYTES, w), EIGHT(FIELD_SHIFT, w), EIGHT(FIELD_MASK, w)                         \
+    }
+static const struct field_layout layouts[] = {LAYOUT(0), LAYOUT(1), LAYOUT(2), LAYOUT(3), LAYOUT(4),
+                                              LAYOUT(5), LAYOUT(6), LAYOUT(7), LAYOUT(8)};
+
+/* Vector `j` of a block's fields. Reads up to 8 bytes past them. */
+SIMD_INLINE vu32 get_fields(const uint8_t *in, size_t j, size_t width)
 {
-    vu64 v = {0};
-#pragma GCC unroll 4
-    for (size_t i = 0; i < VEC_BYTES / 8; i++)
-        v[i] = load_le(in + i * width, 8);
-    v = (v & 0x00000000FFFFFFFF) | (v >> 4 * width) << 32;
-    vu32 w = ((vu32)v & 0xFFFF) | ((vu32)v >> 2 * width) << 16;
-    w = (w & 0x00FF00FF) | (w >> width & 0x00FF00FF) << 8;
-    return w & ((1U << width) - 1) * 0x01010101U;
+    const struct field_layout *layout = &layouts[width];
+    size_t first = j * VEC_WORDS % 8;
+    return vpick(in + j * VEC_WORDS / 8 * width, vload(layout->bytes + first)) >>
+               vload(layout->shifts + first) &
+           vload(layout->masks + first);
 }
 
-/* `low` holds the block's raw bits. Returns whether there are escapes to add. */
-SIMD_INLINE bool unpack_vectors(uint32_t *words, unsigned mode, const uint8_t *token,
+/* Modes change from block to block, so nothing here branches on the stream. */
+SIMD_INLINE void unpack_vectors(uint32_t *restrict words, unsigned mode, const uint8_t *token,
                                 const uint8_t *low)
 {
-    unsigned stream = mode_stream(mode);
     size_t planes = (mode & 31) / 8;
     unsigned width = mode & 7;
-    uint8_t fields[BLOCK];
-    uint8_t spread[BLOCK];
-    vu32 escapes = {0};
-    for (size_t j = 0; j < BYTE_VECTORS; j++) {
-        vstore(fields + j * VEC_BYTES,
-               get_field_vector(low + planes * BLOCK + j * VEC_BYTES / 8 * width, width));
-        vu32 bytes;
-        if (stream >= STREAM_SINGLES) {
-            bytes = vload(token + j * VEC_BYTES);
-            escapes |= (vu32)((vu8)bytes == 0);
-        } else if (stream >= STREAM_PAIRS) {
-            vu16 pairs = vspread(token + j * VEC_BYTES / 2);
-            bytes = (vu32)((pairs | pairs << 4) & 0x0F0F);
-        } else {
-            bytes = get_field_vector(token + j * VEC_BYTES / 4, 2);
-        }
-        vstore(spread + j * VEC_BYTES, bytes);
-    }
-    /* Widening straight from memory is cheaper than the shuffles that compilers would use. */
-    __asm__("" : "+m"(fields), "+m"(spread));
+    size_t bits = token_bits(mode_stream(mode));
     vu32 moved[BLOCK_VECTORS];
 #pragma GCC unroll 8
     for (size_t j = 0; j < BLOCK_VECTORS; j++)
-        moved[j] = vwiden(spread + j * VEC_WORDS) << width | vwiden(fields + j * VEC_WORDS);
+        moved[j] = get_fields(token, j, bits) << width | get_fields(low + planes * BLOCK, j, width);
     while (planes-- > 0) {
 #pragma GCC unroll 8
         for (size_t j = 0; j < BLOCK_VECTORS; j++)
@@ -100,37 +122,53 @@ SIMD_INLINE bool unpack_vectors(uint32_t *words, unsigned mode, const uint8_t *t
 #pragma GCC unroll 8
     for (size_t j = 0; j < BLOCK_VECTORS; j++)
         vstore(words + j * VEC_WORDS, moved[j] - offset);
-    return vany(escapes);
+}
+
+SIMD_INLINE bool has_zero_byte(const uint8_t *block)
+{
+    vu32 zeros = {0};
+    for (size_t at = 0; at < BLOCK; at += VEC_BYTES)
+        zeros |= (vu32)((vu8)vload(block + at) == 0);
+    return vany(zeros);
 }
 
 SIMD static void unpack_simd(uint32_t *words, size_t blocks, const uint8_t *modes,
                              const uint8_t *tokens[STREAMS], struct reader *raw)
 {
+    const uint8_t *low = raw->at;
     for (size_t b = 0; b < blocks; b++, words += BLOCK) {
         unsigned mode = modes[b];
         unsigned stream = mode_stream(mode);
-        const uint8_t *low = raw->at;
         size_t low_bytes = mode_shift(mode) * (size_t)(BLOCK / 8);
+        const uint8_t *token = tokens[stream];
         if (mode == 0) {
+            vu32 zero = {0};
+            __asm__("" : "+" VEC_REGISTER(zero)); /* or this becomes a slow string instruction */
 #pragma GCC unroll 8
             for (size_t j = 0; j < BLOCK; j += VEC_WORDS)
-                vstore(words + j, (vu32){0});
-        } else if (bytes_left(raw) < low_bytes + 8) {
+                vstore(words + j, zero);
+        } else if ((size_t)(raw->end - low) < low_bytes + 8) {
+            raw->at = low;
             unpack_scalar(words, 1, modes + b, tokens, raw);
+            low = raw->at;
         } else if (mode == MODE_NOISE) {
-            raw->at += low_bytes;
             for (size_t j = 0; j < BLOCK; j += VEC_WORDS)
                 vstore(words + j, vwiden(low + j) | vwiden(low + BLOCK + j) << 8 |
                                       vwiden(low + 2 * (size_t)BLOCK + j) << 16 |
                                       vwiden(low + 3 * (size_t)BLOCK + j) << 24);
+            low += low_bytes;
         } else {
-            const uint8_t *token = tokens[stream];
-            raw->at += low_bytes;
-            tokens[stream] += token_bytes(stream);
-            if (unpack_vectors(words, mode, token, low))
+            unpack_vectors(words, mode, token, low);
+            low += low_bytes;
+            tokens[stream] = token + token_bytes(stream);
+            if (__builtin_expect(has_zero_byte(token) && stream >= STREAM_SINGLES, 0)) {
+                raw->at = low;
                 add_escapes(words, token, mode_shift(mode), raw);
+                low = raw->at;
+            }
         }
     }
+    raw->at = low;
 }
 
 #endif

@@ -84,7 +84,7 @@ TEST(a_warm_decode_allocates_once_or_if_presized_never)
 }
 
 /* Fails each allocation in turn, until the job gets through untouched. Returns how many. */
-static long fail_each(struct job *job)
+static long fail_each(struct job *job, const struct h5press_buffer *decoded)
 {
     for (long fail_at = 1;; fail_at++) {
         struct job attempt = *job;
@@ -99,10 +99,14 @@ static long fail_each(struct job *job)
             job->buffer = attempt.buffer;
             return fail_at - 1;
         }
-        assert_false(attempt.ok);
-        assert_contains(attempt.error.text, "out of memory");
-        assert_int_equal(attempt.buffer.size, job->buffer.size);
-        assert_memory_equal(attempt.buffer.data, job->buffer.data, job->buffer.size);
+        /* Only scratch for the next chunk can be done without. */
+        assert_true(!attempt.ok ||
+                    (job->filter == &h5press_gzip_filter && job->direction == H5PRESS_DECODE));
+        const struct h5press_buffer *expected = attempt.ok ? decoded : &job->buffer;
+        if (!attempt.ok)
+            assert_contains(attempt.error.text, "out of memory");
+        assert_int_equal(attempt.buffer.size, expected->size);
+        assert_memory_equal(attempt.buffer.data, expected->data, expected->size);
         free(attempt.buffer.data);
     }
 }
@@ -118,9 +122,9 @@ TEST(every_failed_allocation_is_a_clean_error)
             struct job job =
                 make_job(&seed, filters[f], patterns[p] == CONSTANT ? 4000 : 40, patterns[p]);
             struct h5press_buffer original = buffer_of(job.buffer.data, job.buffer.size, 0);
-            failures += fail_each(&job);
+            failures += fail_each(&job, &original);
             job.direction = H5PRESS_DECODE;
-            failures += fail_each(&job);
+            failures += fail_each(&job, &original);
             assert_memory_equal(job.buffer.data, original.data, original.size);
             free(job.buffer.data);
             free(original.data);

@@ -232,17 +232,22 @@ TEST(every_failed_allocation_is_a_clean_error)
     hid_t dataset = square_dataset();
     for (unsigned trial = 0; trial < 4; trial++) {
         for (long fail_at = 1;; fail_at++, failures++) {
+            memset(read_back, 0, sizeof read_back);
             reset_allocations(fail_at);
             herr_t status =
                 trial % 2 ? h5press_read(dataset, H5T_NATIVE_INT32, NULL, NULL, read_back, trial)
                           : h5press_write(dataset, H5T_NATIVE_INT32, NULL, NULL, square, trial + 1);
             bool was_hit = allocations.made >= fail_at;
             reset_allocations(0);
-            assert_int_equal(status, was_hit ? -1 : 0);
+            /* A read can do without the scratch for its next chunk. */
+            assert_true(was_hit ? status < 0 || trial % 2 : status == 0);
+            if (status == 0 && trial % 2)
+                assert_memory_equal(read_back, square, sizeof square);
             assert_holds_square(dataset);
             if (!was_hit)
                 break;
-            assert_contains(h5press_last_error(), "out of memory");
+            if (status < 0)
+                assert_contains(h5press_last_error(), "out of memory");
         }
     }
     assert_true(failures > 20);
