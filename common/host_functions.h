@@ -26,7 +26,9 @@
     X(H5Eset_auto2)                                                                                \
     X(H5Ewalk2)                                                                                    \
     X(H5Fclose)                                                                                    \
-    X(H5Iget_file_id) X(H5Pclose) X(H5Pget_chunk) X(H5Pget_chunk_opts) X(H5Pget_fill_time)         \
-        X(H5Pget_layout) X(H5Pset_filter) X(H5Sclose) X(H5Screate_simple) X(H5Sselect_hyperslab)   \
-            X(H5Tclose) X(H5Tequal) X(H5Tget_member_type) X(H5Tget_nmembers) X(H5Tget_super)       \
-                X(H5Tis_variable_str) X(H5Zfilter_avail) X(H5Zregister) X(H5get_libversion)
+    X(H5Iget_file_id)                                                                              \
+    X(H5Pclose)                                                                                    \
+    X(H5Pget_chunk) X(H5Pget_chunk_opts) X(H5Pget_fill_time) X(H5Pget_layout) X(H5Pset_filter)     \
+        X(H5Sclose) X(H5Screate_simple) X(H5Sselect_hyperslab) X(H5Tclose) X(H5Tequal)             \
+            X(H5Tget_member_type) X(H5Tget_nmembers) X(H5Tget_super) X(H5Tis_variable_str)         \
+                X(H5Zfilter_avail) X(H5Zregister) X(H5get_libversion)

@@ -1,6 +1,5 @@
 """The h5press command, appending, and MPI."""
 
-import io
 import json
 import math
 import os
@@ -11,13 +10,13 @@ import time
 from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean
-from typing import Any
 
 import h5py
 import numpy as np
 
 import h5press
 from harness import BUILD, Bench, use_stock_filters
+from object_store import reads_to_list_attributes, write_many_variables
 
 COMMAND = BUILD / "bin" / "h5press"
 
@@ -44,38 +43,6 @@ def repack(bench: Bench) -> None:
     source.unlink()
     bench.report("repack, two threads / h5repack", best[0] / best[1], 3)
     bench.report("repack, two threads, verified / h5repack", best[0] / best[2])
-
-
-class CountingFile(io.FileIO):
-    """Stands in for an object store, where each read is a request."""
-
-    reads = 0
-
-    def readinto(self, buffer: Any) -> int:
-        self.reads += 1
-        return super().readinto(buffer)
-
-
-def reads_to_list_attributes(path: Path, **settings: int) -> int:
-    with CountingFile(path) as raw:
-        with h5py.File(raw, "r", **settings) as file:
-            for item in (file, *file.values()):
-                dict(item.attrs)
-        return raw.reads
-
-
-def write_many_variables(path: Path) -> None:
-    import netCDF4
-
-    rng = np.random.default_rng(2)
-    with netCDF4.Dataset(path, "w") as file:
-        for name, length in (("time", 4), ("lat", 45), ("lon", 90)):
-            file.createDimension(name, length)
-            file.createVariable(name, "f4", name)[:] = np.arange(length)
-        for i in range(300):
-            variable = file.createVariable(f"v{i}", "f4", ("time", "lat", "lon"), zlib=True)
-            variable.setncatts({"units": "K", "long_name": f"variable {i}", "valid_min": 0.0})
-            variable[:] = rng.normal(280, 5, variable.shape)
 
 
 def cloud(bench: Bench) -> None:

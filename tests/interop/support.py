@@ -1,0 +1,143 @@
+import json
+import math
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+from conftest import BUILD, ROOT
+
+GZIP, SHUFFLE, FLETCHER32, SZIP, NBIT, SCALEOFFSET = range(1, 7)
+ZSTD, BITROUND, DEFLATE, QUANTIZE, PASSTHROUGH, PREDICT = 32015, 32032, 48501, 48502, 48503, 48504
+OLD_HDF5 = h5py.version.hdf5_version_tuple < (2,)
+IN_CONDA = (Path(sys.prefix) / "conda-meta").is_dir()
+CORPUS = ROOT.parent / "shared" / "corpus"
+NO_PLUGINS = {"HDF5_PLUGIN_PATH": str(ROOT / "docs")}
+
+
+def corpus(pattern):
+    """Parameters for the real files, which need not be there."""
+    paths = [path for path in sorted(CORPUS.glob(pattern)) if path.suffix != ".md"]
+    absent = pytest.param(None, marks=pytest.mark.skip(reason="no corpus"))
+    return [pytest.param(path, id=path.name) for path in paths] or [absent]
+
+
+def run(*command, code=0, env=None, **more):
+    done = subprocess.run(
+        [str(word) for word in command],
+        capture_output=True,
+        text=True,
+        errors="surrogateescape",
+        env={**os.environ, **(env or {})},
+        timeout=900,
+        **more,
+    )
+    assert code is None or done.returncode == code, done.stdout[-2000:] + done.stderr[-4000:]
+    return done
+
+
+def python(source, **more):
+    return run(sys.executable, "-c", textwrap.dedent(source), **more)
+
+
+def report(*arguments, **more):
+    return json.loads(run("h5press", *arguments, "--json", **more).stdout)
+
+
+def compile_c(source, program, *flags):
+    """Against the HDF5 that this Python uses."""
+    if IN_CONDA:
+        stack = [
+            f"-I{sys.prefix}/include",
+            f"-L{sys.prefix}/lib",
+            f"-Wl,-rpath,{sys.prefix}/lib",
+            "-lhdf5",
+        ]
+    else:
+        stack = run("pkg-config", "--cflags", "--libs", "hdf5-serial").stdout.split()
+    run(
+        "cc",
+        "-std=c11",
+        "-Wall",
+        "-Werror",
+        source,
+        "-o",
+        program,
+        *library_flags(),
+        *flags,
+        *stack,
+        "-lm",
+    )
+    return Path(program).absolute()
+
+
+def library_flags():
+    return [f"-I{ROOT}/lib", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lh5press"]
+
+
+def field(shape=(40, 64), dtype="f4", seed=0):
+    """Smooth, with noise, and of both signs unless the type has none."""
+    waves = sum(np.sin(axis / 7 + i) for i, axis in enumerate(np.indices(shape)))
+    values = 25 * waves / len(shape) + np.random.default_rng(seed).normal(0, 0.1, shape)
+    return (values + 30 * (np.dtype(dtype).kind == "u")).astype(dtype)
+
+
+def properties(*stages, optional=False):
+    """Each stage is an id, or a tuple of an id and its values."""
+    dcpl = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    for stage in stages:
+        id_, *values = stage if isinstance(stage, tuple) else (stage,)
+        dcpl.set_filter(id_, int(optional), tuple(value & 0xFFFFFFFF for value in values))
+    return dcpl
+
+
+def store(data, *stages, path="t.h5", chunks=None, optional=False, **more):
+    with h5py.File(path, "w") as file:
+        file.create_dataset(
+            "d",
+            data=data,
+            chunks=chunks or data.shape,
+            dcpl=properties(*stages, optional=optional),
+            **more,
+        )
+
+
+def load(path="t.h5", name="d"):
+    with h5py.File(path) as file:
+        return file[name][...]
+
+
+def round_trip(data, *stages, **more):
+    """Through a closed file, since the chunk cache would return the data unfiltered."""
+    store(data, *stages, **more)
+    assert list(filters()) == list(
+        dict.fromkeys(s[0] if isinstance(s, tuple) else s for s in stages)
+    )
+    return load()
+
+
+def filters(path="t.h5", name="d"):
+    """The stored values by id, in pipeline order."""
+    with h5py.File(path) as file:
+        dcpl = file[name].id.get_create_plist()
+        return {f[0]: f[2] for f in map(dcpl.get_filter, range(dcpl.get_nfilters()))}
+
+
+def stored_size(path="t.h5", name="d"):
+    with h5py.File(path) as file:
+        return file[name].id.get_storage_size()
+
+
+def quantized(data, digits):
+    scale = 2.0 ** math.ceil(digits * math.log2(10))
+    return (np.rint(data.astype("f8") * scale) / scale).astype(data.dtype)
+
+
+def assert_bits(actual, expected):
+    assert actual.shape == expected.shape
+    assert actual.astype(expected.dtype).tobytes() == expected.tobytes()
