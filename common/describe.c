@@ -13,21 +13,14 @@ bool h5press_describe_stage(const struct h5press_host *host, hid_t dcpl, unsigne
 }
 
 /* HDF5 also has floats of the same sizes with other fields, as used with nbit. */
-static bool is_ieee(const struct h5press_host *host, hid_t type, size_t size)
+static bool is_ieee(const struct h5press_host *host, hid_t type)
 {
-    size_t sign_at = 0;
-    size_t exponent_at = 0;
-    size_t exponent_bits = 0;
-    size_t mantissa_at = 0;
-    size_t mantissa_bits = 0;
-    return (size == 4 || size == 8) &&
-           host->H5Tget_fields(type, &sign_at, &exponent_at, &exponent_bits, &mantissa_at,
-                               &mantissa_bits) >= 0 &&
-           sign_at == 8 * size - 1 && mantissa_at == 0 &&
-           mantissa_bits == ieee_mantissa_bits(size) && exponent_at == mantissa_bits &&
-           exponent_at + exponent_bits == sign_at &&
-           host->H5Tget_ebias(type) == (size == 4 ? 127 : 1023) &&
-           host->H5Tget_norm(type) == H5T_NORM_IMPLIED;
+    static const char *const names[] = {"H5T_IEEE_F32LE_g", "H5T_IEEE_F64LE_g", "H5T_IEEE_F32BE_g",
+                                        "H5T_IEEE_F64BE_g"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (host->H5Tequal(type, h5press_host_id(host, names[i])) > 0)
+            return true;
+    return false;
 }
 
 bool h5press_describe_element(const struct h5press_host *host, hid_t dcpl, hid_t type,
@@ -38,7 +31,7 @@ bool h5press_describe_element(const struct h5press_host *host, hid_t dcpl, hid_t
     *element = (struct h5press_element){.size = size <= H5PRESS_MAX_ELEMENT_SIZE ? size : 1};
     if (size == 0)
         return false;
-    if (class == H5T_FLOAT ? !is_ieee(host, type, size) : class != H5T_INTEGER || size > 8)
+    if (class == H5T_FLOAT ? !is_ieee(host, type) : class != H5T_INTEGER || size > 8)
         return true;
     H5T_order_t order = host->H5Tget_order(type);
     if (order != H5T_ORDER_LE && order != H5T_ORDER_BE)

@@ -140,7 +140,7 @@ void *h5press_host_symbol(const struct h5press_host *host, const char *name)
 }
 
 /* If the executable uses the id too, it has the live copy, and the library's own stays at -1. */
-static hid_t global_id(const struct h5press_host *host, const char *name)
+hid_t h5press_host_id(const struct h5press_host *host, const char *name)
 {
     const hid_t *id = h5press_host_symbol(host, name);
     if (!id || *id < 0)
@@ -152,9 +152,9 @@ void h5press_host_push_error(const struct h5press_host *host, const char *where,
 {
     if (!host)
         return;
-    hid_t library = global_id(host, "H5E_ERR_CLS_g");
-    hid_t major = global_id(host, "H5E_PLINE_g");
-    hid_t minor = global_id(host, "H5E_BADVALUE_g");
+    hid_t library = h5press_host_id(host, "H5E_ERR_CLS_g");
+    hid_t major = h5press_host_id(host, "H5E_PLINE_g");
+    hid_t minor = h5press_host_id(host, "H5E_BADVALUE_g");
     if (library >= 0 && major >= 0 && minor >= 0)
         host->H5Epush2(H5E_DEFAULT, "h5press", where, 0, library, major, minor, "%s", text);
 }

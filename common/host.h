@@ -36,5 +36,8 @@ const struct h5press_host *h5press_host_of_object(const char *path);
 /* Any other symbol of the host, or NULL. Assign a function with `*(void **)&pointer = ...`. */
 void *h5press_host_symbol(const struct h5press_host *host, const char *name);
 
+/* The value of one of the host's predefined ids, such as H5E_PLINE_g. */
+hid_t h5press_host_id(const struct h5press_host *host, const char *name);
+
 /* Puts `text` on the host's error stack. Does nothing without a host. */
 void h5press_host_push_error(const struct h5press_host *host, const char *where, const char *text);

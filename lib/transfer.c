@@ -65,11 +65,13 @@ static bool set_box(struct h5press_transfer *transfer, const hsize_t *start, con
 static bool is_parallel(const struct h5press_transfer *transfer)
 {
     herr_t (*get_atomicity)(hid_t, void *) = NULL;
+    hid_t (*get_file)(hid_t) = NULL;
     *(void **)&get_atomicity = h5press_host_symbol(transfer->host, "H5Fget_mpi_atomicity");
-    if (!get_atomicity)
-        return false;
+    *(void **)&get_file = h5press_host_symbol(transfer->host, "H5Iget_file_id");
+    if (!get_atomicity || !get_file)
+        return get_atomicity != NULL;
     uint64_t atomic = 0;
-    hid_t file = transfer->host->H5Iget_file_id(transfer->dataset);
+    hid_t file = get_file(transfer->dataset);
     bool parallel = get_atomicity(file, &atomic) >= 0;
     transfer->host->H5Fclose(file);
     return parallel;

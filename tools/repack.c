@@ -93,6 +93,9 @@ static void report_json(const struct h5press_repack_request *request,
         if (result->inventory.objects[i].type == H5O_TYPE_DATASET)
             json_array_append_new(datasets,
                                   json_plan(result->inventory.objects[i].path, &result->plans[i]));
+    json_t *warnings = json_array();
+    for (size_t i = 0; i < result->warnings.count; i++)
+        json_array_append_new(warnings, json_text(result->warnings.at[i]));
     const struct h5press_reader_settings *reader = &result->reader;
     json_t *settings = json_null();
     if (reader->page_buffer_bytes)
@@ -100,13 +103,13 @@ static void report_json(const struct h5press_repack_request *request,
                              (json_int_t)reader->page_buffer_bytes, "rdcc_nbytes",
                              (json_int_t)reader->cache_bytes, "rdcc_nslots",
                              (json_int_t)reader->cache_slots, "c", c_settings(reader).text);
-    print_json(json_pack("{so so sb sb sI so so sb so so}", "input", json_text(request->input),
-                         "output", json_text(request->output), "dry_run", request->dry_run,
-                         "verified", request->verify && !request->dry_run, "input_bytes",
-                         (json_int_t)result->input_bytes, "output_bytes",
-                         json_size(result->output_bytes), "page_size",
-                         json_size(result->space.page_size), "persist_free_space",
-                         result->space.persist, "reader", settings, "datasets", datasets));
+    print_json(json_pack(
+        "{so so sb sb sI so so sb so so so}", "input", json_text(request->input), "output",
+        json_text(request->output), "dry_run", request->dry_run, "verified",
+        request->verify && !request->dry_run, "input_bytes", (json_int_t)result->input_bytes,
+        "output_bytes", json_size(result->output_bytes), "page_size",
+        json_size(result->space.page_size), "persist_free_space", result->space.persist, "reader",
+        settings, "datasets", datasets, "warnings", warnings));
 }
 
 static void report_text(const struct h5press_repack_request *request,
@@ -196,6 +199,8 @@ int command_repack(int argc, const char **argv)
     bool ok = h5press_repack(&request, &result, &error);
     if (ok)
         (given.json ? report_json : report_text)(&request, &result);
+    for (size_t i = 0; ok && i < result.warnings.count; i++)
+        complain("warning: %s", result.warnings.at[i]);
     h5press_repack_result_free(&result);
     return ok ? EXIT_SUCCESS : complain("%s", error.text);
 }

@@ -1,26 +1,6 @@
 #include "lib/files/attributes.h"
 
-void h5press_names_free(struct h5press_names *names)
-{
-    for (size_t i = 0; i < names->count; i++)
-        free(names->at[i]);
-    free(names->at);
-    *names = (struct h5press_names){0};
-}
-
-bool h5press_names_add(struct h5press_names *names, const char *text, size_t length,
-                       struct h5press_error *error)
-{
-    if (!h5press_grow(&names->at, names->count, sizeof *names->at, error))
-        return false;
-    names->at[names->count] = strndup(text, length);
-    if (!names->at[names->count])
-        return h5press_fail(error, "out of memory for a name");
-    names->count++;
-    return true;
-}
-
-hid_t h5press_creation_properties(hid_t object)
+static hid_t creation_properties(hid_t object)
 {
     H5I_type_t kind = H5Iget_type(object);
     return kind == H5I_GROUP     ? H5Gget_create_plist(object)
@@ -38,7 +18,7 @@ static herr_t add_name(hid_t object, const char *name, const H5A_info_t *info, v
 bool h5press_list_attributes(hid_t object, struct h5press_names *names, bool *ordered,
                              struct h5press_error *error)
 {
-    SCOPED_ID properties = h5press_creation_properties(object);
+    SCOPED_ID properties = creation_properties(object);
     unsigned order = 0;
     H5Pget_attr_creation_order(properties, &order);
     *ordered = order != 0;
@@ -69,6 +49,15 @@ void h5press_attribute_free(struct h5press_attribute *attribute)
     h5press_release_id(&attribute->space);
     h5press_release_id(&attribute->type);
     h5press_release_id(&attribute->id);
+}
+
+char *h5press_comment(hid_t object)
+{
+    ssize_t length = H5Oget_comment(object, NULL, 0);
+    char *comment = length > 0 ? calloc((size_t)length + 1, 1) : NULL;
+    if (comment)
+        H5Oget_comment(object, comment, (size_t)length + 1);
+    return comment;
 }
 
 void h5press_attribute_texts(hid_t object, const char *name, struct h5press_names *texts)

@@ -1,19 +1,6 @@
 #pragma once
 
-#include "lib/files/h5.h"
-
-struct h5press_names {
-    char **at;
-    size_t count;
-};
-
-#define SCOPED_NAMES __attribute__((cleanup(h5press_names_free))) struct h5press_names
-void h5press_names_free(struct h5press_names *names);
-bool h5press_names_add(struct h5press_names *names, const char *text, size_t length,
-                       struct h5press_error *error);
-
-/* The creation properties of a group, a dataset or a committed type. */
-hid_t h5press_creation_properties(hid_t object);
+#include "lib/files/names.h"
 
 /* An object's attributes: in creation order if it tracks that, which *ordered tells. */
 bool h5press_list_attributes(hid_t object, struct h5press_names *names, bool *ordered,
@@ -32,6 +19,9 @@ struct h5press_attribute {
 bool h5press_attribute_read(hid_t object, const char *name, struct h5press_attribute *attribute,
                             struct h5press_error *error);
 void h5press_attribute_free(struct h5press_attribute *attribute);
+
+/* An object's comment, to be freed; NULL if it has none. */
+char *h5press_comment(hid_t object);
 
 /* Adds the strings of an attribute to `texts`; none if it is absent or not text. */
 void h5press_attribute_texts(hid_t object, const char *name, struct h5press_names *texts);

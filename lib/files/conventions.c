@@ -2,6 +2,7 @@
 
 #include "common/ieee.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -14,16 +15,16 @@ const char *h5press_rounding_attribute(enum h5press_rounding_kind kind)
                                         : "_QuantizeBitRoundNumberOfSignificantBits";
 }
 
-static bool text_starts_with(hid_t object, const char *attribute, const char *start)
+static bool text_matches(hid_t object, const char *attribute, const char *pattern)
 {
     SCOPED_NAMES texts = {0};
     h5press_attribute_texts(object, attribute, &texts);
-    return texts.count > 0 && strncmp(texts.at[0], start, strlen(start)) == 0;
+    return texts.count > 0 && fnmatch(pattern, texts.at[0], FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
 static bool is_scale(hid_t object)
 {
-    return text_starts_with(object, "CLASS", "DIMENSION_SCALE");
+    return text_matches(object, "CLASS", "DIMENSION_SCALE");
 }
 
 /* CF looks a name up in the variable's group, and then in each group above it. */
@@ -48,17 +49,18 @@ static void mark_named(const struct h5press_inventory *inventory,
 void h5press_find_coordinates(const struct h5press_inventory *inventory, bool *is_coordinate)
 {
     static const char *const lists[] = {
-        "coordinates",      "bounds",           "climatology", "node_coordinates",
-        "edge_coordinates", "face_coordinates", "axes"};
-    static const char *const signs[][2] = {{"units", "degrees_north"},
-                                           {"units", "degrees_east"},
-                                           {"units", "degree_north"},
-                                           {"units", "degree_east"}};
+        "coordinates",      "bounds",           "climatology",   "node_coordinates",
+        "edge_coordinates", "face_coordinates", "formula_terms", "axes"};
+    /* CF spells the units degrees_north, degree_N, degreesN and so on. */
+    static const char *const signs[][2] = {
+        {"units", "degree?(s)?(_)@(N|north|E|east)"},
+        {"standard_name", "@(?(grid_)@(latitude|longitude)|time)"},
+        {"axis", "[XYZT]"}};
     for (size_t i = 0; i < inventory->count; i++) {
         SCOPED_ID object = H5Oopen(inventory->file, inventory->objects[i].path, H5P_DEFAULT);
-        is_coordinate[i] |= is_scale(object) || H5Aexists(object, "axis") > 0;
+        is_coordinate[i] |= is_scale(object);
         for (size_t j = 0; j < COUNT_OF(signs); j++)
-            is_coordinate[i] |= text_starts_with(object, signs[j][0], signs[j][1]);
+            is_coordinate[i] |= text_matches(object, signs[j][0], signs[j][1]);
         SCOPED_NAMES texts = {0};
         for (size_t j = 0; j < COUNT_OF(lists); j++)
             h5press_attribute_texts(object, lists[j], &texts);
@@ -77,13 +79,36 @@ static bool has_base_name(const struct h5press_inventory *inventory, size_t obje
            strcmp(strrchr(inventory->objects[object].path, '/') + 1, name) == 0;
 }
 
+/* A netCDF coordinate of several dimensions has no scales attached. It lists the dimensions' ids.
+ */
+static bool has_netcdf_dimension(const struct h5press_inventory *inventory, hid_t dataset, int axis,
+                                 const char *name)
+{
+    double ids[H5PRESS_RANK_LIMIT];
+    if (h5press_attribute_numbers(dataset, "_Netcdf4Coordinates", ids, COUNT_OF(ids)) <=
+        (size_t)axis)
+        return false;
+    for (size_t i = 0; i < inventory->count; i++) {
+        double id = 0;
+        SCOPED_ID scale = has_base_name(inventory, i, name)
+                              ? H5Oopen(inventory->file, inventory->objects[i].path, H5P_DEFAULT)
+                              : H5I_INVALID_HID;
+        if (scale >= 0 && h5press_attribute_numbers(scale, "_Netcdf4Dimid", &id, 1) &&
+            id == ids[axis])
+            return true;
+    }
+    return false;
+}
+
 bool h5press_axis_is_named(const struct h5press_inventory *inventory, size_t object,
                            const struct h5press_open_dataset *dataset, int axis, const char *name)
 {
     SCOPED_NAMES labels = {0};
     h5press_attribute_texts(dataset->id, "DIMENSION_LABELS", &labels);
     if (((size_t)axis < labels.count && strcmp(labels.at[axis], name) == 0) ||
-        (axis == 0 && has_base_name(inventory, object, name) && is_scale(dataset->id)))
+        (is_scale(dataset->id) &&
+         (axis == 0 ? has_base_name(inventory, object, name)
+                    : has_netcdf_dimension(inventory, dataset->id, axis, name))))
         return true;
 
     struct h5press_error ignored;
@@ -130,6 +155,10 @@ struct h5press_markers h5press_find_markers(const struct h5press_open_dataset *d
         values[count++] = NETCDF_DEFAULT_FILL;
     count += h5press_attribute_numbers(dataset->id, "missing_value", values + count,
                                        COUNT_OF(markers.values) - count);
+    SCOPED_NAMES texts = {0};
+    h5press_attribute_texts(dataset->id, "missing_value", &texts);
+    if (texts.count > 0) /* then there were no numbers, so there is room */
+        values[count++] = strtod(texts.at[0], NULL);
     for (size_t i = 0; i < count; i++) {
         double value = as_element(values[i], element->size);
         if (isfinite(value) &&

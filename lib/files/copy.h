@@ -11,6 +11,7 @@ struct h5press_copy {
     bool already_planned; /* the source is an earlier copy by the same plan, so chunks go as they
                              are */
     struct h5press_resources *resources;
+    size_t *lost_references;
 };
 
 /* Groups, committed types, empty datasets and links; then attributes, which may refer to any. */

@@ -4,7 +4,7 @@
  */
 #include "lib/files/copy.h"
 
-#include <limits.h>
+#include "lib/files/dependencies.h"
 
 void h5press_copy_object_properties(hid_t from, hid_t to, bool is_group)
 {
@@ -44,15 +44,14 @@ static bool copy_fill(const struct h5press_open_dataset *source, hid_t dcpl,
     return ok;
 }
 
-static bool copy_external(hid_t from, hid_t dcpl, struct h5press_error *error)
+static bool copy_external(const struct h5press_open_dataset *source, hid_t dcpl,
+                          struct h5press_error *error)
 {
-    for (int i = 0; i < H5Pget_external_count(from); i++) {
-        char name[PATH_MAX] = "";
-        off_t offset = 0;
-        hsize_t size = 0;
-        if (H5Pget_external(from, (unsigned)i, sizeof name - 1, name, &offset, &size) < 0 ||
-            H5Pset_external(dcpl, name, offset, size) < 0)
-            return h5press_ok(-1, "cannot copy the list of external files", error);
+    for (size_t i = 0; i < h5press_count_places(source); i++) {
+        struct h5press_place place = h5press_place(source, i);
+        if (!h5press_ok(H5Pset_external(dcpl, place.file, place.offset, place.size),
+                        "cannot copy the list of external files", error))
+            return false;
     }
     return true;
 }
@@ -72,8 +71,7 @@ hid_t h5press_planned_properties(const struct h5press_open_dataset *source,
         H5Pset_layout(dcpl, source->layout);
         H5Pset_alloc_time(dcpl, allocation);
     }
-    bool ok = copy_fill(source, dcpl, translation, error) &&
-              copy_external(source->dcpl, dcpl, error) &&
+    bool ok = copy_fill(source, dcpl, translation, error) && copy_external(source, dcpl, error) &&
               (!plan->chunked || h5press_apply_plan(plan, dcpl, error));
     if (ok)
         H5Iinc_ref(dcpl);

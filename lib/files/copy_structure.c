@@ -188,13 +188,8 @@ static bool copy_attributes(struct builder *builder, hid_t from, hid_t to,
     if (records && !record_rounding(to, rounding, error))
         return false;
 
-    ssize_t length = H5Oget_comment(from, NULL, 0);
-    SCOPED char *comment = length > 0 ? h5press_calloc((size_t)length + 1, 1, error) : NULL;
-    return length <= 0 ||
-           (comment &&
-            h5press_ok(H5Oget_comment(from, comment, (size_t)length + 1), "cannot read the comment",
-                       error) &&
-            h5press_ok(H5Oset_comment(to, comment), "cannot write the comment", error));
+    SCOPED char *comment = h5press_comment(from);
+    return !comment || h5press_ok(H5Oset_comment(to, comment), "cannot write the comment", error);
 }
 
 static bool build(struct builder *builder, struct h5press_error *error)
@@ -222,7 +217,7 @@ static bool build(struct builder *builder, struct h5press_error *error)
 bool h5press_copy_structure(const struct h5press_copy *copy, struct h5press_error *error)
 {
     struct builder builder = {copy,
-                              {copy->from, open_copy, &builder},
+                              {copy->from, open_copy, &builder, copy->lost_references},
                               h5press_calloc(copy->from->count, sizeof(hid_t), error),
                               NULL,
                               0};

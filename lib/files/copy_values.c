@@ -27,7 +27,8 @@ static bool copy_block(void *context, const struct h5press_block *block,
 {
     const struct copier *copier = context;
     size_t count = h5press_volume(block->box.rank, block->box.count);
-    struct h5press_translation translation = {copier->copy->from, open_copy, context};
+    struct h5press_translation translation = {copier->copy->from, open_copy, context,
+                                              copier->copy->lost_references};
     if (copier->rounds)
         h5press_round_values(copier->source, copier->plan->rounding, &copier->markers,
                              block->values, count);

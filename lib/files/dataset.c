@@ -7,7 +7,7 @@
 
 static void choose_slab(struct h5press_open_dataset *dataset)
 {
-    uint64_t room = MIB / dataset->element_size;
+    uint64_t room = dataset->has_pointers ? 64 : MIB / dataset->element_size;
     for (int axis = dataset->whole.rank - 1; axis >= 0; axis--) {
         dataset->chunk[axis] = max_u64(1, min_u64(dataset->whole.count[axis], room));
         room /= dataset->chunk[axis];
@@ -111,11 +111,58 @@ uint8_t *h5press_read_fill(const struct h5press_open_dataset *dataset, bool *is_
     return fill;
 }
 
-bool h5press_move_box(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
-                      uint8_t *values, bool writing, unsigned threads, struct h5press_error *error)
+bool h5press_chunk_is_written(const struct h5press_open_dataset *dataset, const hsize_t *start)
+{
+    hsize_t size = 0;
+    for (int axis = 0; axis < dataset->whole.rank; axis++)
+        if (start[axis] >= dataset->whole.count[axis])
+            return false;
+    if (dataset->layout != H5D_CHUNKED)
+        return H5Dget_storage_size(dataset->id) > 0;
+    return H5Dget_chunk_storage_size(dataset->id, start, &size) >= 0 && size > 0;
+}
+
+static bool transfer(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
+                     uint8_t *values, bool writing, unsigned threads, struct h5press_error *error)
 {
     herr_t status =
         writing ? h5press_write(dataset->id, dataset->type, box->start, box->count, values, threads)
                 : h5press_read(dataset->id, dataset->type, box->start, box->count, values, threads);
     return status >= 0 || h5press_fail(error, "%s", h5press_last_error());
+}
+
+/* To give out a variable-length fill value, HDF5 before 2.0 writes it to the file first, and so
+ * cannot read an unwritten chunk of a read-only file. Here each element gets its own copy. */
+static bool read_with_own_fill(const struct h5press_open_dataset *dataset,
+                               const struct h5press_box *box, uint8_t *values,
+                               struct h5press_error *error)
+{
+    size_t size = dataset->element_size;
+    struct h5press_box chunk;
+    for (bool more = h5press_first_tile(box, dataset->chunk, &chunk); more;
+         more = h5press_next_tile(box, &chunk)) {
+        struct h5press_box part = h5press_box_intersect(&chunk, box);
+        size_t count = h5press_volume(part.rank, part.count);
+        SCOPED uint8_t *piece = h5press_calloc(count, size, error);
+        bool is_written = h5press_chunk_is_written(dataset, chunk.start);
+        bool ok = piece && (!is_written || transfer(dataset, &part, piece, false, 1, error));
+        for (size_t i = 0; ok && !is_written && i < count; i++)
+            ok = h5press_ok(H5Pget_fill_value(dataset->dcpl, dataset->type, piece + i * size),
+                            "cannot read the fill value", error);
+        if (!ok)
+            return false;
+        h5press_box_copy(values, box, piece, &part, &part, size);
+    }
+    return true;
+}
+
+bool h5press_move_box(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
+                      uint8_t *values, bool writing, unsigned threads, struct h5press_error *error)
+{
+    H5D_fill_value_t fill = H5D_FILL_VALUE_DEFAULT;
+    if (!writing && dataset->has_pointers)
+        H5Pfill_value_defined(dataset->dcpl, &fill);
+    return fill == H5D_FILL_VALUE_USER_DEFINED
+               ? read_with_own_fill(dataset, box, values, error)
+               : transfer(dataset, box, values, writing, threads, error);
 }

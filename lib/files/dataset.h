@@ -52,6 +52,9 @@ bool h5press_check_decodable(const struct h5press_open_dataset *dataset,
 uint8_t *h5press_read_fill(const struct h5press_open_dataset *dataset, bool *is_set,
                            struct h5press_error *error);
 
+/* Whether the chunk at `start` is stored; for other layouts, whether anything is. */
+bool h5press_chunk_is_written(const struct h5press_open_dataset *dataset, const hsize_t *start);
+
 /* h5press_read() or h5press_write() of a box, in the dataset's own type. */
 bool h5press_move_box(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
                       uint8_t *values, bool writing, unsigned threads, struct h5press_error *error);

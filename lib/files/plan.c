@@ -1,5 +1,6 @@
 #include "lib/files/plan.h"
 
+#include "common/ieee.h"
 #include "lib/files/conventions.h"
 #include "lib/h5press.h"
 
@@ -84,10 +85,11 @@ static bool advise(const struct subject *subject, struct h5press_error *error)
         .element_size = dataset->element_size,
         .path = choices->destination,
     };
-    /* An empty axis has nothing to go by but the chunks that its writer chose. */
+    /* An axis that can grow is taken to be at least as long as the chunks that its writer chose. */
     for (int axis = 0; axis < workload.rank; axis++)
         workload.shape[axis] =
-            dataset->whole.count[axis] ? dataset->whole.count[axis] : dataset->chunk[axis];
+            max_u64(dataset->whole.count[axis],
+                    min_u64(dataset->chunk[axis], max_u64(1, dataset->max_shape[axis])));
     h5press_advice advice;
     if (h5press_advise(&workload, &advice) < 0)
         return h5press_fail(error, "%s", h5press_last_error());
@@ -178,6 +180,17 @@ static bool plan_rounding(const struct subject *subject, struct h5press_error *e
         return pass_by(subject, rule, "it is not float32 or float64, so it is not rounded", error);
     if (subject->is_coordinate && !is_named(rule))
         return pass_by(subject, rule, "it is a coordinate, so it is not rounded", error);
+    double scale = 1;
+    if (rule->rounding.kind == H5PRESS_ROUND_DIGITS &&
+        h5press_attribute_numbers(dataset->id, "scale_factor", &scale, 1) && scale != 1)
+        return pass_by(
+            subject, rule,
+            "it has a scale_factor, so its stored digits are not the ones that readers see", error);
+    rule->was_applied = true;
+    /* netCDF would obey a record of more bits than the type has, and ruin what is appended. */
+    if (rule->rounding.kind == H5PRESS_ROUND_BITS &&
+        rule->rounding.precision >= (int)ieee_mantissa_bits(dataset->element_size))
+        return true;
     plan->rounding = rule->rounding;
     plan->filter_rounds =
         plan->codec.kind == CODEC_PREDICT && !h5press_find_markers(dataset, rule->rounding).any;
@@ -216,7 +229,13 @@ static bool resolve_rules(const struct h5press_inventory *inventory,
                                     h5press_option_name(other->option), other->text, name,
                                     rule->text);
     }
-    return true;
+    const struct h5press_rule *general =
+        h5press_rule_for(choices->rules, choices->rule_count, OPTION_CHUNKS, H5PRESS_NO_OBJECT);
+    bool has_auto = !general || general->chunks.kind != CHUNKS_KEEP;
+    for (size_t i = 0; i < choices->rule_count; i++)
+        has_auto |= choices->rules[i].chunks.kind == CHUNKS_AUTO;
+    return has_auto || !choices->access_given ||
+           h5press_fail(error, "--access shapes auto chunks, and --chunks keep leaves none");
 }
 
 /* General chunk lengths that fit no dataset are a mistake. The largest dataset shows which. */

@@ -1,5 +1,6 @@
 #include "lib/files/repack.h"
 
+#include "lib/files/dependencies.h"
 #include "lib/files/verify.h"
 
 #include <errno.h>
@@ -19,7 +20,7 @@ static bool check_destination(const struct h5press_repack_request *request, cons
         return h5press_fail(error, "cannot write in %s: %s", folder, strerror(errno));
     if (stat(request->output, &output) != 0)
         return true;
-    if (input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+    if (h5press_same_file(request->input, request->output))
         return h5press_fail(error, "%s is the input itself; write to another name",
                             request->output);
     if (!S_ISREG(output.st_mode))
@@ -36,6 +37,11 @@ static bool choose_space(const struct h5press_repack_request *request,
     if (request->page_size || request->choices.cloud)
         result->space.page_size = request->page_size;
     uint64_t user_block = h5press_user_block_of(result->inventory.file);
+    if (request->choices.cloud && !request->page_size && user_block && user_block < MIB)
+        return h5press_warn(&result->warnings, error,
+                            "the user block of %llu bytes must be whole pages, so pages are too "
+                            "small to save many reads",
+                            (unsigned long long)user_block);
     return !request->page_size || user_block % request->page_size == 0 ||
            h5press_fail(
                error,
@@ -43,18 +49,38 @@ static bool choose_space(const struct h5press_repack_request *request,
                (unsigned long long)user_block);
 }
 
+static bool warn_of_idle_rounding(const struct h5press_choices *choices,
+                                  struct h5press_names *warnings, struct h5press_error *error)
+{
+    const struct h5press_rule *rule =
+        h5press_rule_for(choices->rules, choices->rule_count, OPTION_DIGITS, H5PRESS_NO_OBJECT);
+    return !rule || rule->was_applied ||
+           h5press_warn(warnings, error,
+                        "%s %s has no data to round in this file; --dry-run gives the reason for "
+                        "each dataset",
+                        h5press_option_name(rule->option), rule->text);
+}
+
 static bool write_output(const struct h5press_repack_request *request, const char *destination,
                          struct h5press_resources *resources, struct h5press_repack_result *result,
                          struct h5press_output *output, struct h5press_error *error)
 {
+    size_t lost = 0;
     struct h5press_copy copy = {&result->inventory, result->plans, H5I_INVALID_HID, false,
-                                resources};
-    h5press_begin_phase(resources, "writing");
-    if (!request->choices.cloud || request->page_size)
-        return h5press_output_write(output, destination, &copy, result->space, error);
+                                resources,          &lost};
     SCOPED_OUTPUT unpaged = {0};
-    return h5press_output_write(&unpaged, destination, &copy, result->space, error) &&
-           h5press_write_paged(output, &unpaged, destination, &copy, &result->space, error);
+    bool finds_page = request->choices.cloud && !request->page_size;
+    h5press_begin_phase(resources, "writing");
+    if (!h5press_output_write(finds_page ? &unpaged : output, destination, &copy, result->space,
+                              error) ||
+        (finds_page &&
+         !h5press_write_paged(output, &unpaged, destination, &copy, &result->space, error)))
+        return false;
+    /* HDF5 cannot tell a deleted object from one that only references lead to. */
+    return lost == 0 || h5press_warn(&result->warnings, error,
+                                     "%zu reference(s) point at objects that no link leads to, as "
+                                     "deleted ones; they are null in the output",
+                                     lost);
 }
 
 static bool check_output(const struct h5press_repack_request *request, const char *path,
@@ -92,11 +118,15 @@ bool h5press_repack(const struct h5press_repack_request *request,
 
     if (!h5press_inventory_open(request->input, &result->inventory, error) ||
         !check_destination(request, resources.scratch_folder, result, error) ||
+        !h5press_check_dependencies(&result->inventory, request->input, destination,
+                                    &result->warnings, error) ||
         !choose_space(request, result, error))
         return false;
     result->plans = h5press_plan(&result->inventory, &choices, &resources, error);
-    if (!result->plans || request->dry_run)
-        return result->plans;
+    if (!result->plans || !warn_of_idle_rounding(&choices, &result->warnings, error))
+        return false;
+    if (request->dry_run)
+        return true;
 
     SCOPED_OUTPUT output = {0};
     bool ok = write_output(request, destination, &resources, result, &output, error) &&
@@ -109,5 +139,6 @@ bool h5press_repack(const struct h5press_repack_request *request,
 void h5press_repack_result_free(struct h5press_repack_result *result)
 {
     h5press_inventory_close(&result->inventory);
+    h5press_names_free(&result->warnings);
     free(result->plans);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lib/files/names.h"
 #include "lib/files/paging.h"
 
 struct h5press_repack_request {
@@ -21,6 +22,7 @@ struct h5press_repack_result {
     uint64_t output_bytes;
     struct h5press_file_space space;
     struct h5press_reader_settings reader; /* if paged */
+    struct h5press_names warnings;
 };
 
 /* Unless it succeeds, no file has changed. The result starts zeroed; free it either way. */

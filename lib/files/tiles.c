@@ -61,15 +61,6 @@ static bool add_tile(struct h5press_tiles *tiles, const hsize_t *start, struct h
     return true;
 }
 
-static bool is_written(const struct h5press_open_dataset *dataset, const hsize_t *start)
-{
-    hsize_t size = 0;
-    for (int axis = 0; axis < dataset->whole.rank; axis++)
-        if (start[axis] >= dataset->whole.count[axis])
-            return false;
-    return H5Dget_chunk_storage_size(dataset->id, start, &size) >= 0 && size > 0;
-}
-
 /*
  * Asking for the nth chunk walks the index from its start, and asking at each place visits the
  * whole grid; this takes the cheaper. Some releases give wrong places for the nth chunk of some
@@ -81,7 +72,7 @@ static bool list_chunks(const struct h5press_open_dataset *dataset, uint64_t wri
     struct h5press_box chunk;
     for (uint64_t n = 0; written < places / written * 100 && n < written; n++) {
         if (H5Dget_chunk_info(dataset->id, dataset->space, n, chunk.start, NULL, NULL, NULL) < 0 ||
-            !is_written(dataset, chunk.start))
+            !h5press_chunk_is_written(dataset, chunk.start))
             break;
         if (!add_tile(chunks, chunk.start, error))
             return false;
@@ -92,7 +83,7 @@ static bool list_chunks(const struct h5press_open_dataset *dataset, uint64_t wri
     chunks->count = 0;
     for (bool more = h5press_first_tile(&dataset->whole, dataset->chunk, &chunk);
          more && chunks->count < written; more = h5press_next_tile(&dataset->whole, &chunk))
-        if (is_written(dataset, chunk.start) && !add_tile(chunks, chunk.start, error))
+        if (h5press_chunk_is_written(dataset, chunk.start) && !add_tile(chunks, chunk.start, error))
             return false;
     /* Chunks are unaccounted for. Treating all as written loses nothing. */
     chunks->all = chunks->count != written;
@@ -105,9 +96,7 @@ bool h5press_mark_written(const struct h5press_open_dataset *dataset, struct h5p
     if (dataset->elements == 0 || dataset->is_elsewhere || tiles->all)
         return true;
     if (dataset->layout != H5D_CHUNKED) {
-        H5D_space_status_t status = H5D_SPACE_STATUS_ALLOCATED;
-        H5Dget_space_status(dataset->id, &status);
-        tiles->all = status != H5D_SPACE_STATUS_NOT_ALLOCATED;
+        tiles->all = h5press_chunk_is_written(dataset, dataset->whole.start);
         return true;
     }
     hsize_t written = 0;

@@ -118,6 +118,7 @@ static bool translate(const struct h5press_type_tree *node, uint8_t *value,
                                     "cannot make a reference", error))
             return false;
     }
+    *translation->lost += target == H5PRESS_NO_OBJECT && load_native(value, sizeof(haddr_t)) != 0;
     memcpy(value, fresh, node->size);
     return true;
 }

@@ -16,6 +16,7 @@ struct h5press_translation {
     /* Opens the copy of object number `index`. */
     hid_t (*open_copy)(void *context, size_t index, struct h5press_error *error);
     void *context;
+    size_t *lost; /* counts references to objects that the inventory lacks */
 };
 
 /* Points the references in `count` values at the copies. One to a deleted object becomes null. */

@@ -1,9 +1,9 @@
 #include "lib/files/verify.h"
 
 #include "lib/files/conventions.h"
+#include "lib/files/dependencies.h"
 #include "lib/files/output.h"
 
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -163,39 +163,11 @@ static bool verify_attributes(const struct h5press_verifier *verifier, hid_t a, 
     return true;
 }
 
-/* One place where a virtual or external dataset has its values. */
-struct place {
-    char file[PATH_MAX];
-    char dataset[PATH_MAX];
-    off_t offset;
-    hsize_t size;
-};
-
-static size_t count_places(const struct h5press_open_dataset *dataset)
-{
-    size_t count = 0;
-    if (dataset->layout != H5D_VIRTUAL)
-        return (size_t)H5Pget_external_count(dataset->dcpl);
-    H5Pget_virtual_count(dataset->dcpl, &count);
-    return count;
-}
-
 static bool same_place(const struct h5press_open_dataset *a, const struct h5press_open_dataset *b,
                        size_t i)
 {
-    struct place places[2] = {{.size = 0}, {.size = 0}};
-    const hid_t dcpls[2] = {a->dcpl, b->dcpl};
+    const struct h5press_place places[2] = {h5press_place(a, i), h5press_place(b, i)};
     bool same = true;
-    for (size_t side = 0; side < 2; side++) {
-        struct place *place = &places[side];
-        if (a->layout == H5D_VIRTUAL) {
-            H5Pget_virtual_filename(dcpls[side], i, place->file, PATH_MAX);
-            H5Pget_virtual_dsetname(dcpls[side], i, place->dataset, PATH_MAX);
-        } else {
-            H5Pget_external(dcpls[side], (unsigned)i, PATH_MAX - 1, place->file, &place->offset,
-                            &place->size);
-        }
-    }
     for (int part = 0; a->layout == H5D_VIRTUAL && part < 2; part++) {
         hid_t (*get)(hid_t, size_t) = part ? H5Pget_virtual_srcspace : H5Pget_virtual_vspace;
         SCOPED_ID space_a = get(a->dcpl, i);
@@ -218,12 +190,14 @@ static bool verify_dataset(const struct h5press_verifier *verifier, const char *
         return h5press_differs(verifier, "the types differ");
     if (!same_shape(a.space, b.space))
         return h5press_differs(verifier, "the shapes or maximum shapes differ");
-    if (!a.is_elsewhere && !b.is_elsewhere)
-        return h5press_verify_values(verifier, &a, &b);
-    bool same = a.layout == b.layout && count_places(&a) == count_places(&b);
-    for (size_t i = 0; same && i < count_places(&a); i++)
+    if (H5Tcommitted(a.type) != H5Tcommitted(b.type))
+        return h5press_differs(verifier, "the type is committed in only one file");
+    bool same = (a.layout == H5D_VIRTUAL) == (b.layout == H5D_VIRTUAL) &&
+                h5press_count_places(&a) == h5press_count_places(&b);
+    for (size_t i = 0; same && i < h5press_count_places(&a); i++)
         same = same_place(&a, &b, i);
-    return same || h5press_differs(verifier, "the virtual or external sources differ");
+    return same ? h5press_verify_values(verifier, &a, &b)
+                : h5press_differs(verifier, "the virtual or external sources differ");
 }
 
 static bool verify_object(const struct h5press_verifier *verifier)
@@ -236,6 +210,11 @@ static bool verify_object(const struct h5press_verifier *verifier)
         return false;
     SCOPED_ID b = H5Oopen(pairing->b->file, path_b, H5P_DEFAULT);
     if (!h5press_ok(b, "cannot open it", verifier->error) || !verify_attributes(verifier, a, b))
+        return false;
+    SCOPED char *comment_a = h5press_comment(a);
+    SCOPED char *comment_b = h5press_comment(b);
+    if (strcmp(comment_a ? comment_a : "", comment_b ? comment_b : "") != 0 &&
+        !h5press_differs(verifier, "the comments differ"))
         return false;
     if (object->type == H5O_TYPE_NAMED_DATATYPE)
         return H5Tequal(a, b) > 0 || h5press_differs(verifier, "the types differ");

@@ -43,7 +43,7 @@ struct h5press_verifier {
 bool h5press_differs(const struct h5press_verifier *verifier, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* For two datasets of the same type and shape. */
+/* For two datasets of the same type and shape. Of values that lie elsewhere, only the fill. */
 bool h5press_verify_values(const struct h5press_verifier *verifier,
                            const struct h5press_open_dataset *a,
                            const struct h5press_open_dataset *b);

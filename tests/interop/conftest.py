@@ -7,12 +7,14 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.setdefault("H5PRESS_BUILD", str(ROOT / "build"))).resolve()
+BUILD = Path(os.environ.get("H5PRESS_BUILD", ROOT / "build")).resolve()
 
 # Before h5py is imported: HDF5 reads its plugin path once.
 os.environ["HDF5_PLUGIN_PATH"] = str(BUILD / "plugins")
+# H5PRESS_COMMAND names the folder of another build's command, such as a sanitized one.
+COMMANDS = Path(os.environ.get("H5PRESS_COMMAND", BUILD / "bin")).resolve()
 os.environ["PATH"] = os.pathsep.join(
-    [str(BUILD / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]
+    [str(COMMANDS), str(Path(sys.executable).parent), os.environ["PATH"]]
 )
 os.environ.setdefault("PYTHONPATH", str(BUILD / "python"))
 os.environ["PYTHONDONTWRITEBYTECODE"] = "1"

@@ -31,7 +31,7 @@ def _objects(file):
     record.attrs["about"] = "a committed type"
     file.create_dataset("records", data=np.ones(400, record.dtype), dtype=record)
     file.attrs.create("record", np.ones((), record.dtype), dtype=record)
-    file.attrs["nothing"], file.attrs["large"] = h5py.Empty("f4"), np.arange(20000.0)
+    file.attrs["nothing"], file.attrs["large"] = h5py.Empty("f4"), np.arange(8300.0)
     file["größe = 1"] = field((30, 40), ">f8")
     file["again"] = file["größe = 1"]
     file.id.set_comment(b"records", b"a comment")
@@ -78,7 +78,7 @@ def _references(file):
     checked.dims[1].attach_scale(file["x"])
     checked.dims[0].label = "row"
     objects = file.create_dataset("objects", (4,), h5py.ref_dtype)
-    objects[:3] = [file.ref, file["z first/c"].ref, objects.ref]
+    objects[:3] = [file.ref, file["z first/c"].ref, file["x"].ref]
     regions = file.create_dataset("regions", (3,), h5py.regionref_dtype)
     regions[:2] = [checked.regionref[2:9:3, 5], checked.regionref[field() > 24]]
     file["z first"].attrs["later"] = file["regions"].ref
@@ -101,7 +101,7 @@ def write_netcdf(path):
         rain = file.createVariable("rain", "f4", "station")
         rain.setncatts({"missing_value": np.float32([-8.88, 3]), "valid_max": np.float32(20.99)})
         rain.set_auto_mask(False)
-        rain[:] = np.concatenate([[-8.88, 3, 3.01, 20.98, 1.01], field((595,)).clip(-5, 2)])
+        rain[:] = np.concatenate([[-8.88, 3, 3.01, 20.98, 1.01], field((595,)) / 3 - 9.5])
         file.createVariable("name", str, "station", fill_value="none")[1] = "Zürich"
         group = file.createGroup("inner")
         pair = file.createCompoundType(np.dtype([("a", "i4"), ("b", "f4")]), "pair")

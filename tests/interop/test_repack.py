@@ -30,6 +30,7 @@ from support import (
     store,
 )
 
+pytestmark = pytest.mark.command
 VARIANTS = [
     "",
     "--codec none",
@@ -62,14 +63,15 @@ def chunks_of(path, name):
 @pytest.mark.parametrize("options", VARIANTS)
 def test_everything_survives(options, libver):
     samples.write_hdf5("in.h5", libver=(libver, "v110"))
-    assert repack(options).stderr == ""
+    said = repack(options).stderr
+    assert "user block of 1024 bytes" in said if options == "--cloud" else said == ""
     assert dump("out.h5", "-q", "creation_order") == dump("in.h5", "-q", "creation_order")
     assert Path("out.h5").read_bytes()[:1024] == Path("in.h5").read_bytes()[:1024]
     with h5py.File("out.h5") as file:
         assert list(file["z first"]) == list(file["z first"].attrs)[:3] == ["c", "a", "b"]
         assert file["z first/a/cycle"] == file["z first"]
         assert file["records"].id.get_type().committed()
-        assert [file[ref].name for ref in file["objects"][:3]] == ["/", "/z first/c", "/objects"]
+        assert [file[ref].name for ref in file["objects"][:3]] == ["/", "/z first/c", "/x"]
         assert not file["objects"][3]
         assert_bits(file["checked"][file["regions"][0]].ravel(), field()[2:9:3, 5])
         assert file["checked"].dims[1][0] == file["x"]
@@ -80,7 +82,7 @@ def test_everything_survives(options, libver):
         assert (file["sparse"].maxshape, file["sparse"].fillvalue) == ((None, None), -1)
         assert (
             file["sparse"].id.get_num_chunks()
-            == {(10, 10): 4, (7, 9): 12, (100, 90): 1}[file["sparse"].chunks]
+            == {(10, 10): 4, (7, 9): 16, (100, 90): 1}[file["sparse"].chunks]
         )
 
 
@@ -225,6 +227,7 @@ def test_rounding_spares_coordinates_and_missing_values_and_is_recorded(codec, o
         ("--codec name=zstd", 1, "/name: .*variable-length"),
         ("--digits inner/count=1", 1, "/inner/count: .*not float32 or float64"),
         ("--digits 1 --bits 9", 1, "--digits 1 and --bits 9 are for the same data"),
+        ("--chunks keep --access series", 1, "--chunks keep leaves none"),
         ("--memory 1k", 1, "give --memory 1MiB or more"),
         ("--codec lz4", 2, "'lz4' is not a codec"),
         ("--codec gzip:10", 2, "from 0 to 9"),
@@ -281,3 +284,91 @@ def test_the_nbit_hazard_does_not_reach_the_output():
     store(data, SHUFFLE, NBIT, (GZIP, 1), path="in.h5")
     repack()
     assert_bits(load("out.h5"), data)
+
+
+def test_more_bits_than_the_type_has_are_not_recorded():
+    samples.write_netcdf("in.h5")
+    repack("--bits 24")
+    with netCDF4.Dataset("out.h5", "a") as file:
+        file["temperature"][6] = 1.2345
+    assert load("out.h5", "temperature")[6, 0, 0] == np.float32(1.2345)
+
+
+@pytest.mark.parametrize("options", ["", "--chunks 3", "--cloud"])
+def test_a_string_variable_with_unwritten_chunks(options):
+    with netCDF4.Dataset("in.h5", "w") as file:
+        file.createDimension("t", None)
+        texts = file.createVariable("s", str, "t", chunksizes=(4,), fill_value="none")
+        texts[0], texts[20] = "a", "b"
+    repack(options)
+    with netCDF4.Dataset("out.h5", "a") as file:
+        assert file["s"][:].tolist() == ["a", *["none"] * 19, "b"]
+
+
+def test_auto_chunks_leave_a_short_unlimited_axis_room_to_grow():
+    store(np.zeros(1), path="in.h5", chunks=(512,), maxshape=(None,))
+    repack("--cloud")
+    assert chunks_of("out.h5", "d") == (512,)
+
+
+def test_a_coordinate_of_two_dimensions_takes_chunks_by_name():
+    with netCDF4.Dataset("in.h5", "w") as file:
+        file.createDimension("lat", 30)
+        file.createDimension("n", 3)
+        file.createVariable("lat", "f4", ("lat", "n"))[:] = 1
+    repack("--chunks lat=10,n=1")
+    assert chunks_of("out.h5", "lat") == (10, 1)
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        {"units": "degrees_N"},
+        {"standard_name": "latitude"},
+        {"axis": "Z"},
+        {"formula_terms": "a: d"},
+        {"scale_factor": 1000.0},
+    ],
+    ids=str,
+)
+def test_general_rounding_passes_by(attributes):
+    store(field(), path="in.h5")
+    with h5py.File("in.h5", "r+") as file:
+        file["d"].attrs.update(attributes)
+    assert "warning: --digits 1 has no data to round" in repack("--digits 1").stderr
+    assert_bits(load("out.h5"), field())
+
+
+def test_a_missing_value_given_as_text_is_protected():
+    store(np.float32([-99.9, 1.01]), path="in.h5")
+    with h5py.File("in.h5", "r+") as file:
+        file["d"].attrs["missing_value"] = "-99.9"
+    repack("--digits 1")
+    assert_bits(load("out.h5"), np.float32([-99.9, 1]))
+
+
+def test_files_that_the_input_depends_on():
+    samples.write_hdf5("in.h5")
+    assert (
+        "outside.bin, which must not be replaced"
+        in repack("--force", target="outside.bin", code=1).stderr
+    )
+    store(field(), path="absent.h5")
+    assert (
+        "absent.h5, which must not be replaced"
+        in repack("--force", target="absent.h5", code=1).stderr
+    )
+    Path("elsewhere").mkdir()
+    assert (
+        "/virtual takes data from 'absent.h5', which is beside"
+        in repack(target="elsewhere/out.h5").stderr
+    )
+
+
+def test_a_reference_to_a_deleted_object_becomes_null_with_a_warning():
+    with h5py.File("in.h5", "w") as file:
+        file.attrs["gone"] = file.create_group("g").ref
+        del file["g"]
+    assert "1 reference(s) point at objects that no link leads to" in repack().stderr
+    with h5py.File("out.h5") as file:
+        assert not file.attrs["gone"]

@@ -12,11 +12,10 @@ import h5py
 import numpy as np
 import pytest
 
-from support import BUILD, GZIP, SHUFFLE, assert_bits, field, load, run, store
+from support import GZIP, SHUFFLE, assert_bits, field, load, run, store
 
 OLD = b"an earlier output"
-SANITIZED = b"__asan_init" in (BUILD / "bin" / "h5press").read_bytes()
-unless_sanitized = pytest.mark.skipif(SANITIZED, reason="a sanitizer's memory hides the command's")
+pytestmark = pytest.mark.command
 
 
 @pytest.fixture
@@ -71,17 +70,7 @@ def test_a_write_that_fails(original, room):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
-    # The unwritable file is left open on purpose.
-    done = run(
-        "h5press",
-        "repack",
-        "--force",
-        "in.h5",
-        "out.h5",
-        code=1,
-        preexec_fn=limit,
-        env={"ASAN_OPTIONS": "detect_leaks=0"},
-    )
+    done = run("h5press", "repack", "--force", "in.h5", "out.h5", code=1, preexec_fn=limit)
     assert "File too large" in done.stderr
     assert_untouched(original)
 
@@ -93,7 +82,7 @@ def test_a_full_disk(original, size):
     Path("small").mkdir()
     script = f"""mount -t tmpfs -o size={size} none small && cp out.h5 small/
         h5press repack --force --cloud in.h5 small/out.h5; echo $?; ls -A small; cat small/out.h5"""
-    done = run("unshare", "-m", "sh", "-c", script, env={"ASAN_OPTIONS": "detect_leaks=0"})
+    done = run("unshare", "-m", "sh", "-c", script)
     assert done.stdout == f"1\nout.h5\n{OLD.decode()}"
     assert "No space left on device" in done.stderr
 
@@ -103,15 +92,7 @@ def test_a_damaged_input_names_its_chunk(original):
     with h5py.File("in.h5", "r+") as file:
         file["d"].id.write_direct_chunk((30, 0), b"garbage")
     original = Path("in.h5").read_bytes()
-    said = run(
-        "h5press",
-        "repack",
-        "--force",
-        "in.h5",
-        "out.h5",
-        code=1,
-        env={"ASAN_OPTIONS": "detect_leaks=0"},
-    ).stderr
+    said = run("h5press", "repack", "--force", "in.h5", "out.h5", code=1).stderr
     assert "/d: chunk at [30, 0]: gzip: damaged chunk" in said
     assert_untouched(original)
 
@@ -126,7 +107,6 @@ def capped(*arguments, **more):
     return run("h5press", *arguments, preexec_fn=limit, **more)
 
 
-@unless_sanitized
 def test_rows_to_columns_keep_to_the_memory_and_read_the_input_a_bounded_number_of_times():
     data = field((4096, 4096))
     store(data, SHUFFLE, (GZIP, 1), path="in.h5", chunks=(4, 4096))
@@ -138,7 +118,6 @@ def test_rows_to_columns_keep_to_the_memory_and_read_the_input_a_bounded_number_
     assert_bits(load("out.h5"), data)
 
 
-@unless_sanitized
 @pytest.mark.parametrize("libver", ["earliest", "v110"])
 def test_a_vast_sparse_dataset_costs_what_is_written(libver):
     with h5py.File("in.h5", "w", libver=(libver, "v110")) as file:
@@ -148,10 +127,9 @@ def test_a_vast_sparse_dataset_costs_what_is_written(libver):
         dataset[5, 5] = dataset[9_999_999, 4_000_000] = 3
     capped("repack", "--chunks", "64x64", "in.h5", "out.h5")
     with h5py.File("out.h5") as file:
-        assert (file["d"][9_999_999, 4_000_000], file["d"].id.get_num_chunks()) == (3, 10)
+        assert (file["d"][9_999_999, 4_000_000], file["d"].id.get_num_chunks()) == (3, 8)
 
 
-@unless_sanitized
 def test_past_the_limits_the_refusal_is_quick_and_clear():
     with h5py.File("deep.h5", "w") as file:
         file.create_group("/".join("g" * 1001))

@@ -31,6 +31,7 @@ from support import (
     stored_size,
 )
 
+pytestmark = pytest.mark.command
 COMMANDS = ["advise", "compare", "doctor", "inspect", "repack", "run", "verify"]
 
 
@@ -135,7 +136,7 @@ def test_inspect_describes_and_warns():
 
 def test_names_stay_text():
     with h5py.File("t.h5", "w") as file:
-        file[b"\x1b[2J\n%s"] = file[b"latin \xe9"] = 1
+        file[b"\x1b[2J\n%s"] = 1
         file[b"caf\xe9"], file['"ü"\u009b'] = 2, 3
     assert [d["path"] for d in report("inspect", "t.h5")["datasets"]] == [
         "/\x1b[2J\n%s",
@@ -186,6 +187,7 @@ CHANGES = {
     "attribute 'new' is only in the second": lambda f: f["x"].attrs.create("new", 1),
     "'one' is only in the first": lambda f: f.__delitem__("one"),
     "link 'soft' has another target": _retarget,
+    "the comments differ": lambda f: f.id.set_comment(b"records", b"another"),
     "does not share its object": _unshare,
     "created in another order": lambda f: (f.move("one", "two"), f.move("two", "one")),
 }
@@ -251,9 +253,6 @@ def test_doctor():
     assert "libh5press_zstd.so comes first" in said
 
 
-@pytest.mark.skipif(
-    b"__asan_init" in (BUILD / "bin" / "h5press").read_bytes(), reason="h5dump has no sanitizer"
-)
 def test_run():
     store(np.arange(5), PREDICT)
     moved = Path("a b")
@@ -261,7 +260,7 @@ def test_run():
         shutil.copytree(
             BUILD / part, moved / part, ignore=shutil.ignore_patterns("CMakeFiles", "*.a")
         )
-    for command in ("h5press", moved.absolute() / "bin" / "h5press"):
+    for command in (BUILD / "bin" / "h5press", moved.absolute() / "bin" / "h5press"):
         done = run(
             command,
             "run",

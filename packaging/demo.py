@@ -1,0 +1,97 @@
+"""The quickstart's demo: stock h5repack writes with the plugins, and stock readers read."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+DIGITS = 2
+PREDICT = 48504
+PIPELINES = {
+    "shuffle + gzip 4 (built in)": ["SHUF", "GZIP=4"],
+    "shuffle + deflate 4": ["SHUF", "UD=48501,0,1,4"],
+    "shuffle + zstd 3": ["SHUF", "UD=32015,0,1,3"],
+    "predict": [f"UD={PREDICT},0,1,0"],
+    f"predict, {DIGITS} digits": [f"UD={PREDICT},0,2,1,{DIGITS}"],
+}
+
+
+def make_sample(path: Path) -> Path:
+    """Something like a month of temperatures: waves that drift, and noise."""
+    day, lat, lon = np.ogrid[:32, -1.5:1.5:360j, 0:6.28:720j]
+    kelvin = (
+        250 + 45 * np.cos(lat) + 6 * np.sin(5 * lon + day / 5) * np.sin(4 * lat + np.cos(3 * lon))
+    )
+    kelvin += np.random.default_rng(1).normal(0, 0.02, kelvin.shape)
+    with h5py.File(path, "w") as file:
+        file.create_dataset("temperature", data=kelvin.astype("f4"), chunks=(1, 360, 720))
+    return path
+
+
+def arrays(file: h5py.File) -> list[str]:
+    """The numeric datasets that h5repack has filtered, the largest first."""
+    names: list[str] = []
+    file.visit(names.append)
+    found = [n for n in names if getattr(file[n], "chunks", None) and file[n].dtype.kind in "iuf"]
+    return sorted((n for n in found if file[n].size), key=lambda name: -file[name].nbytes)
+
+
+def check(source: Path, result: Path) -> tuple[float, float, str]:
+    """Reads the result through h5py. Gives MB/s, the largest error and the largest dataset."""
+    seconds = megabytes = error = 0.0
+    with h5py.File(source) as before, h5py.File(result) as after:
+        names = arrays(after)
+        if not names:
+            sys.exit(f"{source} has no numeric array that h5repack would compress")
+        for name in names:
+            original, dataset = before[name][...], after[name]
+            values = original.copy()
+            start = time.perf_counter()
+            dataset.read_direct(values)
+            seconds += time.perf_counter() - start
+            megabytes += values.nbytes / 1e6
+            changed = (values != original) & ~(np.isnan(values) & np.isnan(original))
+            error = max(
+                error, np.abs(values[changed].astype("f8") - original[changed]).max(initial=0)
+            )
+    return megabytes / seconds, error, names[0]
+
+
+def run(*command: str | Path) -> str:
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        sys.exit(done.stderr.strip() or f"{command[0]} failed")
+    return done.stdout
+
+
+def main(build: Path, given: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(given[0]).absolute() if given else make_sample(Path(folder, "sample.h5"))
+        result = Path(folder, "repacked.h5")
+        # First, since it names the cause if the file cannot be read.
+        comparison = run(build / "bin" / "h5press", "compare", "--digits", str(DIGITS), source)
+
+        print(f"\n{source.name!r}, {source.stat().st_size / 1e6:.2f} MB, through h5repack -f:\n")
+        print(f"{'':28}{'size, MB':>9}{'repack, s':>11}{'read, MB/s':>12}{'largest error':>15}")
+        for label, filters in PIPELINES.items():
+            start = time.perf_counter()
+            run("h5repack", *(word for f in filters for word in ("-f", f)), source, result)
+            seconds = time.perf_counter() - start
+            speed, error, largest = check(source, result)
+            size = result.stat().st_size / 1e6
+            print(f"{label:28}{size:9.2f}{seconds:11.2f}{speed:12.0f}{error:15.3g}", flush=True)
+
+        # h5repack exits with 0 when it drops a filter, so look.
+        dump = run("h5dump", "-p", "-d", largest, "-b", "LE", "-o", Path(folder, "values"), result)
+        if f"FILTER_ID {PREDICT}" not in dump:
+            sys.exit(f"h5repack did not apply the filter to {largest!r}")
+        print(f"\nStock h5dump read {largest!r} back with HDF5_PLUGIN_PATH={build / 'plugins'}")
+        print(f"\nh5press compare --digits {DIGITS}\n{comparison}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:])

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Sets up a Debian machine, builds h5press in build/, and shows or tests it.
+set -euo pipefail
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+python=/usr/bin/python3 # Debian's own, which has Debian's h5py
+# shellcheck source=packaging/apt.sh
+. "$root/packaging/apt.sh"
+
+build() {
+    need gcc libc6-dev make cmake pkgconf libhdf5-dev libdeflate-dev libzstd-dev zlib1g-dev \
+        libisal-dev libpopt-dev libjansson-dev hdf5-tools python3-h5py "$@"
+    echo "Building in $root/build"
+    cmake -S "$root" -B "$root/build" >/dev/null
+    cmake --build "$root/build" --parallel "$(nproc)" >/dev/null
+}
+
+case ${1-}:$# in
+demo:[12])
+    build
+    HDF5_PLUGIN_PATH=$root/build/plugins "$python" -B "$root/packaging/demo.py" "$root/build" "${@:2}"
+    ;;
+test:1)
+    build libcmocka-dev python3-pytest python3-netcdf4 netcdf-bin libnetcdf-dev time
+    ctest --test-dir "$root/build" --output-on-failure --parallel "$(nproc)"
+    "$python" -B -m pytest -q "$root/tests/interop"
+    ;;
+*)
+    cat >&2 <<EOF
+Usage: $0 demo [FILE]   repack FILE, or a sample, with h5repack and the plugins
+       $0 test          run the tests
+EOF
+    exit 2
+    ;;
+esac

@@ -1,0 +1,69 @@
+"""Runs the blocks marked sh, python and c in the docs. Those marked shell install or build."""
+
+import os
+import re
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+import samples
+from support import BUILD, ROOT, compile_c, field, filters, python, run
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PYTHON_START = (
+    "import h5py, numpy as np\nx = np.linspace(250, 300, 60000, dtype='f4').reshape(6, 100, 100)\n"
+)
+C_PROGRAM = """
+    #include <h5press.h>
+    #include <stdio.h>
+    int main(void) {{
+        static float values[100][100];
+        hid_t file = H5Fcreate("c.h5", H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+        hid_t space = H5Screate_simple(2, (hsize_t[]){{100, 100}}, NULL);
+        hid_t dcpl = H5Pcreate(H5P_DATASET_CREATE);
+        H5Pset_chunk(dcpl, 2, (hsize_t[]){{50, 100}});
+        hid_t dataset = H5Dcreate2(file, "before", H5T_NATIVE_FLOAT, space, H5P_DEFAULT, dcpl, H5P_DEFAULT);
+        {}
+        dataset = H5Dcreate2(file, "after", H5T_NATIVE_FLOAT, space, H5P_DEFAULT, dcpl, H5P_DEFAULT);
+        return *h5press_last_error() || H5Dwrite(dataset, H5T_NATIVE_FLOAT, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) < 0;
+    }}"""
+
+
+def blocks():
+    for page in PAGES:
+        for number, (language, code) in enumerate(
+            re.findall(r"^```(sh|python|c)\n(.*?)^```", page.read_text(), re.M | re.S)
+        ):
+            yield pytest.param(language, code, id=f"{page.stem}-{number}")
+
+
+@pytest.mark.parametrize(("language", "code"), list(blocks()))
+def test_block(language, code):
+    samples.write_netcdf("in.nc")
+    with h5py.File("in.h5", "w") as file:
+        file.create_dataset(
+            "temperature", data=field((6, 30, 40)), chunks=(1, 30, 40), compression="gzip"
+        )
+        file["counts"] = np.arange(1000, dtype="i4") * 1001
+    Path("build").symlink_to(BUILD)
+    if language == "python":
+        python(PYTHON_START + code)
+    elif language == "c":
+        Path("p.c").write_text(C_PROGRAM.format(code))
+        assert run(compile_c("p.c", "p")).stderr == ""
+    else:
+        run("bash", "-euo", "pipefail", "-c", code, env={"PWD": os.getcwd()})
+        # These tools exit with 0 when they drop a filter.
+        for pattern, path in ((r"h5repack .*", "out.h5"), (r"nccopy -F .*", "out.nc")):
+            for command in re.findall(pattern, code)[-1:]:
+                assert {int(id_) for id_ in re.findall(r"\b(?:320|485)\d\d\b", command)} <= set(
+                    filters(path, "temperature")
+                )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links(page):
+    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []

@@ -1,0 +1,149 @@
+"""What programs depend on. tests/golden/interface.txt is only ever added to."""
+
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support import BUILD, NO_PLUGINS, PREDICT, ROOT, SHUFFLE, field, python, report, run, store
+
+pytestmark = pytest.mark.debian
+
+
+def exports(path):
+    return {
+        line.split()[-1] for line in run("nm", "-D", "--defined-only", path).stdout.splitlines()
+    }
+
+
+def keys(value, prefix):
+    if isinstance(value, dict):
+        return {f"{prefix}.{key}" for key in value}.union(
+            *(keys(item, f"{prefix}.{key}") for key, item in value.items())
+        )
+    return (
+        set().union(*(keys(item, prefix) for item in value)) if isinstance(value, list) else set()
+    )
+
+
+def interface():
+    found = {f"symbol {name}" for name in exports(BUILD / "lib" / "libh5press.so")}
+    header = (ROOT / "lib" / "h5press.h").read_text()
+    found |= {
+        f"constant {name} {value}"
+        for name, value in re.findall(r"#define (H5PRESS_\w+) (\d+)", header)
+    }
+    found |= {
+        f"python {name}"
+        for name in python("import h5press; print(*h5press.__all__)").stdout.split()
+    }
+    store(field((400, 64)), SHUFFLE, PREDICT, chunks=(9, 64))
+    store(np.zeros(3), path="other.h5")
+    calls = {
+        "advise": "--shape 0x9 --append-axis 0 --sync-every 1 --compressed --cloud",
+        "compare": "t.h5",
+        "doctor": "t.h5",
+        "inspect": "t.h5",
+        "repack": "--cloud t.h5 out.h5",
+        "verify": "t.h5 other.h5",
+    }
+    for command, arguments in calls.items():
+        found |= {
+            f"json {key}" for key in keys(report(command, *arguments.split(), code=None), command)
+        }
+        found |= {
+            f"flag {command} {flag}"
+            for flag in re.findall(
+                r"^ +(?:-h, )?(--[a-z-]+)", run("h5press", command, "--help").stdout, re.M
+            )
+        }
+    return found
+
+
+def test_symbols_flags_and_json_keys_are_pinned():
+    assert interface() == set(
+        (ROOT / "tests" / "golden" / "interface.txt").read_text().splitlines()
+    )
+
+
+def test_the_plugins_and_the_preload_export_only_their_entry_points_and_link_no_hdf5():
+    plugins = sorted((BUILD / "plugins").iterdir())
+    assert len(plugins) == 6
+    for path in plugins:
+        assert exports(path) == {"H5PLget_plugin_type", "H5PLget_plugin_info"}
+    assert exports(BUILD / "lib" / "libh5press_preload.so") == {"H5Z_register"}
+    assert "libhdf5" not in run("ldd", *plugins, *(BUILD / "lib").glob("*.so")).stdout
+
+
+def test_includes_run_one_way():
+    layers = ["common", "filters", "lib", "tools"]
+    for depth, layer in enumerate(layers):
+        for path in (ROOT / layer).rglob("*.[ch]"):
+            assert set(re.findall(r'#include "(\w+)/', path.read_text())) <= set(
+                layers[: depth + 1]
+            ), path
+
+
+def test_every_flag_is_in_the_manuals():
+    flags = {line.split()[-1] for line in interface() if line.startswith("flag")}
+    for manual in ("tools/h5press.1", "docs/command.md"):
+        assert flags <= set(
+            re.findall(r"--[a-z-]+", (ROOT / manual).read_text().replace("\\-", "-"))
+        )
+
+
+def test_one_version():
+    version = run("h5press", "--version").stdout.split()[1]
+    assert f'\nversion = "{version}"\n' in (ROOT / "pyproject.toml").read_text()
+    assert f"  version: {version}\n" in (ROOT / "packaging/conda/recipe.yaml").read_text()
+
+
+@pytest.fixture
+def moved_prefix():
+    run("cmake", "--install", BUILD, "--prefix", Path("first").absolute())
+    shutil.copy(ROOT / "docs" / "examples" / "write.c", ".")
+    return Path("first").rename("moved").absolute()
+
+
+def test_the_cmake_package_and_the_command_are_relocatable(moved_prefix):
+    Path("CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.20)
+        project(example C)
+        find_package(h5press 1 REQUIRED)
+        add_executable(write write.c)
+        target_link_libraries(write h5press::h5press m)""")
+    run("cmake", "-B", "b", f"-DCMAKE_PREFIX_PATH={moved_prefix}")
+    run("cmake", "--build", "b")
+    run("b/write", env=NO_PLUGINS)
+    dump = run(
+        moved_prefix / "bin" / "h5press",
+        "run",
+        "h5dump",
+        "-d",
+        "t",
+        "-c",
+        "1,1",
+        "example.h5",
+        env=NO_PLUGINS,
+    )
+    assert "(0,0): 280" in dump.stdout
+
+
+def test_pkg_config(moved_prefix):
+    env = {"PKG_CONFIG_PATH": str(next(moved_prefix.rglob("pkgconfig")))}
+    run(
+        "cc",
+        "write.c",
+        "-o",
+        "write",
+        *run("pkg-config", "--cflags", "--libs", "h5press", env=env).stdout.split(),
+        "-lm",
+    )
+    folders = {
+        name: run("pkg-config", f"--variable={name}", "h5press", env=env).stdout.strip()
+        for name in ("libdir", "plugindir")
+    }
+    run("./write", env={"LD_LIBRARY_PATH": folders["libdir"]})
+    assert len(list(Path(folders["plugindir"]).glob("*.so"))) == 6

@@ -1,0 +1,87 @@
+"""Builds each package, installs it outside the checkout, and runs the main job. For CI: it installs
+and removes a .deb, and needs the conda environments in H5PRESS_STACKS."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+STACKS = Path(os.environ["H5PRESS_STACKS"])
+PYTHONS = ["/usr/bin/python3", STACKS / "hdf5-1.14/bin/python", STACKS / "hdf5-2.2/bin/python"]
+GOLDEN = ROOT / "tests/golden/1.0.h5"
+MAIN_JOB = """
+import h5press, h5py, netCDF4, numpy as np, pathlib
+assert pathlib.Path("site").resolve() in pathlib.Path(h5press.__file__).parents
+assert pathlib.Path(h5press.__file__).with_name("py.typed").exists()
+assert len(list(pathlib.Path(h5press.PLUGIN_PATH).glob("lib*.so"))) == 6
+x = np.sin(np.arange(10**5, dtype="f4") / 99)
+with h5py.File("t.h5", "w") as file:
+    file.create_dataset("t", data=x, **h5press.Predict(digits=2))
+h5press.accelerate()
+assert (h5press.read(h5py.File("t.h5")["t"]) == np.rint(x * 128) / 128).all()
+assert (netCDF4.Dataset("t.h5")["t"][:] == np.rint(x * 128) / 128).all()
+assert pathlib.Path("t.h5").stat().st_size < x.nbytes / 5
+"""
+
+
+def run(*command, code=0, **variables):
+    env = {name: value for name, value in os.environ.items() if name != "HDF5_PLUGIN_PATH"}
+    done = subprocess.run(command, capture_output=True, text=True, env=env | variables)
+    assert done.returncode == code, done.stdout[-3000:] + done.stderr[-3000:]
+    return done.stdout
+
+
+@pytest.fixture(autouse=True)
+def _outside_the_checkout(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def pip_install(what):
+    run(
+        PYTHONS[2],
+        "-m",
+        "pip",
+        "install",
+        "--no-index",
+        "--no-deps",
+        "--no-build-isolation",
+        "--target",
+        "site",
+        what,
+    )
+
+
+def test_one_wheel_serves_every_hdf5():
+    run(PYTHONS[2], "-m", "build", "--no-isolation", "--outdir", ".", ROOT)  # through the sdist
+    pip_install(*Path().glob("h5press-*-py3-none-*.whl"))
+    for python in PYTHONS:
+        run(python, "-c", MAIN_JOB, PYTHONPATH="site")
+
+
+def test_pip_install_from_git():
+    pip_install(f"git+{ROOT.as_uri()}")
+    run(PYTHONS[2], "-c", MAIN_JOB, PYTHONPATH="site")
+
+
+def test_the_deb():
+    dump = ("/usr/bin/h5dump", "-d", "predict-digits/stored", GOLDEN)
+    run(*dump, code=1)
+    run(ROOT / "packaging/deb/build.sh", ".")
+    run("dpkg", "-i", *Path().glob("h5press_*.deb"))
+    try:
+        assert "(0,0): " in run(*dump)
+        assert "(0,0): " in run("/usr/bin/h5press", "run", "--", *dump)
+        run("/usr/bin/h5press", "doctor", GOLDEN)
+        # From the package itself: slim images do not install manual pages.
+        run("dpkg-deb", "-x", *Path().glob("h5press_*.deb"), "tree")
+        assert "repack IN OUT" in run("man", "-l", "tree/usr/share/man/man1/h5press.1.gz")
+        complete = 'COMP_WORDS=(h5press repack --clo); COMP_CWORD=2; _h5press h5press; echo "${COMPREPLY[@]}"'
+        assert (
+            run("bash", "-c", f". /usr/share/bash-completion/completions/h5press; {complete}")
+            == "--cloud\n"
+        )
+    finally:
+        run("dpkg", "-r", "h5press")
+    run(*dump, code=1)
