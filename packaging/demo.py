@@ -22,7 +22,7 @@ PIPELINES = {
 
 def make_sample(path: Path) -> Path:
     """Something like a month of temperatures: waves that drift, and noise."""
-    day, lat, lon = np.ogrid[:32, -1.5:1.5:360j, 0:6.28:720j]
+    day, lat, lon = np.ix_(np.arange(32), np.linspace(-1.5, 1.5, 360), np.linspace(0, 6.28, 720))
     kelvin = (
         250 + 45 * np.cos(lat) + 6 * np.sin(5 * lon + day / 5) * np.sin(4 * lat + np.cos(3 * lon))
     )

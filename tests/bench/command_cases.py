@@ -27,6 +27,15 @@ def _seconds(*command: object) -> float:
     return time.perf_counter() - start
 
 
+def _seconds_and_peak(bench: Bench, *arguments: object) -> tuple[float, float]:
+    """Of a repack, in MiB. GNU time starts it, as a child of this process would inherit its peak."""
+    peak = bench.scratch / "peak"
+    seconds = _seconds(
+        "/usr/bin/time", "-f%M", "-o", peak, COMMAND, "repack", "--force", *arguments
+    )
+    return seconds, int(peak.read_text()) / 1024
+
+
 def repack(bench: Bench) -> None:
     source, target = bench.scratch / "plain.h5", bench.scratch / "packed.h5"
     with h5py.File(source, "w") as file:
@@ -72,20 +81,41 @@ def rechunk(bench: Bench) -> None:
         for first in range(0, side, band):
             h5press.write(dataset, np.s_[first : first + band], values)
     options = ("--chunks", f"{side}x8", "--codec", "predict", "--memory", "256MiB")
-    # GNU time starts the command from a small process; a child of this one would inherit its peak.
-    peak = bench.scratch / "peak"
-    seconds = _seconds(
-        "/usr/bin/time", "-f%M", "-o", peak, COMMAND, "repack", *options, source, target
-    )
+    seconds, peak = _seconds_and_peak(bench, *options, source, target)
     source.unlink()
     target.unlink()
     bench.report(
         "4 GiB, rows to columns, --memory 256MiB: peak MiB",
-        int(peak.read_text()) / 1024,
+        peak,
         400,
         at_most=True,
     )
     bench.report("4 GiB, rows to columns, verified: seconds", seconds)
+
+
+def scale(bench: Bench) -> None:
+    """Repacks a job, and one ten times as large: (datasets, chunks in each, bytes in a chunk)."""
+    source, target = bench.scratch / "scale.h5", bench.scratch / "scaled.h5"
+    for label, jobs in {
+        "chunks of 10 to 100 MiB": [(1, 3, 10 << 20), (1, 3, 100 << 20)],
+        "10,000 to 100,000 chunks": [(1, 10_000, 4096), (1, 100_000, 4096)],
+        "1,000 to 10,000 datasets": [(1000, 2, 4096), (10_000, 2, 4096)],
+    }.items():
+        costs = []
+        for datasets, chunks, size in jobs:
+            data = np.resize(bench.arrays[0].data.astype("f4"), (chunks, size // 4))
+            with h5py.File(source, "w") as file:
+                for i in range(datasets):
+                    file.create_dataset(str(i), data=data, chunks=(1, size // 4))
+            costs.append(
+                min(
+                    _seconds_and_peak(bench, "--codec", "predict", source, target) for _ in range(2)
+                )
+            )
+        for i, measure in enumerate(("time", "memory")):
+            bench.report(
+                f"repack, {label}: growth in {measure}", costs[1][i] / costs[0][i], 12, at_most=True
+            )
 
 
 def append(bench: Bench) -> None:

@@ -35,6 +35,7 @@ CASES = {
         command_cases.repack,
         command_cases.cloud,
         command_cases.rechunk,
+        command_cases.scale,
         command_cases.append,
         command_cases.mpi,
     )

@@ -113,7 +113,7 @@ class _Pipeline(Mapping[str, Any]):
 
     def __init__(self, stages: tuple[Stage, ...]) -> None:
         *self._leading, last = stages
-        self._keywords = {last: True} if isinstance(last, str) else dict(last)
+        self._keywords: dict[str, Any] = {last: True} if isinstance(last, str) else dict(last)
 
     def __getitem__(self, key: str) -> Any:
         if key != "dcpl":
