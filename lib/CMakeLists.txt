@@ -16,7 +16,7 @@ target_include_directories(h5press INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # HDF5 keeps pointers to the registered filters, so the library must outlive a dlclose().
 target_link_options(h5press PRIVATE LINKER:-z,nodelete)
-set_target_properties(h5press PROPERTIES PUBLIC_HEADER h5press.h)
+set_target_properties(h5press PROPERTIES PUBLIC_HEADER "${CMAKE_CURRENT_SOURCE_DIR}/h5press.h")
 if(NOT SKBUILD) # a wheel holds no symbolic links
   set_target_properties(h5press PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -28,7 +28,7 @@ def _seconds(*command: object) -> float:
 
 
 def _seconds_and_peak(bench: Bench, *arguments: object) -> tuple[float, float]:
-    """Of a repack, in MiB. GNU time starts it, as a child of this process would inherit its peak."""
+    """Of a repack, in MiB. GNU time starts it, as our own child would inherit our peak."""
     peak = bench.scratch / "peak"
     seconds = _seconds(
         "/usr/bin/time", "-f%M", "-o", peak, COMMAND, "repack", "--force", *arguments

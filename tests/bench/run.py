@@ -85,9 +85,8 @@ def main() -> None:
     if not filter_cases.hdf5plugin:
         print("hdf5plugin is not installed, so the peers are left out", file=sys.stderr)
 
-    print(
-        f"| {'case':<62} | measured | target  |        |\n|{'-' * 64}|---------:|---------|--------|"
-    )
+    print(f"| {'case':<62} | measured | target  |        |")
+    print(f"|{'-' * 64}|---------:|---------|--------|")
     with tempfile.TemporaryDirectory(dir=arguments.scratch) as scratch:
         bench = harness.Bench(arrays, Path(scratch), arguments.rounds)
         for name in arguments.only:
