@@ -56,7 +56,7 @@ const struct arguments *parse_arguments(int argc, const char **argv, const struc
         parsed.count++;
     if (parsed.count < syntax->least)
         usage_error("expected", syntax->operands);
-    if (syntax->most >= 0 && parsed.count > syntax->most)
+    if (parsed.operands && syntax->most >= 0 && parsed.count > syntax->most)
         usage_error(parsed.operands[syntax->most], "unexpected argument");
     return &parsed;
 }

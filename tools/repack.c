@@ -8,7 +8,7 @@
 
 static void on_signal(int number)
 {
-    h5press_remove_temporaries();
+    h5press_remove_temporaries(); /* NOLINT(bugprone-signal-handler): it only calls unlink() */
     signal(number, SIG_DFL);
     raise(number);
 }

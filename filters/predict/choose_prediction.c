@@ -170,7 +170,7 @@ static unsigned choose_period(const struct trial *trial, const struct sample *sa
         }
         for (size_t m = 0; m <= multiples && !spoilt; m++) {
             for (size_t i = BLOCK; i < SPAN; i++) {
-                int step = costs[i] - costs[i - (m ? m * record : 1)];
+                long step = costs[i] - costs[i - (m ? m * record : 1)];
                 unlikeness[m] += step * step;
             }
         }

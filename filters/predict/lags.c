@@ -113,7 +113,7 @@ SIMD_INLINE void short_lag(struct stage *stage, uint8_t *lanes, size_t vectors, 
     }
     for (size_t at = 0; inverse && at < vectors * VEC_BYTES; at += VEC_BYTES) {
         vu32 v = vload(lanes + at);
-        if (words * 4 == lane) {
+        if (words == lane / 4) {
             v = vprefix(v, lane);
             vstore(lanes + at, vadd(v, carry, lane));
             carry = vadd(carry, vlast(v, lane), lane);

@@ -15,6 +15,12 @@ static inline uint64_t grid_limit(size_t lane)
     return lane == 4 ? UINT64_C(1) << 31 : UINT64_C(1) << 52;
 }
 
+/* The encoder keeps to half of that, so that rounding up cannot reach it. */
+static inline double encoder_limit(size_t lane)
+{
+    return (double)grid_limit(lane) / 2;
+}
+
 /* What the encoder multiplies by to find the grid point. Any error in it is caught by checking. */
 static uint64_t inverse_step(const struct mapping *mapping, size_t lane)
 {
@@ -75,7 +81,7 @@ ALWAYS_INLINE void map_each(struct mapper mapper, size_t lane, const uint8_t *va
             magnitude >>= mapping->shift;
         } else {
             double point = ieee_value(ieee_bits(ieee_value(magnitude, lane) * inverse, lane), lane);
-            fits = point < (double)(grid_limit(lane) / 2);
+            fits = point < encoder_limit(lane);
             magnitude = fits ? (uint64_t)llrint(point) : 0;
         }
         uint64_t error = value - unmap_one(mapping, magnitude ^ negative, lane);
@@ -154,9 +160,8 @@ SIMD_INLINE void map_vectors(size_t lane, enum mapping_kind kind, struct mapper 
     vu32 zero = {0};
     vu32 unsigned_part = ~vsplat(ieee_sign(lane), lane);
     vu32 inverse = vsplat(inverse_step(mapping, lane), lane);
-    vu32 limit = vsplat(kind == MAP_BITS ? ieee_infinity(lane)
-                                         : ieee_bits((double)(grid_limit(lane) / 2), lane),
-                        lane);
+    vu32 limit =
+        vsplat(kind == MAP_BITS ? ieee_infinity(lane) : ieee_bits(encoder_limit(lane), lane), lane);
     vu32 masked = vsplat(mapper.masked, lane);
     vu32 use_masked = mapper.has_masked ? ~zero : zero;
     for (size_t block = 0; block < blocks; block++) {

@@ -81,7 +81,7 @@ double h5press_block_shape(const struct h5press_open_dataset *source, const hsiz
     double decodes = 1;
     for (int axis = 0; axis < rank; axis++) {
         uint64_t chunk = min_u64(source->chunk[axis], source->whole.count[axis]);
-        if (block[axis] < source->whole.count[axis] && block[axis] % chunk)
+        if (chunk > 1 && block[axis] < source->whole.count[axis] && block[axis] % chunk)
             decodes *= (double)(chunk - 1) / (double)block[axis] + (chunk % block[axis] != 0);
     }
     return decodes;

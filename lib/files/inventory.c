@@ -23,8 +23,7 @@ size_t h5press_object_at(const struct h5press_inventory *inventory, haddr_t addr
 }
 
 static herr_t refuse_external(const char *parent_file, const char *parent_group,
-                              const char *child_file, const char *child_object,
-                              unsigned *flags, /* NOLINT(readability-non-const-parameter) */
+                              const char *child_file, const char *child_object, unsigned *flags,
                               hid_t fapl, void *data)
 {
     (void)parent_file, (void)parent_group, (void)child_file, (void)child_object;

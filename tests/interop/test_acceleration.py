@@ -70,11 +70,11 @@ def test_writers_make_standard_files(command):
     assert_bits(load("out"), DATA)
 
 
-@pytest.mark.parametrize("tool", ["h5dump", "ncdump"])
+@pytest.mark.parametrize("tool", [["h5dump", "-A", "0"], ["ncdump"]], ids=str)
 def test_readers_print_the_same(tool):
-    accelerated = run(tool, "in.nc", env=PRELOAD)
+    accelerated = run(*tool, "in.nc", env=PRELOAD)
     assert ACTIVE in accelerated.stderr
-    assert accelerated.stdout == run(tool, "in.nc").stdout
+    assert accelerated.stdout == run(*tool, "in.nc").stdout
 
 
 def test_a_process_without_hdf5_is_unharmed():

@@ -79,16 +79,16 @@ def test_beside_a_built_in_filter(id_, other, dtype):
 def test_behind_filters_that_change_the_size(id_):
     data = field(dtype="i4")
     assert_bits(round_trip(data, (SCALEOFFSET, 2, 0), id_), data)
-    twelve_bits = h5py.h5t.STD_I32LE.copy()
-    twelve_bits.set_precision(12)
+    twenty_bits = h5py.h5t.STD_I32LE.copy()
+    twenty_bits.set_precision(20)
     dcpl = properties(NBIT, id_)
     dcpl.set_chunk(data.shape)
     with h5py.File("t.h5", "w") as file:
         dataset = h5py.h5d.create(
-            file.id, b"d", twelve_bits, h5py.h5s.create_simple(data.shape), dcpl
+            file.id, b"d", twenty_bits, h5py.h5s.create_simple(data.shape), dcpl
         )
         dataset.write(h5py.h5s.ALL, h5py.h5s.ALL, data)
-    assert stored_size() < data.nbytes / 2
+    assert stored_size() < data.nbytes * 0.7
     assert_bits(load(), data)
 
 

@@ -110,7 +110,8 @@ TEST(zstd_reads_unsized_and_several_frames)
     for (size_t size = 3000; size <= sizeof data; size *= 4000) {
         size_t first = unsized_frame(frames, sizeof frames, data, size / 3);
         assert_true(decodes_to(&h5press_zstd_filter, &no_values, frames, first, 0, data, size / 3));
-        memcpy(frames + first, "\x50\x2A\x4D\x18\x01\0\0\0!", 9); /* a skippable frame */
+        memcpy(frames + first, (uint8_t[]){0x50, 0x2A, 0x4D, 0x18, 1, 0, 0, 0, 42},
+               9); /* a skippable frame */
         first += 9;
         size_t second = ZSTD_compress(frames + first, sizeof frames - first, data + size / 3,
                                       size - size / 3, 1);

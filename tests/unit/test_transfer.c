@@ -23,6 +23,9 @@ static hid_t memory_file(bool latest)
 /* Returns whether the pipeline rounds. */
 static bool add_random_filters(uint64_t *seed, hid_t dcpl)
 {
+    static const H5Z_filter_t lossless[] = {H5Z_FILTER_DEFLATE,     H5Z_FILTER_FLETCHER32,
+                                            H5PRESS_FILTER_DEFLATE, H5PRESS_FILTER_ZSTD,
+                                            H5PRESS_FILTER_PREDICT, H5PRESS_FILTER_PASSTHROUGH};
     bool shuffles_first = random_below(seed, 2);
     size_t rounding = random_below(seed, 8);
     if (shuffles_first)
@@ -36,13 +39,12 @@ static bool add_random_filters(uint64_t *seed, hid_t dcpl)
     size_t first = random_below(seed, 7);
     for (size_t i = 0, count = random_below(seed, 4); i < count; i++) {
         size_t pick = (first + 3 * i) % 7;
-        (void)(pick == 0                    ? H5Pset_deflate(dcpl, 1)
-               : pick == 1                  ? H5Pset_fletcher32(dcpl)
-               : pick == 2                  ? h5press_set_deflate(dcpl, 1)
-               : pick == 3                  ? h5press_set_zstd(dcpl, -1)
-               : pick == 4                  ? (shuffles_first ? 0 : H5Pset_shuffle(dcpl))
-               : pick == 5 && rounding != 2 ? h5press_set_predict(dcpl, H5PRESS_LOSSLESS, 0)
-                                            : h5press_set_passthrough(dcpl));
+        if (pick < COUNT_OF(lossless) &&
+            !(lossless[pick] == H5PRESS_FILTER_PREDICT && rounding == 2))
+            H5Pset_filter(dcpl, lossless[pick], H5Z_FLAG_MANDATORY,
+                          lossless[pick] != H5PRESS_FILTER_PREDICT, (unsigned[]){1});
+        else if (pick == COUNT_OF(lossless) && !shuffles_first)
+            H5Pset_shuffle(dcpl);
     }
     return rounding <= 2;
 }
