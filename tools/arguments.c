@@ -20,10 +20,11 @@ static void add_rule(enum h5press_option option, char *text)
 {
     struct h5press_error error;
     struct h5press_choices *choices = &parsed.choices;
-    if (!h5press_check_rule_syntax(option, text, &error) ||
-        !h5press_grow(&choices->rules, choices->rule_count, sizeof *choices->rules, &error))
-        usage_error(h5press_option_name(option), error.text);
+    if (!h5press_grow(&choices->rules, choices->rule_count, sizeof *choices->rules, &error))
+        exit(complain("%s", error.text));
     choices->rules[choices->rule_count++] = (struct h5press_rule){.option = option, .text = text};
+    if (!h5press_check_rule_syntax(option, text, &error))
+        usage_error(h5press_option_name(option), error.text);
 }
 
 const struct arguments *parse_arguments(int argc, const char **argv, const struct syntax *syntax)

@@ -130,6 +130,12 @@ static bool copy_user_block(hid_t model, const char *path, struct h5press_error 
     return ok;
 }
 
+/* Some metadata only gets its place in the file here, so an early flush keeps it all together. */
+static bool flush(hid_t file, struct h5press_error *error)
+{
+    return h5press_ok(H5Fflush(file, H5F_SCOPE_LOCAL), "cannot write", error);
+}
+
 bool h5press_output_write(struct h5press_output *output, const char *destination,
                           struct h5press_copy *copy, struct h5press_file_space space,
                           struct h5press_error *error)
@@ -140,8 +146,8 @@ bool h5press_output_write(struct h5press_output *output, const char *destination
     /* After a failure the file stays open: on a full disk, closing it can crash HDF5. */
     copy->to = create_file(output->path, copy->from->file, space, error);
     struct stat status;
-    if (copy->to < 0 || !h5press_copy_structure(copy, error) || !h5press_copy_values(copy, error) ||
-        !h5press_ok(H5Fflush(copy->to, H5F_SCOPE_LOCAL), "cannot write", error) ||
+    if (copy->to < 0 || !h5press_copy_structure(copy, error) || !flush(copy->to, error) ||
+        !h5press_copy_values(copy, error) || !flush(copy->to, error) ||
         !h5press_close(&copy->to, error) || !copy_user_block(copy->from->file, output->path, error))
         return false;
     output->bytes = stat(output->path, &status) == 0 ? (uint64_t)status.st_size : 0;

@@ -274,7 +274,7 @@ def test_run():
         assert "0, 1, 2, 3, 4" in done.stdout
         assert "acceleration is active" in done.stderr
     assert (
-        run("h5press", "run", "sh", "-c", 'echo "$1"; exit 7', "sh", "$HOME; x", code=7).stdout
+        run(command, "run", "sh", "-c", 'echo "$1"; exit 7', "sh", "$HOME; x", code=7).stdout
         == "$HOME; x\n"
     )
     assert "cannot run absent" in run("h5press", "run", "--", "absent", code=1).stderr
