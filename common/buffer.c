@@ -15,6 +15,16 @@ static uint8_t *allocate(size_t size, struct h5press_error *error)
     return data;
 }
 
+bool h5press_buffer_reserve(struct h5press_buffer *buffer, size_t size, struct h5press_error *error)
+{
+    if (buffer->capacity < size) {
+        free(buffer->data);
+        buffer->data = malloc(size);
+        buffer->capacity = buffer->data ? size : 0;
+    }
+    return buffer->data || h5press_fail(error, "out of memory for %zu bytes", size);
+}
+
 static void replace(struct h5press_buffer *buffer, uint8_t *data, size_t size)
 {
     free(buffer->data);

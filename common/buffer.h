@@ -10,6 +10,10 @@ struct h5press_buffer {
     size_t capacity;
 };
 
+/* Gives the buffer room for `size` bytes. Its contents may be lost. */
+bool h5press_buffer_reserve(struct h5press_buffer *buffer, size_t size,
+                            struct h5press_error *error);
+
 enum h5press_direction { H5PRESS_ENCODE, H5PRESS_DECODE };
 
 /*

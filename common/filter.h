@@ -67,7 +67,7 @@ enum h5press_outcome { H5PRESS_DECODED, H5PRESS_NO_ROOM, H5PRESS_FAILED };
 struct h5press_filter {
     int id;
     const char *name;
-    bool may_round; /* so it must not run on stored values that configure() has not refreshed */
+    bool may_round; /* it can change values, so it depends on configure() having seen the type */
 
     /* Checks the user's values and turns them into the stored ones. What follows the user's
      * values may be left over from another dataset, and is overwritten. */

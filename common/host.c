@@ -5,7 +5,6 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
-#include <stdlib.h>
 
 /* The function by which a libhdf5 is recognised. */
 #define LANDMARK "H5Pmodify_filter"

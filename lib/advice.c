@@ -13,7 +13,6 @@
 
 /* What an appending writer is asked to hold in its cache for the sake of series readers. */
 #define SERIES_CACHE (256 * MIB)
-#define SIZE(bytes) h5press_format_size(bytes).text
 
 struct planner {
     const h5press_workload *workload;

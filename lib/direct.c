@@ -31,16 +31,6 @@ static bool name_chunk(const struct job *job, struct h5press_error *error)
                         error->text);
 }
 
-static bool reserve(struct h5press_buffer *buffer, size_t size, struct h5press_error *error)
-{
-    if (buffer->capacity < size) {
-        free(buffer->data);
-        buffer->data = malloc(size);
-        buffer->capacity = buffer->data ? size : 0;
-    }
-    return buffer->data || h5press_fail(error, "out of memory for %zu bytes", size);
-}
-
 bool h5press_read_stored_chunk(const struct h5press_host *host, hid_t dataset, const hsize_t *start,
                                size_t room, struct h5press_buffer *buffer, uint32_t *mask,
                                struct h5press_error *error)
@@ -52,7 +42,7 @@ bool h5press_read_stored_chunk(const struct h5press_host *host, hid_t dataset, c
     *mask = 0;
     if (stored == 0)
         return true;
-    if (!reserve(buffer, max_u64(stored, room), error))
+    if (!h5press_buffer_reserve(buffer, max_u64(stored, room), error))
         return false;
     herr_t status =
         host->read_chunk2
@@ -106,7 +96,7 @@ static bool blank(const struct h5press_transfer *transfer, struct job *job, bool
                   struct h5press_error *error)
 {
     size_t bytes = transfer->chunk_bytes;
-    if (!reserve(&job->buffer, bytes, error))
+    if (!h5press_buffer_reserve(&job->buffer, bytes, error))
         return false;
     job->buffer.size = bytes;
     if (is_edge) {

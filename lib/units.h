@@ -8,3 +8,4 @@ struct h5press_size_text {
 
 /* Such as "512 B", "64 KiB" or "1.25 MiB". */
 struct h5press_size_text h5press_format_size(uint64_t bytes);
+#define SIZE(bytes) h5press_format_size(bytes).text

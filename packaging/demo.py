@@ -32,11 +32,25 @@ def make_sample(path: Path) -> Path:
     return path
 
 
-def arrays(file: h5py.File) -> list[str]:
-    """The numeric datasets that h5repack has filtered, the largest first."""
+def datasets(file: h5py.File) -> list[str]:
     names: list[str] = []
     file.visit(names.append)
-    found = [n for n in names if getattr(file[n], "chunks", None) and file[n].dtype.kind in "iuf"]
+    return [name for name in names if isinstance(file[name], h5py.Dataset)]
+
+
+def check_size(source: Path) -> None:
+    """h5repack writes out even virtual data, and the demo holds each dataset whole."""
+    with h5py.File(source) as file:
+        for name in datasets(file):
+            if file[name].shape and file[name].nbytes > 2**31:
+                sys.exit(
+                    f"{name!r} is too large for the demo; try h5press compare and h5press repack"
+                )
+
+
+def arrays(file: h5py.File) -> list[str]:
+    """The numeric datasets that h5repack has filtered, the largest first."""
+    found = [n for n in datasets(file) if file[n].chunks and file[n].dtype.kind in "iuf"]
     return sorted((n for n in found if file[n].size), key=lambda name: -file[name].nbytes)
 
 
@@ -74,6 +88,8 @@ def main(build: Path, given: list[str]) -> None:
         result = Path(folder, "repacked.h5")
         # First, since it names the cause if the file cannot be read.
         comparison = run(build / "bin" / "h5press", "compare", "--digits", str(DIGITS), source)
+
+        check_size(source)
 
         print(f"\n{source.name!r}, {source.stat().st_size / 1e6:.2f} MB, through h5repack -f:\n")
         print(f"{'':28}{'size, MB':>9}{'repack, s':>11}{'read, MB/s':>12}{'largest error':>15}")

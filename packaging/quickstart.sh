@@ -18,7 +18,8 @@ build() {
 case ${1-}:$# in
 demo:[12])
     build
-    HDF5_PLUGIN_PATH=$root/build/plugins "$python" -B "$root/packaging/demo.py" "$root/build" "${@:2}"
+    HDF5_PLUGIN_PATH=$root/build/plugins${HDF5_PLUGIN_PATH:+:$HDF5_PLUGIN_PATH} \
+        "$python" -B "$root/packaging/demo.py" "$root/build" "${@:2}"
     ;;
 test:1)
     build libcmocka-dev python3-pytest python3-netcdf4 netcdf-bin libnetcdf-dev time

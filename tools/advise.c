@@ -3,6 +3,8 @@
 #include "tools/commands.h"
 #include "tools/print.h"
 
+#include <unistd.h>
+
 static void report_json(int rank, const h5press_advice *advice)
 {
     json_t *reasons = json_object();
@@ -88,6 +90,8 @@ int command_advise(int argc, const char **argv)
         workload.shape[axis] = shape.extents[axis];
     if (!h5press_parse_dtype(given.dtype ? given.dtype : "float32", &workload.element_size, &error))
         usage_error("--dtype", error.text);
+    if (workload.path && access(workload.path, F_OK) != 0)
+        usage_error(workload.path, "there is no such folder");
     h5press_advice advice;
     if (h5press_advise(&workload, &advice) < 0)
         usage_error("advise", h5press_last_error());

@@ -8,8 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define SIZE(bytes) h5press_format_size(bytes).text
-
 /* One line on standard output. Control characters in it are shown as \xNN. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -22,7 +22,8 @@ static void report_text(const struct h5press_verdict *verdict)
     for (size_t i = 0; i < verdict->count; i++)
         say("%s: %s", verdict->differences[i].path, verdict->differences[i].text);
     if (verdict->count)
-        say("The files differ: %zu difference(s).", verdict->count);
+        say("The files differ: %zu in the values of a dataset, and %zu in structure or metadata.",
+            verdict->changed, verdict->count - verdict->changed);
     else if (verdict->rounded)
         say("The files are the same within the recorded rounding: %zu dataset(s), %zu rounded, "
             "largest error %.3g.",

@@ -1,7 +1,7 @@
 #include "lib/files/compare.h"
 
 #include "common/ieee.h"
-#include "lib/files/conventions.h"
+#include "lib/files/markers.h"
 #include "lib/h5press.h"
 
 #include <math.h>
@@ -66,7 +66,7 @@ static bool sample_dataset(hid_t file, const char *path, const struct h5press_da
     if (!h5press_dataset_open(file, path, &dataset, error) ||
         !h5press_mark_written(&dataset, &tiles, error))
         return false;
-    uint64_t count = tiles.all ? h5press_count_tiles(tiles.whole, tiles.shape) : tiles.count;
+    uint64_t count = h5press_tiles_size(&tiles);
     double share = (double)plan->bytes / total_bytes;
     *due += share * MAX_SAMPLES / fmax(1, (double)plan->chunk_bytes * MAX_SAMPLES / SAMPLE_BYTES);
     uint64_t wanted = dataset.has_pointers ? 0 : min_u64(count, (uint64_t)*due);
@@ -74,8 +74,7 @@ static bool sample_dataset(hid_t file, const char *path, const struct h5press_da
         *due = fmod(*due, 1);
     for (uint64_t i = 0; i < wanted; i++) {
         uint64_t pick = (uint64_t)(((double)i + 0.5) / (double)wanted * (double)count);
-        struct h5press_box box =
-            h5press_tile_box(tiles.whole, tiles.shape, tiles.all ? pick : tiles.numbers[pick]);
+        struct h5press_box box = h5press_tiles_at(&tiles, pick);
         if (!add_sample(&dataset, plan, &box, samples, error))
             return false;
     }

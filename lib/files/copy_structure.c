@@ -1,6 +1,7 @@
 #include "lib/files/copy.h"
 
-#include "lib/files/conventions.h"
+#include "lib/files/attributes.h"
+#include "lib/files/markers.h"
 
 /*
  * Links must be made in their original order, but an object can be needed before its turn: as a

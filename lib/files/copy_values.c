@@ -1,6 +1,6 @@
 #include "lib/files/copy.h"
 
-#include "lib/files/conventions.h"
+#include "lib/files/markers.h"
 
 #include "lib/transfer.h"
 
@@ -40,11 +40,9 @@ static bool copy_stored_chunks(const struct copier *copier, const struct h5press
                                struct h5press_error *error)
 {
     hid_t source = copier->source->id;
-    uint64_t count =
-        chunks->all ? h5press_count_tiles(chunks->whole, chunks->shape) : chunks->count;
+    uint64_t count = h5press_tiles_size(chunks);
     for (uint64_t i = 0; i < count; i++) {
-        struct h5press_box chunk =
-            h5press_tile_box(chunks->whole, chunks->shape, chunks->all ? i : chunks->numbers[i]);
+        struct h5press_box chunk = h5press_tiles_at(chunks, i);
         struct h5press_buffer stored = {0};
         uint32_t mask = 0;
         bool ok = h5press_read_stored_chunk(h5press_linked_host(), source, chunk.start, 0, &stored,

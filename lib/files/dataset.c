@@ -1,6 +1,6 @@
 #include "lib/files/dataset.h"
 
-#include "lib/files/doctor.h"
+#include "lib/files/plugin_path.h"
 #include "lib/h5press.h"
 
 #include <stdio.h>

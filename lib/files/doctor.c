@@ -2,6 +2,7 @@
 
 #include "lib/files/dataset.h"
 #include "lib/files/inventory.h"
+#include "lib/files/plugin_path.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -9,9 +10,6 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <unistd.h>
-
-#define STOPS "HDF5 1.10 stops searching at a folder that it cannot open"
 
 __attribute__((format(printf, 1, 2))) static char *text(const char *format, ...)
 {
@@ -21,27 +19,6 @@ __attribute__((format(printf, 1, 2))) static char *text(const char *format, ...)
     int length = vasprintf(&result, format, arguments);
     va_end(arguments);
     return length < 0 ? NULL : result;
-}
-
-static unsigned count_folders(void)
-{
-    unsigned count = 0;
-    H5PLsize(&count);
-    return count;
-}
-
-struct h5press_error h5press_describe_search(void)
-{
-    struct h5press_error list = {"Folders searched:"};
-    for (unsigned i = 0; i < count_folders(); i++) {
-        char path[PATH_MAX] = "";
-        H5PLget(i, path, sizeof path);
-        const char *remark = access(path, R_OK) == 0   ? ""
-                             : i + 1 < count_folders() ? " (missing; " STOPS ")"
-                                                       : " (missing)";
-        h5press_set_error(&list, "%s%s %s%s", list.text, i ? "," : "", path, remark);
-    }
-    return list;
 }
 
 static const struct h5press_plugin *provider(const struct h5press_diagnosis *diagnosis, int id)
@@ -101,7 +78,7 @@ static bool add_plugin(struct h5press_diagnosis *diagnosis, size_t folder, const
 static bool search(struct h5press_diagnosis *diagnosis, struct h5press_error *error)
 {
     const char *blocked_by = NULL;
-    unsigned count = count_folders();
+    unsigned count = h5press_count_plugin_folders();
     diagnosis->folders = h5press_calloc(count, sizeof *diagnosis->folders, error);
     bool ok = diagnosis->folders;
     for (unsigned i = 0; ok && i < count; i++) {

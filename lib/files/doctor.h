@@ -3,9 +3,6 @@
 
 #include "lib/files/h5.h"
 
-/* A sentence that names the folders searched, and any that ends the search. */
-struct h5press_error h5press_describe_search(void);
-
 struct h5press_search_folder {
     char *path;
     char *problem; /* NULL if there is none */

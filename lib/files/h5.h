@@ -31,9 +31,6 @@ void *h5press_calloc(size_t count, size_t size, struct h5press_error *error);
 /* Makes room for item number `count` in an array that has only ever grown through this call. */
 bool h5press_grow(void *array_variable, size_t count, size_t size, struct h5press_error *error);
 
-/* Opens read-only. For a file that is not HDF5, the error says what it is. */
-hid_t h5press_open_input(const char *path, struct h5press_error *error);
-
 struct h5press_object_facts {
     H5O_type_t type;
     haddr_t address; /* identifies the object in its file */

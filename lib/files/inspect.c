@@ -5,7 +5,6 @@
 
 #include <sys/stat.h>
 
-#define SIZE(bytes) h5press_format_size(bytes).text
 #define RECHUNK "h5press repack --chunks auto IN OUT"
 
 static struct h5press_error *warn(struct h5press_warnings *warnings, const char *code,

@@ -1,5 +1,7 @@
 #include "lib/files/inventory.h"
 
+#include "lib/files/input.h"
+
 #include <search.h>
 #include <stdio.h>
 

@@ -1,7 +1,9 @@
 #include "lib/files/plan.h"
 
 #include "common/ieee.h"
+#include "lib/files/attributes.h"
 #include "lib/files/conventions.h"
+#include "lib/files/markers.h"
 #include "lib/h5press.h"
 
 /* A chunk index starts at about this size, so chunking anything smaller only adds to the file. */
@@ -57,7 +59,8 @@ static bool plan_codec(const struct subject *subject, struct h5press_error *erro
     struct h5press_codec codec = rule ? rule->codec : (struct h5press_codec){CODEC_GZIP, 4};
     const char *reason = why_no_chunks(dataset);
     if (!reason && dataset->has_pointers) {
-        reason = "it holds references or variable-length data, which filters do not reach";
+        reason = "it holds references or variable-length data, which filters do not reach; any "
+                 "gzip stays";
         const struct h5press_stage *gzip = h5press_find_stage(dataset, H5PRESS_ID_GZIP);
         if (gzip && codec.kind != CODEC_NONE)
             plan->codec = (struct h5press_codec){CODEC_GZIP, (int)gzip->values.at[0]};
@@ -191,6 +194,11 @@ static bool plan_rounding(const struct subject *subject, struct h5press_error *e
     if (rule->rounding.kind == H5PRESS_ROUND_BITS &&
         rule->rounding.precision >= (int)ieee_mantissa_bits(dataset->element_size))
         return true;
+    double earlier = 0;
+    plan->rounds_again =
+        h5press_attribute_numbers(dataset->id, h5press_rounding_attribute(rule->rounding.kind),
+                                  &earlier, 1) &&
+        earlier > rule->rounding.precision;
     plan->rounding = rule->rounding;
     plan->filter_rounds =
         plan->codec.kind == CODEC_PREDICT && !h5press_find_markers(dataset, rule->rounding).any;

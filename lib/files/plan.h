@@ -21,6 +21,7 @@ struct h5press_dataset_plan {
     bool fletcher32;
     struct h5press_rounding rounding;
     bool filter_rounds; /* predict rounds, and so will round what is appended too */
+    bool rounds_again;  /* the input records a finer rounding */
     const char *note;   /* why a general option, or the default codec, passes this dataset by */
     /* For reports: */
     struct h5press_box whole;

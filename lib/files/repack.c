@@ -25,6 +25,9 @@ static bool check_destination(const struct h5press_repack_request *request, cons
                             request->output);
     if (!S_ISREG(output.st_mode))
         return h5press_fail(error, "%s exists and is not a regular file", request->output);
+    if (request->dry_run && !request->force)
+        return h5press_warn(&result->warnings, error, "%s exists; the real run needs --force",
+                            request->output);
     return request->force ||
            h5press_fail(error, "%s exists; use --force to replace it", request->output);
 }
@@ -49,9 +52,17 @@ static bool choose_space(const struct h5press_repack_request *request,
                (unsigned long long)user_block);
 }
 
-static bool warn_of_idle_rounding(const struct h5press_choices *choices,
-                                  struct h5press_names *warnings, struct h5press_error *error)
+static bool warn_of_rounding(const struct h5press_choices *choices,
+                             struct h5press_repack_result *result, struct h5press_error *error)
 {
+    struct h5press_names *warnings = &result->warnings;
+    for (size_t i = 0; i < result->inventory.count; i++)
+        if (result->plans[i].rounds_again &&
+            !h5press_warn(
+                warnings, error,
+                "%s was rounded before, more finely; that error adds to the one now recorded",
+                result->inventory.objects[i].path))
+            return false;
     const struct h5press_rule *rule =
         h5press_rule_for(choices->rules, choices->rule_count, OPTION_DIGITS, H5PRESS_NO_OBJECT);
     return !rule || rule->was_applied ||
@@ -123,7 +134,7 @@ bool h5press_repack(const struct h5press_repack_request *request,
         !choose_space(request, result, error))
         return false;
     result->plans = h5press_plan(&result->inventory, &choices, &resources, error);
-    if (!result->plans || !warn_of_idle_rounding(&choices, &result->warnings, error))
+    if (!result->plans || !warn_of_rounding(&choices, result, error))
         return false;
     if (request->dry_run)
         return true;

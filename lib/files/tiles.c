@@ -113,7 +113,7 @@ bool h5press_mark_written(const struct h5press_open_dataset *dataset, struct h5p
         return false;
     tiles->all = chunks.all;
     for (size_t i = 0; !tiles->all && i < chunks.count; i++) {
-        struct h5press_box chunk = h5press_tile_box(chunks.whole, chunks.shape, chunks.numbers[i]);
+        struct h5press_box chunk = h5press_tiles_at(&chunks, i);
         struct h5press_box tile;
         for (bool more = h5press_first_tile(&chunk, tiles->shape, &tile); more;
              more = h5press_next_tile(&chunk, &tile))

@@ -26,5 +26,16 @@ uint64_t h5press_tile_number(const struct h5press_box *whole, const hsize_t *sha
 struct h5press_box h5press_tile_box(const struct h5press_box *whole, const hsize_t *shape,
                                     uint64_t number);
 
+/* The tiles in a set, whether it lists them or has all. */
+static inline uint64_t h5press_tiles_size(const struct h5press_tiles *tiles)
+{
+    return tiles->all ? h5press_count_tiles(tiles->whole, tiles->shape) : tiles->count;
+}
+
+static inline struct h5press_box h5press_tiles_at(const struct h5press_tiles *tiles, uint64_t index)
+{
+    return h5press_tile_box(tiles->whole, tiles->shape, tiles->all ? index : tiles->numbers[index]);
+}
+
 /* For qsort() of items that start with a uint64_t. */
 int h5press_compare_numbers(const void *a, const void *b);

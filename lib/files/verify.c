@@ -1,7 +1,8 @@
 #include "lib/files/verify.h"
 
-#include "lib/files/conventions.h"
+#include "lib/files/attributes.h"
 #include "lib/files/dependencies.h"
+#include "lib/files/markers.h"
 #include "lib/files/output.h"
 
 #include <stdarg.h>

@@ -13,6 +13,7 @@ struct h5press_verdict {
     struct h5press_difference *differences;
     size_t count;
     size_t datasets;
+    size_t changed; /* datasets whose values differ */
     size_t rounded; /* datasets that differ, but within their rounding */
     double largest_error;
 };

@@ -1,7 +1,8 @@
 #include "lib/files/verify.h"
 
 #include "common/ieee.h"
-#include "lib/files/conventions.h"
+#include "lib/files/attributes.h"
+#include "lib/files/markers.h"
 
 #include <float.h>
 #include <math.h>
@@ -174,6 +175,7 @@ bool h5press_verify_values(const struct h5press_verifier *verifier,
               verify_fill(&comparison) && h5press_mark_written(a, &tiles, error) &&
               h5press_mark_written(b, &tiles, error) &&
               (h5press_walk(&walk, verifier->resources, error) || comparison.differs);
+    verifier->verdict->changed += comparison.differs;
     verifier->verdict->rounded += comparison.largest_error > 0 && !comparison.differs;
     verifier->verdict->largest_error =
         fmax(verifier->verdict->largest_error, comparison.largest_error);

@@ -69,7 +69,7 @@ static bool visit_some(struct walker *walker, struct h5press_error *error)
     if (!pairs)
         return false;
     for (size_t i = 0; i < tiles->count; i++) {
-        struct h5press_box tile = h5press_tile_box(tiles->whole, tiles->shape, tiles->numbers[i]);
+        struct h5press_box tile = h5press_tiles_at(tiles, i);
         pairs[2 * i] = h5press_tile_number(tiles->whole, walker->shape, tile.start);
         pairs[2 * i + 1] = tiles->numbers[i];
     }
@@ -197,7 +197,7 @@ bool h5press_check_memory(const struct h5press_open_dataset *source, const hsize
     struct h5press_budget budget = h5press_budget(source, tile, 1, resources->memory, 1);
     return budget.block_bytes > 0 ||
            h5press_fail(error, "its chunks need more memory than %s; give --memory %lluMiB or more",
-                        h5press_format_size(resources->memory).text,
+                        SIZE(resources->memory),
                         (unsigned long long)divide_up(budget.least_memory, MIB));
 }
 

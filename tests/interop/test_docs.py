@@ -12,9 +12,6 @@ import samples
 from support import BUILD, ROOT, compile_c, field, filters, python, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-PYTHON_START = (
-    "import h5py, numpy as np\nx = np.linspace(250, 300, 60000, dtype='f4').reshape(6, 100, 100)\n"
-)
 C_PROGRAM = """
     #include <h5press.h>
     #include <stdio.h>
@@ -49,7 +46,7 @@ def test_block(language, code):
         file["counts"] = np.arange(1000, dtype="i4") * 1001
     Path("build").symlink_to(BUILD)
     if language == "python":
-        python(PYTHON_START + code)
+        python(code)
     elif language == "c":
         Path("p.c").write_text(C_PROGRAM.format(code))
         assert run(compile_c("p.c", "p")).stderr == ""

@@ -204,6 +204,7 @@ def test_rounding_spares_coordinates_and_missing_values_and_is_recorded(codec, o
     with h5py.File("out.h5") as file:
         assert file["temperature"].attrs[record] == [1]
     assert report("verify", "in.h5", "out.h5")["rounded_datasets"] == 2
+    assert "was rounded before" in repack(option.replace("1", "0"), "out.h5", "coarser.h5").stderr
     repack(option.replace("1", "3"), "out.h5", "finer.h5")
     with h5py.File("finer.h5") as file:
         assert file["temperature"].attrs[record] == [1]
@@ -326,6 +327,7 @@ def test_a_coordinate_of_two_dimensions_takes_chunks_by_name():
         {"units": "degrees_N"},
         {"standard_name": "latitude"},
         {"axis": "Z"},
+        {"units": "days since 2000-01-01"},
         {"formula_terms": "a: d"},
         {"scale_factor": 1000.0},
     ],
