@@ -109,17 +109,18 @@ static long possible_saving(const uint8_t *block, uint32_t seen[1024])
 /*
  * Shuffled little-endian floats begin with their low bytes, which are often noise, and a match
  * search is at its slowest on noise. Returns the longest start of the input that can be stored as
- * it is for a loss below 0.2%. At least one byte is left.
+ * it is for a loss of one byte in `allowance`. At least one byte is left.
  */
-static size_t leading_noise(const uint8_t *in, size_t size)
+static size_t leading_noise(const uint8_t *in, size_t size, size_t allowance)
 {
     uint32_t seen[1024] = {0};
     size_t noise = 0;
     long loss = 0;
-    for (size_t end = NOISE_BLOCK; end < size && loss <= (long)(size / 512); end += NOISE_BLOCK) {
+    for (size_t end = NOISE_BLOCK; end < size && loss <= (long)(size / allowance);
+         end += NOISE_BLOCK) {
         long saving = possible_saving(in + end - NOISE_BLOCK, seen);
         loss += saving;
-        if (saving < NOISE_BLOCK / 128 && loss <= (long)(end / 512))
+        if (saving < NOISE_BLOCK / 64 && loss <= (long)(end / allowance))
             noise = end;
     }
     return noise;
@@ -139,7 +140,8 @@ bool h5press_deflate_encode(const struct h5press_call *call, unsigned level, con
     store_be(out, header, 2);
     size_t written = 2;
 
-    size_t noise = level >= 1 && level <= 9 ? leading_noise(in, size) : 0;
+    /* The levels above 4 have less of their 1% to spare. */
+    size_t noise = level >= 1 && level <= 9 ? leading_noise(in, size, level <= 4 ? 320 : 512) : 0;
     for (size_t done = 0; done < noise;) {
         size_t length = min_u64(noise - done, UINT16_MAX);
         out[written] = 0; /* a stored block, not the last */
