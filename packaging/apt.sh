@@ -2,13 +2,17 @@
 # Sourced. Defines `need PACKAGE...`, which installs what is missing, or lists it and fails.
 
 need() {
-    local package missing=() elevate=()
+    local package architecture missing=() elevate=()
     if ! command -v dpkg-query >/dev/null; then
         echo "This is not Debian. Going on, in the hope that the equivalents of these are there: $*" >&2
         return
     fi
     for package; do
-        [ "$(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | sort -u | grep -cx installed)" = 1 ] ||
+        # A bare name would also match the package of a foreign architecture.
+        architecture=$(dpkg --print-architecture)
+        [[ $package != *:* ]] || architecture=${package#*:}
+        grep -qxE "installed ($architecture|all)" \
+            <<<"$(dpkg-query -W -f '${db:Status-Status} ${Architecture}\n' "$package" 2>/dev/null)" ||
             missing+=("$package")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
