@@ -1,12 +1,12 @@
 # Everything that a codec needs. No HDF5 here.
 add_library(h5press_common STATIC
-  buffer.c cpu.c element.c error.c filter.c fletcher32.c rounding.c shuffle.c workspace.c
-  zstd_codec.c)
+  codec/element.c codec/error.c codec/filter.c codec/rounding.c codec/workspace.c
+  codec/zstd_context.c hdf5/buffer.c kernels/cpu.c kernels/fletcher32.c kernels/shuffle.c)
 target_link_libraries(h5press_common PUBLIC PkgConfig::ZSTD Threads::Threads m)
 
 if(NOT H5PRESS_CODECS_ONLY)
   # HDF5's headers, but not its library: host.c finds that at run time.
-  add_library(h5press_host STATIC adapter.c describe.c host.c)
+  add_library(h5press_host STATIC hdf5/adapter.c hdf5/describe.c hdf5/host.c)
   target_include_directories(h5press_host SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS})
   target_link_libraries(h5press_host PUBLIC h5press_common ${CMAKE_DL_LIBS})
 endif()

@@ -9,7 +9,7 @@ set(H5PRESS_FILTERS
 )
 
 # One archive for all: the linker takes from it, and from its libraries, only what a plugin uses.
-add_library(h5press_filters STATIC)
+add_library(h5press_filters STATIC builtin/builtin.c)
 target_link_libraries(h5press_filters PUBLIC h5press_common PkgConfig::LIBDEFLATE PkgConfig::ZLIB)
 if(H5PRESS_ISAL)
   pkg_check_modules(ISAL IMPORTED_TARGET libisal)
@@ -20,11 +20,11 @@ if(H5PRESS_ISAL)
 endif()
 
 foreach(name IN LISTS H5PRESS_FILTERS)
-  file(GLOB sources CONFIGURE_DEPENDS "${name}/*.c")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${name}/*.c")
   target_sources(h5press_filters PRIVATE ${sources})
   string(APPEND each_filter " X(${name})")
   if(NOT H5PRESS_CODECS_ONLY)
-    add_library(h5press_${name} MODULE ../common/plugin.c)
+    add_library(h5press_${name} MODULE ../common/hdf5/plugin.c)
     target_compile_definitions(h5press_${name} PRIVATE H5PRESS_PLUGIN=${name})
     target_link_libraries(h5press_${name} PRIVATE h5press_filters h5press_host)
     set_target_properties(h5press_${name} PROPERTIES
@@ -36,7 +36,7 @@ endforeach()
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/filters/list.h" CONTENT [[
 /* Generated from the list in filters/CMakeLists.txt. */
 #pragma once
-#include "common/filter.h"
+#include "common/codec/filter.h"
 #define H5PRESS_EACH_FILTER(X)@each_filter@
 #define H5PRESS_DECLARE_FILTER(name) extern const struct h5press_filter h5press_##name##_filter;
 H5PRESS_EACH_FILTER(H5PRESS_DECLARE_FILTER)

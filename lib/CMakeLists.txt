@@ -1,9 +1,9 @@
-add_library(h5press_overrides STATIC builtin.c overrides.c)
+add_library(h5press_overrides STATIC accelerate/overrides.c)
 target_link_libraries(h5press_overrides PUBLIC h5press_filters h5press_host)
 
 add_library(h5press_objects OBJECT
-  accelerate.c advice.c api.c box.c direct.c pipeline.c pool.c registry.c setters.c transfer.c
-  units.c)
+  accelerate/accelerate.c advice/advice.c api.c io/box.c io/direct.c io/pipeline.c io/pool.c
+  io/transfer.c registry.c setters.c units.c)
 target_link_libraries(h5press_objects PUBLIC h5press_overrides)
 
 # The same code for the command and the tests, which use its inner functions too.
@@ -22,12 +22,12 @@ if(NOT SKBUILD) # a wheel holds no symbolic links
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 endif()
 
-add_library(h5press_preload SHARED preload.c)
+add_library(h5press_preload SHARED accelerate/preload.c)
 target_link_libraries(h5press_preload PRIVATE h5press_overrides)
 
 if(H5PRESS_TOOLS)
   # Whole-file work: repack, verify, inspect. This part is linked to HDF5.
-  file(GLOB file_sources CONFIGURE_DEPENDS files/*.c)
+  file(GLOB_RECURSE file_sources CONFIGURE_DEPENDS files/*.c)
   add_library(h5press_files STATIC ${file_sources})
   target_link_libraries(h5press_files PUBLIC h5press_static HDF5::HDF5)
 endif()

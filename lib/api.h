@@ -1,8 +1,8 @@
 /* What the public functions share. */
 #pragma once
 
-#include "common/error.h"
-#include "common/host.h"
+#include "common/codec/error.h"
+#include "common/hdf5/host.h"
 
 /* The libhdf5 for a public call made from `caller`; NULL, with the error set, if there is none. */
 const struct h5press_host *h5press_api_host(const void *caller, struct h5press_error *error);

@@ -1,9 +1,9 @@
 #include "lib/registry.h"
 
-#include "common/adapter.h"
+#include "common/hdf5/adapter.h"
+#include "filters/builtin/builtin.h"
 #include "filters/list.h"
 #include "lib/api.h"
-#include "lib/builtin.h"
 #include "lib/h5press.h"
 
 H5PRESS_EACH_FILTER(H5PRESS_DEFINE_CLASS)

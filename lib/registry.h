@@ -1,8 +1,8 @@
 /* Every filter that h5press has a codec for, by id. */
 #pragma once
 
-#include "common/filter.h"
-#include "common/host.h"
+#include "common/codec/filter.h"
+#include "common/hdf5/host.h"
 
 /* An h5press filter, or built-in gzip, shuffle or fletcher32. NULL for any other id. */
 const struct h5press_filter *h5press_find_filter(int id);

@@ -1,5 +1,5 @@
-#include "common/filter.h"
-#include "common/rounding.h"
+#include "common/codec/filter.h"
+#include "common/codec/rounding.h"
 #include "lib/api.h"
 #include "lib/h5press.h"
 

@@ -30,7 +30,7 @@ foreach(name deflate predict round_trip values zstd)
   fuzz_target(${name})
 endforeach()
 fuzz_target(syntax)
-target_sources(fuzz_syntax PRIVATE ../lib/files/syntax.c)
+target_sources(fuzz_syntax PRIVATE ../lib/files/repack/syntax.c)
 
 add_executable(exhaustive_rounding unit/exhaustive_rounding.c)
 target_link_libraries(exhaustive_rounding PRIVATE test_support)

@@ -1,7 +1,7 @@
 #include "tools/arguments.h"
 
 #include "lib/h5press.h"
-#include "lib/pool.h"
+#include "lib/io/pool.h"
 #include "tools/commands.h"
 #include "tools/print.h"
 

@@ -1,7 +1,7 @@
 /* Command lines, on popt. On --help or a usage error, these print and exit. */
 #pragma once
 
-#include "lib/files/plan.h"
+#include "lib/files/repack/plan.h"
 
 #include <popt.h>
 

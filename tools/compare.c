@@ -1,4 +1,4 @@
-#include "lib/files/compare.h"
+#include "lib/files/inspect/compare.h"
 #include "tools/arguments.h"
 #include "tools/commands.h"
 #include "tools/print.h"

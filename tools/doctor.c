@@ -1,4 +1,4 @@
-#include "lib/files/doctor.h"
+#include "lib/files/inspect/doctor.h"
 #include "tools/arguments.h"
 #include "tools/commands.h"
 #include "tools/location.h"

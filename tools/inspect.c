@@ -1,4 +1,4 @@
-#include "lib/files/inspect.h"
+#include "lib/files/inspect/inspect.h"
 #include "tools/arguments.h"
 #include "tools/commands.h"
 #include "tools/print.h"

@@ -1,7 +1,7 @@
 /* Output. Names from files and users pass through here, so that they stay text. */
 #pragma once
 
-#include "lib/box.h"
+#include "lib/io/box.h"
 #include "lib/units.h"
 
 #include <jansson.h>

@@ -1,4 +1,4 @@
-#include "lib/files/repack.h"
+#include "lib/files/repack/repack.h"
 #include "lib/h5press.h"
 #include "tools/arguments.h"
 #include "tools/commands.h"

@@ -1,4 +1,4 @@
-#include "lib/files/verify.h"
+#include "lib/files/verify/verify.h"
 #include "lib/h5press.h"
 #include "tools/arguments.h"
 #include "tools/commands.h"

@@ -3,8 +3,8 @@
  * Stored: [bits, element bytes, has fill, fill low, fill high], as in other plugins. Those five
  * cannot say that the data is big-endian or shuffled; only then a sixth value follows.
  */
-#include "common/filter.h"
-#include "common/rounding.h"
+#include "common/codec/filter.h"
+#include "common/codec/rounding.h"
 
 enum { BITS, ELEMENT_BYTES, HAS_FILL, FILL_LOW, FILL_HIGH, LAYOUT };
 enum { LAYOUT_BIG_ENDIAN = 1, LAYOUT_SHUFFLED = 2, LAYOUT_VERSION = 1 << 8 };

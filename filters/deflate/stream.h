@@ -1,7 +1,7 @@
 /* zlib streams (RFC 1950), written and read with libdeflate. */
 #pragma once
 
-#include "common/filter.h"
+#include "common/codec/filter.h"
 
 enum {
     H5PRESS_DEFLATE_MAX_LEVEL = 12,

@@ -2,7 +2,7 @@
  * passthrough: changes no byte. Its effect is the buffer helper's: *buf_size becomes the length
  * of the data, which is what an idle nbit or scaleoffset returns in HDF5 before 2.0.
  */
-#include "common/filter.h"
+#include "common/codec/filter.h"
 
 static bool configure(const struct h5press_dataset *dataset, struct h5press_values *values,
                       struct h5press_error *error)

@@ -2,7 +2,7 @@
  * result does not fit, or is not worth having, they set out->failed. */
 #pragma once
 
-#include "filters/predict/source.h"
+#include "filters/predict/model/source.h"
 
 /*
  * Scratch for decoding. What a chunk needs depends on the encoder's choices, so this asks for

@@ -4,8 +4,8 @@
  */
 #include "filters/predict/methods.h"
 
-#include "common/fpenv.h"
-#include "common/zstd_codec.h"
+#include "common/codec/fpenv.h"
+#include "common/codec/zstd_context.h"
 
 #include <libdeflate.h>
 

@@ -1,7 +1,7 @@
 /* quantize: rounds floats to decimal places. Stored: [digits, version, element (3), chunk bytes].
  */
-#include "common/filter.h"
-#include "common/rounding.h"
+#include "common/codec/filter.h"
+#include "common/codec/rounding.h"
 
 enum { DIGITS, VERSION, ELEMENT, CHUNK_BYTES = ELEMENT + H5PRESS_ELEMENT_VALUES, STORED_VALUES };
 enum { LAYOUT_VERSION = 1 };

@@ -1,5 +1,5 @@
 /* zstd: standard frames, under the registered id. Stored values: [level]. */
-#include "common/zstd_codec.h"
+#include "common/codec/zstd_context.h"
 
 #include <zstd_errors.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "filters/predict/cursor.h"
+#include "filters/predict/format/cursor.h"
 #include "tests/unit/support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,5 +1,5 @@
 /* Input: a chunk, whose checksum is mended. Both kinds of kernel must make the same of it. */
-#include "common/cpu.h"
+#include "common/kernels/cpu.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,6 +1,6 @@
 /* Input: a seed for the dataset and its values, a codec, a precision, and bytes to lay over them.
  */
-#include "common/cpu.h"
+#include "common/kernels/cpu.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,6 +1,6 @@
 /* Input: the text of an option. What a parser accepts must be within the bounds that it promises.
  */
-#include "lib/files/syntax.h"
+#include "lib/files/repack/syntax.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

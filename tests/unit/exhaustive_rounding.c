@@ -3,8 +3,8 @@
  *     exhaustive_rounding digits -2 0 3
  *     exhaustive_rounding bits 0 7 22
  */
-#include "common/cpu.h"
 #include "common/ieee.h"
+#include "common/kernels/cpu.h"
 #include "tests/unit/support.h"
 
 #include <float.h>

@@ -1,8 +1,8 @@
 /* Seeded data, and filters run as HDF5 would run them. No HDF5 and no test framework here. */
 #pragma once
 
-#include "common/buffer.h"
-#include "common/rounding.h"
+#include "common/codec/rounding.h"
+#include "common/hdf5/buffer.h"
 #include "filters/list.h"
 
 #include <stdio.h>

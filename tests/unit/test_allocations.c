@@ -1,4 +1,4 @@
-#include "lib/builtin.h"
+#include "filters/builtin/builtin.h"
 #include "tests/unit/allocations.h"
 #include "tests/unit/testing.h"
 

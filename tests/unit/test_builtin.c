@@ -1,6 +1,6 @@
 /* The replacements for shuffle and fletcher32, against HDF5's own filter functions. */
-#include "common/cpu.h"
-#include "lib/overrides.h"
+#include "common/kernels/cpu.h"
+#include "lib/accelerate/overrides.h"
 #include "tests/unit/testing.h"
 
 #include <dlfcn.h>

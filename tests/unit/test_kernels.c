@@ -1,8 +1,8 @@
 /* Shuffle and rounding: against their definitions, with the vector kernels on and off. */
-#include "common/cpu.h"
-#include "common/fletcher32.h"
 #include "common/ieee.h"
-#include "common/shuffle.h"
+#include "common/kernels/cpu.h"
+#include "common/kernels/fletcher32.h"
+#include "common/kernels/shuffle.h"
 #include "tests/unit/testing.h"
 
 #include <fenv.h>

@@ -1,7 +1,7 @@
-#include "common/cpu.h"
 #include "common/ieee.h"
-#include "common/shuffle.h"
-#include "filters/predict/format.h"
+#include "common/kernels/cpu.h"
+#include "common/kernels/shuffle.h"
+#include "filters/predict/format/header.h"
 #include "tests/unit/testing.h"
 
 #include <glob.h>

@@ -1,7 +1,7 @@
 /* h5press_read() and h5press_write() against H5Dread and H5Dwrite, over random pipelines. */
-#include "lib/box.h"
 #include "lib/h5press.h"
-#include "lib/pool.h"
+#include "lib/io/box.h"
+#include "lib/io/pool.h"
 #include "tests/unit/allocations.h"
 #include "tests/unit/testing.h"
 

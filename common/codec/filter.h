@@ -1,0 +1,103 @@
+/* What a filter is: a descriptor over a codec. Nothing here knows HDF5's functions. */
+#pragma once
+
+#include "common/codec/element.h"
+#include "common/codec/error.h"
+#include "common/codec/workspace.h"
+
+enum h5press_filter_id {
+    H5PRESS_ID_GZIP = 1,
+    H5PRESS_ID_SHUFFLE = 2,
+    H5PRESS_ID_FLETCHER32 = 3,
+    H5PRESS_ID_SZIP = 4,
+    H5PRESS_ID_NBIT = 5,
+    H5PRESS_ID_SCALEOFFSET = 6,
+    H5PRESS_ID_ZSTD = 32015,
+    H5PRESS_ID_BITROUND = 32032,
+    H5PRESS_ID_DEFLATE = 48501,
+    H5PRESS_ID_QUANTIZE = 48502,
+    H5PRESS_ID_PASSTHROUGH = 48503,
+    H5PRESS_ID_PREDICT = 48504,
+};
+
+enum {
+    H5PRESS_MAX_VALUES = 16, /* h5py 3.7 misreports more */
+    H5PRESS_RANK_LIMIT = 32, /* HDF5's own */
+};
+
+/* A chunk decodes to less than 4 GiB. */
+#define H5PRESS_MAX_CHUNK ((size_t)UINT32_MAX)
+
+struct h5press_values {
+    size_t count;
+    unsigned at[H5PRESS_MAX_VALUES];
+};
+
+/* A dataset being created, as seen from one filter's place in its pipeline. */
+struct h5press_dataset {
+    struct h5press_element element;
+    int rank;
+    uint64_t chunk[H5PRESS_RANK_LIMIT];
+    size_t chunk_bytes;
+    bool size_is_exact;  /* the filter will see exactly chunk_bytes bytes */
+    bool is_array;       /* those bytes start with the elements, perhaps shuffled */
+    int rounding_hazard; /* id of the first filter ahead that rounding would break, or 0 */
+};
+
+/* One run of a codec over one chunk. */
+struct h5press_call {
+    const unsigned *values; /* the stored values: from a file, so not to be trusted */
+    size_t count;
+    struct h5press_workspace *workspace;
+    struct h5press_error *error;
+};
+
+/* What can be told of a chunk's decoded size before decoding it. */
+struct h5press_estimate {
+    size_t bytes; /* 0 if nothing */
+    bool exact;
+};
+
+enum h5press_outcome { H5PRESS_DECODED, H5PRESS_NO_ROOM, H5PRESS_FAILED };
+
+/*
+ * Functions that return bool return true on success and otherwise set the error. Each direction
+ * works either in place or from one buffer to another; with neither, the bytes stay as they are.
+ */
+struct h5press_filter {
+    int id;
+    const char *name;
+    bool may_round; /* it can change values, so it depends on configure() having seen the type */
+
+    /* Checks the user's values and turns them into the stored ones. What follows the user's
+     * values may be left over from another dataset, and is overwritten. */
+    bool (*configure)(const struct h5press_dataset *dataset, struct h5press_values *values,
+                      struct h5press_error *error);
+
+    /* These must not change the data when they fail. Decoding may shorten it. */
+    bool (*encode_in_place)(const struct h5press_call *call, uint8_t *data, size_t size);
+    bool (*decode_in_place)(const struct h5press_call *call, const uint8_t *data, size_t *size);
+
+    /* encode() gets bound(size) bytes at `out`, that number in *out_size, and always encodes. */
+    size_t (*bound)(size_t size);
+    bool (*encode)(const struct h5press_call *call, const uint8_t *in, size_t size, uint8_t *out,
+                   size_t *out_size);
+
+    /* Allocates nothing, and refuses an exact size that the stored bytes cannot produce. */
+    bool (*estimate)(const struct h5press_call *call, const uint8_t *in, size_t size,
+                     struct h5press_estimate *estimate);
+    /* Runs after estimate(). *out_size is the room on entry and the length on return. */
+    enum h5press_outcome (*decode)(const struct h5press_call *call, const uint8_t *in, size_t size,
+                                   uint8_t *out, size_t *out_size);
+    /* Finds the decoded size, keeping no output; it may stop once past H5PRESS_MAX_CHUNK.
+     * Needed only if an estimate can be inexact. */
+    bool (*measure)(const struct h5press_call *call, const uint8_t *in, size_t size,
+                    uint64_t *decoded);
+};
+
+/* For configure(): refuses to round floats at a place in the pipeline where that is unsafe. */
+bool h5press_check_rounding_order(const struct h5press_dataset *dataset,
+                                  struct h5press_error *error);
+
+/* The short name of a built-in or h5press filter; NULL for any other id. */
+const char *h5press_filter_name(int id);

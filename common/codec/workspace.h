@@ -1,0 +1,47 @@
+/* Scratch memory and codec contexts, kept per thread between chunks. */
+#pragma once
+
+#include "common/codec/error.h"
+#include "common/util.h"
+
+/* A scratch area or context above this size is released after each chunk. */
+#define H5PRESS_MAX_RETAINED (32 * MIB)
+
+enum h5press_area {
+    H5PRESS_AREA_BUFFER,  /* the buffer helper's, for a chunk in its stored form */
+    H5PRESS_AREA_UNSIZED, /* and for a decoded chunk whose size was not known */
+    H5PRESS_AREA_CODEC,
+    H5PRESS_AREAS,
+};
+
+/* A kind of context. Its address is its identity. */
+struct h5press_context_type {
+    void *(*create)(void);
+    void (*destroy)(void *context);
+    size_t (*size)(const void *context); /* NULL if the size is fixed */
+};
+
+struct h5press_workspace;
+
+/*
+ * Borrows this thread's workspace until h5press_workspace_release(); NULL if memory ran out.
+ * It is freed when the thread exits or the library is unloaded.
+ */
+struct h5press_workspace *h5press_workspace_acquire(void);
+void h5press_workspace_release(struct h5press_workspace *workspace);
+
+/* At least `bytes` bytes with undefined contents, valid until the next call for the same area. */
+uint8_t *h5press_scratch(struct h5press_workspace *workspace, enum h5press_area area, size_t bytes,
+                         struct h5press_error *error);
+size_t h5press_scratch_size(const struct h5press_workspace *workspace, enum h5press_area area);
+
+/* Gives up the area's memory, and takes `size` bytes from malloc() in its place. */
+uint8_t *h5press_scratch_exchange(struct h5press_workspace *workspace, enum h5press_area area,
+                                  uint8_t *memory, size_t size);
+
+/* The workspace's context of that type, made on first use. */
+void *h5press_context(struct h5press_workspace *workspace, const struct h5press_context_type *type,
+                      struct h5press_error *error);
+
+/* The largest chunk so far whose size was not known, or the last if that is too large to keep. */
+size_t *h5press_largest_unsized(struct h5press_workspace *workspace);

@@ -1,0 +1,215 @@
+#include "common/hdf5/buffer.h"
+
+#include <stdlib.h>
+
+static size_t room_in(const struct h5press_buffer *buffer)
+{
+    return max_u64(buffer->size, buffer->capacity);
+}
+
+static uint8_t *allocate(size_t size, struct h5press_error *error)
+{
+    uint8_t *data = malloc(size);
+    if (!data)
+        h5press_set_error(error, "out of memory for a chunk of %zu bytes", size);
+    return data;
+}
+
+bool h5press_buffer_reserve(struct h5press_buffer *buffer, size_t size, struct h5press_error *error)
+{
+    if (buffer->capacity < size) {
+        free(buffer->data);
+        buffer->data = malloc(size);
+        buffer->capacity = buffer->data ? size : 0;
+    }
+    return buffer->data || h5press_fail(error, "out of memory for %zu bytes", size);
+}
+
+static void replace(struct h5press_buffer *buffer, uint8_t *data, size_t size)
+{
+    free(buffer->data);
+    *buffer = (struct h5press_buffer){data, size, size};
+}
+
+/* Makes a finished result, which lies in scratch, the buffer's contents. */
+static bool deliver(struct h5press_buffer *buffer, const uint8_t *result, size_t size,
+                    struct h5press_error *error)
+{
+    if (size > room_in(buffer)) {
+        uint8_t *data = allocate(size, error);
+        if (!data)
+            return false;
+        replace(buffer, data, size);
+    }
+    memcpy(buffer->data, result, size);
+    buffer->size = size;
+    return true;
+}
+
+static bool check_size(uint64_t size, struct h5press_error *error)
+{
+    if (size == 0)
+        return h5press_fail(error, "the chunk holds no data");
+    if (size > H5PRESS_MAX_CHUNK)
+        return h5press_fail(error, "the chunk holds 4 GiB or more, which is past the limit");
+    return true;
+}
+
+static bool encode(const struct h5press_filter *filter, const struct h5press_call *call,
+                   struct h5press_buffer *buffer)
+{
+    if (!filter->encode)
+        return !filter->encode_in_place ||
+               filter->encode_in_place(call, buffer->data, buffer->size);
+    if (!check_size(buffer->size, call->error))
+        return false;
+    size_t size = filter->bound(buffer->size);
+    uint8_t *out = h5press_scratch(call->workspace, H5PRESS_AREA_BUFFER, size, call->error);
+    return out && filter->encode(call, buffer->data, buffer->size, out, &size) &&
+           deliver(buffer, out, size, call->error);
+}
+
+/* HDF5 before 2.0 does not check the length, and would read past a short chunk. */
+static bool decode_exactly(const struct h5press_filter *filter, const struct h5press_call *call,
+                           const uint8_t *in, size_t in_size, uint8_t *out, size_t expected)
+{
+    size_t size = expected;
+    enum h5press_outcome outcome = filter->decode(call, in, in_size, out, &size);
+    if (outcome == H5PRESS_NO_ROOM)
+        return h5press_fail(call->error, "damaged chunk: it decodes to more than %zu bytes",
+                            expected);
+    if (outcome == H5PRESS_DECODED && size != expected)
+        return h5press_fail(call->error, "damaged chunk: it decodes to %zu bytes, not %zu", size,
+                            expected);
+    return outcome == H5PRESS_DECODED;
+}
+
+static bool decode_known(const struct h5press_filter *filter, const struct h5press_call *call,
+                         struct h5press_buffer *buffer, size_t size)
+{
+    if (size > room_in(buffer)) {
+        uint8_t *out = allocate(size, call->error);
+        if (!out || !decode_exactly(filter, call, buffer->data, buffer->size, out, size)) {
+            free(out);
+            return false;
+        }
+        replace(buffer, out, size);
+        return true;
+    }
+    /* The input moves aside. Stored sizes vary from chunk to chunk, so asking for what noise
+     * would take, where that can be retained, spares later chunks an allocation. */
+    size_t wanted = max_u64(buffer->size, min_u64(size + size / 64 + KIB, H5PRESS_MAX_RETAINED));
+    uint8_t *in = h5press_scratch(call->workspace, H5PRESS_AREA_BUFFER, wanted, call->error);
+    if (!in)
+        return false;
+    memcpy(in, buffer->data, buffer->size);
+    if (!decode_exactly(filter, call, in, buffer->size, buffer->data, size)) {
+        memcpy(buffer->data, in, buffer->size);
+        return false;
+    }
+    buffer->size = size;
+    return true;
+}
+
+/* Hands over the scratch itself, where it is not much too large, and allocates its successor. */
+static bool deliver_unsized(const struct h5press_call *call, struct h5press_buffer *buffer,
+                            const uint8_t *result, size_t size)
+{
+    size_t *largest = h5press_largest_unsized(call->workspace);
+    *largest = *largest > H5PRESS_MAX_RETAINED ? size : max_u64(*largest, size);
+    size_t area = h5press_scratch_size(call->workspace, H5PRESS_AREA_UNSIZED);
+    bool hands_over = size > room_in(buffer) && area < size + size * 7 / 8;
+    if (!hands_over && !deliver(buffer, result, size, call->error))
+        return false;
+    if (!hands_over && area <= *largest)
+        return true;
+    /* Without a successor, the next chunk allocates one. */
+    uint8_t *successor = *largest <= H5PRESS_MAX_RETAINED ? malloc(*largest) : NULL;
+    uint8_t *old = h5press_scratch_exchange(call->workspace, H5PRESS_AREA_UNSIZED, successor,
+                                            successor ? *largest : 0);
+    if (hands_over)
+        replace(buffer, old, size);
+    else
+        free(old);
+    return true;
+}
+
+/*
+ * Decodes into scratch that is as large as the largest chunk so far, so datasets with different
+ * chunk sizes can alternate. Only a chunk that does not fit there is measured first.
+ */
+static bool decode_unknown(const struct h5press_filter *filter, const struct h5press_call *call,
+                           struct h5press_buffer *buffer, size_t hint)
+{
+    struct h5press_workspace *workspace = call->workspace;
+    size_t guess = *h5press_largest_unsized(workspace);
+    /* With no history, guess high: pages that are never touched cost nothing. */
+    if (guess == 0)
+        guess = max_u64(max_u64(hint, buffer->capacity), 4 * (MIB + buffer->size));
+    uint8_t *out = h5press_scratch(workspace, H5PRESS_AREA_UNSIZED, guess, call->error);
+    if (!out)
+        return false;
+    size_t size = h5press_scratch_size(workspace, H5PRESS_AREA_UNSIZED);
+    enum h5press_outcome outcome = filter->decode(call, buffer->data, buffer->size, out, &size);
+    if (outcome == H5PRESS_FAILED)
+        return false;
+    if (outcome == H5PRESS_NO_ROOM) {
+        uint64_t measured = 0;
+        if (!filter->measure(call, buffer->data, buffer->size, &measured) ||
+            !check_size(measured, call->error))
+            return false;
+        size = measured;
+        out = h5press_scratch(workspace, H5PRESS_AREA_UNSIZED, size, call->error);
+        if (!out || !decode_exactly(filter, call, buffer->data, buffer->size, out, size))
+            return false;
+    }
+    return check_size(size, call->error) && deliver_unsized(call, buffer, out, size);
+}
+
+static bool decode(const struct h5press_filter *filter, const struct h5press_call *call,
+                   struct h5press_buffer *buffer)
+{
+    if (!filter->decode)
+        return !filter->decode_in_place ||
+               filter->decode_in_place(call, buffer->data, &buffer->size);
+    struct h5press_estimate estimate = {0, false};
+    if (!filter->estimate(call, buffer->data, buffer->size, &estimate))
+        return false;
+    if (!estimate.exact)
+        return decode_unknown(filter, call, buffer, estimate.bytes);
+    return check_size(estimate.bytes, call->error) &&
+           decode_known(filter, call, buffer, estimate.bytes);
+}
+
+bool h5press_filter_run(const struct h5press_filter *filter, enum h5press_direction direction,
+                        const unsigned *values, size_t count, struct h5press_buffer *buffer,
+                        struct h5press_error *error)
+{
+    struct h5press_call call = {values, count, NULL, error};
+    bool in_place = direction == H5PRESS_ENCODE ? !filter->encode : !filter->decode;
+    bool ok = false;
+    if (!in_place)
+        call.workspace = h5press_workspace_acquire();
+    if (in_place || call.workspace)
+        ok = (direction == H5PRESS_ENCODE ? encode : decode)(filter, &call, buffer);
+    else
+        h5press_set_error(error, "out of memory for a workspace");
+    if (call.workspace)
+        h5press_workspace_release(call.workspace);
+    return ok || h5press_fail(error, "%s: %s", filter->name, error->text);
+}
+
+size_t h5press_filter_run_hdf5(const struct h5press_filter *filter,
+                               enum h5press_direction direction, const unsigned *values,
+                               size_t count, size_t nbytes, size_t *buf_size, void **buf,
+                               struct h5press_error *error)
+{
+    struct h5press_buffer buffer = {*buf, nbytes, *buf_size};
+    if (!h5press_filter_run(filter, direction, values, count, &buffer, error))
+        return 0;
+    /* Not the capacity: before HDF5 2.0, an nbit or scaleoffset with nothing to do returns
+     * *buf_size as the length of the data. */
+    *buf = buffer.data;
+    *buf_size = buffer.size;
+    return buffer.size;
+}

@@ -1,0 +1,100 @@
+#include "common/hdf5/describe.h"
+
+#include "common/ieee.h"
+
+bool h5press_describe_stage(const struct h5press_host *host, hid_t dcpl, unsigned index,
+                            struct h5press_stage *stage)
+{
+    *stage = (struct h5press_stage){.values.count = H5PRESS_MAX_VALUES};
+    stage->id = host->H5Pget_filter2(dcpl, index, &stage->flags, &stage->values.count,
+                                     stage->values.at, 0, NULL, NULL);
+    stage->values.count = min_u64(stage->values.count, H5PRESS_MAX_VALUES);
+    return stage->id >= 0;
+}
+
+/* HDF5 also has floats of the same sizes with other fields, as used with nbit. */
+static bool is_ieee(const struct h5press_host *host, hid_t type)
+{
+    static const char *const names[] = {"H5T_IEEE_F32LE_g", "H5T_IEEE_F64LE_g", "H5T_IEEE_F32BE_g",
+                                        "H5T_IEEE_F64BE_g"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (host->H5Tequal(type, h5press_host_id(host, names[i])) > 0)
+            return true;
+    return false;
+}
+
+bool h5press_describe_element(const struct h5press_host *host, hid_t dcpl, hid_t type,
+                              struct h5press_element *element)
+{
+    size_t size = host->H5Tget_size(type);
+    H5T_class_t class = host->H5Tget_class(type);
+    *element = (struct h5press_element){.size = size <= H5PRESS_MAX_ELEMENT_SIZE ? size : 1};
+    if (size == 0)
+        return false;
+    if (class == H5T_FLOAT ? !is_ieee(host, type) : class != H5T_INTEGER || size > 8)
+        return true;
+    H5T_order_t order = host->H5Tget_order(type);
+    if (order != H5T_ORDER_LE && order != H5T_ORDER_BE)
+        return true;
+    element->big_endian = order == H5T_ORDER_BE;
+    element->kind = class == H5T_FLOAT                        ? H5PRESS_FLOAT
+                    : host->H5Tget_sign(type) == H5T_SGN_NONE ? H5PRESS_UNSIGNED
+                                                              : H5PRESS_SIGNED;
+
+    H5D_fill_value_t defined;
+    _Alignas(8) uint8_t fill[8] = {0};
+    if (host->H5Pfill_value_defined(dcpl, &defined) < 0 ||
+        (defined == H5D_FILL_VALUE_USER_DEFINED && host->H5Pget_fill_value(dcpl, type, fill) < 0))
+        return false;
+    uint64_t bits = element->big_endian ? load_be(fill, size) : load_le(fill, size);
+    element->has_fill = (class == H5T_FLOAT ? ieee_magnitude(bits, size) : bits) != 0;
+    element->fill = element->has_fill ? bits : 0;
+    return true;
+}
+
+/* Accounts for one filter that runs before ours. */
+static void pass_through(struct h5press_dataset *dataset, int id)
+{
+    bool first_shuffle = id == H5PRESS_ID_SHUFFLE && !dataset->element.shuffled;
+    bool rounds = id == H5PRESS_ID_QUANTIZE || id == H5PRESS_ID_BITROUND;
+    if (id == H5PRESS_ID_PASSTHROUGH)
+        return;
+    if (first_shuffle) {
+        dataset->element.shuffled = true;
+        return;
+    }
+    if (!dataset->rounding_hazard)
+        dataset->rounding_hazard = id;
+    if (!rounds && id != H5PRESS_ID_SHUFFLE)
+        dataset->size_is_exact = false;
+    /* A checksum appended before any shuffle only makes the array's buffer longer. */
+    if (!rounds && (id != H5PRESS_ID_FLETCHER32 || dataset->element.shuffled))
+        dataset->is_array = false;
+}
+
+bool h5press_describe_dataset(const struct h5press_host *host, hid_t dcpl, hid_t type,
+                              hid_t chunk_space, int id, struct h5press_dataset *dataset,
+                              struct h5press_stage *stage, struct h5press_error *error)
+{
+    hsize_t chunk[H5PRESS_RANK_LIMIT];
+    *dataset = (struct h5press_dataset){.size_is_exact = true, .is_array = true};
+    dataset->rank = host->H5Sget_simple_extent_dims(chunk_space, chunk, NULL);
+    if (dataset->rank < 0 || !h5press_describe_element(host, dcpl, type, &dataset->element))
+        return h5press_fail(error, "cannot read the dataset's type, chunk shape or fill value");
+
+    uint64_t bytes = host->H5Tget_size(type);
+    for (int axis = 0; axis < dataset->rank; axis++) {
+        dataset->chunk[axis] = chunk[axis];
+        if (__builtin_mul_overflow(bytes, chunk[axis], &bytes) || bytes > H5PRESS_MAX_CHUNK)
+            return h5press_fail(error, "a chunk must be below 4 GiB; choose smaller chunks");
+    }
+    dataset->chunk_bytes = bytes;
+
+    int stages = host->H5Pget_nfilters(dcpl);
+    for (int i = 0; i < stages && h5press_describe_stage(host, dcpl, (unsigned)i, stage); i++) {
+        if (stage->id == id)
+            return true;
+        pass_through(dataset, stage->id);
+    }
+    return h5press_fail(error, "cannot read the dataset's filter pipeline");
+}

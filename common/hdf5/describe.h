@@ -1,0 +1,24 @@
+/* Reads HDF5's types and creation properties into the terms that filters use. */
+#pragma once
+
+#include "common/codec/filter.h"
+#include "common/hdf5/host.h"
+
+struct h5press_stage {
+    int id;
+    unsigned flags;
+    struct h5press_values values; /* the first H5PRESS_MAX_VALUES of them */
+};
+
+/* Filter number `index` of a pipeline. */
+bool h5press_describe_stage(const struct h5press_host *host, hid_t dcpl, unsigned index,
+                            struct h5press_stage *stage);
+
+/* A datatype with the fill value of `dcpl`, as an unshuffled element. */
+bool h5press_describe_element(const struct h5press_host *host, hid_t dcpl, hid_t type,
+                              struct h5press_element *element);
+
+/* The dataset as the first filter with `id` sees it, and that filter's entry in the pipeline. */
+bool h5press_describe_dataset(const struct h5press_host *host, hid_t dcpl, hid_t type,
+                              hid_t chunk_space, int id, struct h5press_dataset *dataset,
+                              struct h5press_stage *stage, struct h5press_error *error);

@@ -1,0 +1,43 @@
+/*
+ * The binding to whichever libhdf5 is calling. Nothing shared links libhdf5, so one binary serves
+ * every release, and a process that holds two of them. Only types and constants come from hdf5.h.
+ */
+#pragma once
+
+#include "common/hdf5/host_functions.h"
+
+#include <hdf5.h>
+#include <stdbool.h>
+
+/* In a function that a host calls directly: an address inside that host. */
+#define H5PRESS_CALLER __builtin_return_address(0)
+
+struct h5press_host {
+#define H5PRESS_MEMBER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
+    H5PRESS_FILTER_FUNCTIONS(H5PRESS_MEMBER)
+    H5PRESS_LIBRARY_FUNCTIONS(H5PRESS_MEMBER)
+#undef H5PRESS_MEMBER
+    /* H5Dread_chunk, and from HDF5 2.0 its successor. One of them may be NULL. */
+    herr_t (*read_chunk)(hid_t, hid_t, const hsize_t *, uint32_t *, void *);
+    herr_t (*read_chunk2)(hid_t, hid_t, const hsize_t *, uint32_t *, void *, size_t *);
+    bool serves_library; /* the library functions were all found too */
+    void *handle;
+};
+
+/* The libhdf5 that the code at `caller` is part of or is linked to; NULL if there is none. */
+const struct h5press_host *h5press_host_of(const void *caller);
+
+/* The same, or else the only libhdf5 in the process: for callers such as ctypes. */
+const struct h5press_host *h5press_host_near(const void *caller);
+
+/* The libhdf5 that the loaded object at `path` is, or is linked to. */
+const struct h5press_host *h5press_host_of_object(const char *path);
+
+/* Any other symbol of the host, or NULL. Assign a function with `*(void **)&pointer = ...`. */
+void *h5press_host_symbol(const struct h5press_host *host, const char *name);
+
+/* The value of one of the host's predefined ids, such as H5E_PLINE_g. */
+hid_t h5press_host_id(const struct h5press_host *host, const char *name);
+
+/* Puts `text` on the host's error stack. Does nothing without a host. */
+void h5press_host_push_error(const struct h5press_host *host, const char *where, const char *text);

@@ -1,0 +1,122 @@
+#include "filters/predict/format/header.h"
+
+#include "common/ieee.h"
+
+enum { FLAG_BIG_ENDIAN = 4, FLAG_SHUFFLED = 8, FLAG_FOREIGN_SIZE = 16, KNOWN_FLAGS = 31 };
+
+void h5press_header_write(struct writer *out, const struct header *header)
+{
+    const struct h5press_element *element = &header->element;
+    put_le(out, FORMAT_VERSION, 1);
+    put_le(out, header->method, 1);
+    put_le(out,
+           element->kind | (element->big_endian ? FLAG_BIG_ENDIAN : 0) |
+               (element->shuffled ? FLAG_SHUFFLED : 0) |
+               (header->foreign_size ? FLAG_FOREIGN_SIZE : 0),
+           1);
+    put_varint(out, element->size);
+    put_le(out, header->rank, 1);
+    for (unsigned axis = 0; axis < header->rank; axis++)
+        put_varint(out, header->shape[axis]);
+    put_varint(out, tail_bytes(header));
+    if (header->method == METHOD_PLAIN)
+        return;
+
+    const struct mapping *mapping = &header->mapping;
+    put_le(out, mapping->kind, 1);
+    if (mapping->kind >= MAP_MULTIPLY) {
+        put_le(out, mapping->corrected, 1);
+        put_le(out, mapping->factor, element->size);
+    } else {
+        put_le(out, mapping->shift, 1);
+    }
+    put_le(out, header->lags.count, 1);
+    for (unsigned i = 0; i < header->lags.count; i++)
+        put_varint(out, header->lags.at[i]);
+    put_le(out, header->period, 1);
+    put_le(out, header->segment_log, 1);
+}
+
+static bool read_array(struct reader *in, struct header *header, uint64_t flags)
+{
+    header->element = (struct h5press_element){
+        .kind = (enum h5press_kind)(flags & 3),
+        .big_endian = flags & FLAG_BIG_ENDIAN,
+        .shuffled = flags & FLAG_SHUFFLED,
+        .size = get_varint(in),
+    };
+    header->foreign_size = flags & FLAG_FOREIGN_SIZE;
+    header->rank = (unsigned)get_le(in, 1);
+    if (!h5press_element_is_valid(&header->element) || header->rank < 1 || header->rank > MAX_AXES)
+        return false;
+    header->count = 1;
+    for (unsigned axis = 0; axis < header->rank; axis++) {
+        header->shape[axis] = get_varint(in);
+        if (__builtin_mul_overflow(header->count, header->shape[axis], &header->count))
+            return false;
+    }
+    uint64_t tail = get_varint(in);
+    header->bytes = header->count * header->element.size + tail;
+    return header->count <= H5PRESS_MAX_CHUNK && tail <= H5PRESS_MAX_CHUNK;
+}
+
+static bool read_mapping(struct reader *in, const struct h5press_element *element,
+                         struct mapping *mapping)
+{
+    if (element->kind == H5PRESS_OPAQUE ||
+        (element->kind == H5PRESS_FLOAT) != (mapping->kind != MAP_INTEGER))
+        return false;
+    uint64_t option = get_le(in, 1);
+    if (mapping->kind < MAP_MULTIPLY) {
+        mapping->shift = (unsigned)option;
+        return option < 8 * element->size;
+    }
+    mapping->corrected = option;
+    mapping->factor = get_le(in, element->size);
+    return option <= 1 && mapping->factor > 0 && mapping->factor < ieee_infinity(element->size);
+}
+
+static bool read_prediction(struct reader *in, struct header *header)
+{
+    header->lags.count = (unsigned)get_le(in, 1);
+    if (header->lags.count > MAX_LAGS)
+        return false;
+    size_t room = max_history(header);
+    for (unsigned i = 0; i < header->lags.count; i++) {
+        header->lags.at[i] = get_varint(in);
+        if (header->lags.at[i] == 0 || header->lags.at[i] > room)
+            return false;
+        room -= header->lags.at[i];
+    }
+    header->period = (unsigned)get_le(in, 1);
+    header->segment_log = (unsigned)get_le(in, 1);
+    return header->count > 0 && header->period >= 1 && header->period <= MAX_PERIOD &&
+           header->segment_log >= MIN_SEGMENT_LOG && header->segment_log <= MAX_SEGMENT_LOG;
+}
+
+static bool unknown(struct h5press_error *error, const char *what, uint64_t value)
+{
+    return h5press_fail(error, "the chunk uses unknown %s %u; upgrade h5press to read it", what,
+                        (unsigned)value);
+}
+
+bool h5press_header_read(struct reader *in, struct header *header, struct h5press_error *error)
+{
+    get_le(in, 1); /* the version, which the caller checks before the checksum */
+    uint64_t method = get_le(in, 1);
+    uint64_t flags = get_le(in, 1);
+    if (method > METHOD_RESIDUAL)
+        return unknown(error, "method", method);
+    if (flags > KNOWN_FLAGS)
+        return unknown(error, "flags", flags);
+    *header = (struct header){.method = (enum method)method};
+    bool valid = read_array(in, header, flags);
+    if (valid && method == METHOD_RESIDUAL) {
+        uint64_t kind = get_le(in, 1);
+        if (kind > MAP_DIVIDE)
+            return unknown(error, "mapping", kind);
+        header->mapping.kind = (enum mapping_kind)kind;
+        valid = read_mapping(in, &header->element, &header->mapping) && read_prediction(in, header);
+    }
+    return (valid && !in->failed) || h5press_fail(error, "damaged chunk: invalid header");
+}

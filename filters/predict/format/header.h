@@ -1,0 +1,96 @@
+/* The header of a predict chunk. docs/predict-format.md defines every byte. */
+#pragma once
+
+#include "common/codec/filter.h"
+#include "filters/predict/format/cursor.h"
+
+enum {
+    FORMAT_VERSION = 1,
+    CHECKSUM_BYTES = 4,
+    MAX_AXES = 8,
+    MAX_LAGS = 8,
+    MAX_PERIOD = 64,
+    MIN_SEGMENT_LOG = 10,
+    MAX_SEGMENT_LOG = 20,
+    BLOCK = 32,             /* residuals that share a mode */
+    MAX_STRIP = 64 * BLOCK, /* residuals that are reordered together; fits the first-level cache */
+};
+
+enum method { METHOD_PLAIN, METHOD_RESIDUAL };
+
+enum mapping_kind { MAP_INTEGER, MAP_BITS, MAP_MULTIPLY, MAP_DIVIDE };
+
+/* How elements become integers. */
+struct mapping {
+    enum mapping_kind kind;
+    unsigned shift;  /* MAP_INTEGER and MAP_BITS: low bits that are always zero */
+    uint64_t factor; /* MAP_MULTIPLY and MAP_DIVIDE: the bits of a float of the element's size */
+    bool corrected;  /* those two: a second sequence mends values that are only near the grid */
+};
+
+struct lags {
+    unsigned count;
+    size_t at[MAX_LAGS];
+};
+
+struct header {
+    enum method method;
+    struct h5press_element element; /* its fill is not stored */
+    bool foreign_size;              /* the size is not the one that set_local recorded */
+    unsigned rank;
+    size_t shape[MAX_AXES];
+    size_t count; /* the product of the shape */
+    size_t bytes; /* of the whole chunk: the elements, then a tail */
+    /* For METHOD_RESIDUAL: */
+    struct mapping mapping;
+    struct lags lags;
+    unsigned period;
+    unsigned segment_log;
+};
+
+/* Integers are held in lanes of 4 or 8 bytes. */
+static inline size_t lane_size(const struct h5press_element *element)
+{
+    return element->size <= 4 ? 4 : 8;
+}
+
+static inline size_t strip_length(unsigned period)
+{
+    return MAX_STRIP / (BLOCK * (size_t)period) * BLOCK * period;
+}
+
+static inline size_t tail_bytes(const struct header *header)
+{
+    return header->bytes - header->count * header->element.size;
+}
+
+/* Where byte `at` of the unshuffled chunk lies in the chunk itself. */
+static inline size_t tail_position(const struct header *header, size_t at)
+{
+    size_t size = header->element.size;
+    size_t whole = header->bytes / size;
+    return header->element.shuffled && at < whole * size ? at % size * whole + at / size : at;
+}
+
+/* The elements in a full segment. */
+static inline size_t segment_length(const struct header *header)
+{
+    return min_u64(header->count, (size_t)1 << header->segment_log);
+}
+
+/* The longest exception list that a segment may have, in bytes. */
+static inline size_t max_exception_bytes(const struct header *header)
+{
+    return segment_length(header) * header->element.size / 4 + 64;
+}
+
+/* The most that the lags may add up to: their history then takes no more room than the chunk. */
+static inline size_t max_history(const struct header *header)
+{
+    return header->count * header->element.size / lane_size(&header->element) + 64;
+}
+
+void h5press_header_write(struct writer *out, const struct header *header);
+
+/* Reads and checks a header. `in` holds the chunk without its checksum. */
+bool h5press_header_read(struct reader *in, struct header *header, struct h5press_error *error);

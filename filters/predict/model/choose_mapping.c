@@ -1,0 +1,249 @@
+/* Costs here are in bits over the sample: a step half as large costs every value one more. */
+#include "filters/predict/model/choose.h"
+
+#include "common/ieee.h"
+
+#include <math.h>
+
+enum {
+    EXCEPTION_BITS = 80, /* what a value that fits no grid costs over one that fits */
+    MAX_TRIAL = 4 * BLOCK,
+};
+
+/* The finite, non-zero, unmasked magnitudes of a float sample. */
+struct magnitudes {
+    size_t size;
+    size_t count;
+    uint64_t bits[MAX_SAMPLE];
+};
+
+static double number(const struct h5press_element *element, uint64_t lane)
+{
+    if (element->kind == H5PRESS_FLOAT)
+        return ieee_value(lane, element->size);
+    return element->kind == H5PRESS_SIGNED ? (double)sign_extend(lane, element->size)
+                                           : (double)lane;
+}
+
+/* The lowest or the highest value of a sample, and the nearest other value. */
+struct extreme {
+    uint64_t lane;
+    double value;
+    double next;
+};
+
+static inline void track_lowest(struct extreme *extreme, double value, uint64_t lane)
+{
+    if (value < extreme->value)
+        *extreme = (struct extreme){lane, value, extreme->value};
+    else if (value < extreme->next && value != extreme->value)
+        extreme->next = value;
+}
+
+/*
+ * Masks the fill value unless it lies among the data. Many files declare none, or another than
+ * they use, so a value that is further from the rest than the rest is wide counts as a fill too.
+ */
+static void choose_masked(const struct h5press_element *element, const struct sample *sample,
+                          struct mapper *mapper)
+{
+    struct extreme low = {0, INFINITY, INFINITY};
+    struct extreme high = low; /* of the negated values */
+    for (size_t i = 0; i < sample->count; i++) {
+        double value = number(element, sample->values[i]);
+        if (isfinite(value)) {
+            track_lowest(&low, value, sample->values[i]);
+            track_lowest(&high, -value, sample->values[i]);
+        }
+    }
+    uint64_t fill = element->fill;
+    if (element->kind == H5PRESS_SIGNED)
+        fill = (uint64_t)sign_extend(fill, element->size) & (ieee_sign(mapper->lane) * 2 - 1);
+    double declared = number(element, fill);
+    bool is_extreme = element->has_fill && (declared == low.value || declared == -high.value);
+    double width_above = -high.value - low.next;
+    double width_below = -high.next - low.value;
+    mapper->has_masked = true;
+    if (!is_extreme && width_above > 0 && low.next - low.value > width_above)
+        mapper->masked = low.lane;
+    else if (!is_extreme && width_below > 0 && high.next - high.value > width_below)
+        mapper->masked = high.lane;
+    else if (element->has_fill && !(declared > low.value && declared < -high.value))
+        mapper->masked = fill;
+    else
+        mapper->has_masked = false;
+}
+
+static struct mapping power_of_two(int exponent, size_t size)
+{
+    return (struct mapping){.kind = MAP_MULTIPLY, .factor = ieee_bits(ldexp(1, exponent), size)};
+}
+
+/* The best power-of-two grid, and in *cost its cost per value. */
+static struct mapping binary_grid(const struct magnitudes *values, double *cost)
+{
+    /* Bit positions count from the last bit of the subnormals, plus one. */
+    enum { POSITIONS = 2048 + 64 + 64 };
+    uint16_t lowest_at[POSITIONS] = {0};
+    uint16_t highest_at[POSITIONS] = {0};
+    int mantissa = (int)ieee_mantissa_bits(values->size);
+    int bias = values->size == 4 ? 127 : 1023;
+    int range = values->size == 4 ? 30 : 51;
+    int first = POSITIONS;
+    int last = 0;
+    double lengths = 0;
+    for (size_t i = 0; i < values->count; i++) {
+        int exponent = (int)(values->bits[i] >> mantissa);
+        int lowest = exponent + __builtin_ctzll(values->bits[i] | UINT64_C(1) << mantissa);
+        lowest_at[lowest]++;
+        highest_at[exponent + mantissa]++;
+        lengths += exponent + mantissa + 1;
+        first = lowest < first ? lowest : first;
+        last = lowest > last ? lowest : last;
+    }
+    /* A step misses the values with a lower bit, and those too large to count in steps. */
+    size_t misfits = 0;
+    for (int at = first + range; at <= last + mantissa; at++)
+        misfits += highest_at[at];
+    int best = bias + mantissa;
+    *cost = INFINITY;
+    for (int at = first; at <= last; at++) {
+        double trial = (lengths + (double)misfits * EXCEPTION_BITS) / (double)values->count - at;
+        if (trial < *cost && 2 * misfits < values->count && at > mantissa &&
+            at < 2 * bias + mantissa) {
+            *cost = trial;
+            best = at;
+        }
+        misfits += lowest_at[at];
+        misfits -= highest_at[at + range];
+    }
+    return power_of_two(best - bias - mantissa, values->size);
+}
+
+/* The cost per value of a grid, with or without corrections, whichever it sets as the cheaper. */
+static double grid_cost(struct mapping *mapping, const uint8_t *lanes, size_t count, size_t size)
+{
+    uint8_t integers[MAX_TRIAL * 8];
+    uint8_t corrections[MAX_TRIAL * 8];
+    uint32_t exceptions[MAX_TRIAL / BLOCK];
+    struct mapper mapper = {.mapping = *mapping, .lane = size};
+    mapper.mapping.corrected = true;
+    h5press_map(&mapper, lanes, divide_up(count, BLOCK), integers, corrections, exceptions);
+    size_t shared = 0;
+    size_t exact = 0;
+    size_t corrected = count;
+    for (size_t i = 0; i < count; i++) {
+        if (exceptions[i / BLOCK] >> i % BLOCK & 1) {
+            shared += EXCEPTION_BITS;
+            continue;
+        }
+        int64_t correction = sign_extend(load_native(corrections + i * size, size), size);
+        shared += bit_length(load_native(integers + i * size, size));
+        exact += correction ? EXCEPTION_BITS : 0;
+        corrected += 2 * (size_t)bit_length((uint64_t)(correction < 0 ? -correction : correction));
+    }
+    mapping->corrected = corrected < exact;
+    return (double)(shared + min_u64(exact, corrected)) / (double)count;
+}
+
+/* If nearly all values are near multiples of 1 / scale, gives the multiples' common divisor. */
+static uint64_t near_decimal(const uint8_t *lanes, size_t count, size_t size, double scale)
+{
+    double epsilon = size == 4 ? 0x1p-23 : 0x1p-52;
+    size_t misses = 0;
+    uint64_t divisor = 0;
+    for (size_t i = 0; i < count; i++) {
+        double scaled = ieee_load(lanes + i * size, size) * scale;
+        uint64_t point = scaled * epsilon < 1 ? (uint64_t)llrint(scaled) : 0;
+        if (point == 0 || fabs(scaled - (double)point) > 0.03 + scaled * epsilon) {
+            if (++misses > count / 8)
+                return 0;
+            continue;
+        }
+        if (divisor != 1)
+            divisor = greatest_common_divisor(point, divisor);
+    }
+    return divisor;
+}
+
+/*
+ * Replaces *best if a decimal grid beats its cost. Text and rounding functions give n / 10^d, and
+ * trajectory formats give n * 10^-d, which differs in the last bit for about half of all n.
+ */
+static void try_decimal_grids(const struct magnitudes *values, struct mapping *best, double cost)
+{
+    size_t size = values->size;
+    size_t count = min_u64(values->count, MAX_TRIAL);
+    uint8_t lanes[MAX_TRIAL * 8] = {0};
+    for (size_t i = 0; i < count; i++)
+        store_native(lanes + i * size, values->bits[i * values->count / count], size);
+    /* Costs are compared on these values alone. The margin keeps chance from deciding. */
+    double finest = INFINITY;
+    if (best->kind == MAP_MULTIPLY) {
+        finest = 1 / ieee_value(best->factor, size);
+        cost =
+            grid_cost(&(struct mapping){MAP_MULTIPLY, 0, best->factor, false}, lanes, count, size);
+    }
+    double to_beat = cost - 0.75;
+    double scale = 1;
+    /* Up to the largest power of ten that the type holds exactly. */
+    for (int digits = 0; digits <= (size == 4 ? 10 : 22) && scale <= finest; digits++) {
+        uint64_t divisor = near_decimal(lanes, count, size, scale);
+        for (unsigned variant = 0; divisor && variant < (divisor > 1 ? 4U : 2U); variant++) {
+            double steps = variant < 2 ? 1 : (double)divisor;
+            struct mapping trial = {
+                .kind = variant % 2 ? MAP_DIVIDE : MAP_MULTIPLY,
+                .factor = ieee_bits(variant % 2 ? scale / steps : steps / scale, size)};
+            double trial_cost = grid_cost(&trial, lanes, count, size);
+            if (trial_cost < to_beat && steps <= 1000) {
+                to_beat = trial_cost;
+                *best = trial;
+            }
+        }
+        if (to_beat < cost - 0.75)
+            return;
+        scale *= 10;
+    }
+}
+
+struct mapper h5press_choose_mapping(const struct h5press_element *element,
+                                     const struct sample *sample)
+{
+    struct mapper mapper = {.lane = lane_size(element)};
+    choose_masked(element, sample, &mapper);
+
+    size_t size = element->size;
+    bool is_float = element->kind == H5PRESS_FLOAT;
+    struct magnitudes values;
+    values.size = size;
+    values.count = 0;
+    uint64_t used_bits = 0;
+    for (size_t i = 0; i < sample->count; i++) {
+        uint64_t value = sample->values[i];
+        uint64_t bits = is_float ? ieee_magnitude(value, size) : value;
+        if (bits && (!is_float || ieee_is_finite(bits, size)) &&
+            (!mapper.has_masked || value != mapper.masked)) {
+            values.bits[values.count++] = bits;
+            used_bits |= bits;
+        }
+    }
+    if (!is_float) {
+        mapper.mapping.shift = used_bits ? (unsigned)__builtin_ctzll(used_bits) : 0;
+        return mapper;
+    }
+    if (values.count == 0) {
+        mapper.mapping = power_of_two(0, size);
+        return mapper;
+    }
+
+    /* Bit patterns are not linear across powers of two, so a grid wins a near tie. */
+    unsigned mantissa = ieee_mantissa_bits(size);
+    unsigned shift = (unsigned)__builtin_ctzll(used_bits | UINT64_C(1) << mantissa);
+    double bits_cost = mantissa + 1 - shift;
+    double cost = 0;
+    mapper.mapping = binary_grid(&values, &cost);
+    if (cost > bits_cost + 0.25)
+        mapper.mapping = (struct mapping){.kind = MAP_BITS, .shift = shift};
+    try_decimal_grids(&values, &mapper.mapping, bits_cost);
+    return mapper;
+}

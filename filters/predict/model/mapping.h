@@ -1,0 +1,36 @@
+/* Elements to integers and back. All arrays here are lanes, padded to whole blocks. */
+#pragma once
+
+#include "filters/predict/format/header.h"
+
+/* A mapping as the encoder applies it. */
+struct mapper {
+    struct mapping mapping;
+    size_t lane;
+    bool has_masked; /* one value, such as the fill, is made an exception wherever it occurs */
+    uint64_t masked;
+};
+
+/*
+ * Maps whole blocks. Bit i of exceptions[b] is set if element i of block b is masked, is not
+ * finite, or does not come back exactly; its integer is then arbitrary. `corrections` is written
+ * only for a corrected mapping. Returns whether there is any exception.
+ */
+bool h5press_map(const struct mapper *mapper, const uint8_t *values, size_t blocks,
+                 uint8_t *integers, uint8_t *corrections, uint32_t *exceptions);
+
+/* The inverse. `values` may be `integers`. */
+void h5press_unmap(const struct mapping *mapping, size_t lane, const uint8_t *integers,
+                   const uint8_t *corrections, size_t blocks, uint8_t *values);
+
+/* Integer elements that are narrower than their lane, to lanes and back. */
+void h5press_widen(const struct h5press_element *element, const uint8_t *restrict narrow,
+                   size_t count, uint8_t *restrict lanes);
+void h5press_narrow(const struct h5press_element *element, const uint8_t *restrict lanes,
+                    size_t count, uint8_t *restrict narrow);
+
+/* The low `size` bytes of `bits` as a two's complement number. */
+static inline int64_t sign_extend(uint64_t bits, size_t size)
+{
+    return (int64_t)(bits << (64 - 8 * size)) >> (64 - 8 * size);
+}

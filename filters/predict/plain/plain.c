@@ -1,0 +1,172 @@
+/* METHOD_PLAIN: byte planes in one zstd frame. For any bytes, and for arrays full of repeats. */
+#include "filters/predict/entropy/streams.h"
+#include "filters/predict/methods.h"
+
+#include "common/kernels/shuffle.h"
+#include "common/kernels/simd.h"
+
+enum { LEVEL = 3, PIECE = 1024 /* elements rounded at a time */ };
+
+/* Elements [first, first + count) in their stored byte order, rounded, to planes. */
+static void copy_to_planes(const struct source *source, size_t first, size_t count, uint8_t *planes,
+                           size_t stride)
+{
+    const struct h5press_element *element = &source->element;
+    struct h5press_element shuffled = *element;
+    shuffled.shuffled = true;
+    for (size_t done = 0; done < count; done += PIECE) {
+        _Alignas(64) uint8_t native[PIECE * 8];
+        size_t length = min_u64(PIECE, count - done);
+        h5press_elements_load(element, source->chunk, source->bytes, first + done, length, native);
+        if (source->rounding.kind != H5PRESS_ROUND_NONE)
+            h5press_round_native(source->rounding, element, native, native, length);
+        h5press_elements_store(&shuffled, planes, stride * element->size, done, length, native);
+    }
+}
+
+bool h5press_plain_encode(const struct h5press_call *call, const struct source *source,
+                          const struct header *header, uint8_t *out, size_t *size, bool must_fit)
+{
+    size_t bytes = source->bytes;
+    size_t width = source->element.size;
+    bool rounds = source->rounding.kind != H5PRESS_ROUND_NONE;
+    bool as_it_is = !rounds && (source->element.shuffled || width == 1);
+    /* A contender is made aside, so that the chunk at `out` survives if it loses. */
+    size_t aside = must_fit ? 0 : *size;
+    uint8_t *scratch = h5press_scratch(call->workspace, H5PRESS_AREA_CODEC,
+                                       aside + (as_it_is ? 0 : bytes), call->error);
+    if (!scratch)
+        return false;
+    if (rounds)
+        copy_to_planes(source, 0, bytes / width, scratch + aside, bytes / width);
+    else if (!as_it_is)
+        h5press_shuffle(scratch + aside, source->chunk, bytes, width);
+
+    struct header plain = *header;
+    plain.method = METHOD_PLAIN;
+    plain.rank = 1;
+    plain.shape[0] = plain.count;
+    uint8_t *start = must_fit ? out : scratch;
+    struct writer writer = {start, start + *size, false};
+    h5press_header_write(&writer, &plain);
+    size_t frame = room_left(&writer);
+    if (!h5press_frame_write(call, LEVEL, as_it_is ? source->chunk : scratch + aside, bytes,
+                             writer.at, &frame))
+        return false;
+    if (writer.failed || frame == 0)
+        return !must_fit || h5press_fail(call->error, "zstd exceeded its own bound");
+    *size = (size_t)(writer.at - start) + frame;
+    memmove(out, start, *size);
+    return true;
+}
+
+bool h5press_plain_decode(const struct h5press_call *call, const struct header *header,
+                          struct reader *in, uint8_t *out)
+{
+    bool as_it_is = header->element.shuffled || header->element.size == 1;
+    uint8_t *planes = h5press_decode_scratch(call, header, as_it_is ? 0 : header->bytes);
+    if (!planes ||
+        !h5press_frame_read(call, in->at, bytes_left(in), as_it_is ? out : planes, header->bytes))
+        return false;
+    if (!as_it_is)
+        h5press_unshuffle(out, planes, header->bytes, header->element.size);
+    return true;
+}
+
+/*
+ * Repeats at a distance, which a sample cannot see, are counted at anchors: the words where a hash
+ * of the next eight bytes is small. Equal stretches have equal anchors wherever they lie.
+ */
+enum { MAX_SNIPPET = 128, GROUP = 128, ANCHORS = 512 };
+#define MIX_A 0x9E3779B1U
+#define MIX_B 0x85EBCA6BU
+
+/* Bit i is set if word i of the group is an anchor. */
+static uint32_t anchors_scalar(const uint8_t *group, unsigned shift)
+{
+    uint32_t found = 0;
+    for (size_t i = 0; i < GROUP / 4; i++) {
+        uint32_t mixed = ((uint32_t)load_le(group + 4 * i, 4) + MIX_B) * MIX_A;
+        mixed = (mixed ^ (uint32_t)load_le(group + 4 * i + 4, 4)) * MIX_B;
+        found |= (uint32_t)(mixed >> shift == 0) << i;
+    }
+    return found;
+}
+
+#if H5PRESS_HAVE_SIMD
+SIMD static uint32_t anchors_simd(const uint8_t *group, unsigned shift)
+{
+    uint32_t found = 0;
+#pragma GCC unroll 8
+    for (size_t at = 0; at < GROUP; at += VEC_BYTES) {
+        vu32 mixed = ((vload(group + at) + MIX_B) * MIX_A ^ vload(group + at + 4)) * MIX_B;
+        found |= vbits((vu32)(mixed >> shift == 0), 4) << at / 4;
+    }
+    return found;
+}
+#endif
+
+/* `size` is that of the other method. A repeat counts if that method spends 6 bytes on it, which is
+ * twice the price of a match, and too much for it to come about by chance. */
+static double repeated_share(const uint8_t *chunk, size_t bytes, size_t size)
+{
+    uint32_t (*anchors_in)(const uint8_t *, unsigned) = H5PRESS_KERNEL(anchors);
+    size_t length = min_u64(max_u64(divide_up(6 * bytes / size, 8) * 8, 16), MAX_SNIPPET);
+    unsigned shift = 32 - bit_length(bytes / 4 / ANCHORS | 16);
+    uint32_t seen[2048] = {0};
+    size_t anchors = 0;
+    size_t repeats = 0;
+    for (size_t at = 0; at + GROUP + MAX_SNIPPET <= bytes; at += GROUP) {
+        uint32_t found = anchors_in(chunk + at, shift);
+        if (!found)
+            continue;
+        const uint8_t *snippet = chunk + at + 4 * (size_t)__builtin_ctz(found);
+        if (memcmp(snippet, snippet + 8, length - 8) == 0)
+            continue; /* a constant stretch, which either method stores for nothing */
+        uint64_t hash = 0;
+        for (size_t i = 0; i < length; i += 8)
+            hash = (hash ^ hash >> 29 ^ load_le(snippet + i, 8)) * UINT64_C(0x9E3779B97F4A7C15);
+        uint32_t *slot = &seen[hash >> 53];
+        anchors++;
+        repeats += *slot == (uint32_t)(hash >> 21);
+        *slot = (uint32_t)(hash >> 21);
+    }
+    return anchors ? (double)repeats / (double)anchors : 0;
+}
+
+bool h5press_plain_might_win(const struct h5press_call *call, const struct source *source,
+                             size_t size, bool *worth)
+{
+    enum { WINDOW = 128, FRAME_OVERHEAD = 24 };
+    size_t width = source->element.size;
+    size_t count = source->bytes / width;
+    /* On small or very compressible chunks a sample says little, and the real thing is quick.
+     * Anchors are whole words, which suits only some element sizes. */
+    *worth = source->bytes <= 32 * KIB || size < source->bytes / 16 || (width != 2 && width % 4);
+    if (*worth)
+        return true;
+
+    size_t windows = 3 + count / (64 * (size_t)WINDOW);
+    size_t length = windows * WINDOW;
+    size_t room = length + length / 128 + 128;
+    uint8_t *planes =
+        h5press_scratch(call->workspace, H5PRESS_AREA_CODEC, length * width + room, call->error);
+    if (!planes)
+        return false;
+    for (size_t w = 0; w < windows; w++)
+        copy_to_planes(source, (2 * w + 1) * (count - WINDOW) / (2 * windows), WINDOW,
+                       planes + w * WINDOW, length);
+    size_t sampled = 0;
+    for (size_t plane = 0; plane < width; plane++) {
+        size_t frame = room;
+        if (!h5press_frame_write(call, 1, planes + plane * length, length, planes + length * width,
+                                 &frame))
+            return false;
+        sampled += frame - min_u64(frame, FRAME_OVERHEAD);
+    }
+    double estimate = (double)sampled * (double)count / (double)length *
+                      (1 - repeated_share(source->chunk, source->bytes, size));
+    /* The sample's error shrinks with the result, and with the part of the chunk that was saved. */
+    *worth = estimate < (double)size + 0.2 * (double)min_u64(size, source->bytes - size);
+    return true;
+}

@@ -1,0 +1,48 @@
+/*
+ * libh5press_preload.so. HDF5 registers its built-in filters by calling its own H5Z_register
+ * through the dynamic linker, each time it starts up; this library stands in that call's way.
+ */
+#include "lib/accelerate/overrides.h"
+
+#include "common/util.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+
+static atomic_bool was_called;
+
+H5PRESS_EXPORT herr_t H5Z_register(const H5Z_class2_t *class);
+
+herr_t H5Z_register(const H5Z_class2_t *class)
+{
+    /* RTLD_NEXT does not see a libhdf5 that was loaded privately, as Python loads it. */
+    const struct h5press_host *host = h5press_host_of(H5PRESS_CALLER);
+    h5press_register_function real = NULL;
+    *(void **)&real = host ? h5press_host_symbol(host, "H5Z_register") : NULL;
+    if (!real || real == H5Z_register)
+        *(void **)&real = dlsym(RTLD_NEXT, "H5Z_register");
+    if (!real)
+        return -1;
+
+    for (size_t i = 0; host && i < H5PRESS_OVERRIDES; i++) {
+        const H5Z_class2_t *stock = h5press_stock_class(host, i);
+        if (!stock || stock->filter != class->filter)
+            continue;
+        struct h5press_error status;
+        bool active = h5press_can_override(host, &status);
+        if (class->id == H5Z_FILTER_SHUFFLE) {
+            was_called = true;
+            h5press_debug_acceleration(active, status.text);
+        }
+        H5Z_class2_t replacement = active ? h5press_override(class, i) : *class;
+        return real(&replacement);
+    }
+    return real(class);
+}
+
+__attribute__((destructor)) static void on_exit_unused(void)
+{
+    if (!was_called)
+        h5press_debug_acceleration(false,
+                                   "the process started no shared libhdf5 that can be intercepted");
+}

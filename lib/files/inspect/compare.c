@@ -1,0 +1,215 @@
+#include "lib/files/inspect/compare.h"
+
+#include "common/ieee.h"
+#include "lib/files/model/markers.h"
+#include "lib/h5press.h"
+
+#include <math.h>
+#include <time.h>
+
+#define SAMPLE_BYTES (24 * MIB)
+enum { MAX_SAMPLES = 256, ROUNDS = 3 };
+
+struct sample {
+    struct h5press_dataset_plan plan; /* with the sample as the one chunk */
+    hid_t type;
+    struct h5press_element element;
+    uint8_t *values;
+    uint8_t *rounded;
+};
+
+struct samples {
+    struct sample *at;
+    size_t count;
+};
+
+static void free_samples(struct samples *samples)
+{
+    for (size_t i = 0; i < samples->count; i++) {
+        h5press_release_id(&samples->at[i].type);
+        free(samples->at[i].values);
+    }
+    free(samples->at);
+}
+
+static bool add_sample(const struct h5press_open_dataset *dataset,
+                       const struct h5press_dataset_plan *plan, const struct h5press_box *box,
+                       struct samples *samples, struct h5press_error *error)
+{
+    if (!h5press_grow(&samples->at, samples->count, sizeof *samples->at, error))
+        return false;
+    size_t bytes = h5press_shape_bytes(dataset, box->count);
+    struct sample *sample = &samples->at[samples->count++];
+    *sample = (struct sample){*plan, H5Tcopy(dataset->type), dataset->element,
+                              h5press_calloc(2, bytes, error), NULL};
+    if (!sample->values || !h5press_move_box(dataset, box, sample->values, false, 1, error))
+        return false;
+    memcpy(sample->plan.chunk, box->count, sizeof box->count);
+    sample->plan.bytes = bytes;
+    sample->plan.fletcher32 = false;
+    sample->rounded = memcpy(sample->values + bytes, sample->values, bytes);
+    if (plan->rounding.kind != H5PRESS_ROUND_NONE) {
+        struct h5press_markers markers = h5press_find_markers(dataset, plan->rounding);
+        h5press_round_values(dataset, plan->rounding, &markers, sample->rounded,
+                             bytes / dataset->element_size);
+    }
+    return true;
+}
+
+/* Gives the dataset its share of the sample. Fractions of a chunk add up in *due for later ones. */
+static bool sample_dataset(hid_t file, const char *path, const struct h5press_dataset_plan *plan,
+                           double total_bytes, double *due, struct samples *samples,
+                           struct h5press_error *error)
+{
+    SCOPED_DATASET dataset = {0};
+    SCOPED_TILES tiles = {.whole = &dataset.whole, .shape = plan->chunk};
+    if (!h5press_dataset_open(file, path, &dataset, error) ||
+        !h5press_mark_written(&dataset, &tiles, error))
+        return false;
+    uint64_t count = h5press_tiles_size(&tiles);
+    double share = (double)plan->bytes / total_bytes;
+    *due += share * MAX_SAMPLES / fmax(1, (double)plan->chunk_bytes * MAX_SAMPLES / SAMPLE_BYTES);
+    uint64_t wanted = dataset.has_pointers ? 0 : min_u64(count, (uint64_t)*due);
+    if (wanted > 0)
+        *due = fmod(*due, 1);
+    for (uint64_t i = 0; i < wanted; i++) {
+        uint64_t pick = (uint64_t)(((double)i + 0.5) / (double)wanted * (double)count);
+        struct h5press_box box = h5press_tiles_at(&tiles, pick);
+        if (!add_sample(&dataset, plan, &box, samples, error))
+            return false;
+    }
+    return true;
+}
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+struct tally {
+    uint64_t stored;
+    double writing;
+    double reading;
+    double largest_error;
+};
+
+static bool try_sample(hid_t file, const struct sample *sample, struct h5press_codec codec,
+                       bool rounded, struct tally *tally, struct h5press_error *error)
+{
+    struct h5press_dataset_plan plan = sample->plan;
+    const struct h5press_element *element = &sample->element;
+    plan.codec = codec;
+    const uint8_t *values = rounded ? sample->rounded : sample->values;
+    uint8_t fill[8];
+    SCOPED uint8_t *back = h5press_calloc(1, plan.bytes, error);
+    SCOPED_ID dcpl = H5Pcreate(H5P_DATASET_CREATE);
+    SCOPED_ID dapl = H5Pcreate(H5P_DATASET_ACCESS);
+    SCOPED_ID space = H5Screate_simple(plan.whole.rank, plan.chunk, NULL);
+    H5Pset_chunk_cache(dapl, 0, 0, 1);
+    if (element->has_fill) {
+        (element->big_endian ? store_be : store_le)(fill, element->fill, element->size);
+        H5Pset_fill_value(dcpl, sample->type, fill);
+    }
+    if (!back || !h5press_apply_plan(&plan, dcpl, error))
+        return false;
+    SCOPED_ID dataset = H5Dcreate_anon(file, sample->type, space, dcpl, dapl);
+    memset(back, 1, plan.bytes); /* so that the read is not charged for fresh pages */
+    double start = now();
+    if (!h5press_ok(dataset < 0
+                        ? -1
+                        : H5Dwrite(dataset, sample->type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values),
+                    "cannot compress", error))
+        return false;
+    double middle = now();
+    if (!h5press_ok(H5Dread(dataset, sample->type, H5S_ALL, H5S_ALL, H5P_DEFAULT, back),
+                    "cannot decompress", error))
+        return false;
+    tally->reading += now() - middle;
+    tally->writing += middle - start;
+    tally->stored += H5Dget_storage_size(dataset);
+    uint64_t (*load)(const uint8_t *, size_t) = element->big_endian ? load_be : load_le;
+    for (size_t at = 0; rounded && element->kind == H5PRESS_FLOAT && at < plan.bytes;
+         at += element->size)
+        tally->largest_error =
+            fmax(tally->largest_error,
+                 fabs(ieee_value(load(back + at, element->size), element->size) -
+                      ieee_value(load(sample->values + at, element->size), element->size)));
+    return memcmp(back, values, plan.bytes) == 0 ||
+           h5press_fail(error, "a codec gave back other values");
+}
+
+static bool run_trial(const struct samples *samples, const char *name, struct h5press_codec codec,
+                      bool rounded, struct h5press_trials *trials, struct h5press_error *error)
+{
+    SCOPED_ID fapl = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_fapl_core(fapl, 4 * MIB, false);
+    SCOPED_ID file = H5Fcreate("h5press trial in memory", H5F_ACC_TRUNC, H5P_DEFAULT, fapl);
+    struct h5press_trial *trial = &trials->at[trials->count++];
+    *trial = (struct h5press_trial){.name = name, .rounded = rounded};
+    for (int round = 0; round < ROUNDS; round++) {
+        struct tally tally = {0};
+        for (size_t i = 0; i < samples->count; i++)
+            if (!try_sample(file, &samples->at[i], codec, rounded, &tally, error))
+                return false;
+        trial->ratio = (double)trials->bytes / (double)tally.stored;
+        trial->write_speed = fmax(trial->write_speed, (double)trials->bytes / tally.writing / 1e6);
+        trial->read_speed = fmax(trial->read_speed, (double)trials->bytes / tally.reading / 1e6);
+        trial->largest_error = tally.largest_error;
+    }
+    return true;
+}
+
+static bool run_trials(const struct samples *samples, bool rounds,
+                       struct h5press_resources *resources, struct h5press_trials *trials,
+                       struct h5press_error *error)
+{
+    static const struct h5press_codec codecs[] = {
+        {CODEC_GZIP, 4}, {CODEC_ZSTD, 3}, {CODEC_PREDICT, 0}};
+    size_t count = COUNT_OF(codecs) * (rounds ? 2 : 1);
+    resources->total_bytes = count;
+    h5press_begin_phase(resources, "comparing");
+    if (!run_trial(samples, "stock gzip", codecs[0], false, trials, error))
+        return false;
+    h5press_accelerate();
+    for (size_t i = 0; i < count; i++) {
+        struct h5press_codec codec = codecs[i % COUNT_OF(codecs)];
+        h5press_advance(resources, 1);
+        if (!run_trial(samples, h5press_codec_name(codec.kind), codec, i >= COUNT_OF(codecs),
+                       trials, error))
+            return false;
+    }
+    return true;
+}
+
+bool h5press_compare(const char *path, const struct h5press_choices *choices,
+                     struct h5press_resources *resources, struct h5press_trials *trials,
+                     struct h5press_error *error)
+{
+    SCOPED_INVENTORY inventory = {0};
+    if (!h5press_inventory_open(path, &inventory, error))
+        return false;
+    SCOPED struct h5press_dataset_plan *plans = h5press_plan(&inventory, choices, resources, error);
+    if (!plans)
+        return false;
+    __attribute__((cleanup(free_samples))) struct samples samples = {0};
+    double due = 1;
+    bool rounds = false;
+    for (size_t i = 0; i < inventory.count; i++) {
+        size_t before = samples.count;
+        if (plans[i].chunked && plans[i].bytes > 0 &&
+            !sample_dataset(inventory.file, inventory.objects[i].path, &plans[i],
+                            (double)resources->total_bytes, &due, &samples, error))
+            return h5press_blame(&inventory.objects[i], error);
+        trials->datasets += samples.count > before;
+    }
+    trials->chunks = samples.count;
+    for (size_t i = 0; i < samples.count; i++) {
+        trials->bytes += samples.at[i].plan.bytes;
+        rounds |= samples.at[i].plan.rounding.kind != H5PRESS_ROUND_NONE;
+    }
+    return samples.count > 0
+               ? run_trials(&samples, rounds, resources, trials, error)
+               : h5press_fail(error, "%s holds no array that is large enough to compress", path);
+}

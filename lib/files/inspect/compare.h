@@ -1,0 +1,26 @@
+/* Tries the codecs on a sample of a file's chunks, through H5Dwrite and H5Dread in memory. */
+#pragma once
+
+#include "lib/files/repack/plan.h"
+
+struct h5press_trial {
+    const char *name;
+    bool rounded;
+    double ratio;
+    double write_speed; /* MB/s */
+    double read_speed;
+    double largest_error;
+};
+
+struct h5press_trials {
+    size_t datasets;
+    size_t chunks;
+    uint64_t bytes;
+    size_t count;
+    struct h5press_trial at[8];
+};
+
+/* The first trial is of HDF5's own gzip, so the process must not be accelerated yet. */
+bool h5press_compare(const char *path, const struct h5press_choices *choices,
+                     struct h5press_resources *resources, struct h5press_trials *trials,
+                     struct h5press_error *error);

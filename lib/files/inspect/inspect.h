@@ -1,0 +1,43 @@
+/* What a file holds, how it is stored, and what could be better. */
+#pragma once
+
+#include "lib/files/repack/output.h"
+
+enum { H5PRESS_MAX_WARNINGS = 6 };
+
+struct h5press_warning {
+    const char *code;
+    struct h5press_error text;
+    const char *mend;
+};
+
+struct h5press_warnings {
+    size_t count;
+    struct h5press_warning at[H5PRESS_MAX_WARNINGS];
+};
+
+struct h5press_dataset_report {
+    const char *path;
+    const struct h5press_open_dataset *dataset;
+    char type[48];
+    const char *layout;
+    uint64_t stored_bytes;
+    double ratio; /* of what is written; 0 if nothing is */
+    struct h5press_warnings warnings;
+};
+
+struct h5press_file_report {
+    uint64_t bytes;
+    uint64_t stored_bytes;
+    uint64_t metadata_bytes;
+    uint64_t user_block;
+    uint64_t other_bytes; /* free space, page padding and variable-length values */
+    size_t block_size;
+    struct h5press_file_space space;
+    struct h5press_warnings warnings;
+};
+
+/* Calls `on_dataset` for each dataset. No values are read. A block size of 0 asks statvfs. */
+bool h5press_inspect(const char *path, size_t block_size,
+                     void (*on_dataset)(void *context, const struct h5press_dataset_report *report),
+                     void *context, struct h5press_file_report *file, struct h5press_error *error);

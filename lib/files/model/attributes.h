@@ -1,0 +1,30 @@
+#pragma once
+
+#include "lib/files/model/names.h"
+
+/* An object's attributes: in creation order if it tracks that, which *ordered tells. */
+bool h5press_list_attributes(hid_t object, struct h5press_names *names, bool *ordered,
+                             struct h5press_error *error);
+
+/* An attribute with its values, in its own type. */
+struct h5press_attribute {
+    hid_t id;
+    hid_t type;
+    hid_t space;
+    size_t count;
+    uint8_t *values;
+};
+
+#define SCOPED_ATTRIBUTE __attribute__((cleanup(h5press_attribute_free))) struct h5press_attribute
+bool h5press_attribute_read(hid_t object, const char *name, struct h5press_attribute *attribute,
+                            struct h5press_error *error);
+void h5press_attribute_free(struct h5press_attribute *attribute);
+
+/* An object's comment, to be freed; NULL if it has none. */
+char *h5press_comment(hid_t object);
+
+/* Adds the strings of an attribute to `texts`; none if it is absent or not text. */
+void h5press_attribute_texts(hid_t object, const char *name, struct h5press_names *texts);
+
+/* Reads up to `room` numbers, and returns how many; none if it is absent or not numeric. */
+size_t h5press_attribute_numbers(hid_t object, const char *name, double *numbers, size_t room);

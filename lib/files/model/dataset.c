@@ -1,0 +1,168 @@
+#include "lib/files/model/dataset.h"
+
+#include "lib/files/model/plugin_path.h"
+#include "lib/h5press.h"
+
+#include <stdio.h>
+
+static void choose_slab(struct h5press_open_dataset *dataset)
+{
+    uint64_t room = dataset->has_pointers ? 64 : MIB / dataset->element_size;
+    for (int axis = dataset->whole.rank - 1; axis >= 0; axis--) {
+        dataset->chunk[axis] = max_u64(1, min_u64(dataset->whole.count[axis], room));
+        room /= dataset->chunk[axis];
+    }
+}
+
+bool h5press_dataset_open(hid_t file, const char *path, struct h5press_open_dataset *dataset,
+                          struct h5press_error *error)
+{
+    const struct h5press_host *host = h5press_linked_host();
+    const char *what = "cannot open the dataset";
+    if (!h5press_ok(dataset->id = H5Dopen2(file, path, H5P_DEFAULT), what, error) ||
+        !h5press_ok(dataset->type = H5Dget_type(dataset->id), what, error) ||
+        !h5press_ok(dataset->space = H5Dget_space(dataset->id), what, error) ||
+        !h5press_ok(dataset->dcpl = H5Dget_create_plist(dataset->id), what, error))
+        return false;
+    if (!h5press_describe_element(host, dataset->dcpl, dataset->type, &dataset->element) ||
+        !h5press_pipeline_read(host, dataset->dcpl, &dataset->pipeline))
+        return h5press_ok(-1, what, error);
+    dataset->layout = H5Pget_layout(dataset->dcpl);
+    dataset->is_elsewhere =
+        dataset->layout == H5D_VIRTUAL || H5Pget_external_count(dataset->dcpl) > 0;
+    dataset->has_pointers = h5press_type_has_pointers(host, dataset->type);
+    dataset->element_size = H5Tget_size(dataset->type);
+    int rank = H5Sget_simple_extent_dims(dataset->space, dataset->whole.count, dataset->max_shape);
+    dataset->whole.rank = rank;
+    dataset->elements = H5Sget_simple_extent_type(dataset->space) == H5S_NULL
+                            ? 0
+                            : h5press_volume(rank, dataset->whole.count);
+    if (dataset->layout != H5D_CHUNKED)
+        choose_slab(dataset);
+    return h5press_ok(rank, what, error) &&
+           (dataset->layout != H5D_CHUNKED ||
+            h5press_ok(H5Pget_chunk(dataset->dcpl, rank, dataset->chunk), what, error));
+}
+
+void h5press_dataset_close(struct h5press_open_dataset *dataset)
+{
+    h5press_release_id(&dataset->dcpl);
+    h5press_release_id(&dataset->space);
+    h5press_release_id(&dataset->type);
+    h5press_release_id(&dataset->id);
+}
+
+uint64_t h5press_shape_bytes(const struct h5press_open_dataset *dataset, const hsize_t *shape)
+{
+    return saturating_product(h5press_volume(dataset->whole.rank, shape), dataset->element_size);
+}
+
+uint64_t h5press_dataset_bytes(const struct h5press_open_dataset *dataset)
+{
+    return saturating_product(dataset->elements, dataset->element_size);
+}
+
+const struct h5press_stage *h5press_find_stage(const struct h5press_open_dataset *dataset, int id)
+{
+    for (unsigned i = 0; i < dataset->pipeline.count; i++)
+        if (dataset->pipeline.stages[i].id == id)
+            return &dataset->pipeline.stages[i];
+    return NULL;
+}
+
+struct h5press_stage_name h5press_stage_name(const struct h5press_open_dataset *dataset,
+                                             unsigned index)
+{
+    struct h5press_stage_name name = {""};
+    const char *known = h5press_filter_name(dataset->pipeline.stages[index].id);
+    if (!known)
+        H5Pget_filter2(dataset->dcpl, index, NULL, NULL, NULL, sizeof name.text, name.text, NULL);
+    if (known || !name.text[0])
+        snprintf(name.text, sizeof name.text, "%s", known ? known : "unnamed");
+    return name;
+}
+
+bool h5press_check_decodable(const struct h5press_open_dataset *dataset,
+                             struct h5press_error *error)
+{
+    for (unsigned i = 0; i < dataset->pipeline.count; i++) {
+        int id = dataset->pipeline.stages[i].id;
+        if (H5Zfilter_avail(id) <= 0)
+            return h5press_fail(
+                error, "it needs filter %d (%s), and no plugin for that was found. %s", id,
+                h5press_stage_name(dataset, i).text, h5press_describe_search().text);
+    }
+    return true;
+}
+
+uint8_t *h5press_read_fill(const struct h5press_open_dataset *dataset, bool *is_set,
+                           struct h5press_error *error)
+{
+    H5D_fill_value_t defined = H5D_FILL_VALUE_UNDEFINED;
+    H5Pfill_value_defined(dataset->dcpl, &defined);
+    *is_set = defined == H5D_FILL_VALUE_USER_DEFINED;
+    uint8_t *fill = h5press_calloc(1, dataset->element_size, error);
+    if (fill && *is_set &&
+        !h5press_ok(H5Pget_fill_value(dataset->dcpl, dataset->type, fill),
+                    "cannot read the fill value", error)) {
+        free(fill);
+        return NULL;
+    }
+    return fill;
+}
+
+bool h5press_chunk_is_written(const struct h5press_open_dataset *dataset, const hsize_t *start)
+{
+    hsize_t size = 0;
+    for (int axis = 0; axis < dataset->whole.rank; axis++)
+        if (start[axis] >= dataset->whole.count[axis])
+            return false;
+    if (dataset->layout != H5D_CHUNKED)
+        return H5Dget_storage_size(dataset->id) > 0;
+    return H5Dget_chunk_storage_size(dataset->id, start, &size) >= 0 && size > 0;
+}
+
+static bool transfer(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
+                     uint8_t *values, bool writing, unsigned threads, struct h5press_error *error)
+{
+    herr_t status =
+        writing ? h5press_write(dataset->id, dataset->type, box->start, box->count, values, threads)
+                : h5press_read(dataset->id, dataset->type, box->start, box->count, values, threads);
+    return status >= 0 || h5press_fail(error, "%s", h5press_last_error());
+}
+
+/* To give out a variable-length fill value, HDF5 before 2.0 writes it to the file first, and so
+ * cannot read an unwritten chunk of a read-only file. Here each element gets its own copy. */
+static bool read_with_own_fill(const struct h5press_open_dataset *dataset,
+                               const struct h5press_box *box, uint8_t *values,
+                               struct h5press_error *error)
+{
+    size_t size = dataset->element_size;
+    struct h5press_box chunk;
+    for (bool more = h5press_first_tile(box, dataset->chunk, &chunk); more;
+         more = h5press_next_tile(box, &chunk)) {
+        struct h5press_box part = h5press_box_intersect(&chunk, box);
+        size_t count = h5press_volume(part.rank, part.count);
+        SCOPED uint8_t *piece = h5press_calloc(count, size, error);
+        bool is_written = h5press_chunk_is_written(dataset, chunk.start);
+        bool ok = piece && (!is_written || transfer(dataset, &part, piece, false, 1, error));
+        for (size_t i = 0; ok && !is_written && i < count; i++)
+            ok = h5press_ok(H5Pget_fill_value(dataset->dcpl, dataset->type, piece + i * size),
+                            "cannot read the fill value", error);
+        if (!ok)
+            return false;
+        h5press_box_copy(values, box, piece, &part, &part, size);
+    }
+    return true;
+}
+
+bool h5press_move_box(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
+                      uint8_t *values, bool writing, unsigned threads, struct h5press_error *error)
+{
+    H5D_fill_value_t fill = H5D_FILL_VALUE_DEFAULT;
+    if (!writing && dataset->has_pointers)
+        H5Pfill_value_defined(dataset->dcpl, &fill);
+    return fill == H5D_FILL_VALUE_USER_DEFINED
+               ? read_with_own_fill(dataset, box, values, error)
+               : transfer(dataset, box, values, writing, threads, error);
+}

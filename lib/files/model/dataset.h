@@ -1,0 +1,60 @@
+/* An open dataset and how it is stored. */
+#pragma once
+
+#include "lib/files/model/h5.h"
+#include "lib/io/box.h"
+#include "lib/io/pipeline.h"
+
+struct h5press_open_dataset {
+    hid_t id;
+    hid_t type;
+    hid_t space;
+    hid_t dcpl;
+    H5D_layout_t layout;
+    bool is_elsewhere; /* virtual, or in external files: its values are never read or written */
+    bool has_pointers;
+    size_t element_size;
+    struct h5press_element element;
+    struct h5press_box whole;
+    hsize_t max_shape[H5PRESS_RANK_LIMIT];
+    uint64_t elements;
+    /* The chunk shape; for other layouts, a run of about 1 MiB that is cheap to read. */
+    hsize_t chunk[H5PRESS_RANK_LIMIT];
+    struct h5press_pipeline pipeline;
+};
+
+#define SCOPED_DATASET __attribute__((cleanup(h5press_dataset_close))) struct h5press_open_dataset
+
+/* The dataset starts zeroed, and must be closed either way. */
+bool h5press_dataset_open(hid_t file, const char *path, struct h5press_open_dataset *dataset,
+                          struct h5press_error *error);
+void h5press_dataset_close(struct h5press_open_dataset *dataset);
+
+/* Of all values, and of one chunk, saturating. */
+uint64_t h5press_dataset_bytes(const struct h5press_open_dataset *dataset);
+uint64_t h5press_shape_bytes(const struct h5press_open_dataset *dataset, const hsize_t *shape);
+
+/* The first stage with that id, or NULL. */
+const struct h5press_stage *h5press_find_stage(const struct h5press_open_dataset *dataset, int id);
+
+/* A filter's short name, or else the name that the file has for it. */
+struct h5press_stage_name {
+    char text[64];
+};
+struct h5press_stage_name h5press_stage_name(const struct h5press_open_dataset *dataset,
+                                             unsigned index);
+
+/* Fails, naming the filter and the folders searched, if this process cannot decode the dataset. */
+bool h5press_check_decodable(const struct h5press_open_dataset *dataset,
+                             struct h5press_error *error);
+
+/* The fill value in the dataset's type, for h5press_reclaim() and free(). Zeros unless *is_set. */
+uint8_t *h5press_read_fill(const struct h5press_open_dataset *dataset, bool *is_set,
+                           struct h5press_error *error);
+
+/* Whether the chunk at `start` is stored; for other layouts, whether anything is. */
+bool h5press_chunk_is_written(const struct h5press_open_dataset *dataset, const hsize_t *start);
+
+/* h5press_read() or h5press_write() of a box, in the dataset's own type. */
+bool h5press_move_box(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
+                      uint8_t *values, bool writing, unsigned threads, struct h5press_error *error);

@@ -1,0 +1,100 @@
+#include "lib/files/model/h5.h"
+
+#include "lib/api.h"
+#include "lib/io/pipeline.h"
+
+void h5press_release_id(const hid_t *id)
+{
+    if (*id > 0)
+        H5Idec_ref(*id);
+}
+
+void h5press_release_memory(void *pointer_variable)
+{
+    void *memory = NULL;
+    memcpy(&memory, pointer_variable, sizeof memory);
+    free(memory);
+}
+
+bool h5press_close(hid_t *id, struct h5press_error *error)
+{
+    hid_t closing = *id;
+    *id = H5I_INVALID_HID;
+    return h5press_ok(H5Idec_ref(closing), "cannot write", error);
+}
+
+const struct h5press_host *h5press_linked_host(void)
+{
+    static const char somewhere_in_this_program = 0;
+    return h5press_host_near(&somewhere_in_this_program);
+}
+
+bool h5press_ok(int64_t status, const char *what, struct h5press_error *error)
+{
+    return status >= 0 || h5press_fail_hdf5(h5press_linked_host(), error, what);
+}
+
+void *h5press_calloc(size_t count, size_t size, struct h5press_error *error)
+{
+    void *memory = calloc(max_u64(count, 1), max_u64(size, 1));
+    if (!memory)
+        h5press_set_error(error, "out of memory for %zu items of %zu bytes", count, size);
+    return memory;
+}
+
+bool h5press_grow(void *array_variable, size_t count, size_t size, struct h5press_error *error)
+{
+    if (count & (count - 1))
+        return true; /* the capacity is the next power of two */
+    void *array = NULL;
+    memcpy(&array, array_variable, sizeof array);
+    array = reallocarray(array, max_u64(2 * count, 1), size);
+    if (!array)
+        return h5press_fail(error, "out of memory for a list of %zu items", count);
+    memcpy(array_variable, &array, sizeof array);
+    return true;
+}
+
+bool h5press_object_facts(hid_t location, const char *name, struct h5press_object_facts *facts)
+{
+#if H5_VERSION_GE(1, 12, 0)
+    H5O_info2_t info;
+    if (H5Oget_info_by_name3(location, name, &info, H5O_INFO_BASIC, H5P_DEFAULT) < 0 ||
+        H5VLnative_token_to_addr(location, info.token, &facts->address) < 0)
+        return false;
+#else
+    H5O_info_t info;
+    if (H5Oget_info_by_name2(location, name, &info, H5O_INFO_BASIC, H5P_DEFAULT) < 0)
+        return false;
+    facts->address = info.addr;
+#endif
+    facts->type = info.type;
+    return true;
+}
+
+uint64_t h5press_metadata_bytes(hid_t object)
+{
+#if H5_VERSION_GE(1, 12, 0)
+    H5O_native_info_t info;
+    if (H5Oget_native_info(object, &info, H5O_NATIVE_INFO_ALL) < 0)
+        return 0;
+#else
+    H5O_info_t info;
+    if (H5Oget_info2(object, &info, H5O_INFO_HDR | H5O_INFO_META_SIZE) < 0)
+        return 0;
+#endif
+    return info.hdr.space.total + info.meta_size.obj.index_size + info.meta_size.obj.heap_size +
+           info.meta_size.attr.index_size + info.meta_size.attr.heap_size;
+}
+
+void h5press_reclaim(hid_t type, size_t count, void *values)
+{
+    if (!values || !h5press_type_has_pointers(h5press_linked_host(), type))
+        return;
+    SCOPED_ID space = H5Screate_simple(1, (hsize_t[]){count}, NULL);
+#if H5_VERSION_GE(1, 12, 0)
+    H5Treclaim(type, space, H5P_DEFAULT, values);
+#else
+    H5Dvlen_reclaim(type, space, H5P_DEFAULT, values);
+#endif
+}

@@ -1,0 +1,44 @@
+/*
+ * The code in this folder works on whole files, for the h5press command. Unlike libh5press it is
+ * linked to HDF5. This header has what all of it needs from HDF5, the same from 1.10 to 2.x.
+ */
+#pragma once
+
+#include "common/codec/error.h"
+#include "common/hdf5/host.h"
+#include "common/util.h"
+
+#include <stdlib.h>
+
+/* A variable marked SCOPED is closed or freed when it goes out of scope. */
+#define SCOPED_ID __attribute__((cleanup(h5press_release_id))) hid_t
+#define SCOPED __attribute__((cleanup(h5press_release_memory)))
+void h5press_release_id(const hid_t *id);
+void h5press_release_memory(void *pointer_variable);
+
+/* Closes now and reports the result: closing is when HDF5 writes what it has cached. */
+bool h5press_close(hid_t *id, struct h5press_error *error);
+
+/* The libhdf5 that is linked in. */
+const struct h5press_host *h5press_linked_host(void);
+
+/* Whether `status`, just returned by HDF5, is a success. Otherwise fails with HDF5's reason. */
+bool h5press_ok(int64_t status, const char *what, struct h5press_error *error);
+
+/* calloc() that sets the error, and succeeds for zero items. */
+void *h5press_calloc(size_t count, size_t size, struct h5press_error *error);
+
+/* Makes room for item number `count` in an array that has only ever grown through this call. */
+bool h5press_grow(void *array_variable, size_t count, size_t size, struct h5press_error *error);
+
+struct h5press_object_facts {
+    H5O_type_t type;
+    haddr_t address; /* identifies the object in its file */
+};
+bool h5press_object_facts(hid_t location, const char *name, struct h5press_object_facts *facts);
+
+/* The bytes of an object's header, indexes and heaps. */
+uint64_t h5press_metadata_bytes(hid_t object);
+
+/* Frees the variable-length parts of `count` values that HDF5 has read. */
+void h5press_reclaim(hid_t type, size_t count, void *values);

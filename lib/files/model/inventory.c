@@ -1,0 +1,165 @@
+#include "lib/files/model/inventory.h"
+
+#include "lib/files/model/input.h"
+
+#include <search.h>
+#include <stdio.h>
+
+struct place {
+    haddr_t address;
+    size_t index;
+};
+
+static int compare_entries(const void *a, const void *b)
+{
+    const struct place *first = a;
+    const struct place *second = b;
+    return (first->address > second->address) - (first->address < second->address);
+}
+
+size_t h5press_object_at(const struct h5press_inventory *inventory, haddr_t address)
+{
+    struct place *const *found =
+        tfind(&(struct place){address, 0}, &inventory->by_address, compare_entries);
+    return found ? (*found)->index : H5PRESS_NO_OBJECT;
+}
+
+static herr_t refuse_external(const char *parent_file, const char *parent_group,
+                              const char *child_file, const char *child_object, unsigned *flags,
+                              hid_t fapl, void *data)
+{
+    (void)parent_file, (void)parent_group, (void)child_file, (void)child_object;
+    (void)flags, (void)fapl, (void)data;
+    return -1;
+}
+
+size_t h5press_object_named(const struct h5press_inventory *inventory, const char *path)
+{
+    SCOPED_ID lapl = H5Pcreate(H5P_LINK_ACCESS);
+    H5Pset_elink_cb(lapl, refuse_external, NULL);
+    SCOPED_ID object = H5Oopen(inventory->file, path, lapl);
+    struct h5press_object_facts facts;
+    return object >= 0 && h5press_object_facts(object, ".", &facts)
+               ? h5press_object_at(inventory, facts.address)
+               : H5PRESS_NO_OBJECT;
+}
+
+bool h5press_blame(const struct h5press_object *object, struct h5press_error *error)
+{
+    /* A long path keeps its end, so that the cause still fits. */
+    size_t cut = strlen(object->path) - min_u64(strlen(object->path), 300);
+    return h5press_fail(error, "%s%s: %s", cut ? "..." : "", object->path + cut, error->text);
+}
+
+/* Returns the index of the object, adding it if it is new. */
+static size_t add_object(struct h5press_inventory *inventory, hid_t group, const char *parent,
+                         const char *name, unsigned depth, struct h5press_error *error)
+{
+    struct h5press_object_facts facts;
+    if (!h5press_object_facts(group, *name ? name : "/", &facts)) {
+        h5press_ok(-1, name, error);
+        return H5PRESS_NO_OBJECT;
+    }
+    size_t index = h5press_object_at(inventory, facts.address);
+    if (index != H5PRESS_NO_OBJECT)
+        return index;
+    if (depth > H5PRESS_MAX_DEPTH) {
+        h5press_set_error(error, "groups are nested more than %d deep, which is past the limit",
+                          H5PRESS_MAX_DEPTH);
+        return H5PRESS_NO_OBJECT;
+    }
+    char *path = NULL;
+    struct place *entry = malloc(sizeof *entry);
+    if (entry && asprintf(&path, "%s/%s", depth > 1 ? parent : "", name) >= 0) {
+        *entry = (struct place){facts.address, inventory->count};
+        if (h5press_grow(&inventory->objects, inventory->count, sizeof *inventory->objects,
+                         error) &&
+            tsearch(entry, &inventory->by_address, compare_entries)) {
+            inventory->objects[inventory->count] = (struct h5press_object){
+                .path = path, .type = facts.type, .address = facts.address, .depth = depth};
+            return inventory->count++;
+        }
+        free(path);
+    }
+    free(entry);
+    h5press_set_error(error, "out of memory for the list of objects");
+    return H5PRESS_NO_OBJECT;
+}
+
+struct listing {
+    struct h5press_inventory *inventory;
+    size_t group;
+    struct h5press_error *error;
+};
+
+/* Returns 1 to stop with the error set. */
+static herr_t add_link(hid_t group, const char *name, const H5L_info_t *info, void *data)
+{
+    const struct listing *listing = data;
+    struct h5press_inventory *inventory = listing->inventory;
+    struct h5press_error *error = listing->error;
+    if (!h5press_grow(&inventory->links, inventory->link_count, sizeof *inventory->links, error))
+        return 1;
+    struct h5press_link *link = &inventory->links[inventory->link_count++];
+    *link = (struct h5press_link){strdup(name), info->type, info->cset, H5PRESS_NO_OBJECT, NULL, 0};
+    if (!link->name)
+        return !h5press_fail(error, "out of memory for the list of links");
+    if (info->type == H5L_TYPE_HARD) {
+        const struct h5press_object *parent = &inventory->objects[listing->group];
+        link->target = add_object(inventory, group, parent->path, name, parent->depth + 1, error);
+        return link->target == H5PRESS_NO_OBJECT;
+    }
+    link->value_size = info->u.val_size;
+    link->value = h5press_calloc(link->value_size + 1, 1, error);
+    return !link->value ||
+           !h5press_ok(H5Lget_val(group, name, link->value, link->value_size, H5P_DEFAULT), name,
+                       error);
+}
+
+static bool list_group(struct h5press_inventory *inventory, size_t index,
+                       struct h5press_error *error)
+{
+    SCOPED_ID group = H5Gopen2(inventory->file, inventory->objects[index].path, H5P_DEFAULT);
+    if (!h5press_ok(group, "cannot open the group", error))
+        return false;
+    SCOPED_ID gcpl = H5Gget_create_plist(group);
+    unsigned order = 0;
+    H5Pget_link_creation_order(gcpl, &order);
+    size_t first = inventory->link_count;
+    struct listing listing = {inventory, index, error};
+    herr_t status = H5Literate(group, order ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME, H5_ITER_INC, NULL,
+                               add_link, &listing);
+    struct h5press_object *object = &inventory->objects[index];
+    object->links_ordered = order != 0;
+    object->first_link = first;
+    object->link_count = inventory->link_count - first;
+    return h5press_ok(status, "cannot list the group", error) && status == 0;
+}
+
+bool h5press_inventory_open(const char *path, struct h5press_inventory *inventory,
+                            struct h5press_error *error)
+{
+    inventory->file = h5press_open_input(path, error);
+    if (inventory->file < 0 ||
+        add_object(inventory, inventory->file, "", "", 0, error) == H5PRESS_NO_OBJECT)
+        return false;
+    for (size_t i = 0; i < inventory->count; i++)
+        if (inventory->objects[i].type == H5O_TYPE_GROUP && !list_group(inventory, i, error))
+            return h5press_blame(&inventory->objects[i], error);
+    return true;
+}
+
+void h5press_inventory_close(struct h5press_inventory *inventory)
+{
+    for (size_t i = 0; i < inventory->count; i++)
+        free(inventory->objects[i].path);
+    for (size_t i = 0; i < inventory->link_count; i++) {
+        free(inventory->links[i].name);
+        free(inventory->links[i].value);
+    }
+    free(inventory->objects);
+    free(inventory->links);
+    tdestroy(inventory->by_address, free);
+    h5press_release_id(&inventory->file);
+    *inventory = (struct h5press_inventory){0};
+}

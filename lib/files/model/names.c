@@ -1,0 +1,21 @@
+#include "lib/files/model/names.h"
+
+void h5press_names_free(struct h5press_names *names)
+{
+    for (size_t i = 0; i < names->count; i++)
+        free(names->at[i]);
+    free(names->at);
+    *names = (struct h5press_names){0};
+}
+
+bool h5press_names_add(struct h5press_names *names, const char *text, size_t length,
+                       struct h5press_error *error)
+{
+    if (!h5press_grow(&names->at, names->count, sizeof *names->at, error))
+        return false;
+    names->at[names->count] = strndup(text, length);
+    if (!names->at[names->count])
+        return h5press_fail(error, "out of memory for a name");
+    names->count++;
+    return true;
+}

@@ -1,0 +1,21 @@
+/* A growing list of strings. */
+#pragma once
+
+#include "lib/files/model/h5.h"
+
+struct h5press_names {
+    char **at;
+    size_t count;
+};
+
+#define SCOPED_NAMES __attribute__((cleanup(h5press_names_free))) struct h5press_names
+void h5press_names_free(struct h5press_names *names);
+
+/* Adds a copy of at most `length` bytes. */
+bool h5press_names_add(struct h5press_names *names, const char *text, size_t length,
+                       struct h5press_error *error);
+
+/* Adds a formatted warning. */
+#define h5press_warn(warnings, error, ...)                                                         \
+    (h5press_set_error(error, __VA_ARGS__),                                                        \
+     h5press_names_add(warnings, (error)->text, SIZE_MAX, error))

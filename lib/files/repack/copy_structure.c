@@ -1,0 +1,233 @@
+#include "lib/files/repack/copy.h"
+
+#include "lib/files/model/attributes.h"
+#include "lib/files/model/markers.h"
+
+/*
+ * Links must be made in their original order, but an object can be needed before its turn: as a
+ * dataset's type, or by a reference in a fill value. So objects are made without a name, on demand.
+ */
+enum { UNMADE = 0, BEING_MADE = -1, LINKED = -2 };
+
+struct shared_type {
+    haddr_t address;
+    hid_t copy;
+    hid_t unlinked_source; /* kept open if no link leads to it, for its attributes */
+};
+
+struct builder {
+    const struct h5press_copy *copy;
+    struct h5press_translation translation;
+    hid_t *objects; /* an open object that has no link yet, or one of the states above */
+    struct shared_type *types;
+    size_t type_count;
+};
+
+/* The type to use in the copy. The caller does not close it. */
+static hid_t type_in_copy(struct builder *builder, hid_t type, struct h5press_error *error)
+{
+    struct h5press_object_facts facts;
+    if (H5Tcommitted(type) <= 0 || !h5press_object_facts(type, ".", &facts))
+        return type;
+    for (size_t i = 0; i < builder->type_count; i++)
+        if (builder->types[i].address == facts.address)
+            return builder->types[i].copy;
+    if (!h5press_grow(&builder->types, builder->type_count, sizeof *builder->types, error))
+        return H5I_INVALID_HID;
+    struct shared_type *shared = &builder->types[builder->type_count++];
+    *shared = (struct shared_type){facts.address, H5Tcopy(type), H5I_INVALID_HID};
+    if (h5press_object_at(builder->copy->from, facts.address) == H5PRESS_NO_OBJECT &&
+        H5Iinc_ref(type) > 0)
+        shared->unlinked_source = type;
+    SCOPED_ID old = H5Tget_create_plist(type);
+    SCOPED_ID tcpl = H5Pcreate(H5P_DATATYPE_CREATE);
+    h5press_copy_object_properties(old, tcpl, false);
+    return h5press_ok(H5Tcommit_anon(builder->copy->to, shared->copy, tcpl, H5P_DEFAULT),
+                      "cannot commit a type", error)
+               ? shared->copy
+               : H5I_INVALID_HID;
+}
+
+static hid_t make_dataset(struct builder *builder, size_t index, struct h5press_error *error)
+{
+    const struct h5press_copy *copy = builder->copy;
+    SCOPED_DATASET source = {0};
+    if (!h5press_dataset_open(copy->from->file, copy->from->objects[index].path, &source, error))
+        return H5I_INVALID_HID;
+    SCOPED_ID dcpl =
+        h5press_planned_properties(&source, &copy->plans[index], &builder->translation, error);
+    hid_t type = dcpl < 0 ? dcpl : type_in_copy(builder, source.type, error);
+    if (type < 0)
+        return type;
+    hid_t dataset = H5Dcreate_anon(copy->to, type, source.space, dcpl, H5P_DEFAULT);
+    h5press_ok(dataset, "cannot create the dataset", error);
+    return dataset;
+}
+
+static hid_t make_object(struct builder *builder, size_t index, struct h5press_error *error)
+{
+    const struct h5press_object *object = &builder->copy->from->objects[index];
+    if (object->type == H5O_TYPE_DATASET)
+        return make_dataset(builder, index, error);
+    SCOPED_ID source = H5Oopen(builder->copy->from->file, object->path, H5P_DEFAULT);
+    if (!h5press_ok(source, "cannot open it", error))
+        return source;
+    if (object->type == H5O_TYPE_NAMED_DATATYPE) {
+        hid_t type = type_in_copy(builder, source, error);
+        H5Iinc_ref(type);
+        return type;
+    }
+    SCOPED_ID old = H5Gget_create_plist(source);
+    SCOPED_ID gcpl = H5Pcreate(H5P_GROUP_CREATE);
+    h5press_copy_object_properties(old, gcpl, true);
+    hid_t group = H5Gcreate_anon(builder->copy->to, gcpl, H5P_DEFAULT);
+    h5press_ok(group, "cannot create the group", error);
+    return group;
+}
+
+static hid_t open_copy(void *context, size_t index, struct h5press_error *error)
+{
+    struct builder *builder = context;
+    hid_t *object = &builder->objects[index];
+    if (*object == LINKED) {
+        hid_t linked =
+            H5Oopen(builder->copy->to, builder->copy->from->objects[index].path, H5P_DEFAULT);
+        h5press_ok(linked, "cannot open its copy", error);
+        return linked;
+    }
+    if (*object == UNMADE) {
+        *object = BEING_MADE;
+        *object = make_object(builder, index, error);
+    } else if (*object == BEING_MADE) {
+        h5press_set_error(error, "its fill value refers back to it");
+    }
+    return *object > 0 && H5Iinc_ref(*object) > 0 ? *object : H5I_INVALID_HID;
+}
+
+static bool link_object(struct builder *builder, hid_t group, const struct h5press_link *link,
+                        hid_t lcpl, struct h5press_error *error)
+{
+    SCOPED_ID object = open_copy(builder, link->target, error);
+    if (object < 0 ||
+        !h5press_ok(H5Olink(object, group, link->name, lcpl, H5P_DEFAULT), "cannot link it", error))
+        return false;
+    h5press_release_id(&builder->objects[link->target]);
+    builder->objects[link->target] = LINKED;
+    return true;
+}
+
+/* Links are made in the inventory's order, so an object's first link is the one in its path. */
+static bool copy_links(struct builder *builder, const struct h5press_object *parent,
+                       struct h5press_error *error)
+{
+    const struct h5press_copy *copy = builder->copy;
+    SCOPED_ID group = H5Gopen2(copy->to, parent->path, H5P_DEFAULT);
+    SCOPED_ID lcpl = H5Pcreate(H5P_LINK_CREATE);
+    for (size_t i = 0; i < parent->link_count; i++) {
+        const struct h5press_link *link = &copy->from->links[parent->first_link + i];
+        H5Pset_char_encoding(lcpl, link->encoding);
+        herr_t status = 0;
+        if (link->type == H5L_TYPE_SOFT)
+            status = H5Lcreate_soft(link->value, group, link->name, lcpl, H5P_DEFAULT);
+        else if (link->type != H5L_TYPE_HARD)
+            status = H5Lcreate_ud(group, link->name, link->type, link->value, link->value_size,
+                                  lcpl, H5P_DEFAULT);
+        else if (!link_object(builder, group, link, lcpl, error))
+            return h5press_blame(&copy->from->objects[link->target], error);
+        if (!h5press_ok(status, link->name, error))
+            return h5press_blame(parent, error);
+    }
+    return true;
+}
+
+static bool copy_attribute(struct builder *builder, hid_t from, hid_t to, const char *name,
+                           struct h5press_error *error)
+{
+    SCOPED_ATTRIBUTE source = {0};
+    if (!h5press_attribute_read(from, name, &source, error))
+        return false;
+    SCOPED_TREE tree = h5press_type_tree(source.type, error);
+    hid_t type = type_in_copy(builder, source.type, error);
+    if (!tree || type < 0 ||
+        !h5press_translate_references(tree, source.values, source.count, &builder->translation,
+                                      error))
+        return false;
+    SCOPED_ID acpl = H5Aget_create_plist(source.id);
+    SCOPED_ID attribute = H5Acreate2(to, name, type, source.space, acpl, H5P_DEFAULT);
+    return h5press_ok(attribute, "cannot create it", error) &&
+           (source.count == 0 ||
+            h5press_ok(H5Awrite(attribute, source.type, source.values), "cannot write it", error));
+}
+
+/* As netCDF writes it: an array of one int. */
+static bool record_rounding(hid_t to, struct h5press_rounding rounding, struct h5press_error *error)
+{
+    SCOPED_ID space = H5Screate_simple(1, (hsize_t[]){1}, NULL);
+    SCOPED_ID attribute = H5Acreate2(to, h5press_rounding_attribute(rounding.kind), H5T_STD_I32LE,
+                                     space, H5P_DEFAULT, H5P_DEFAULT);
+    return h5press_ok(attribute < 0 ? -1 : H5Awrite(attribute, H5T_NATIVE_INT, &rounding.precision),
+                      "cannot record the rounding", error);
+}
+
+static bool copy_attributes(struct builder *builder, hid_t from, hid_t to,
+                            struct h5press_rounding rounding, struct h5press_error *error)
+{
+    /* An earlier record of as much loss, or more, stands. One of less is replaced. */
+    const char *record = h5press_rounding_attribute(rounding.kind);
+    double earlier = 0;
+    bool records =
+        rounding.kind != H5PRESS_ROUND_NONE &&
+        !(h5press_attribute_numbers(from, record, &earlier, 1) && earlier <= rounding.precision);
+    SCOPED_NAMES names = {0};
+    bool ordered = false;
+    if (!h5press_list_attributes(from, &names, &ordered, error))
+        return false;
+    for (size_t i = 0; i < names.count; i++)
+        if (!(records && strcmp(names.at[i], record) == 0) &&
+            !copy_attribute(builder, from, to, names.at[i], error))
+            return h5press_fail(error, "attribute '%s': %s", names.at[i], error->text);
+    if (records && !record_rounding(to, rounding, error))
+        return false;
+
+    SCOPED char *comment = h5press_comment(from);
+    return !comment || h5press_ok(H5Oset_comment(to, comment), "cannot write the comment", error);
+}
+
+static bool build(struct builder *builder, struct h5press_error *error)
+{
+    const struct h5press_copy *copy = builder->copy;
+    const struct h5press_inventory *from = copy->from;
+    builder->objects[0] = LINKED;
+    for (size_t i = 0; i < from->count; i++)
+        if (from->objects[i].link_count > 0 && !copy_links(builder, &from->objects[i], error))
+            return false;
+    for (size_t i = 0; i < from->count; i++) {
+        SCOPED_ID source = H5Oopen(from->file, from->objects[i].path, H5P_DEFAULT);
+        SCOPED_ID target = open_copy(builder, i, error);
+        if (target < 0 || !copy_attributes(builder, source, target, copy->plans[i].rounding, error))
+            return h5press_blame(&from->objects[i], error);
+    }
+    for (size_t i = 0; i < builder->type_count; i++)
+        if (builder->types[i].unlinked_source >= 0 &&
+            !copy_attributes(builder, builder->types[i].unlinked_source, builder->types[i].copy,
+                             (struct h5press_rounding){0}, error))
+            return false;
+    return true;
+}
+
+bool h5press_copy_structure(const struct h5press_copy *copy, struct h5press_error *error)
+{
+    struct builder builder = {copy,
+                              {copy->from, open_copy, &builder, copy->lost_references},
+                              h5press_calloc(copy->from->count, sizeof(hid_t), error),
+                              NULL,
+                              0};
+    bool ok = builder.objects && build(&builder, error);
+    for (size_t i = 0; i < builder.type_count; i++) {
+        h5press_release_id(&builder.types[i].copy);
+        h5press_release_id(&builder.types[i].unlinked_source);
+    }
+    free(builder.types);
+    free(builder.objects);
+    return ok;
+}

@@ -1,0 +1,93 @@
+#include "lib/files/repack/copy.h"
+
+#include "lib/files/model/markers.h"
+
+#include "lib/io/transfer.h"
+
+struct copier {
+    const struct h5press_copy *copy;
+    const struct h5press_dataset_plan *plan;
+    const struct h5press_open_dataset *source;
+    const struct h5press_open_dataset *target;
+    const struct h5press_type_tree *tree;
+    bool rounds;
+    struct h5press_markers markers;
+};
+
+static hid_t open_copy(void *context, size_t index, struct h5press_error *error)
+{
+    const struct h5press_copy *copy = ((const struct copier *)context)->copy;
+    hid_t object = H5Oopen(copy->to, copy->from->objects[index].path, H5P_DEFAULT);
+    h5press_ok(object, "cannot follow a reference", error);
+    return object;
+}
+
+static bool copy_block(void *context, const struct h5press_block *block,
+                       struct h5press_error *error)
+{
+    const struct copier *copier = context;
+    size_t count = h5press_volume(block->box.rank, block->box.count);
+    struct h5press_translation translation = {copier->copy->from, open_copy, context,
+                                              copier->copy->lost_references};
+    if (copier->rounds)
+        h5press_round_values(copier->source, copier->plan->rounding, &copier->markers,
+                             block->values, count);
+    return h5press_translate_references(copier->tree, block->values, count, &translation, error) &&
+           h5press_write_block(copier->target, copier->plan->chunk, block, error);
+}
+
+static bool copy_stored_chunks(const struct copier *copier, const struct h5press_tiles *chunks,
+                               struct h5press_error *error)
+{
+    hid_t source = copier->source->id;
+    uint64_t count = h5press_tiles_size(chunks);
+    for (uint64_t i = 0; i < count; i++) {
+        struct h5press_box chunk = h5press_tiles_at(chunks, i);
+        struct h5press_buffer stored = {0};
+        uint32_t mask = 0;
+        bool ok = h5press_read_stored_chunk(h5press_linked_host(), source, chunk.start, 0, &stored,
+                                            &mask, error) &&
+                  h5press_ok(H5Dwrite_chunk(copier->target->id, H5P_DEFAULT, mask, chunk.start,
+                                            stored.size, stored.data),
+                             "cannot write", error);
+        free(stored.data);
+        if (!ok)
+            return false;
+        h5press_advance(copier->copy->resources, h5press_shape_bytes(copier->source, chunk.count));
+    }
+    return true;
+}
+
+static bool copy_dataset(const struct h5press_copy *copy, size_t index, struct h5press_error *error)
+{
+    const struct h5press_dataset_plan *plan = &copy->plans[index];
+    const char *path = copy->from->objects[index].path;
+    SCOPED_DATASET source = {0};
+    SCOPED_DATASET target = {0};
+    SCOPED_TILES tiles = {.whole = &source.whole, .shape = plan->chunk};
+    if (!h5press_dataset_open(copy->from->file, path, &source, error) ||
+        !h5press_dataset_open(copy->to, path, &target, error) ||
+        !h5press_mark_written(&source, &tiles, error))
+        return false;
+    SCOPED_TREE tree = h5press_type_tree(source.type, error);
+    struct copier copier = {copy, plan, &source, &target, tree, false, {0}};
+    if (plan->rounding.kind != H5PRESS_ROUND_NONE && !plan->filter_rounds &&
+        !copy->already_planned) {
+        copier.rounds = true;
+        copier.markers = h5press_find_markers(&source, plan->rounding);
+    }
+    struct h5press_walk walk = {&source, &tiles, false, copy_block, &copier};
+    bool as_stored = copy->already_planned && source.pipeline.count > 0 && !source.has_pointers;
+    return tree &&
+           (as_stored ? copy_stored_chunks(&copier, &tiles, error)
+                      : h5press_walk(&walk, copy->resources, error)) &&
+           h5press_close(&target.id, error);
+}
+
+bool h5press_copy_values(const struct h5press_copy *copy, struct h5press_error *error)
+{
+    for (size_t i = 0; i < copy->from->count; i++)
+        if (copy->plans[i].bytes > 0 && !copy_dataset(copy, i, error))
+            return h5press_blame(&copy->from->objects[i], error);
+    return true;
+}

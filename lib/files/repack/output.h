@@ -1,0 +1,39 @@
+/* A file that is written under a temporary name, beside its destination. */
+#pragma once
+
+#include "lib/files/repack/copy.h"
+
+#include <stdio.h>
+
+struct h5press_output {
+    char *path;
+    uint64_t bytes; /* once written */
+};
+
+/* How the file manages its space. A page size of 0 means no paging. */
+struct h5press_file_space {
+    uint64_t page_size;
+    bool persist;
+};
+
+struct h5press_file_space h5press_file_space_of(hid_t file);
+uint64_t h5press_user_block_of(hid_t file);
+
+/* An open HDF5 file as plain bytes, for its user block. */
+FILE *h5press_open_bytes(hid_t file);
+
+#define SCOPED_OUTPUT __attribute__((cleanup(h5press_output_discard))) struct h5press_output
+
+/* Makes a complete, closed copy. `copy->to` is set here. Replaces what `output` held before. */
+bool h5press_output_write(struct h5press_output *output, const char *destination,
+                          struct h5press_copy *copy, struct h5press_file_space space,
+                          struct h5press_error *error);
+
+/* Makes it durable, and gives it its name in one step. */
+bool h5press_output_commit(struct h5press_output *output, const char *destination, bool replace,
+                           struct h5press_error *error);
+
+void h5press_output_discard(struct h5press_output *output);
+
+/* Removes every temporary file. Safe in a signal handler. */
+void h5press_remove_temporaries(void);

@@ -1,0 +1,155 @@
+#include "lib/files/repack/repack.h"
+
+#include "lib/files/model/dependencies.h"
+#include "lib/files/verify/verify.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool check_destination(const struct h5press_repack_request *request, const char *folder,
+                              struct h5press_repack_result *result, struct h5press_error *error)
+{
+    struct stat input;
+    struct stat output;
+    if (stat(request->input, &input) != 0)
+        return h5press_fail(error, "%s: %s", request->input, strerror(errno));
+    result->input_bytes = (uint64_t)input.st_size;
+    if (access(folder, W_OK) != 0)
+        return h5press_fail(error, "cannot write in %s: %s", folder, strerror(errno));
+    if (stat(request->output, &output) != 0)
+        return true;
+    if (h5press_same_file(request->input, request->output))
+        return h5press_fail(error, "%s is the input itself; write to another name",
+                            request->output);
+    if (!S_ISREG(output.st_mode))
+        return h5press_fail(error, "%s exists and is not a regular file", request->output);
+    if (request->dry_run && !request->force)
+        return h5press_warn(&result->warnings, error, "%s exists; the real run needs --force",
+                            request->output);
+    return request->force ||
+           h5press_fail(error, "%s exists; use --force to replace it", request->output);
+}
+
+static bool choose_space(const struct h5press_repack_request *request,
+                         struct h5press_repack_result *result, struct h5press_error *error)
+{
+    result->space = h5press_file_space_of(result->inventory.file);
+    result->space.persist |= request->persist_free_space;
+    if (request->page_size || request->choices.cloud)
+        result->space.page_size = request->page_size;
+    uint64_t user_block = h5press_user_block_of(result->inventory.file);
+    if (request->choices.cloud && !request->page_size && user_block && user_block < MIB)
+        return h5press_warn(&result->warnings, error,
+                            "the user block of %llu bytes must be whole pages, so pages are too "
+                            "small to save many reads",
+                            (unsigned long long)user_block);
+    return !request->page_size || user_block % request->page_size == 0 ||
+           h5press_fail(
+               error,
+               "cannot apply --page-size: the file's user block of %llu bytes must be whole pages",
+               (unsigned long long)user_block);
+}
+
+static bool warn_of_rounding(const struct h5press_choices *choices,
+                             struct h5press_repack_result *result, struct h5press_error *error)
+{
+    struct h5press_names *warnings = &result->warnings;
+    for (size_t i = 0; i < result->inventory.count; i++)
+        if (result->plans[i].rounds_again &&
+            !h5press_warn(
+                warnings, error,
+                "%s was rounded before, more finely; that error adds to the one now recorded",
+                result->inventory.objects[i].path))
+            return false;
+    const struct h5press_rule *rule =
+        h5press_rule_for(choices->rules, choices->rule_count, OPTION_DIGITS, H5PRESS_NO_OBJECT);
+    return !rule || rule->was_applied ||
+           h5press_warn(warnings, error,
+                        "%s %s has no data to round in this file; --dry-run gives the reason for "
+                        "each dataset",
+                        h5press_option_name(rule->option), rule->text);
+}
+
+static bool write_output(const struct h5press_repack_request *request, const char *destination,
+                         struct h5press_resources *resources, struct h5press_repack_result *result,
+                         struct h5press_output *output, struct h5press_error *error)
+{
+    size_t lost = 0;
+    struct h5press_copy copy = {&result->inventory, result->plans, H5I_INVALID_HID, false,
+                                resources,          &lost};
+    SCOPED_OUTPUT unpaged = {0};
+    bool finds_page = request->choices.cloud && !request->page_size;
+    h5press_begin_phase(resources, "writing");
+    if (!h5press_output_write(finds_page ? &unpaged : output, destination, &copy, result->space,
+                              error) ||
+        (finds_page &&
+         !h5press_write_paged(output, &unpaged, destination, &copy, &result->space, error)))
+        return false;
+    /* HDF5 cannot tell a deleted object from one that only references lead to. */
+    return lost == 0 || h5press_warn(&result->warnings, error,
+                                     "%zu reference(s) point at objects that no link leads to, as "
+                                     "deleted ones; they are null in the output",
+                                     lost);
+}
+
+static bool check_output(const struct h5press_repack_request *request, const char *path,
+                         struct h5press_resources *resources, struct h5press_repack_result *result,
+                         struct h5press_error *error)
+{
+    if (!request->verify && !result->space.page_size)
+        return true;
+    SCOPED_INVENTORY written = {0};
+    if (!h5press_inventory_open(path, &written, error))
+        return false;
+    if (result->space.page_size)
+        result->reader = h5press_reader_settings(&written, result->plans);
+    SCOPED_VERDICT verdict = {0};
+    if (request->verify &&
+        !h5press_verify(&result->inventory, &written, result->plans, resources, &verdict, error))
+        return h5press_fail(error, "cannot verify the output: %s", error->text);
+    return verdict.count == 0 ||
+           h5press_fail(error, "the output failed verification: %s: %s",
+                        verdict.differences[0].path, verdict.differences[0].text);
+}
+
+bool h5press_repack(const struct h5press_repack_request *request,
+                    struct h5press_repack_result *result, struct h5press_error *error)
+{
+    /* A symbolic link is written through, not replaced. */
+    SCOPED char *resolved = realpath(request->output, NULL);
+    const char *destination = resolved ? resolved : request->output;
+    SCOPED char *folder = strdup(destination);
+    if (!folder)
+        return h5press_fail(error, "out of memory");
+    struct h5press_resources resources = request->resources;
+    struct h5press_choices choices = request->choices;
+    choices.destination = resources.scratch_folder = dirname(folder);
+
+    if (!h5press_inventory_open(request->input, &result->inventory, error) ||
+        !check_destination(request, resources.scratch_folder, result, error) ||
+        !h5press_check_dependencies(&result->inventory, request->input, destination,
+                                    &result->warnings, error) ||
+        !choose_space(request, result, error))
+        return false;
+    result->plans = h5press_plan(&result->inventory, &choices, &resources, error);
+    if (!result->plans || !warn_of_rounding(&choices, result, error))
+        return false;
+    if (request->dry_run)
+        return true;
+
+    SCOPED_OUTPUT output = {0};
+    bool ok = write_output(request, destination, &resources, result, &output, error) &&
+              check_output(request, output.path, &resources, result, error) &&
+              h5press_output_commit(&output, destination, request->force, error);
+    result->output_bytes = output.bytes;
+    return ok;
+}
+
+void h5press_repack_result_free(struct h5press_repack_result *result)
+{
+    h5press_inventory_close(&result->inventory);
+    h5press_names_free(&result->warnings);
+    free(result->plans);
+}

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "lib/files/model/names.h"
+#include "lib/files/repack/paging.h"
+
+struct h5press_repack_request {
+    const char *input;
+    const char *output;
+    struct h5press_choices choices;
+    uint64_t page_size; /* 0 for the input's, or with `cloud` the best */
+    bool persist_free_space;
+    bool dry_run;
+    bool force;
+    bool verify;
+    struct h5press_resources resources;
+};
+
+struct h5press_repack_result {
+    struct h5press_inventory inventory; /* of the input */
+    struct h5press_dataset_plan *plans;
+    uint64_t input_bytes;
+    uint64_t output_bytes;
+    struct h5press_file_space space;
+    struct h5press_reader_settings reader; /* if paged */
+    struct h5press_names warnings;
+};
+
+/* Unless it succeeds, no file has changed. The result starts zeroed; free it either way. */
+bool h5press_repack(const struct h5press_repack_request *request,
+                    struct h5press_repack_result *result, struct h5press_error *error);
+void h5press_repack_result_free(struct h5press_repack_result *result);

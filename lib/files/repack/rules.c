@@ -1,0 +1,110 @@
+#include "lib/files/repack/rules.h"
+
+#include "lib/files/conventions/conventions.h"
+
+#include <limits.h>
+
+const char *h5press_option_name(enum h5press_option option)
+{
+    static const char *const names[OPTION_KINDS] = {"--codec", "--chunks", "--digits", "--bits"};
+    return names[option];
+}
+
+static bool parse_value(const char *text, struct h5press_rule *rule, struct h5press_error *error)
+{
+    if (rule->option == OPTION_CODEC)
+        return h5press_parse_codec(text, &rule->codec, error);
+    if (rule->option == OPTION_CHUNKS)
+        return h5press_parse_chunks(text, &rule->chunks, error);
+    long long precision = 0;
+    if (!h5press_parse_integer(text, INT_MIN, INT_MAX, &precision, error))
+        return h5press_fail(error, "'%s' is not a whole number", text);
+    rule->rounding = (struct h5press_rounding){
+        rule->option == OPTION_DIGITS ? H5PRESS_ROUND_DIGITS : H5PRESS_ROUND_BITS, (int)precision};
+    return h5press_rounding_check(rule->rounding, error);
+}
+
+/* What follows the last '=' is a whole value, or the last length of a list by name. */
+bool h5press_check_rule_syntax(enum h5press_option option, const char *text,
+                               struct h5press_error *error)
+{
+    struct h5press_rule rule = {.option = option};
+    const char *equals = strrchr(text, '=');
+    return parse_value(equals ? equals + 1 : text, &rule, error);
+}
+
+static bool file_has_axis(const struct h5press_inventory *inventory, const char *name)
+{
+    struct h5press_error ignored;
+    for (size_t i = 0; i < inventory->count; i++) {
+        SCOPED_DATASET dataset = {0};
+        if (inventory->objects[i].type != H5O_TYPE_DATASET ||
+            !h5press_dataset_open(inventory->file, inventory->objects[i].path, &dataset, &ignored))
+            continue;
+        for (int axis = 0; axis < dataset.whole.rank; axis++)
+            if (h5press_axis_is_named(inventory, i, &dataset, axis, name))
+                return true;
+    }
+    return false;
+}
+
+/* The first of the names that no dataset has as a dimension, or NULL. */
+static const char *unknown_axis(const struct h5press_inventory *inventory,
+                                const struct h5press_chunks *chunks)
+{
+    for (int i = 0; chunks->kind == CHUNKS_NAMED && i < chunks->shape.rank; i++)
+        if (!file_has_axis(inventory, chunks->names[i]))
+            return chunks->names[i];
+    return NULL;
+}
+
+bool h5press_resolve_rule(const struct h5press_inventory *inventory, struct h5press_rule *rule,
+                          struct h5press_error *error)
+{
+    const char *text = rule->text;
+    struct h5press_error ignored;
+    rule->object = H5PRESS_NO_OBJECT;
+    if (parse_value(text, rule, error)) {
+        const char *unknown = unknown_axis(inventory, &rule->chunks);
+        if (!unknown)
+            return true;
+        h5press_set_error(error, "the file has no dimension or dataset '%s'", unknown);
+    }
+    bool has_cause = rule->chunks.kind == CHUNKS_NAMED && parse_value(text, rule, &ignored);
+    for (const char *equals = strrchr(text, '='); equals;
+         equals = memrchr(text, '=', (size_t)(equals - text))) {
+        SCOPED char *path = strndup(text, (size_t)(equals - text));
+        if (!path || !parse_value(equals + 1, rule, &ignored))
+            continue;
+        rule->object = h5press_object_named(inventory, path);
+        if (rule->object != H5PRESS_NO_OBJECT)
+            return inventory->objects[rule->object].type == H5O_TYPE_DATASET ||
+                   h5press_fail(error, "'%s' is not a dataset", path);
+        if (!has_cause)
+            h5press_set_error(error, "the file has no dataset '%s'", path);
+    }
+    return false;
+}
+
+static enum h5press_option topic(const struct h5press_rule *rule)
+{
+    return rule->option == OPTION_BITS ? OPTION_DIGITS : rule->option;
+}
+
+bool h5press_rules_clash(const struct h5press_rule *a, const struct h5press_rule *b)
+{
+    return topic(a) == topic(b) && a->object == b->object;
+}
+
+struct h5press_rule *h5press_rule_for(struct h5press_rule *rules, size_t count,
+                                      enum h5press_option option, size_t object)
+{
+    struct h5press_rule *general = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (topic(&rules[i]) == option && rules[i].object == object)
+            return &rules[i];
+        if (topic(&rules[i]) == option && rules[i].object == H5PRESS_NO_OBJECT)
+            general = &rules[i];
+    }
+    return general;
+}

@@ -1,0 +1,172 @@
+#include "lib/files/repack/syntax.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#define DIGITS "0123456789"
+#define LARGEST (UINT64_C(1) << 62)
+
+static const char *skip_spaces(const char *text)
+{
+    return text + strspn(text, " \t");
+}
+
+/* The index of `text` among `count` names, in any letter case; `count` if it is none. */
+static size_t find_name(const char *text, size_t length, const char *const *names, size_t count)
+{
+    size_t i = 0;
+    while (i < count && !(strlen(names[i]) == length && strncasecmp(text, names[i], length) == 0))
+        i++;
+    return i;
+}
+
+bool h5press_parse_size(const char *text, uint64_t *bytes, struct h5press_error *error)
+{
+    static const char *const endings[] = {"", "b", "ib"};
+    static const char units[] = "kmgt";
+    const char *number = skip_spaces(text);
+    char *end = NULL;
+    double value = strtod(number, &end);
+    const char *unit = skip_spaces(end);
+    const char *power = *unit ? strchr(units, tolower((unsigned char)*unit)) : NULL;
+    if (power)
+        value *= (double)(UINT64_C(1) << 10 * (power - units + 1));
+    const char *ending = unit + (power != NULL);
+    size_t length = strcspn(ending, " \t");
+    if (end == number || end != number + strspn(number, DIGITS ".") ||
+        *skip_spaces(ending + length) ||
+        find_name(ending, length, endings, 3) > (power ? 2U : 1U) || value < 1 ||
+        value > (double)LARGEST)
+        return h5press_fail(error, "'%s' is not a size; write it like 4096, 64k, 8MiB or 1.5G",
+                            text);
+    *bytes = (uint64_t)value;
+    return true;
+}
+
+bool h5press_parse_integer(const char *text, long long low, long long high, long long *value,
+                           struct h5press_error *error)
+{
+    char *end = NULL;
+    errno = 0;
+    *value = strtoll(text, &end, 10);
+    return (end != text && !*skip_spaces(end) && errno == 0 && *value >= low && *value <= high) ||
+           h5press_fail(error, "'%s' is not a whole number from %lld to %lld", text, low, high);
+}
+
+/* Reads one extent onto the shape, and returns what follows it; NULL if there is none or no room.
+ */
+static const char *add_extent(const char *text, struct h5press_shape *shape)
+{
+    char *end = NULL;
+    text = skip_spaces(text);
+    uint64_t extent = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || extent > LARGEST || shape->rank == H5PRESS_RANK_LIMIT)
+        return NULL;
+    shape->extents[shape->rank++] = extent;
+    return skip_spaces(end);
+}
+
+bool h5press_parse_shape(const char *text, struct h5press_shape *shape, struct h5press_error *error)
+{
+    shape->rank = 0;
+    const char *at = add_extent(text, shape);
+    /* One kind of separator only: 1,000x3 is not three axes. */
+    const char *separators = at && *at == ',' ? "," : "xX";
+    while (at && *at && strchr(separators, *at))
+        at = add_extent(at + 1, shape);
+    return (at && !*at) ||
+           h5press_fail(error, "'%s' is not a shape; write up to %d lengths like 10x180x360", text,
+                        H5PRESS_RANK_LIMIT);
+}
+
+bool h5press_parse_dtype(const char *text, size_t *size, struct h5press_error *error)
+{
+    static const char *const names[] = {
+        "int8",    "uint8",   "i1",     "u1",        "byte",       "bool",  "char",
+        "ubyte",   "int16",   "uint16", "i2",        "u2",         "short", "float16",
+        "f2",      "ushort",  "int32",  "uint32",    "i4",         "u4",    "float",
+        "float32", "f4",      "int",    "int64",     "uint64",     "i8",    "u8",
+        "double",  "float64", "f8",     "complex64", "complex128", "c16"};
+    const char *name = text + (*text && strchr("<>=|", *text));
+    size_t index = find_name(name, strlen(name), names, COUNT_OF(names));
+    *size = (size_t)1 << index / 8; /* eight names to each size */
+    return index < COUNT_OF(names) ||
+           h5press_fail(error, "'%s' is not a type; write it like float32, f8, int16 or u1", text);
+}
+
+bool h5press_parse_access(const char *text, int *access, struct h5press_error *error)
+{
+    static const char *const names[] = {"balanced", "series", "slices"};
+    *access = (int)find_name(text, strlen(text), names, COUNT_OF(names));
+    return *access < (int)COUNT_OF(names) ||
+           h5press_fail(error, "'%s' is not an access pattern; use balanced, series or slices",
+                        text);
+}
+
+static const char *const codec_names[] = {"none", "gzip", "zstd", "predict"};
+
+const char *h5press_codec_name(enum h5press_codec_kind kind)
+{
+    return codec_names[kind];
+}
+
+bool h5press_parse_codec(const char *text, struct h5press_codec *codec, struct h5press_error *error)
+{
+    size_t length = strcspn(text, ":");
+    size_t kind = find_name(text, length, codec_names, COUNT_OF(codec_names));
+    if (kind == COUNT_OF(codec_names))
+        return h5press_fail(error, "'%s' is not a codec; use gzip, zstd, predict or none", text);
+    bool is_gzip = kind == CODEC_GZIP;
+    long long level = is_gzip ? 4 : kind == CODEC_ZSTD ? 3 : 0;
+    if (text[length] && !is_gzip && kind != CODEC_ZSTD)
+        return h5press_fail(error, "%s takes no level", codec_names[kind]);
+    if (text[length] && !h5press_parse_integer(text + length + 1, is_gzip ? 0 : -131072,
+                                               is_gzip ? 9 : 22, &level, error))
+        return h5press_fail(error, "the %s level %s", codec_names[kind], error->text);
+    *codec = (struct h5press_codec){(enum h5press_codec_kind)kind, (int)level};
+    return true;
+}
+
+static bool parse_named(const char *at, struct h5press_chunks *chunks)
+{
+    for (chunks->shape.rank = 0;; at++) {
+        at = skip_spaces(at);
+        size_t length = strcspn(at, "=,");
+        const char *name = at;
+        if (length == 0 || length >= sizeof *chunks->names || at[length] != '=')
+            return false;
+        at = add_extent(at + length + 1, &chunks->shape);
+        if (!at)
+            return false;
+        snprintf(chunks->names[chunks->shape.rank - 1], sizeof *chunks->names, "%.*s", (int)length,
+                 name);
+        if (*at != ',')
+            return !*at;
+    }
+}
+
+bool h5press_parse_chunks(const char *text, struct h5press_chunks *chunks,
+                          struct h5press_error *error)
+{
+    static const char *const words[] = {"keep", "auto"};
+    size_t word = find_name(text, strlen(text), words, COUNT_OF(words));
+    chunks->shape.rank = 0;
+    chunks->kind = word < COUNT_OF(words) ? (enum h5press_chunks_kind)word
+                   : strchr(text, '=')    ? CHUNKS_NAMED
+                                          : CHUNKS_SHAPE;
+    if (chunks->kind == CHUNKS_NAMED
+            ? !parse_named(text, chunks)
+            : chunks->kind == CHUNKS_SHAPE && !h5press_parse_shape(text, &chunks->shape, error))
+        return h5press_fail(
+            error,
+            "'%s' is not a chunk shape; use keep, auto, up to %d lengths like 1x180x360, or "
+            "names like time=1,lat=180",
+            text, H5PRESS_RANK_LIMIT);
+    for (int axis = 0; axis < chunks->shape.rank; axis++)
+        if (chunks->shape.extents[axis] == 0)
+            return h5press_fail(error, "'%s' has a chunk length of 0", text);
+    return true;
+}

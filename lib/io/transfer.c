@@ -1,0 +1,181 @@
+/* h5press_read() and h5press_write(): checks the request and picks the path. */
+#include "lib/io/transfer.h"
+
+#include "lib/api.h"
+#include "lib/h5press.h"
+#include "lib/io/pool.h"
+#include "lib/registry.h"
+
+#include <stdlib.h>
+
+bool h5press_transfer_plainly(const struct h5press_transfer *transfer,
+                              const struct h5press_box *part, struct h5press_error *error)
+{
+    const struct h5press_host *host = transfer->host;
+    hsize_t offset[H5PRESS_RANK_LIMIT];
+    for (int axis = 0; axis < part->rank; axis++)
+        offset[axis] = part->start[axis] - transfer->box.start[axis];
+    hid_t file = host->H5Dget_space(transfer->dataset);
+    hid_t memory = part->rank ? host->H5Screate_simple(part->rank, transfer->box.count, NULL)
+                              : host->H5Dget_space(transfer->dataset);
+    bool ok = file >= 0 && memory >= 0;
+    if (ok && part->rank > 0)
+        ok =
+            host->H5Sselect_hyperslab(file, H5S_SELECT_SET, part->start, NULL, part->count, NULL) >=
+                0 &&
+            host->H5Sselect_hyperslab(memory, H5S_SELECT_SET, offset, NULL, part->count, NULL) >= 0;
+    if (ok && transfer->writing)
+        ok = host->H5Dwrite(transfer->dataset, transfer->mem_type, memory, file, H5P_DEFAULT,
+                            transfer->memory) >= 0;
+    else if (ok)
+        ok = host->H5Dread(transfer->dataset, transfer->mem_type, memory, file, H5P_DEFAULT,
+                           transfer->memory) >= 0;
+    if (!ok)
+        h5press_fail_hdf5(host, error, transfer->writing ? "cannot write" : "cannot read");
+    if (file >= 0)
+        host->H5Sclose(file);
+    if (memory >= 0)
+        host->H5Sclose(memory);
+    return ok;
+}
+
+static bool set_box(struct h5press_transfer *transfer, const hsize_t *start, const hsize_t *count,
+                    struct h5press_error *error)
+{
+    const struct h5press_host *host = transfer->host;
+    hid_t space = host->H5Dget_space(transfer->dataset);
+    if (space < 0)
+        return h5press_fail_hdf5(host, error, "cannot get the dataset's shape");
+    int rank = host->H5Sget_simple_extent_dims(space, transfer->whole.count, NULL);
+    host->H5Sclose(space);
+    transfer->box.rank = transfer->whole.rank = rank;
+    for (int axis = 0; axis < rank; axis++) {
+        hsize_t length = transfer->whole.count[axis];
+        hsize_t first = start ? start[axis] : 0;
+        if (first > length || (count && count[axis] > length - first))
+            return h5press_fail(error, "the box runs past axis %d, which has length %llu", axis,
+                                (unsigned long long)length);
+        transfer->box.start[axis] = first;
+        transfer->box.count[axis] = count ? count[axis] : length - first;
+    }
+    return rank >= 0 || h5press_fail(error, "cannot get the dataset's shape");
+}
+
+/* HDF5 has no direct chunk I/O under MPI. Only such files answer this question. */
+static bool is_parallel(const struct h5press_transfer *transfer)
+{
+    herr_t (*get_atomicity)(hid_t, void *) = NULL;
+    hid_t (*get_file)(hid_t) = NULL;
+    *(void **)&get_atomicity = h5press_host_symbol(transfer->host, "H5Fget_mpi_atomicity");
+    *(void **)&get_file = h5press_host_symbol(transfer->host, "H5Iget_file_id");
+    if (!get_atomicity || !get_file)
+        return get_atomicity != NULL;
+    uint64_t atomic = 0;
+    hid_t file = get_file(transfer->dataset);
+    bool parallel = get_atomicity(file, &atomic) >= 0;
+    transfer->host->H5Fclose(file);
+    return parallel;
+}
+
+/* Fills in the direct path's part of the transfer, and returns whether that path can be taken. */
+static bool suits_direct_io(struct h5press_transfer *transfer, hid_t dcpl, hid_t type)
+{
+    const struct h5press_host *host = transfer->host;
+    struct h5press_pipeline *pipeline = &transfer->pipeline;
+    int rank = transfer->box.rank;
+    unsigned options = 0;
+    if (host->H5Pget_layout(dcpl) != H5D_CHUNKED || !h5press_pipeline_read(host, dcpl, pipeline))
+        return false;
+    /* Whatever is left to HDF5 must find our filters too. */
+    for (unsigned i = 0; i < pipeline->count; i++)
+        h5press_provide_filter(host, pipeline->stages[i].id);
+    if (pipeline->count == 0 || !h5press_pipeline_is_known(pipeline) ||
+        host->H5Tequal(type, transfer->mem_type) <= 0 || h5press_type_has_pointers(host, type) ||
+        host->H5Pget_chunk(dcpl, rank, transfer->chunk) != rank ||
+        host->H5Pget_chunk_opts(dcpl, &options) < 0 || options != 0 || is_parallel(transfer))
+        return false;
+    /* After a direct write to a dataset that is exactly one chunk, HDF5 1.10 can go on with an
+     * uninitialised filter mask. There is no work to share out there anyway. */
+    if (transfer->writing &&
+        memcmp(transfer->chunk, transfer->whole.count, (size_t)rank * sizeof *transfer->chunk) == 0)
+        return false;
+    transfer->element_size = host->H5Tget_size(type);
+    return !__builtin_mul_overflow(h5press_volume(rank, transfer->chunk), transfer->element_size,
+                                   &transfer->chunk_bytes) &&
+           transfer->chunk_bytes <= H5PRESS_MAX_CHUNK;
+}
+
+static bool load_fill(struct h5press_transfer *transfer, hid_t dcpl, struct h5press_error *error)
+{
+    const struct h5press_host *host = transfer->host;
+    H5D_fill_value_t defined;
+    H5D_fill_time_t time;
+    transfer->fill = calloc(1, transfer->element_size);
+    if (!transfer->fill)
+        return h5press_fail(error, "out of memory for the fill value");
+    return (host->H5Pfill_value_defined(dcpl, &defined) >= 0 &&
+            host->H5Pget_fill_time(dcpl, &time) >= 0 &&
+            (defined != H5D_FILL_VALUE_USER_DEFINED || time == H5D_FILL_TIME_NEVER ||
+             host->H5Pget_fill_value(dcpl, transfer->mem_type, transfer->fill) >= 0)) ||
+           h5press_fail_hdf5(host, error, "cannot get the fill value");
+}
+
+static bool run(struct h5press_transfer *transfer, unsigned threads, struct h5press_error *error)
+{
+    const struct h5press_host *host = transfer->host;
+    if (h5press_volume(transfer->box.rank, transfer->box.count) == 0)
+        return true;
+    if (!transfer->memory)
+        return h5press_fail(error, "the buffer is NULL");
+    hid_t dcpl = host->H5Dget_create_plist(transfer->dataset);
+    hid_t type = host->H5Dget_type(transfer->dataset);
+    bool ok = false;
+    if (dcpl >= 0 && type >= 0 && suits_direct_io(transfer, dcpl, type))
+        ok = (!transfer->writing || load_fill(transfer, dcpl, error)) &&
+             h5press_transfer_directly(transfer, threads ? threads : h5press_default_threads(),
+                                       error);
+    else
+        ok = h5press_transfer_plainly(transfer, &transfer->box, error);
+    free(transfer->fill);
+    if (dcpl >= 0)
+        host->H5Pclose(dcpl);
+    if (type >= 0)
+        host->H5Tclose(type);
+    return ok;
+}
+
+static herr_t transfer_box(const void *caller, struct h5press_transfer *transfer,
+                           const hsize_t *start, const hsize_t *count, unsigned threads)
+{
+    struct h5press_error error;
+    const struct h5press_host *host = transfer->host = h5press_api_host(caller, &error);
+    if (!host)
+        return h5press_api_result(false, &error);
+    /* Asking for an unwritten chunk fails, and HDF5 would print that. */
+    H5E_auto2_t printer = NULL;
+    void *printer_data = NULL;
+    bool silenced = host->H5Eget_auto2(H5E_DEFAULT, &printer, &printer_data) >= 0 &&
+                    host->H5Eset_auto2(H5E_DEFAULT, NULL, NULL) >= 0;
+    bool ok = set_box(transfer, start, count, &error) && run(transfer, threads, &error);
+    if (silenced)
+        host->H5Eset_auto2(H5E_DEFAULT, printer, printer_data);
+    if (!ok)
+        h5press_host_push_error(host, transfer->writing ? "h5press_write" : "h5press_read",
+                                error.text);
+    return h5press_api_result(ok, &error);
+}
+
+herr_t h5press_read(hid_t dataset, hid_t mem_type, const hsize_t *start, const hsize_t *count,
+                    void *buffer, unsigned threads)
+{
+    struct h5press_transfer transfer = {.dataset = dataset, .mem_type = mem_type, .memory = buffer};
+    return transfer_box(H5PRESS_CALLER, &transfer, start, count, threads);
+}
+
+herr_t h5press_write(hid_t dataset, hid_t mem_type, const hsize_t *start, const hsize_t *count,
+                     const void *buffer, unsigned threads)
+{
+    struct h5press_transfer transfer = {
+        .dataset = dataset, .mem_type = mem_type, .writing = true, .memory = (uint8_t *)buffer};
+    return transfer_box(H5PRESS_CALLER, &transfer, start, count, threads);
+}
