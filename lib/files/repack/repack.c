@@ -1,36 +1,13 @@
 #include "lib/files/repack/repack.h"
 
 #include "lib/files/model/dependencies.h"
+#include "lib/files/repack/destination.h"
 #include "lib/files/verify/verify.h"
 
 #include <errno.h>
 #include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static bool check_destination(const struct h5press_repack_request *request, const char *folder,
-                              struct h5press_repack_result *result, struct h5press_error *error)
-{
-    struct stat input;
-    struct stat output;
-    if (stat(request->input, &input) != 0)
-        return h5press_fail(error, "%s: %s", request->input, strerror(errno));
-    result->input_bytes = (uint64_t)input.st_size;
-    if (access(folder, W_OK) != 0)
-        return h5press_fail(error, "cannot write in %s: %s", folder, strerror(errno));
-    if (stat(request->output, &output) != 0)
-        return true;
-    if (h5press_same_file(request->input, request->output))
-        return h5press_fail(error, "%s is the input itself; write to another name",
-                            request->output);
-    if (!S_ISREG(output.st_mode))
-        return h5press_fail(error, "%s exists and is not a regular file", request->output);
-    if (request->dry_run && !request->force)
-        return h5press_warn(&result->warnings, error, "%s exists; the real run needs --force",
-                            request->output);
-    return request->force ||
-           h5press_fail(error, "%s exists; use --force to replace it", request->output);
-}
 
 static bool choose_space(const struct h5press_repack_request *request,
                          struct h5press_repack_result *result, struct h5press_error *error)
@@ -128,11 +105,16 @@ bool h5press_repack(const struct h5press_repack_request *request,
     choices.destination = resources.scratch_folder = dirname(folder);
 
     if (!h5press_inventory_open(request->input, &result->inventory, error) ||
-        !check_destination(request, resources.scratch_folder, result, error) ||
+        !h5press_check_destination(&(struct h5press_destination){request->input, request->output,
+                                                                 resources.scratch_folder,
+                                                                 request->force, request->dry_run},
+                                   &result->warnings, error) ||
         !h5press_check_dependencies(&result->inventory, request->input, destination,
                                     &result->warnings, error) ||
         !choose_space(request, result, error))
         return false;
+    struct stat input;
+    result->input_bytes = stat(request->input, &input) == 0 ? (uint64_t)input.st_size : 0;
     result->plans = h5press_plan(&result->inventory, &choices, &resources, error);
     if (!result->plans || !warn_of_rounding(&choices, result, error))
         return false;
