@@ -1,8 +1,35 @@
-/* The two ways to code a chunk's payload. Encoders return false only on an error; when their
- * result does not fit, or is not worth having, they set out->failed. */
+/*
+ * A chunk's body is a header and a payload, and a method is one way to code the payload. The table
+ * in methods.c holds what a reader needs of each method, and h5press_body_encode() chooses one.
+ */
 #pragma once
 
 #include "filters/predict/model/source.h"
+
+/* Room that suffices for the body of any chunk of `bytes` bytes, and for its checksum. */
+size_t h5press_body_bound(size_t bytes);
+
+/*
+ * Writes a body by the method that suits the source best. `header` describes the array on entry.
+ * *size is the room at `out`, and becomes the body's length.
+ */
+bool h5press_body_encode(const struct h5press_call *call, const struct source *source,
+                         struct header *header, uint8_t *out, size_t *size);
+
+/*
+ * Reads the header of the body in `in`, and leaves `in` at the payload. Allocates nothing, and
+ * refuses a payload that is too short for what the header promises.
+ */
+bool h5press_body_open(struct reader *in, struct header *header, struct h5press_error *error);
+
+/* Decodes the payload of an opened body to header->bytes bytes at `out`. */
+bool h5press_body_decode(const struct h5press_call *call, const struct header *header,
+                         struct reader *in, uint8_t *out);
+
+/*
+ * The rest is for the methods. Their encoders return false only on an error; when the result does
+ * not fit, or is not worth having, they set out->failed.
+ */
 
 /*
  * Scratch for decoding. What a chunk needs depends on the encoder's choices, so this asks for

@@ -5,25 +5,54 @@
 
 #include <zstd_errors.h>
 
-enum {
+enum { MIN_CODED = 48 }; /* below this, a frame's own bytes outweigh any gain */
+
+static const int zstd_levels[] = {
     /* At its fastest level zstd steps over a whole block without looking for matches. */
-    SYMBOLS_ONLY = -ZSTD_BLOCKSIZE_MAX,
-    MATCH_LEVEL = 1,
-    MIN_CODED = 48, /* below this, a frame's own bytes outweigh any gain */
+    [CODE_SYMBOLS] = -ZSTD_BLOCKSIZE_MAX,
+    [CODE_MATCHES] = 1,
+    [CODE_MORE_MATCHES] = 3,
 };
 
-bool h5press_frame_write(const struct h5press_call *call, int level, const uint8_t *data,
+/*
+ * At negative levels zstd leaves literals uncoded, unless a parameter that it calls experimental
+ * says otherwise. Returns false if this release of zstd refuses that.
+ */
+static bool ask_for_huffman_codes(ZSTD_CCtx *context)
+{
+    enum { ALWAYS_CODE_LITERALS = 1 }; /* its name differs between releases */
+    return !ZSTD_isError(ZSTD_CCtx_setParameter(context, ZSTD_c_literalCompressionMode,
+                                                ALWAYS_CODE_LITERALS)) &&
+           !ZSTD_isError(ZSTD_CCtx_setParameter(context, ZSTD_c_hashLog, ZSTD_HASHLOG_MIN));
+}
+
+static ZSTD_CCtx *compressor_for(const struct h5press_call *call, enum coding coding)
+{
+    ZSTD_CCtx *context = h5press_zstd_compressor(call, zstd_levels[coding]);
+    /* A positive level codes its literals unasked: slower, but the chunk stays small. */
+    if (context && coding == CODE_SYMBOLS && !ask_for_huffman_codes(context))
+        context = h5press_zstd_compressor(call, zstd_levels[CODE_MATCHES]);
+    bool ready = context && h5press_zstd_check(
+                                call, ZSTD_CCtx_setParameter(context, ZSTD_c_contentSizeFlag, 0));
+    return ready ? context : NULL;
+}
+
+size_t h5press_frame_bound(size_t length)
+{
+    return ZSTD_compressBound(length);
+}
+
+uint64_t h5press_frame_max_decoded(size_t size)
+{
+    return h5press_zstd_max_decoded(size);
+}
+
+bool h5press_frame_write(const struct h5press_call *call, enum coding coding, const uint8_t *data,
                          size_t length, uint8_t *out, size_t *size)
 {
-    ZSTD_CCtx *context = h5press_zstd_compressor(call, level);
+    ZSTD_CCtx *context = compressor_for(call, coding);
     if (!context)
         return false;
-    /* These only tune the frame: one that zstd made without them reads the same. */
-    ZSTD_CCtx_setParameter(context, ZSTD_c_contentSizeFlag, 0);
-    if (level == SYMBOLS_ONLY) {
-        ZSTD_CCtx_setParameter(context, ZSTD_c_literalCompressionMode, 1);
-        ZSTD_CCtx_setParameter(context, ZSTD_c_hashLog, ZSTD_HASHLOG_MIN);
-    }
     size_t result = ZSTD_compress2(context, out, *size, data, length);
     *size = ZSTD_isError(result) ? 0 : result;
     return ZSTD_getErrorCode(result) == ZSTD_error_dstSize_tooSmall ||
@@ -43,16 +72,15 @@ bool h5press_frame_read(const struct h5press_call *call, const uint8_t *frame, s
 
 /* Codes the stream at `frame`. *stored is its length there, or 0 if that gained nothing. */
 static bool code_stream(const struct h5press_call *call, const uint8_t *data, size_t size,
-                        enum stream_coding coding, uint8_t *frame, size_t room, size_t *stored)
+                        enum coding coding, uint8_t *frame, size_t room, size_t *stored)
 {
     *stored = room;
-    if (!h5press_frame_write(call, coding == CODE_SYMBOLS ? SYMBOLS_ONLY : MATCH_LEVEL, data, size,
-                             frame, stored))
+    if (!h5press_frame_write(call, coding, data, size, frame, stored))
         return false;
     /* A Huffman code spends at least a bit on a symbol, which hurts below two. */
     if (coding == CODE_SYMBOLS && *stored > 0 && *stored < size / 4) {
         size_t second = room - *stored;
-        if (!h5press_frame_write(call, MATCH_LEVEL, data, size, frame + *stored, &second))
+        if (!h5press_frame_write(call, CODE_MATCHES, data, size, frame + *stored, &second))
             return false;
         if (second > 0 && second < *stored) {
             memmove(frame, frame + *stored, second);
@@ -65,7 +93,7 @@ static bool code_stream(const struct h5press_call *call, const uint8_t *data, si
 }
 
 bool h5press_stream_write(const struct h5press_call *call, struct writer *out, const uint8_t *data,
-                          size_t size, enum stream_coding coding)
+                          size_t size, enum coding coding)
 {
     if (size == 0 || out->failed)
         return true;

@@ -5,7 +5,7 @@
 #include "common/kernels/shuffle.h"
 #include "common/kernels/simd.h"
 
-enum { LEVEL = 3, PIECE = 1024 /* elements rounded at a time */ };
+enum { PIECE = 1024 /* elements rounded at a time */ };
 
 /* Elements [first, first + count) in their stored byte order, rounded, to planes. */
 static void copy_to_planes(const struct source *source, size_t first, size_t count, uint8_t *planes,
@@ -50,8 +50,8 @@ bool h5press_plain_encode(const struct h5press_call *call, const struct source *
     struct writer writer = {start, start + *size, false};
     h5press_header_write(&writer, &plain);
     size_t frame = room_left(&writer);
-    if (!h5press_frame_write(call, LEVEL, as_it_is ? source->chunk : scratch + aside, bytes,
-                             writer.at, &frame))
+    if (!h5press_frame_write(call, CODE_MORE_MATCHES, as_it_is ? source->chunk : scratch + aside,
+                             bytes, writer.at, &frame))
         return false;
     if (writer.failed || frame == 0)
         return !must_fit || h5press_fail(call->error, "zstd exceeded its own bound");
@@ -159,8 +159,8 @@ bool h5press_plain_might_win(const struct h5press_call *call, const struct sourc
     size_t sampled = 0;
     for (size_t plane = 0; plane < width; plane++) {
         size_t frame = room;
-        if (!h5press_frame_write(call, 1, planes + plane * length, length, planes + length * width,
-                                 &frame))
+        if (!h5press_frame_write(call, CODE_MATCHES, planes + plane * length, length,
+                                 planes + length * width, &frame))
             return false;
         sampled += frame - min_u64(frame, FRAME_OVERHEAD);
     }

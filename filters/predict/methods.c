@@ -1,0 +1,68 @@
+#include "filters/predict/methods.h"
+
+#include "filters/predict/entropy/streams.h"
+
+enum {
+    MAX_HEADER_BYTES = 512,
+    MIN_SEGMENT_BYTES = 6, /* a residual segment's raw length and two counts */
+};
+
+static bool plain_can_hold(const struct header *header, size_t payload)
+{
+    return header->bytes <= h5press_frame_max_decoded(payload);
+}
+
+static bool residual_can_hold(const struct header *header, size_t payload)
+{
+    size_t segments = divide_up(header->count, segment_length(header));
+    return segments * MIN_SEGMENT_BYTES + tail_bytes(header) <= payload;
+}
+
+static const struct {
+    /* Whether `payload` bytes could decode to the size in the header. */
+    bool (*can_hold)(const struct header *header, size_t payload);
+    bool (*decode)(const struct h5press_call *call, const struct header *header, struct reader *in,
+                   uint8_t *out);
+} methods[METHODS] = {
+    [METHOD_PLAIN] = {plain_can_hold, h5press_plain_decode},
+    [METHOD_RESIDUAL] = {residual_can_hold, h5press_residual_decode},
+};
+
+size_t h5press_body_bound(size_t bytes)
+{
+    return h5press_frame_bound(bytes) + MAX_HEADER_BYTES;
+}
+
+bool h5press_body_encode(const struct h5press_call *call, const struct source *source,
+                         struct header *header, uint8_t *out, size_t *size)
+{
+    if (source->element.kind != H5PRESS_OPAQUE) {
+        struct writer writer = {out, out + *size, false};
+        if (!h5press_residual_encode(call, source, header, &writer))
+            return false;
+        size_t written = (size_t)(writer.at - out);
+        /* A result so near the raw size is not worth the scratch to weigh it against the other. */
+        if (!writer.failed && written < source->bytes - source->bytes / 64) {
+            bool worth = false;
+            *size = written;
+            return h5press_plain_might_win(call, source, written, &worth) &&
+                   (!worth || h5press_plain_encode(call, source, header, out, size, false));
+        }
+    }
+    return h5press_plain_encode(call, source, header, out, size, true);
+}
+
+bool h5press_body_open(struct reader *in, struct header *header, struct h5press_error *error)
+{
+    if (!h5press_header_read(in, header, error))
+        return false;
+    return methods[header->method].can_hold(header, bytes_left(in)) ||
+           h5press_fail(error, "damaged chunk: %zu stored bytes cannot hold %zu", bytes_left(in),
+                        header->bytes);
+}
+
+bool h5press_body_decode(const struct h5press_call *call, const struct header *header,
+                         struct reader *in, uint8_t *out)
+{
+    return methods[header->method].decode(call, header, in, out);
+}
