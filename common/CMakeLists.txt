@@ -1,7 +1,9 @@
+include(kernels/kernels.cmake)
+
 # Everything that a codec needs. No HDF5 here.
-add_library(h5press_common STATIC
-  codec/element.c codec/error.c codec/filter.c codec/rounding.c codec/workspace.c
-  codec/zstd_context.c hdf5/buffer.c kernels/cpu.c kernels/fletcher32.c kernels/shuffle.c)
+file(GLOB sources CONFIGURE_DEPENDS codec/*.c kernels/*.c)
+add_library(h5press_common STATIC hdf5/buffer.c)
+h5press_add_sources(h5press_common ${sources})
 target_link_libraries(h5press_common PUBLIC PkgConfig::ZSTD Threads::Threads m)
 
 if(NOT H5PRESS_CODECS_ONLY)

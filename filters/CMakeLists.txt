@@ -21,7 +21,7 @@ endif()
 
 foreach(name IN LISTS H5PRESS_FILTERS)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${name}/*.c")
-  target_sources(h5press_filters PRIVATE ${sources})
+  h5press_add_sources(h5press_filters ${sources})
   string(APPEND each_filter " X(${name})")
   if(NOT H5PRESS_CODECS_ONLY)
     add_library(h5press_${name} MODULE ../common/hdf5/plugin.c)

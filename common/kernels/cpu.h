@@ -1,19 +1,25 @@
-/* Run-time choice between the scalar kernels and the vector ones (AVX2 or NEON). */
+/* The instruction sets of this build, and the choice among them at run time. */
 #pragma once
+
+#include "common/kernels/sets.h"
 
 #include <stdbool.h>
 
-#if defined(__x86_64__) || (defined(__aarch64__) && defined(__AARCH64EL__))
-#define H5PRESS_HAVE_SIMD 1
-/* The kernel `name_simd` where it can run, otherwise `name_scalar`. */
-#define H5PRESS_KERNEL(name) (h5press_simd_enabled() ? name##_simd : name##_scalar)
-#else
-#define H5PRESS_HAVE_SIMD 0
-#define H5PRESS_KERNEL(name) name##_scalar
-#endif
+/* The scalar set comes first, and the fastest last. */
+#define H5PRESS_SET_CONSTANT(set, unused) H5PRESS_SET_##set,
+enum h5press_set { H5PRESS_EACH_SET(H5PRESS_SET_CONSTANT, ) H5PRESS_SETS };
 
-/* True if the CPU has the instructions and H5PRESS_SIMD=0 is not in the environment. */
-bool h5press_simd_enabled(void);
+/* The fastest set that the CPU has, or the scalar one if H5PRESS_SIMD=0 is in the environment. */
+enum h5press_set h5press_set_in_use(void);
 
-/* For tests: switches the vector kernels off, or back on where the CPU has them. */
+static inline bool h5press_simd_enabled(void)
+{
+    return h5press_set_in_use() != H5PRESS_SET_scalar;
+}
+
+/* For tests: switches the whole process to `set`. Does nothing and returns false if the CPU lacks
+ * it. */
+bool h5press_use_set(enum h5press_set set);
+
+/* For tests: switches to the fastest set that the CPU has, or to the scalar one. */
 void h5press_simd_allow(bool allow);

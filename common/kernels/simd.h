@@ -1,5 +1,6 @@
 /*
- * One vector vocabulary for AVX2 and NEON, so that each vector kernel is written once.
+ * Superseded by kernel.h and vector.h. One vector vocabulary for AVX2 and NEON, so that each vector
+ * kernel is written once.
  *
  * Arithmetic and comparisons are the compilers' vector operators. This file adds the operations
  * that have no operator. Every function that uses a vector must be marked SIMD.
@@ -8,6 +9,13 @@
 
 #include "common/kernels/cpu.h"
 #include "common/util.h"
+#if defined(__x86_64__) || (defined(__aarch64__) && defined(__AARCH64EL__))
+#define H5PRESS_HAVE_SIMD 1
+#define H5PRESS_KERNEL(name) (h5press_simd_enabled() ? name##_simd : name##_scalar)
+#else
+#define H5PRESS_HAVE_SIMD 0
+#define H5PRESS_KERNEL(name) name##_scalar
+#endif
 
 #if H5PRESS_HAVE_SIMD
 

@@ -1,0 +1,133 @@
+/* The vocabulary of common/kernels/vector.h in AVX2. */
+#pragma once
+
+#include <immintrin.h>
+
+#define HAVE_VECTORS 1
+#define VEC_BYTES ((size_t)32)
+#define VEC_REGISTER "x"
+
+#include "common/kernels/sets/types.h"
+
+enum {
+    /* Orders of the four words in each 16-byte half. */
+    SWAP_PAIRS = _MM_SHUFFLE(1, 0, 3, 2),
+    SWAP_NEIGHBOURS = _MM_SHUFFLE(2, 3, 0, 1),
+    LAST_PAIR = _MM_SHUFFLE(3, 2, 3, 2),
+    LAST_WORD = _MM_SHUFFLE(3, 3, 3, 3),
+    /* Orders of the two halves. */
+    SWAP_HALVES = 0x01,
+    LOW_HALF_UP = 0x08, /* and zeros below */
+    HIGH_HALF_TWICE = 0x11,
+};
+
+ALWAYS_INLINE vu32 vselect(vu32 mask, vu32 yes, vu32 no)
+{
+    return (vu32)_mm256_blendv_epi8((__m256i)no, (__m256i)yes, (__m256i)mask);
+}
+
+ALWAYS_INLINE bool vany(vu32 v)
+{
+    return !_mm256_testz_si256((__m256i)v, (__m256i)v);
+}
+
+ALWAYS_INLINE vu32 vmax(vu32 a, vu32 b)
+{
+    return (vu32)_mm256_max_epu32((__m256i)a, (__m256i)b);
+}
+
+ALWAYS_INLINE vu32 vpermute(vu32 v, vu32 index)
+{
+    return (vu32)_mm256_permutevar8x32_epi32((__m256i)v, (__m256i)index);
+}
+
+ALWAYS_INLINE vu32 vwiden(const uint8_t *from)
+{
+    return (vu32)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)from));
+}
+
+ALWAYS_INLINE vu32 vnarrow(const vu32 v[4])
+{
+    __m256i bytes = _mm256_packus_epi16(_mm256_packus_epi32((__m256i)v[0], (__m256i)v[1]),
+                                        _mm256_packus_epi32((__m256i)v[2], (__m256i)v[3]));
+    return vpermute((vu32)bytes, (vu32){0, 4, 1, 5, 2, 6, 3, 7});
+}
+
+ALWAYS_INLINE vu32 vpick(const uint8_t *from, vu32 index)
+{
+    return (vu32)_mm256_shuffle_epi8(_mm256_set1_epi64x((long long)load_le(from, 8)),
+                                     (__m256i)index);
+}
+
+ALWAYS_INLINE void vsqueeze(uint8_t *to, vu16 v)
+{
+    _mm_storeu_si128((__m128i *)to, _mm_packus_epi16(_mm256_castsi256_si128((__m256i)v),
+                                                     _mm256_extracti128_si256((__m256i)v, 1)));
+}
+
+ALWAYS_INLINE uint32_t vsum(vu32 v)
+{
+    v += (vu32)_mm256_permute2x128_si256((__m256i)v, (__m256i)v, SWAP_HALVES);
+    v += (vu32)_mm256_shuffle_epi32((__m256i)v, SWAP_PAIRS);
+    return (v + (vu32)_mm256_shuffle_epi32((__m256i)v, SWAP_NEIGHBOURS))[0];
+}
+
+ALWAYS_INLINE uint32_t vlargest(vu32 v)
+{
+    v = vmax(v, (vu32)_mm256_permute2x128_si256((__m256i)v, (__m256i)v, SWAP_HALVES));
+    v = vmax(v, (vu32)_mm256_shuffle_epi32((__m256i)v, SWAP_PAIRS));
+    return vmax(v, (vu32)_mm256_shuffle_epi32((__m256i)v, SWAP_NEIGHBOURS))[0];
+}
+
+ALWAYS_INLINE uint32_t vbits(vu32 mask, size_t size)
+{
+    return (uint32_t)(size == 4 ? _mm256_movemask_ps((__m256)mask)
+                                : _mm256_movemask_pd((__m256d)mask));
+}
+
+ALWAYS_INLINE vu32 vprefix(vu32 v, size_t size)
+{
+    if (size == 8) {
+        vu64 w = (vu64)v + (vu64)_mm256_slli_si256((__m256i)v, 8);
+        __m256i ends = _mm256_shuffle_epi32((__m256i)w, LAST_PAIR);
+        return (vu32)(w + (vu64)_mm256_permute2x128_si256(ends, ends, LOW_HALF_UP));
+    }
+    v += (vu32)_mm256_slli_si256((__m256i)v, 4);
+    v += (vu32)_mm256_slli_si256((__m256i)v, 8);
+    __m256i ends = _mm256_shuffle_epi32((__m256i)v, LAST_WORD);
+    return v + (vu32)_mm256_permute2x128_si256(ends, ends, LOW_HALF_UP);
+}
+
+ALWAYS_INLINE vu32 vlast(vu32 v, size_t size)
+{
+    __m256i ends = size == 4 ? _mm256_shuffle_epi32((__m256i)v, LAST_WORD)
+                             : _mm256_shuffle_epi32((__m256i)v, LAST_PAIR);
+    return (vu32)_mm256_permute2x128_si256(ends, ends, HIGH_HALF_TWICE);
+}
+
+ALWAYS_INLINE vu32 vto_int(vu32 v, size_t size)
+{
+    vf64 shifter = (vf64){0} + 0x1p52;
+    return size == 4 ? (vu32)_mm256_cvtps_epi32((__m256)v)
+                     : (vu32)((vu64)((vf64)v + shifter) - (vu64)shifter);
+}
+
+ALWAYS_INLINE vu32 vzip_low(vu32 a, vu32 b)
+{
+    return (vu32)_mm256_unpacklo_epi8((__m256i)a, (__m256i)b);
+}
+
+ALWAYS_INLINE vu32 vzip_high(vu32 a, vu32 b)
+{
+    return (vu32)_mm256_unpackhi_epi8((__m256i)a, (__m256i)b);
+}
+
+ALWAYS_INLINE vu32 vload_lanes(const uint8_t *from, size_t stride)
+{
+    return (vu32)_mm256_loadu2_m128i((const __m128i *)(from + stride), (const __m128i *)from);
+}
+
+ALWAYS_INLINE void vstore_lanes(uint8_t *to, size_t stride, vu32 v)
+{
+    _mm256_storeu2_m128i((__m128i *)(to + stride), (__m128i *)to, (__m256i)v);
+}

@@ -1,0 +1,108 @@
+/* The vocabulary of common/kernels/vector.h in NEON, for little-endian 64-bit Arm. */
+#pragma once
+
+#include <arm_neon.h>
+
+#define HAVE_VECTORS 1
+#define VEC_BYTES ((size_t)16)
+#define VEC_REGISTER "w"
+
+#include "common/kernels/sets/types.h"
+
+ALWAYS_INLINE vu32 vselect(vu32 mask, vu32 yes, vu32 no)
+{
+    return (vu32)vbslq_u32((uint32x4_t)mask, (uint32x4_t)yes, (uint32x4_t)no);
+}
+
+ALWAYS_INLINE bool vany(vu32 v)
+{
+    return vmaxvq_u32((uint32x4_t)v) != 0;
+}
+
+ALWAYS_INLINE vu32 vmax(vu32 a, vu32 b)
+{
+    return (vu32)vmaxq_u32((uint32x4_t)a, (uint32x4_t)b);
+}
+
+ALWAYS_INLINE vu32 vpermute(vu32 v, vu32 index)
+{
+    return (vu32)vqtbl1q_u8((uint8x16_t)v, (uint8x16_t)(index * 0x04040404U + 0x03020100U));
+}
+
+ALWAYS_INLINE vu32 vwiden(const uint8_t *from)
+{
+    return (vu32)vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(load_le(from, 4)))));
+}
+
+ALWAYS_INLINE vu32 vnarrow(const vu32 v[4])
+{
+    return (vu32)vuzp1q_u8(vuzp1q_u8((uint8x16_t)v[0], (uint8x16_t)v[1]),
+                           vuzp1q_u8((uint8x16_t)v[2], (uint8x16_t)v[3]));
+}
+
+ALWAYS_INLINE vu32 vpick(const uint8_t *from, vu32 index)
+{
+    return (vu32)vqtbl1q_u8(vcombine_u8(vld1_u8(from), vdup_n_u8(0)), (uint8x16_t)index);
+}
+
+ALWAYS_INLINE void vsqueeze(uint8_t *to, vu16 v)
+{
+    vst1_u8(to, vmovn_u16((uint16x8_t)v));
+}
+
+ALWAYS_INLINE uint32_t vsum(vu32 v)
+{
+    return vaddvq_u32((uint32x4_t)v);
+}
+
+ALWAYS_INLINE uint32_t vlargest(vu32 v)
+{
+    return vmaxvq_u32((uint32x4_t)v);
+}
+
+ALWAYS_INLINE uint32_t vbits(vu32 mask, size_t size)
+{
+    return vsum(mask & (size == 4 ? (vu32){1, 2, 4, 8} : (vu32){1, 0, 2, 0}));
+}
+
+ALWAYS_INLINE vu32 vprefix(vu32 v, size_t size)
+{
+    uint32x4_t zero = vdupq_n_u32(0);
+    if (size == 8)
+        return (vu32)((vu64)v + (vu64)vextq_u32(zero, (uint32x4_t)v, 2));
+    v += (vu32)vextq_u32(zero, (uint32x4_t)v, 3);
+    return v + (vu32)vextq_u32(zero, (uint32x4_t)v, 2);
+}
+
+ALWAYS_INLINE vu32 vlast(vu32 v, size_t size)
+{
+    return size == 4 ? (vu32)vdupq_laneq_u32((uint32x4_t)v, 3)
+                     : (vu32)vdupq_laneq_u64((uint64x2_t)v, 1);
+}
+
+ALWAYS_INLINE vu32 vto_int(vu32 v, size_t size)
+{
+    return size == 4 ? (vu32)vcvtnq_s32_f32((float32x4_t)v) : (vu32)vcvtnq_s64_f64((float64x2_t)v);
+}
+
+ALWAYS_INLINE vu32 vzip_low(vu32 a, vu32 b)
+{
+    return (vu32)vzip1q_u8((uint8x16_t)a, (uint8x16_t)b);
+}
+
+ALWAYS_INLINE vu32 vzip_high(vu32 a, vu32 b)
+{
+    return (vu32)vzip2q_u8((uint8x16_t)a, (uint8x16_t)b);
+}
+
+ALWAYS_INLINE vu32 vload_lanes(const uint8_t *from, size_t stride)
+{
+    (void)stride;
+    return vload(from);
+}
+
+ALWAYS_INLINE void vstore_lanes(uint8_t *to, size_t stride, vu32 v)
+{
+    (void)stride;
+    vstore(to, v);
+}

@@ -1,0 +1,109 @@
+/*
+ * The vector vocabulary, for *_kernel.c files only. It lets a kernel be written once for all
+ * instruction sets. Arithmetic and comparisons are the compilers' vector operators, on the types
+ * of sets/types.h. A word is 32 bits. What has no operator is defined by the header of the set that
+ * is being compiled, in sets/, which is the place for intrinsics:
+ *
+ * HAVE_VECTORS    0 for the scalar set, which defines nothing else
+ * VEC_BYTES       the length of a vector: 16 or 32
+ * VEC_REGISTER    the constraint for a vector in inline assembly
+ * vselect         each byte from `yes` where `mask` is all ones, from `no` where it is zero
+ * vany            whether any bit is set
+ * vmax            of unsigned words
+ * vpermute        word i is v[index[i]]
+ * vwiden          VEC_WORDS bytes from memory, each to a word
+ * vnarrow         four vectors of words below 256 to one vector of bytes, in order
+ * vsum, vlargest  of the unsigned words
+ * vbits           one bit for each lane of a comparison's result
+ * vprefix         each lane plus all lanes before it; vlast spreads the last lane
+ * vto_int         non-negative floats to the nearest integers: below 2^31, or 2^52 for size 8
+ * vsqueeze        16-bit values below 256 to VEC_BYTES / 2 bytes in memory
+ * vpick           byte i is from[index[i]], for indexes below 8; reads 8 bytes
+ * vzip_low/high   interleaves the bytes of the low or high halves of each 16 bytes
+ * vload_lanes     the i-th 16 bytes from `from + i * stride`; vstore_lanes is its inverse
+ */
+#pragma once
+
+#include "common/kernels/kernel.h"
+#include "common/util.h"
+
+#ifndef H5PRESS_SET
+#error "only a file named *_kernel.c is compiled for each instruction set"
+#endif
+#include H5PRESS_SET_HEADER
+
+#define NAME_IN_SET(name, set) name##_##set
+#define NAME_IN_EXPANDED_SET(name, set) NAME_IN_SET(name, set)
+/* The version of a kernel for the set that is being compiled: to define it, or to call it. */
+#define THIS_SET(name) NAME_IN_EXPANDED_SET(name, H5PRESS_SET)
+
+#if HAVE_VECTORS
+
+/*
+ * Operations on lanes of `size` bytes, 4 or 8. With a constant size each is one instruction, which
+ * lets a kernel serve both widths. Comparisons give all ones or zero; vless is signed.
+ */
+ALWAYS_INLINE vu32 vsplat(uint64_t value, size_t size)
+{
+    return size == 4 ? (vu32){0} + (uint32_t)value : (vu32)((vu64){0} + value);
+}
+
+ALWAYS_INLINE vu32 vadd(vu32 a, vu32 b, size_t size)
+{
+    return size == 4 ? a + b : (vu32)((vu64)a + (vu64)b);
+}
+
+ALWAYS_INLINE vu32 vsub(vu32 a, vu32 b, size_t size)
+{
+    return size == 4 ? a - b : (vu32)((vu64)a - (vu64)b);
+}
+
+ALWAYS_INLINE vu32 vshift_left(vu32 v, unsigned bits, size_t size)
+{
+    return size == 4 ? v << bits : (vu32)((vu64)v << bits);
+}
+
+ALWAYS_INLINE vu32 vshift_right(vu32 v, unsigned bits, size_t size)
+{
+    return size == 4 ? v >> bits : (vu32)((vu64)v >> bits);
+}
+
+ALWAYS_INLINE vu32 vequal(vu32 a, vu32 b, size_t size)
+{
+    return size == 4 ? (vu32)(a == b) : (vu32)((vu64)a == (vu64)b);
+}
+
+ALWAYS_INLINE vu32 vless(vu32 a, vu32 b, size_t size)
+{
+    return size == 4 ? (vu32)((vi32)a < (vi32)b) : (vu32)((vi64)a < (vi64)b);
+}
+
+/* The inverse of vto_int, over the same range. */
+ALWAYS_INLINE vu32 vto_float(vu32 v, size_t size)
+{
+    vf64 shifter = (vf64){0} + 0x1p52;
+    return size == 4 ? (vu32) __builtin_convertvector((vi32)v, vf32)
+                     : (vu32)((vf64)((vu64)v | (vu64)shifter) - shifter);
+}
+
+ALWAYS_INLINE vu32 vfadd(vu32 a, vu32 b, size_t size)
+{
+    return size == 4 ? (vu32)((vf32)a + (vf32)b) : (vu32)((vf64)a + (vf64)b);
+}
+
+ALWAYS_INLINE vu32 vfsub(vu32 a, vu32 b, size_t size)
+{
+    return size == 4 ? (vu32)((vf32)a - (vf32)b) : (vu32)((vf64)a - (vf64)b);
+}
+
+ALWAYS_INLINE vu32 vfmul(vu32 a, vu32 b, size_t size)
+{
+    return size == 4 ? (vu32)((vf32)a * (vf32)b) : (vu32)((vf64)a * (vf64)b);
+}
+
+ALWAYS_INLINE vu32 vfdiv(vu32 a, vu32 b, size_t size)
+{
+    return size == 4 ? (vu32)((vf32)a / (vf32)b) : (vu32)((vf64)a / (vf64)b);
+}
+
+#endif
