@@ -1,5 +1,7 @@
 #include "common/codec/filter.h"
 
+#include "common/ieee.h"
+
 const char *h5press_filter_name(int id)
 {
     static const struct {
@@ -25,15 +27,32 @@ const char *h5press_filter_name(int id)
     return NULL;
 }
 
+static bool can_change(struct h5press_rounding rounding, const struct h5press_element *element)
+{
+    if (element->kind != H5PRESS_FLOAT || rounding.kind == H5PRESS_ROUND_NONE)
+        return false;
+    return rounding.kind != H5PRESS_ROUND_BITS ||
+           rounding.precision < (int)ieee_mantissa_bits(element->size);
+}
+
 bool h5press_check_rounding_order(const struct h5press_dataset *dataset,
-                                  struct h5press_error *error)
+                                  struct h5press_rounding rounding, struct h5press_error *error)
 {
     int id = dataset->rounding_hazard;
-    if (dataset->element.kind != H5PRESS_FLOAT || id == 0)
+    if (id == 0 || !can_change(rounding, &dataset->element))
         return true;
     const char *name = h5press_filter_name(id);
     return h5press_fail(error,
                         "cannot round floats behind filter %d (%s); put the rounding filter first "
                         "in the pipeline, or behind one shuffle or passthrough only",
                         id, name ? name : "another plugin");
+}
+
+void h5press_inherit_fill(struct h5press_element *element, const struct h5press_element *earlier)
+{
+    bool same_type = element->kind == earlier->kind && element->size == earlier->size;
+    if (same_type && !element->has_fill && earlier->has_fill) {
+        element->has_fill = true;
+        element->fill = earlier->fill;
+    }
 }

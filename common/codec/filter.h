@@ -3,6 +3,7 @@
 
 #include "common/codec/element.h"
 #include "common/codec/error.h"
+#include "common/codec/rounding.h"
 #include "common/codec/workspace.h"
 
 enum h5press_filter_id {
@@ -66,8 +67,13 @@ enum h5press_outcome { H5PRESS_DECODED, H5PRESS_NO_ROOM, H5PRESS_FAILED };
  */
 struct h5press_filter {
     int id;
-    const char *name;
-    bool may_round; /* it can change values, so it depends on configure() having seen the type */
+    const char *name;       /* as HDF5 stores it */
+    const char *short_name; /* as the command prints it */
+    bool may_round;
+
+    /* The rounding that the values ask for. NULL for a filter that never changes a value; any other
+     * depends on configure() having seen the type. */
+    struct h5press_rounding (*rounding)(const unsigned *values, size_t count);
 
     /* Checks the user's values and turns them into the stored ones. What follows the user's
      * values may be left over from another dataset, and is overwritten. */
@@ -97,7 +103,13 @@ struct h5press_filter {
 
 /* For configure(): refuses to round floats at a place in the pipeline where that is unsafe. */
 bool h5press_check_rounding_order(const struct h5press_dataset *dataset,
-                                  struct h5press_error *error);
+                                  struct h5press_rounding rounding, struct h5press_error *error);
+
+/*
+ * For configure(): takes the fill from the stored values of the dataset that is being copied, if
+ * the copy shows none. nccopy and NCO turn filling off, which hides _FillValue from a filter.
+ */
+void h5press_inherit_fill(struct h5press_element *element, const struct h5press_element *earlier);
 
 /* The short name of a built-in or h5press filter; NULL for any other id. */
 const char *h5press_filter_name(int id);

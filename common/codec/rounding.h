@@ -13,6 +13,8 @@ struct h5press_rounding {
     int precision; /* decimal places, or mantissa bits */
 };
 
+#define H5PRESS_NO_ROUNDING ((struct h5press_rounding){H5PRESS_ROUND_NONE, 0})
+
 /* Checks the precision against the kind's range. */
 bool h5press_rounding_check(struct h5press_rounding rounding, struct h5press_error *error);
 

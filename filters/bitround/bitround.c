@@ -1,17 +1,63 @@
 /*
  * bitround: keeps the leading mantissa bits of floats, under the registered id.
- * Stored: [bits, element bytes, has fill, fill low, fill high], as in other plugins. Those five
- * cannot say that the data is big-endian or shuffled; only then a sixth value follows.
+ *
+ * Stored: [bits, element bytes, has fill, fill low, fill high, form]. Other plugins share the first
+ * five, which cannot say that the floats are big-endian or shuffled. So for such data the element
+ * bytes are 0, which no plugin rounds, and the form, our own value, tells the rest.
  */
 #include "common/codec/filter.h"
-#include "common/codec/rounding.h"
 
-enum { BITS, ELEMENT_BYTES, HAS_FILL, FILL_LOW, FILL_HIGH, LAYOUT };
-enum { LAYOUT_BIG_ENDIAN = 1, LAYOUT_SHUFFLED = 2, LAYOUT_VERSION = 1 << 8 };
+enum { BITS, ELEMENT_BYTES, HAS_FILL, FILL_LOW, FILL_HIGH, FORM, STORED_VALUES };
 
-static struct h5press_rounding rounding_of(const unsigned *values)
+/*
+ * The form is a layout's base plus flags. NCO hands a variable's last stored value, alone, to the
+ * variables that it copies next. Layout 2's form is then 56 to 63 bits, more than any float has.
+ */
+enum { FORM_BIG_ENDIAN = 1, FORM_SHUFFLED = 2, FORM_FLOAT64 = 4, FORM_FLAGS = 7 };
+enum { FORM_LAYOUT_1 = 256, FORM_LAYOUT_2 = 56 };
+
+static struct h5press_rounding rounding_of(const unsigned *values, size_t count)
 {
+    if (count <= BITS)
+        return H5PRESS_NO_ROUNDING;
     return (struct h5press_rounding){H5PRESS_ROUND_BITS, (int)values[BITS]};
+}
+
+/* Returns false for an unknown layout. The kind is opaque unless the values describe floats. */
+static bool read_element(const unsigned *values, size_t count, struct h5press_element *element)
+{
+    *element = (struct h5press_element){.kind = H5PRESS_OPAQUE, .size = 1};
+    if (count <= FILL_HIGH)
+        return true;
+    unsigned form = count > FORM ? values[FORM] : FORM_LAYOUT_1;
+    unsigned layout = form & ~(unsigned)FORM_FLAGS;
+    size_t size = values[ELEMENT_BYTES];
+    if (layout == FORM_LAYOUT_2 && (form & (FORM_BIG_ENDIAN | FORM_SHUFFLED)))
+        size = form & FORM_FLOAT64 ? sizeof(double) : sizeof(float);
+    if (size != sizeof(float) && size != sizeof(double))
+        return true;
+    uint64_t fill_high = size == sizeof(double) ? values[FILL_HIGH] : 0;
+    *element = (struct h5press_element){
+        .kind = H5PRESS_FLOAT,
+        .size = size,
+        .big_endian = form & FORM_BIG_ENDIAN,
+        .shuffled = form & FORM_SHUFFLED,
+        .has_fill = values[HAS_FILL],
+        .fill = values[HAS_FILL] ? values[FILL_LOW] | fill_high << 32 : 0,
+    };
+    return layout == FORM_LAYOUT_1 || layout == FORM_LAYOUT_2;
+}
+
+static void write_element(const struct h5press_element *element, unsigned *values)
+{
+    bool others_can_round = !element->big_endian && !element->shuffled;
+    values[ELEMENT_BYTES] = others_can_round ? (unsigned)element->size : 0;
+    values[HAS_FILL] = element->has_fill;
+    values[FILL_LOW] = (uint32_t)element->fill;
+    values[FILL_HIGH] = (uint32_t)(element->fill >> 32);
+    values[FORM] = FORM_LAYOUT_2 | (element->big_endian ? FORM_BIG_ENDIAN : 0) |
+                   (element->shuffled ? FORM_SHUFFLED : 0) |
+                   (element->size == sizeof(double) ? FORM_FLOAT64 : 0);
 }
 
 static bool configure(const struct h5press_dataset *dataset, struct h5press_values *values,
@@ -20,49 +66,43 @@ static bool configure(const struct h5press_dataset *dataset, struct h5press_valu
     if (values->count == 0)
         return h5press_fail(error, "the bits are missing; give the number of mantissa bits to "
                                    "keep as the first value");
-    if (!h5press_rounding_check(rounding_of(values->at), error) ||
-        !h5press_check_rounding_order(dataset, error))
+    struct h5press_rounding rounding = rounding_of(values->at, values->count);
+    if (!h5press_rounding_check(rounding, error) ||
+        !h5press_check_rounding_order(dataset, rounding, error))
         return false;
     /* Other types store 0 element bytes, so that no plugin takes them for floats. */
     struct h5press_element element = {.size = 0};
     if (dataset->element.kind == H5PRESS_FLOAT)
         element = dataset->element;
-    unsigned layout =
-        (element.big_endian ? LAYOUT_BIG_ENDIAN : 0) | (element.shuffled ? LAYOUT_SHUFFLED : 0);
-    *values = (struct h5press_values){layout ? LAYOUT + 1 : LAYOUT,
-                                      {values->at[BITS], (unsigned)element.size, element.has_fill,
-                                       (uint32_t)element.fill, (uint32_t)(element.fill >> 32),
-                                       LAYOUT_VERSION | layout}};
+    struct h5press_element earlier;
+    if (read_element(values->at, values->count, &earlier))
+        h5press_inherit_fill(&element, &earlier);
+    write_element(&element, values->at);
+    values->count = STORED_VALUES;
     return true;
 }
 
 static bool encode(const struct h5press_call *call, uint8_t *data, size_t size)
 {
-    const unsigned *values = call->values;
-    if (call->count < LAYOUT || (values[ELEMENT_BYTES] != 4 && values[ELEMENT_BYTES] != 8))
+    struct h5press_element element;
+    if (!read_element(call->values, call->count, &element))
+        return h5press_fail(call->error, "unknown sixth stored value %u; upgrade h5press",
+                            call->values[FORM]);
+    if (element.kind != H5PRESS_FLOAT)
         return true;
-    unsigned layout = call->count > LAYOUT ? values[LAYOUT] : LAYOUT_VERSION;
-    if ((layout & ~(unsigned)(LAYOUT_BIG_ENDIAN | LAYOUT_SHUFFLED)) != LAYOUT_VERSION)
-        return h5press_fail(call->error, "unknown sixth stored value %u; upgrade h5press", layout);
-    uint64_t fill_high = values[ELEMENT_BYTES] == 8 ? values[FILL_HIGH] : 0;
-    struct h5press_element element = {
-        .kind = H5PRESS_FLOAT,
-        .size = values[ELEMENT_BYTES],
-        .big_endian = layout & LAYOUT_BIG_ENDIAN,
-        .shuffled = layout & LAYOUT_SHUFFLED,
-        .has_fill = values[HAS_FILL],
-        .fill = values[FILL_LOW] | fill_high << 32,
-    };
-    if (!h5press_rounding_check(rounding_of(values), call->error))
+    struct h5press_rounding rounding = rounding_of(call->values, call->count);
+    if (!h5press_rounding_check(rounding, call->error))
         return false;
-    h5press_round_chunk(rounding_of(values), &element, data, size);
+    h5press_round_chunk(rounding, &element, data, size);
     return true;
 }
 
 const struct h5press_filter h5press_bitround_filter = {
     .id = H5PRESS_ID_BITROUND,
     .name = "h5press bitround",
+    .short_name = "bitround",
     .may_round = true,
+    .rounding = rounding_of,
     .configure = configure,
     .encode_in_place = encode,
 };

@@ -1,104 +1,13 @@
-/*
- * predict: a lossless codec for numeric arrays, with optional rounding ahead of it.
- * Stored values: [mode, precision, version, element (3), size is exact, rank, shape...].
- */
+/* predict: a lossless codec for numeric arrays, with optional rounding ahead of it. */
 #include "filters/predict/methods.h"
 
 #include "common/codec/fpenv.h"
 #include "common/codec/zstd_context.h"
+#include "filters/predict/stored_values.h"
 
 #include <libdeflate.h>
 
-enum {
-    MODE,
-    PRECISION,
-    VERSION,
-    ELEMENT,
-    IS_EXACT = ELEMENT + H5PRESS_ELEMENT_VALUES,
-    RANK,
-    SHAPE
-};
-enum { LAYOUT_VERSION = 1, MAX_TAIL = 64, MIN_SEGMENT_BYTES = 6 };
-_Static_assert(SHAPE + MAX_AXES <= H5PRESS_MAX_VALUES, "the shape must fit the stored values");
-
-static bool read_rounding(const unsigned *values, size_t count, struct h5press_rounding *rounding,
-                          struct h5press_error *error)
-{
-    unsigned mode = count > MODE ? values[MODE] : 0;
-    if (mode > H5PRESS_ROUND_BITS)
-        return h5press_fail(error,
-                            "mode %d is unknown; use 0 (lossless), 1 (decimal places) or 2 "
-                            "(mantissa bits)",
-                            (int)mode);
-    if (mode != 0 && count <= PRECISION)
-        return h5press_fail(error,
-                            "the precision is missing; mode %u needs the number of %s as "
-                            "the second value",
-                            mode, mode == 1 ? "digits" : "mantissa bits");
-    *rounding = (struct h5press_rounding){(enum h5press_rounding_kind)mode,
-                                          mode ? (int)values[PRECISION] : 0};
-    return h5press_rounding_check(*rounding, error);
-}
-
-static bool configure(const struct h5press_dataset *dataset, struct h5press_values *values,
-                      struct h5press_error *error)
-{
-    struct h5press_rounding rounding;
-    if (!read_rounding(values->at, values->count, &rounding, error) ||
-        (rounding.kind != H5PRESS_ROUND_NONE && !h5press_check_rounding_order(dataset, error)))
-        return false;
-    *values =
-        (struct h5press_values){0, {rounding.kind, (unsigned)rounding.precision, LAYOUT_VERSION}};
-    values->at[IS_EXACT] = dataset->size_is_exact;
-
-    /* Axes of length 1 are dropped, and the slowest are merged if there are too many. */
-    struct h5press_element element = {.size = 1};
-    unsigned *shape = &values->at[SHAPE];
-    size_t rank = 0;
-    size_t elements = 1;
-    for (int axis = 0; axis < dataset->rank; axis++) {
-        if (dataset->chunk[axis] < 2)
-            continue;
-        if (rank == MAX_AXES) {
-            shape[1] *= shape[0];
-            memmove(shape, shape + 1, --rank * sizeof *shape);
-        }
-        shape[rank++] = (unsigned)dataset->chunk[axis];
-        elements *= dataset->chunk[axis];
-    }
-    if (dataset->is_array && elements * dataset->element.size == dataset->chunk_bytes) {
-        element = dataset->element;
-    } else {
-        rank = 0;
-        elements = dataset->chunk_bytes;
-    }
-    if (rank == 0)
-        shape[rank++] = (unsigned)elements;
-    h5press_element_pack(&element, &values->at[ELEMENT]);
-    values->at[RANK] = (unsigned)rank;
-    values->count = SHAPE + rank;
-    return true;
-}
-
-/* Sets the header's element, shape and sizes from the stored values, if set_local made them. */
-static bool read_layout(const struct h5press_call *call, struct header *header)
-{
-    const unsigned *values = call->values;
-    if (call->count <= SHAPE || values[VERSION] != LAYOUT_VERSION || values[RANK] > MAX_AXES ||
-        call->count != SHAPE + values[RANK] ||
-        !h5press_element_unpack(&header->element, &values[ELEMENT]))
-        return false;
-    header->rank = values[RANK];
-    header->bytes = header->element.size;
-    for (unsigned axis = 0; axis < header->rank; axis++) {
-        header->shape[axis] = values[SHAPE + axis];
-        header->bytes *= header->shape[axis];
-        if (header->bytes == 0 || header->bytes > H5PRESS_MAX_CHUNK)
-            return false;
-    }
-    header->count = header->bytes / header->element.size;
-    return true;
-}
+enum { MAX_TAIL = 64, MIN_SEGMENT_BYTES = 6 };
 
 static size_t bound(size_t size)
 {
@@ -109,16 +18,22 @@ static size_t bound(size_t size)
 static bool describe(const struct h5press_call *call, const uint8_t *in, size_t size,
                      struct header *header, struct source *source)
 {
-    struct h5press_rounding rounding;
-    if (!read_rounding(call->values, call->count, &rounding, call->error))
+    struct predict_settings settings;
+    if (!h5press_predict_read_settings(call->values, call->count, &settings, call->error))
         return false;
-    *header = (struct header){.method = METHOD_PLAIN};
-    bool known = read_layout(call, header);
-    bool exact = known && call->values[IS_EXACT];
-    if (!known || size < header->bytes || size - header->bytes > (exact ? 0 : MAX_TAIL))
+    struct predict_array array;
+    bool known = h5press_predict_read_array(call->values, call->count, &array);
+    bool exact = known && array.size_is_exact;
+    if (known && size >= array.bytes && size - array.bytes <= (exact ? 0 : MAX_TAIL)) {
+        *header =
+            (struct header){.element = array.element, .rank = array.rank, .count = array.count};
+        memcpy(header->shape, array.shape, array.rank * sizeof *array.shape);
+    } else {
         *header = (struct header){
             .element.size = 1, .foreign_size = exact, .rank = 1, .shape = {size}, .count = size};
+    }
     header->bytes = size;
+    struct h5press_rounding rounding = settings.rounding;
     if (header->element.kind != H5PRESS_FLOAT || tail_bytes(header) != 0)
         rounding.kind = H5PRESS_ROUND_NONE;
     *source = (struct source){header->element, rounding, in, size};
@@ -188,9 +103,9 @@ static bool estimate(const struct h5press_call *call, const uint8_t *in, size_t 
                   payload)
         return h5press_fail(call->error, "damaged chunk: %zu stored bytes cannot hold %zu", payload,
                             header.bytes);
-    struct header stored;
-    if (!header.foreign_size && read_layout(call, &stored) && call->values[IS_EXACT] &&
-        stored.bytes != header.bytes)
+    struct predict_array stored;
+    if (!header.foreign_size && h5press_predict_read_array(call->values, call->count, &stored) &&
+        stored.size_is_exact && stored.bytes != header.bytes)
         return h5press_fail(call->error, "damaged chunk: it decodes to %zu bytes, not %zu",
                             header.bytes, stored.bytes);
     *result = (struct h5press_estimate){header.bytes, true};
@@ -215,8 +130,10 @@ static enum h5press_outcome decode(const struct h5press_call *call, const uint8_
 const struct h5press_filter h5press_predict_filter = {
     .id = H5PRESS_ID_PREDICT,
     .name = "h5press predict",
+    .short_name = "predict",
     .may_round = true,
-    .configure = configure,
+    .rounding = h5press_predict_rounding,
+    .configure = h5press_predict_configure,
     .bound = bound,
     .encode = encode,
     .estimate = estimate,

@@ -1,0 +1,35 @@
+/* What predict keeps in a dataset's filter values. docs/filters/predict.md gives the layouts. */
+#pragma once
+
+#include "common/codec/rounding.h"
+#include "filters/predict/format/header.h"
+
+enum predict_level { LEVEL_FAST = 1, LEVEL_SMALL = 2 };
+
+/* The user's values. */
+struct predict_settings {
+    struct h5press_rounding rounding;
+    enum predict_level level;
+};
+
+/* The array that every chunk of the dataset holds, as set_local saw it. */
+struct predict_array {
+    struct h5press_element element;
+    bool size_is_exact; /* no filter ahead changes a chunk's size */
+    unsigned rank;
+    size_t shape[MAX_AXES];
+    size_t count; /* the product of the shape */
+    size_t bytes;
+};
+
+/* Reads and checks the values that the user gives, which come first in every layout. */
+bool h5press_predict_read_settings(const unsigned *values, size_t count,
+                                   struct predict_settings *settings, struct h5press_error *error);
+
+/* Returns false if the values are not of a known layout, as when HDF5 has skipped set_local. */
+bool h5press_predict_read_array(const unsigned *values, size_t count, struct predict_array *array);
+
+/* For the descriptor. */
+struct h5press_rounding h5press_predict_rounding(const unsigned *values, size_t count);
+bool h5press_predict_configure(const struct h5press_dataset *dataset, struct h5press_values *values,
+                               struct h5press_error *error);
