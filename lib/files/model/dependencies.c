@@ -1,7 +1,7 @@
 #include "lib/files/model/dependencies.h"
 
-#include <stdio.h>
-#include <sys/stat.h>
+#include "lib/files/model/sources.h"
+
 #include <unistd.h>
 
 size_t h5press_count_places(const struct h5press_open_dataset *dataset)
@@ -26,69 +26,92 @@ struct h5press_place h5press_place(const struct h5press_open_dataset *dataset, s
     return place;
 }
 
-bool h5press_same_file(const char *a, const char *b)
+/* Writing the output must neither replace a source nor come before one in HDF5's search. */
+static bool check_untouched(const struct h5press_sources *sources, const char *output,
+                            struct h5press_error *error)
 {
-    struct stat first;
-    struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    bool exists = access(output, F_OK) == 0;
+    for (size_t i = 0; i < sources->count; i++) {
+        const struct h5press_source *source = &sources->at[i];
+        for (size_t step = 0; step < source->tried.count; step++) {
+            if (!h5press_same_place(source->tried.at[step], output))
+                continue;
+            if (source->found && !h5press_same_file(source->found, output))
+                return h5press_fail(error,
+                                    "%s: it takes data from %s, and would take it from %s "
+                                    "instead; write to another name",
+                                    source->owner, source->found, output);
+            if (exists)
+                return h5press_fail(error, "%s: it takes data from %s, which must not be replaced",
+                                    source->owner, output);
+        }
+    }
+    return true;
 }
 
-struct check {
-    const char *input;
-    const char *output;
-    struct h5press_names *warnings;
-    bool warned; /* of the current object */
-};
-
-static void beside(const char *file, const char *name, char path[PATH_MAX])
+/* `after` is the same source as the output sees it, or NULL. */
+static bool is_kept(const struct h5press_source *before, const struct h5press_source *after)
 {
-    const char *slash = *name == '/' ? NULL : strrchr(file, '/');
-    snprintf(path, PATH_MAX, "%.*s%s", slash ? (int)(slash + 1 - file) : 0, file, name);
+    if (!after || !after->found)
+        return false;
+    if (before->is_listed_file && after->is_listed_file)
+        return true;
+    return h5press_same_file(before->found, after->found);
 }
 
-/* HDF5 looks for a relative name beside the file, and in the working folder. */
-static bool check_name(struct check *check, const char *owner, const char *name,
-                       struct h5press_error *error)
+static bool warn_of_loss(const struct h5press_source *before, const struct h5press_source *after,
+                         size_t others, struct h5press_names *warnings, struct h5press_error *error)
 {
-    char before[PATH_MAX];
-    char after[PATH_MAX];
-    if (strcmp(name, ".") == 0)
-        return true;
-    beside(check->input, name, before);
-    beside(check->output, name, after);
-    if (h5press_same_file(before, check->output) || h5press_same_file(name, check->output))
-        return h5press_fail(error, "%s: it takes data from %s, which must not be replaced", owner,
-                            check->output);
-    if (check->warned || access(before, F_OK) != 0 || h5press_same_file(before, after))
-        return true;
-    check->warned = true;
-    return h5press_warn(check->warnings, error,
+    SCOPED char *more = others ? h5press_new_text(error, " The same goes for %zu more of its files.",
+                                                  others)
+                               : NULL;
+    if (after && after->found)
+        return h5press_warn(warnings, error,
+                            "%s takes data from '%s', which is %s for the input but %s for the "
+                            "output; check that they hold the same.%s",
+                            before->owner, before->name, before->found, after->found,
+                            more ? more : "");
+    return h5press_warn(warnings, error,
                         "%s takes data from '%s', which is beside the input but not beside "
-                        "the output; put it there too, or that data will read as missing",
-                        owner, name);
+                        "the output; put %s there too, or that data will read as missing.%s",
+                        before->owner, before->name, before->found, more ? more : "");
 }
 
-static bool check_object(struct check *check, const struct h5press_inventory *inventory,
-                         const struct h5press_object *object, struct h5press_error *error)
+/* One warning for each owner, which names the first of its files that the output loses. */
+static bool warn_of_losses(const struct h5press_sources *before,
+                           const struct h5press_sources *after, struct h5press_names *warnings,
+                           struct h5press_error *error)
 {
-    check->warned = false;
-    for (size_t i = 0; i < object->link_count; i++) {
-        const struct h5press_link *link = &inventory->links[object->first_link + i];
-        const char *file = NULL;
-        if (link->type == H5L_TYPE_EXTERNAL &&
-            H5Lunpack_elink_val(link->value, link->value_size, NULL, &file, NULL) >= 0 &&
-            !check_name(check, link->name, file, error))
+    for (size_t i = 0; i < before->count;) {
+        const char *owner = before->at[i].owner;
+        const struct h5press_source *first = NULL;
+        size_t lost = 0;
+        for (; i < before->count && strcmp(before->at[i].owner, owner) == 0; i++) {
+            const struct h5press_source *source = &before->at[i];
+            if (!source->found || is_kept(source, h5press_matching_source(after, source)))
+                continue;
+            if (lost++ == 0)
+                first = source;
+        }
+        if (first &&
+            !warn_of_loss(first, h5press_matching_source(after, first), lost - 1, warnings, error))
             return false;
     }
-    if (object->type != H5O_TYPE_DATASET)
-        return true;
-    SCOPED_DATASET dataset = {0};
-    if (!h5press_dataset_open(inventory->file, object->path, &dataset, error))
-        return h5press_blame(object, error);
-    for (size_t i = 0; i < h5press_count_places(&dataset); i++)
-        if (!check_name(check, object->path, h5press_place(&dataset, i).file, error))
-            return false;
+    return true;
+}
+
+/* A file that names itself, and not as ".", leaves its copy dependent on it. */
+static bool warn_of_input(const struct h5press_sources *after, const char *input,
+                          struct h5press_names *warnings, struct h5press_error *error)
+{
+    for (size_t i = 0; i < after->count; i++) {
+        const struct h5press_source *source = &after->at[i];
+        if (source->found && h5press_same_file(source->found, input))
+            return h5press_warn(warnings, error,
+                                "%s takes data from '%s', which is the input; keep the input, or "
+                                "give the output its name",
+                                source->owner, source->name);
+    }
     return true;
 }
 
@@ -96,9 +119,23 @@ bool h5press_check_dependencies(const struct h5press_inventory *inventory, const
                                 const char *output, struct h5press_names *warnings,
                                 struct h5press_error *error)
 {
-    struct check check = {input, output, warnings, false};
-    for (size_t i = 0; i < inventory->count; i++)
-        if (!check_object(&check, inventory, &inventory->objects[i], error))
+    /* This process's working folder may find what a later reader's does not, and the reverse. */
+    static const enum h5press_working_folder readers[] = {H5PRESS_WORK_BESIDE, H5PRESS_WORK_HERE};
+    size_t earlier_warnings = warnings->count;
+    for (size_t i = 0; i < COUNT_OF(readers); i++) {
+        SCOPED_SOURCES before = {0};
+        SCOPED_SOURCES after = {0};
+        if (!h5press_list_sources(inventory, input, readers[i], &before, error) ||
+            !check_untouched(&before, output, error))
             return false;
+        if (before.count == 0)
+            return true;
+        if (warnings->count > earlier_warnings)
+            continue;
+        if (!h5press_list_sources(inventory, output, readers[i], &after, error) ||
+            !warn_of_losses(&before, &after, warnings, error) ||
+            !warn_of_input(&after, input, warnings, error))
+            return false;
+    }
     return true;
 }

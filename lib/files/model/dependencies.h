@@ -4,6 +4,7 @@
 #include "lib/files/model/dataset.h"
 #include "lib/files/model/inventory.h"
 #include "lib/files/model/names.h"
+#include "lib/files/model/paths.h"
 
 #include <limits.h>
 
@@ -19,11 +20,9 @@ size_t h5press_count_places(const struct h5press_open_dataset *dataset);
 struct h5press_place h5press_place(const struct h5press_open_dataset *dataset, size_t index);
 
 /*
- * Fails if `output` is one of those files. Adds a warning for each object whose relative name
- * finds a file beside the input, but will not beside the output.
+ * Fails if `output` is one of those files, or would be found in place of one. Adds a warning for
+ * each dataset or link that finds a file from the input, but will not from the output.
  */
 bool h5press_check_dependencies(const struct h5press_inventory *inventory, const char *input,
                                 const char *output, struct h5press_names *warnings,
                                 struct h5press_error *error);
-
-bool h5press_same_file(const char *a, const char *b);

@@ -1,0 +1,20 @@
+/* Paths in the file system, and the strings that they are built from. */
+#pragma once
+
+#include "lib/files/model/h5.h"
+
+/* A formatted string for free(), or NULL with the error set. */
+char *h5press_new_text(struct h5press_error *error, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* The last part of a path. */
+const char *h5press_base_name(const char *path);
+
+/* The folder of a path with its final slash, such as "a/b/" or "./", for free(). */
+char *h5press_folder_of(const char *path, struct h5press_error *error);
+
+/* Whether both exist and are one file. */
+bool h5press_same_file(const char *a, const char *b);
+
+/* The same, or would be once a file is made under either name. */
+bool h5press_same_place(const char *a, const char *b);
