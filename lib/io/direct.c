@@ -1,8 +1,10 @@
 /* The threaded path: one job for each chunk. Only start and finish call HDF5. */
-#include "lib/io/transfer.h"
+#include "lib/io/direct.h"
 
 #include "lib/api.h"
+#include "lib/io/plain.h"
 #include "lib/io/pool.h"
+#include "lib/io/stored_chunk.h"
 #include "lib/registry.h"
 
 #include <stdlib.h>
@@ -29,26 +31,6 @@ static bool name_chunk(const struct job *job, struct h5press_error *error)
     return h5press_fail(error, "chunk at [%s]: %s",
                         h5press_format_extents(job->chunk.rank, job->chunk.start, ", ").text,
                         error->text);
-}
-
-bool h5press_read_stored_chunk(const struct h5press_host *host, hid_t dataset, const hsize_t *start,
-                               size_t room, struct h5press_buffer *buffer, uint32_t *mask,
-                               struct h5press_error *error)
-{
-    hsize_t stored = 0;
-    if (host->H5Dget_chunk_storage_size(dataset, start, &stored) < 0)
-        stored = 0;
-    buffer->size = stored;
-    *mask = 0;
-    if (stored == 0)
-        return true;
-    if (!h5press_buffer_reserve(buffer, max_u64(stored, room), error))
-        return false;
-    herr_t status =
-        host->read_chunk2
-            ? host->read_chunk2(dataset, H5P_DEFAULT, start, mask, buffer->data, &buffer->size)
-            : host->read_chunk(dataset, H5P_DEFAULT, start, mask, buffer->data);
-    return status >= 0 || h5press_fail_hdf5(host, error, "cannot read");
 }
 
 static enum h5press_start start(void *context, size_t slot, struct h5press_error *error)

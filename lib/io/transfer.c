@@ -1,43 +1,12 @@
 /* h5press_read() and h5press_write(): checks the request and picks the path. */
-#include "lib/io/transfer.h"
-
 #include "lib/api.h"
 #include "lib/h5press.h"
+#include "lib/io/direct.h"
+#include "lib/io/plain.h"
 #include "lib/io/pool.h"
 #include "lib/registry.h"
 
 #include <stdlib.h>
-
-bool h5press_transfer_plainly(const struct h5press_transfer *transfer,
-                              const struct h5press_box *part, struct h5press_error *error)
-{
-    const struct h5press_host *host = transfer->host;
-    hsize_t offset[H5PRESS_RANK_LIMIT];
-    for (int axis = 0; axis < part->rank; axis++)
-        offset[axis] = part->start[axis] - transfer->box.start[axis];
-    hid_t file = host->H5Dget_space(transfer->dataset);
-    hid_t memory = part->rank ? host->H5Screate_simple(part->rank, transfer->box.count, NULL)
-                              : host->H5Dget_space(transfer->dataset);
-    bool ok = file >= 0 && memory >= 0;
-    if (ok && part->rank > 0)
-        ok =
-            host->H5Sselect_hyperslab(file, H5S_SELECT_SET, part->start, NULL, part->count, NULL) >=
-                0 &&
-            host->H5Sselect_hyperslab(memory, H5S_SELECT_SET, offset, NULL, part->count, NULL) >= 0;
-    if (ok && transfer->writing)
-        ok = host->H5Dwrite(transfer->dataset, transfer->mem_type, memory, file, H5P_DEFAULT,
-                            transfer->memory) >= 0;
-    else if (ok)
-        ok = host->H5Dread(transfer->dataset, transfer->mem_type, memory, file, H5P_DEFAULT,
-                           transfer->memory) >= 0;
-    if (!ok)
-        h5press_fail_hdf5(host, error, transfer->writing ? "cannot write" : "cannot read");
-    if (file >= 0)
-        host->H5Sclose(file);
-    if (memory >= 0)
-        host->H5Sclose(memory);
-    return ok;
-}
 
 static bool set_box(struct h5press_transfer *transfer, const hsize_t *start, const hsize_t *count,
                     struct h5press_error *error)

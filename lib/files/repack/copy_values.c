@@ -2,7 +2,7 @@
 
 #include "lib/files/model/markers.h"
 
-#include "lib/io/transfer.h"
+#include "lib/io/stored_chunk.h"
 
 struct copier {
     const struct h5press_copy *copy;
