@@ -12,6 +12,7 @@ struct h5press_transfer {
     uint8_t *memory;
     struct h5press_box box;   /* what `memory` holds */
     struct h5press_box whole; /* the dataset */
+    hsize_t max_shape[H5PRESS_RANK_LIMIT];
     /* For the direct path: */
     struct h5press_pipeline pipeline;
     hsize_t chunk[H5PRESS_RANK_LIMIT];

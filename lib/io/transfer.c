@@ -8,6 +8,9 @@
 
 #include <stdlib.h>
 
+/* The value of H5F_ACC_RDWR. That macro calls into libhdf5, which this library does not link. */
+enum { OPEN_FOR_WRITING = 0x0001 };
+
 static bool set_box(struct h5press_transfer *transfer, const hsize_t *start, const hsize_t *count,
                     struct h5press_error *error)
 {
@@ -15,7 +18,7 @@ static bool set_box(struct h5press_transfer *transfer, const hsize_t *start, con
     hid_t space = host->H5Dget_space(transfer->dataset);
     if (space < 0)
         return h5press_fail_hdf5(host, error, "cannot get the dataset's shape");
-    int rank = host->H5Sget_simple_extent_dims(space, transfer->whole.count, NULL);
+    int rank = host->H5Sget_simple_extent_dims(space, transfer->whole.count, transfer->max_shape);
     host->H5Sclose(space);
     transfer->box.rank = transfer->whole.rank = rank;
     for (int axis = 0; axis < rank; axis++) {
@@ -30,20 +33,45 @@ static bool set_box(struct h5press_transfer *transfer, const hsize_t *start, con
     return rank >= 0 || h5press_fail(error, "cannot get the dataset's shape");
 }
 
+/* H5Dwrite_chunk does not check this, and fails only after it has changed the cached index. */
+static bool check_writable(const struct h5press_transfer *transfer, struct h5press_error *error)
+{
+    const struct h5press_host *host = transfer->host;
+    hid_t file = host->H5Iget_file_id(transfer->dataset);
+    if (file < 0)
+        return h5press_fail_hdf5(host, error, "cannot find the dataset's file");
+    unsigned intent = 0;
+    bool known = host->H5Fget_intent(file, &intent) >= 0 ||
+                 h5press_fail_hdf5(host, error, "cannot tell how the file was opened");
+    host->H5Fclose(file);
+    if (!known)
+        return false;
+    return (intent & OPEN_FOR_WRITING) ||
+           h5press_fail(error, "cannot write: the file is open read-only");
+}
+
 /* HDF5 has no direct chunk I/O under MPI. Only such files answer this question. */
 static bool is_parallel(const struct h5press_transfer *transfer)
 {
     herr_t (*get_atomicity)(hid_t, void *) = NULL;
-    hid_t (*get_file)(hid_t) = NULL;
     *(void **)&get_atomicity = h5press_host_symbol(transfer->host, "H5Fget_mpi_atomicity");
-    *(void **)&get_file = h5press_host_symbol(transfer->host, "H5Iget_file_id");
-    if (!get_atomicity || !get_file)
-        return get_atomicity != NULL;
+    if (!get_atomicity)
+        return false;
     uint64_t atomic = 0;
-    hid_t file = get_file(transfer->dataset);
+    hid_t file = transfer->host->H5Iget_file_id(transfer->dataset);
     bool parallel = get_atomicity(file, &atomic) >= 0;
     transfer->host->H5Fclose(file);
     return parallel;
+}
+
+/*
+ * HDF5 keeps no index for a dataset whose maximum shape is one chunk, whatever its shape is now.
+ * After a direct write to it, HDF5 1.10 can go on with an uninitialised filter mask.
+ */
+static bool may_have_single_chunk_index(const struct h5press_transfer *transfer)
+{
+    size_t bytes = (size_t)transfer->whole.rank * sizeof *transfer->chunk;
+    return memcmp(transfer->chunk, transfer->max_shape, bytes) == 0;
 }
 
 /* Fills in the direct path's part of the transfer, and returns whether that path can be taken. */
@@ -63,10 +91,7 @@ static bool suits_direct_io(struct h5press_transfer *transfer, hid_t dcpl, hid_t
         host->H5Pget_chunk(dcpl, rank, transfer->chunk) != rank ||
         host->H5Pget_chunk_opts(dcpl, &options) < 0 || options != 0 || is_parallel(transfer))
         return false;
-    /* After a direct write to a dataset that is exactly one chunk, HDF5 1.10 can go on with an
-     * uninitialised filter mask. There is no work to share out there anyway. */
-    if (transfer->writing &&
-        memcmp(transfer->chunk, transfer->whole.count, (size_t)rank * sizeof *transfer->chunk) == 0)
+    if (transfer->writing && may_have_single_chunk_index(transfer))
         return false;
     transfer->element_size = host->H5Tget_size(type);
     return !__builtin_mul_overflow(h5press_volume(rank, transfer->chunk), transfer->element_size,
@@ -92,6 +117,8 @@ static bool load_fill(struct h5press_transfer *transfer, hid_t dcpl, struct h5pr
 static bool run(struct h5press_transfer *transfer, unsigned threads, struct h5press_error *error)
 {
     const struct h5press_host *host = transfer->host;
+    if (transfer->writing && !check_writable(transfer, error))
+        return false;
     if (h5press_volume(transfer->box.rank, transfer->box.count) == 0)
         return true;
     if (!transfer->memory)
