@@ -34,7 +34,7 @@ int command_run(int argc, const char **argv)
                                   1,
                                   -1,
                                   "Run a program with HDF5's built-in filters accelerated and the "
-                                  "h5press plugins on its path.",
+                                  "h5press filters registered.",
                                   "h5press run -- ncdump -v temperature data.nc",
                                   options};
     const struct arguments *arguments = parse_arguments(argc, argv, &syntax);

@@ -1,15 +1,34 @@
 /*
  * libh5press_preload.so. HDF5 registers its built-in filters by calling its own H5Z_register
  * through the dynamic linker, each time it starts up; this library stands in that call's way.
+ * It swaps in the faster built-in filters, and adds h5press's own: HDF5 looks for a plugin when it
+ * creates a dataset or decodes a chunk, but not when it appends a chunk to an existing dataset.
  */
 #include "lib/accelerate/overrides.h"
 
+#include "common/hdf5/adapter.h"
 #include "common/util.h"
+#include "filters/list.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
 
 static atomic_bool was_called;
+
+H5PRESS_EACH_FILTER(H5PRESS_DEFINE_CLASS)
+
+#define CLASS_MAKER(name) name##_class,
+static H5Z_class2_t (*const class_makers[])(void) = {H5PRESS_EACH_FILTER(CLASS_MAKER)};
+
+static bool register_own_filters(h5press_register_function register_class)
+{
+    for (size_t i = 0; i < COUNT_OF(class_makers); i++) {
+        H5Z_class2_t class = class_makers[i]();
+        if (register_class(&class) < 0)
+            return false;
+    }
+    return true;
+}
 
 H5PRESS_EXPORT herr_t H5Z_register(const H5Z_class2_t *class);
 
@@ -30,9 +49,12 @@ herr_t H5Z_register(const H5Z_class2_t *class)
             continue;
         struct h5press_error status;
         bool active = h5press_can_override(host, &status);
+        /* Every HDF5 has shuffle, so this happens once at each start. */
         if (class->id == H5Z_FILTER_SHUFFLE) {
             was_called = true;
             h5press_debug_acceleration(active, status.text);
+            if (active && !register_own_filters(real))
+                return -1;
         }
         H5Z_class2_t replacement = active ? h5press_override(class, i) : *class;
         return real(&replacement);
