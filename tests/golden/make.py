@@ -84,6 +84,9 @@ def add_invalid(good):
         ("cut", sealed(body[:-9]), "damaged chunk"),
         ("longer", sealed(body + b"\0"), "wrong length"),
         ("huge", sealed(b"\1\0\0\1\1\xff\xff\xff\xff\x0f\0" + bytes(9)), "cannot hold"),
+        # Sizes that come to 4 bytes in 32-bit arithmetic: 2^30 + 1 floats, and 2^32 + 1.
+        ("wrap-bytes", sealed(b"\1\0\3\4\1\x81\x80\x80\x80\4\0" + bytes(9)), "invalid header"),
+        ("wrap-axis", sealed(b"\1\0\3\4\1\x81\x80\x80\x80\x10\0" + bytes(9)), "invalid header"),
     ):
         add(f"invalid-{name}.predict", chunk)
         add(f"invalid-{name}.error", f"{message}\n".encode())

@@ -37,27 +37,38 @@ void h5press_header_write(struct writer *out, const struct header *header)
     put_le(out, header->segment_log, 1);
 }
 
+/* A length or a count. One past a chunk's limit fails the reader. */
+static size_t get_size(struct reader *in)
+{
+    uint64_t value = get_varint(in);
+    in->failed |= value > H5PRESS_MAX_CHUNK;
+    return in->failed ? 0 : (size_t)value;
+}
+
 static bool read_array(struct reader *in, struct header *header, uint64_t flags)
 {
     header->element = (struct h5press_element){
         .kind = (enum h5press_kind)(flags & 3),
         .big_endian = flags & FLAG_BIG_ENDIAN,
         .shuffled = flags & FLAG_SHUFFLED,
-        .size = get_varint(in),
+        .size = get_size(in),
     };
     header->foreign_size = flags & FLAG_FOREIGN_SIZE;
     header->rank = (unsigned)get_le(in, 1);
     if (!h5press_element_is_valid(&header->element) || header->rank < 1 || header->rank > MAX_AXES)
         return false;
-    header->count = 1;
+    /* The sizes are checked in 64 bits, where they cannot wrap, since a size_t may have 32. */
+    uint64_t count = 1;
     for (unsigned axis = 0; axis < header->rank; axis++) {
-        header->shape[axis] = get_varint(in);
-        if (__builtin_mul_overflow(header->count, header->shape[axis], &header->count))
-            return false;
+        header->shape[axis] = get_size(in);
+        count = saturating_product(count, header->shape[axis]);
     }
-    uint64_t tail = get_varint(in);
-    header->bytes = header->count * header->element.size + tail;
-    return header->count <= H5PRESS_MAX_CHUNK && tail <= H5PRESS_MAX_CHUNK;
+    uint64_t tail = get_size(in);
+    if (count > H5PRESS_MAX_CHUNK || count * header->element.size + tail > H5PRESS_MAX_CHUNK)
+        return false;
+    header->count = (size_t)count;
+    header->bytes = (size_t)(count * header->element.size + tail);
+    return true;
 }
 
 static bool read_mapping(struct reader *in, const struct h5press_element *element,
@@ -83,7 +94,7 @@ static bool read_prediction(struct reader *in, struct header *header)
         return false;
     size_t room = max_history(header);
     for (unsigned i = 0; i < header->lags.count; i++) {
-        header->lags.at[i] = get_varint(in);
+        header->lags.at[i] = get_size(in);
         if (header->lags.at[i] == 0 || header->lags.at[i] > room)
             return false;
         room -= header->lags.at[i];
