@@ -1,8 +1,9 @@
 #include "common/codec/workspace.h"
 
-#include <pthread.h>
 #include <stdlib.h>
-#include <sys/queue.h>
+
+/* More than the kinds of context that all filters have together. */
+enum { MAX_CONTEXTS = 16 };
 
 struct area {
     uint8_t *data;
@@ -15,105 +16,50 @@ struct context {
 };
 
 struct h5press_workspace {
-    LIST_ENTRY(h5press_workspace) link;
-    bool kept; /* belongs to a thread, and is on the list */
-    bool busy;
     struct area areas[H5PRESS_AREAS];
-    struct context contexts[16];
+    struct context contexts[MAX_CONTEXTS];
     size_t largest_unsized;
 };
 
-/* The lock guards all of these, and each workspace's `link`, `kept` and `busy`. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static LIST_HEAD(, h5press_workspace) kept_workspaces;
-static pthread_key_t key;
-static enum { NO_KEY, HAS_KEY, UNLOADED } state;
+struct h5press_workspace *h5press_workspace_create(void)
+{
+    return calloc(1, sizeof(struct h5press_workspace));
+}
 
-/* Frees whatever is larger than `limit`. */
-static void trim(struct h5press_workspace *workspace, size_t limit)
+void h5press_workspace_destroy(struct h5press_workspace *workspace)
+{
+    if (!workspace)
+        return;
+    for (size_t i = 0; i < H5PRESS_AREAS; i++)
+        free(workspace->areas[i].data);
+    for (size_t i = 0; i < MAX_CONTEXTS; i++) {
+        struct context *context = &workspace->contexts[i];
+        if (context->state)
+            context->type->destroy(context->state);
+    }
+    free(workspace);
+}
+
+static bool is_too_large(const struct context *context)
+{
+    return context->type->size && context->type->size(context->state) > H5PRESS_MAX_RETAINED;
+}
+
+void h5press_workspace_trim(struct h5press_workspace *workspace)
 {
     for (size_t i = 0; i < H5PRESS_AREAS; i++) {
-        if (workspace->areas[i].size > limit) {
+        if (workspace->areas[i].size > H5PRESS_MAX_RETAINED) {
             free(workspace->areas[i].data);
             workspace->areas[i] = (struct area){0};
         }
     }
-    for (size_t i = 0; i < COUNT_OF(workspace->contexts); i++) {
+    for (size_t i = 0; i < MAX_CONTEXTS; i++) {
         struct context *context = &workspace->contexts[i];
-        if (context->state &&
-            (context->type->size ? context->type->size(context->state) : 1) > limit) {
+        if (context->state && is_too_large(context)) {
             context->type->destroy(context->state);
             context->state = NULL;
         }
     }
-}
-
-static void destroy(struct h5press_workspace *workspace)
-{
-    trim(workspace, 0);
-    free(workspace);
-}
-
-static void on_thread_exit(void *value)
-{
-    struct h5press_workspace *workspace = value;
-    pthread_mutex_lock(&lock);
-    if (state == HAS_KEY) {
-        LIST_REMOVE(workspace, link);
-        destroy(workspace);
-    }
-    pthread_mutex_unlock(&lock);
-}
-
-/*
- * At process exit other threads may still be filtering, and HDF5 may flush chunks after this has
- * run. So a busy workspace is left to its user to free, and later calls get one for the call alone.
- */
-__attribute__((destructor)) static void on_unload(void)
-{
-    pthread_mutex_lock(&lock);
-    if (state == HAS_KEY)
-        pthread_key_delete(key);
-    state = UNLOADED;
-    struct h5press_workspace *next = LIST_FIRST(&kept_workspaces);
-    LIST_INIT(&kept_workspaces);
-    while (next) {
-        struct h5press_workspace *workspace = next;
-        next = LIST_NEXT(workspace, link);
-        workspace->kept = false;
-        if (!workspace->busy)
-            destroy(workspace);
-    }
-    pthread_mutex_unlock(&lock);
-}
-
-struct h5press_workspace *h5press_workspace_acquire(void)
-{
-    pthread_mutex_lock(&lock);
-    if (state == NO_KEY && pthread_key_create(&key, on_thread_exit) == 0)
-        state = HAS_KEY;
-    struct h5press_workspace *workspace = state == HAS_KEY ? pthread_getspecific(key) : NULL;
-    if (!workspace) {
-        workspace = calloc(1, sizeof *workspace);
-        if (workspace && state == HAS_KEY && pthread_setspecific(key, workspace) == 0) {
-            workspace->kept = true;
-            LIST_INSERT_HEAD(&kept_workspaces, workspace, link);
-        }
-    }
-    if (workspace)
-        workspace->busy = true;
-    pthread_mutex_unlock(&lock);
-    return workspace;
-}
-
-void h5press_workspace_release(struct h5press_workspace *workspace)
-{
-    trim(workspace, H5PRESS_MAX_RETAINED);
-    pthread_mutex_lock(&lock);
-    workspace->busy = false;
-    if (!workspace->kept)
-        destroy(workspace);
-    pthread_mutex_unlock(&lock);
 }
 
 uint8_t *h5press_scratch(struct h5press_workspace *workspace, enum h5press_area area, size_t bytes,
@@ -148,7 +94,7 @@ uint8_t *h5press_scratch_exchange(struct h5press_workspace *workspace, enum h5pr
 void *h5press_context(struct h5press_workspace *workspace, const struct h5press_context_type *type,
                       struct h5press_error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(workspace->contexts); i++) {
+    for (size_t i = 0; i < MAX_CONTEXTS; i++) {
         struct context *context = &workspace->contexts[i];
         if (context->type && context->type != type)
             continue;

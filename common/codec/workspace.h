@@ -1,10 +1,10 @@
-/* Scratch memory and codec contexts, kept per thread between chunks. */
+/* Scratch memory and codec contexts, kept between chunks. One thread at a time may use one. */
 #pragma once
 
 #include "common/codec/error.h"
 #include "common/util.h"
 
-/* A scratch area or context above this size is released after each chunk. */
+/* A scratch area or context above this size is freed by h5press_workspace_trim(). */
 #define H5PRESS_MAX_RETAINED (32 * MIB)
 
 enum h5press_area {
@@ -23,12 +23,14 @@ struct h5press_context_type {
 
 struct h5press_workspace;
 
-/*
- * Borrows this thread's workspace until h5press_workspace_release(); NULL if memory ran out.
- * It is freed when the thread exits or the library is unloaded.
- */
-struct h5press_workspace *h5press_workspace_acquire(void);
-void h5press_workspace_release(struct h5press_workspace *workspace);
+/* An empty workspace, or NULL if memory ran out. */
+struct h5press_workspace *h5press_workspace_create(void);
+
+/* Frees the workspace and all that it holds. Accepts NULL. */
+void h5press_workspace_destroy(struct h5press_workspace *workspace);
+
+/* Call it after each chunk, so that one huge chunk does not keep its memory for good. */
+void h5press_workspace_trim(struct h5press_workspace *workspace);
 
 /* At least `bytes` bytes with undefined contents, valid until the next call for the same area. */
 uint8_t *h5press_scratch(struct h5press_workspace *workspace, enum h5press_area area, size_t bytes,

@@ -1,5 +1,7 @@
 #include "common/hdf5/buffer.h"
 
+#include "common/hdf5/thread_workspace.h"
+
 #include <stdlib.h>
 
 static size_t room_in(const struct h5press_buffer *buffer)
@@ -186,16 +188,18 @@ bool h5press_filter_run(const struct h5press_filter *filter, enum h5press_direct
                         struct h5press_error *error)
 {
     struct h5press_call call = {values, count, NULL, error};
-    bool in_place = direction == H5PRESS_ENCODE ? !filter->encode : !filter->decode;
-    bool ok = false;
-    if (!in_place)
-        call.workspace = h5press_workspace_acquire();
-    if (in_place || call.workspace)
-        ok = (direction == H5PRESS_ENCODE ? encode : decode)(filter, &call, buffer);
-    else
-        h5press_set_error(error, "out of memory for a workspace");
-    if (call.workspace)
-        h5press_workspace_release(call.workspace);
+    bool encodes = direction == H5PRESS_ENCODE;
+    bool in_place = encodes ? !filter->encode : !filter->decode;
+    struct h5press_loan *loan = NULL;
+    if (!in_place) {
+        loan = h5press_loan_begin();
+        if (!loan)
+            return h5press_fail(error, "%s: out of memory for a workspace", filter->name);
+        call.workspace = h5press_loan_workspace(loan);
+    }
+    bool ok = encodes ? encode(filter, &call, buffer) : decode(filter, &call, buffer);
+    if (loan)
+        h5press_loan_end(loan);
     return ok || h5press_fail(error, "%s: %s", filter->name, error->text);
 }
 

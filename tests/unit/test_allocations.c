@@ -1,3 +1,4 @@
+#include "common/hdf5/thread_workspace.h"
 #include "filters/builtin/builtin.h"
 #include "tests/unit/allocations.h"
 #include "tests/unit/testing.h"
@@ -137,10 +138,11 @@ TEST(every_failed_allocation_is_a_clean_error)
 static void *run_and_note_scratch(void *argument)
 {
     run_job(argument);
-    struct h5press_workspace *workspace = h5press_workspace_acquire();
+    struct h5press_loan *loan = h5press_loan_begin();
+    struct h5press_workspace *workspace = h5press_loan_workspace(loan);
     allocations.bytes = h5press_scratch_size(workspace, H5PRESS_AREA_BUFFER) +
                         h5press_scratch_size(workspace, H5PRESS_AREA_CODEC);
-    h5press_workspace_release(workspace);
+    h5press_loan_end(loan);
     return NULL;
 }
 
