@@ -1,11 +1,12 @@
 #include "lib/api.h"
 
+#include "common/os/os.h"
 #include "lib/h5press.h"
 
 #include <string.h>
 
-static _Thread_local struct h5press_error last_error;
-static _Thread_local const struct h5press_host *chosen_host;
+static H5PRESS_THREAD_LOCAL struct h5press_error last_error;
+static H5PRESS_THREAD_LOCAL const struct h5press_host *chosen_host;
 
 const char *h5press_version(void)
 {
@@ -49,8 +50,11 @@ const struct h5press_host *h5press_api_host(const void *caller, struct h5press_e
 /* HDF5's plugin search leaves entries below the one that says which filter is missing. */
 static herr_t keep_deepest(unsigned depth, const H5E_error2_t *entry, void *data)
 {
+    static const char plugin_search[] = "H5PL";
     (void)depth;
-    if (entry->desc && entry->func_name && strncmp(entry->func_name, "H5PL", 4) != 0)
+    if (!entry->desc || !entry->func_name)
+        return 0;
+    if (strncmp(entry->func_name, plugin_search, strlen(plugin_search)) != 0)
         h5press_set_error(data, "%s", entry->desc);
     return 0;
 }
@@ -63,7 +67,8 @@ bool h5press_fail_hdf5(const struct h5press_host *host, struct h5press_error *er
     /* A failed system call comes with a dozen details. Its own message is the one that helps. */
     static const char quote[] = "error message = '";
     const char *message = strstr(cause.text, quote);
-    message = message ? message + strlen(quote) : cause.text;
-    return h5press_fail(error, "%s: %.*s", what,
-                        (int)strcspn(message, message == cause.text ? "" : "'"), message);
+    if (!message)
+        return h5press_fail(error, "%s: %s", what, cause.text);
+    message += strlen(quote);
+    return h5press_fail(error, "%s: %.*s", what, (int)strcspn(message, "'"), message);
 }

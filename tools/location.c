@@ -1,31 +1,31 @@
 #include "tools/location.h"
 
+#include "common/os/os.h"
+
 #include <libgen.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #define PRELOAD "/libh5press_preload.so"
 
-static const char *beside_command(const char *relative, char resolved[PATH_MAX])
+static const char *beside_command(const char *relative, char resolved[H5PRESS_MAX_PATH])
 {
-    char command[PATH_MAX];
-    char path[2 * PATH_MAX];
-    if (!realpath("/proc/self/exe", command))
+    char command[H5PRESS_MAX_PATH];
+    char path[2 * H5PRESS_MAX_PATH];
+    if (!h5press_os_program_path(command))
         return NULL;
     snprintf(path, sizeof path, "%s/%s", dirname(command), relative);
-    return realpath(path, resolved);
+    return h5press_os_real_path(path, resolved) ? resolved : NULL;
 }
 
 const char *own_plugin_folder(void)
 {
-    static char path[PATH_MAX];
+    static char path[H5PRESS_MAX_PATH];
     return beside_command(BIN_TO_PLUGINS, path) ? path : beside_command("../plugins", path);
 }
 
 const char *own_preload_library(void)
 {
-    static char path[PATH_MAX];
+    static char path[H5PRESS_MAX_PATH];
     return beside_command(BIN_TO_LIBRARIES PRELOAD, path) ? path
                                                           : beside_command("../lib" PRELOAD, path);
 }

@@ -1,6 +1,6 @@
-/* The parts of h5press that belong to this command, in a build tree or installed. NULL if absent.
- */
+/* The parts of h5press that belong to this command, in a build tree or installed. */
 #pragma once
 
+/* Absolute paths in static memory, or NULL if that part is absent. */
 const char *own_plugin_folder(void);
 const char *own_preload_library(void);

@@ -1,8 +1,28 @@
+/*
+ * HDF5 hands a filter one buffer, and takes back the same or another. Fresh memory costs page
+ * faults, so this file reuses the buffer where the result fits, and otherwise allocates once.
+ * Codecs write to separate memory, so either the input or the output passes through scratch.
+ */
 #include "common/hdf5/buffer.h"
 
 #include "common/hdf5/thread_workspace.h"
 
 #include <stdlib.h>
+
+/* With no earlier chunk to go by, a decoded size is guessed as this times (stored size + 1 MiB). */
+enum { GUESSED_RATIO = 4 };
+
+/* About what `size` bytes of noise take when stored: codecs add under 1/64, and a header. */
+static size_t stored_size_of_noise(size_t size)
+{
+    return size + size / 64 + KIB;
+}
+
+/* Whether memory may serve as a chunk's buffer: HDF5 caches it, so it must be well below double. */
+static bool is_snug(size_t capacity, size_t size)
+{
+    return capacity < size + size * 7 / 8;
+}
 
 static size_t room_in(const struct h5press_buffer *buffer)
 {
@@ -100,7 +120,8 @@ static bool decode_known(const struct h5press_filter *filter, const struct h5pre
     }
     /* The input moves aside. Stored sizes vary from chunk to chunk, so asking for what noise
      * would take, where that can be retained, spares later chunks an allocation. */
-    size_t wanted = max_u64(buffer->size, min_u64(size + size / 64 + KIB, H5PRESS_MAX_RETAINED));
+    size_t wanted =
+        max_u64(buffer->size, min_u64(stored_size_of_noise(size), H5PRESS_MAX_RETAINED));
     uint8_t *in = h5press_scratch(call->workspace, H5PRESS_AREA_BUFFER, wanted, call->error);
     if (!in)
         return false;
@@ -120,7 +141,7 @@ static bool deliver_unsized(const struct h5press_call *call, struct h5press_buff
     size_t *largest = h5press_largest_unsized(call->workspace);
     *largest = *largest > H5PRESS_MAX_RETAINED ? size : max_u64(*largest, size);
     size_t area = h5press_scratch_size(call->workspace, H5PRESS_AREA_UNSIZED);
-    bool hands_over = size > room_in(buffer) && area < size + size * 7 / 8;
+    bool hands_over = size > room_in(buffer) && is_snug(area, size);
     if (!hands_over && !deliver(buffer, result, size, call->error))
         return false;
     if (!hands_over && area <= *largest)
@@ -147,7 +168,7 @@ static bool decode_unknown(const struct h5press_filter *filter, const struct h5p
     size_t guess = *h5press_largest_unsized(workspace);
     /* With no history, guess high: pages that are never touched cost nothing. */
     if (guess == 0)
-        guess = max_u64(max_u64(hint, buffer->capacity), 4 * (MIB + buffer->size));
+        guess = max_u64(max_u64(hint, buffer->capacity), GUESSED_RATIO * (MIB + buffer->size));
     uint8_t *out = h5press_scratch(workspace, H5PRESS_AREA_UNSIZED, guess, call->error);
     if (!out)
         return false;

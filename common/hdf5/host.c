@@ -1,89 +1,87 @@
+/*
+ * A process may hold several libhdf5s, loaded privately and under any name, so a plugin cannot ask
+ * for "the" one. It starts from an address in its caller, and looks up one function, the landmark,
+ * as that caller's library sees it. The library that holds the landmark is the host.
+ */
 #include "common/hdf5/host.h"
 
-#include "common/util.h"
-
-#include <dlfcn.h>
-#include <link.h>
-#include <pthread.h>
-
-/* The function by which a libhdf5 is recognised. */
 #define LANDMARK "H5Pmodify_filter"
 
-/* Bound libraries stay open, so neither they nor these records go stale. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct h5press_host hosts[16];
+enum { MAX_HOSTS = 16, MAX_CANDIDATES = 32 };
+
+/* Under the lock for static data. Hosts stay loaded, so these records never go stale. */
+static struct h5press_host hosts[MAX_HOSTS];
 static size_t host_count;
 
-/* dladdr() searches symbol tables, which takes longer than creating a dataset. */
-static _Thread_local struct {
+/* Finding the library at an address takes longer than creating a dataset. */
+static H5PRESS_THREAD_LOCAL struct {
     const void *caller;
     const struct h5press_host *host;
 } recent;
 
-/* A handle on the loaded object that holds `address`. */
-static void *open_object(const void *address)
+/* The address of the landmark as seen from `library`, which may be NULL. Closes the library. */
+static void *landmark_from(struct h5press_library *library)
 {
-    Dl_info info;
-    if (!dladdr(address, &info))
+    if (!library)
         return NULL;
-    void *handle = dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-    return handle ? handle : dlopen(NULL, RTLD_LAZY); /* the executable opens by no name */
-}
-
-/* Takes over `handle`, and gives the address of the landmark as seen from it. */
-static void *landmark_from(void *handle)
-{
-    if (!handle)
-        return NULL;
-    void *landmark = dlsym(handle, LANDMARK);
-    dlclose(handle);
+    void *landmark = h5press_os_symbol(library, LANDMARK);
+    h5press_os_library_close(library);
     return landmark;
 }
 
-static bool resolve(struct h5press_host *host, void *handle)
+/* Fills in the record. Returns whether the library has all that the plugins need. */
+static bool resolve(struct h5press_host *host, struct h5press_library *handle)
 {
     bool found = true;
-#define RESOLVE(name) found &= (*(void **)&host->name = dlsym(handle, #name)) != NULL;
+#define RESOLVE(name)                                                                              \
+    *(void **)&host->name = h5press_os_symbol(handle, #name);                                      \
+    found &= host->name != NULL;
     H5PRESS_FILTER_FUNCTIONS(RESOLVE)
     bool serves_filters = found;
     H5PRESS_LIBRARY_FUNCTIONS(RESOLVE)
 #undef RESOLVE
-    *(void **)&host->read_chunk = dlsym(handle, "H5Dread_chunk");
-    *(void **)&host->read_chunk2 = dlsym(handle, "H5Dread_chunk2");
+    *(void **)&host->read_chunk = h5press_os_symbol(handle, "H5Dread_chunk");
+    *(void **)&host->read_chunk2 = h5press_os_symbol(handle, "H5Dread_chunk2");
     host->serves_library = found && (host->read_chunk || host->read_chunk2);
     host->handle = handle;
     return serves_filters;
 }
 
+/* The lasting record of the same library, or NULL if the table is full. Call it under the lock. */
+static const struct h5press_host *find_or_add(const struct h5press_host *fresh, bool *added)
+{
+    for (size_t i = 0; i < host_count; i++)
+        if (hosts[i].handle == fresh->handle)
+            return &hosts[i];
+    if (host_count == MAX_HOSTS)
+        return NULL;
+    *added = true;
+    hosts[host_count] = *fresh;
+    return &hosts[host_count++];
+}
+
 static const struct h5press_host *host_at(const void *landmark)
 {
-    struct h5press_host fresh;
-    void *handle = landmark ? open_object(landmark) : NULL;
-    if (!handle)
+    struct h5press_library *library = landmark ? h5press_os_library_at(landmark) : NULL;
+    if (!library)
         return NULL;
+    struct h5press_host fresh;
     const struct h5press_host *host = NULL;
     bool added = false;
-    if (resolve(&fresh, handle)) {
-        pthread_mutex_lock(&lock);
-        for (size_t i = 0; i < host_count; i++)
-            if (hosts[i].handle == handle)
-                host = &hosts[i];
-        added = !host && host_count < COUNT_OF(hosts);
-        if (added) {
-            hosts[host_count] = fresh;
-            host = &hosts[host_count++];
-        }
-        pthread_mutex_unlock(&lock);
+    if (resolve(&fresh, library)) {
+        h5press_os_lock_statics();
+        host = find_or_add(&fresh, &added);
+        h5press_os_unlock_statics();
     }
     if (!added)
-        dlclose(handle);
+        h5press_os_library_close(library);
     return host;
 }
 
 const struct h5press_host *h5press_host_of(const void *caller)
 {
     if (recent.caller != caller || !recent.host) {
-        recent.host = host_at(landmark_from(open_object(caller)));
+        recent.host = host_at(landmark_from(h5press_os_library_at(caller)));
         recent.caller = caller;
     }
     return recent.host;
@@ -91,43 +89,33 @@ const struct h5press_host *h5press_host_of(const void *caller)
 
 const struct h5press_host *h5press_host_of_object(const char *path)
 {
-    return host_at(landmark_from(dlopen(path, RTLD_LAZY | RTLD_NOLOAD)));
+    return host_at(landmark_from(h5press_os_library_if_loaded(path)));
 }
 
-struct candidates {
-    const char *paths[32];
-    size_t count;
-};
-
-static int collect(struct dl_phdr_info *info, size_t size, void *data)
-{
-    (void)size;
-    struct candidates *candidates = data;
-    const char *slash = strrchr(info->dlpi_name, '/');
-    if (slash && strncmp(slash, "/libhdf5", 8) == 0)
-        candidates->paths[candidates->count++] = info->dlpi_name;
-    return candidates->count == COUNT_OF(candidates->paths);
-}
-
-/* The high-level and Fortran libraries match the name too, and lead to the same landmark. */
+/*
+ * The landmark of the only libhdf5 in the process; NULL if there is none, or several. The
+ * high-level and Fortran libraries match the name too, and lead to the same landmark.
+ */
 static void *only_landmark(void)
 {
-    struct candidates candidates = {.count = 0};
-    dl_iterate_phdr(collect, &candidates);
-    void *only = NULL;
-    for (size_t i = 0; i < candidates.count; i++) {
-        void *landmark = landmark_from(dlopen(candidates.paths[i], RTLD_LAZY | RTLD_NOLOAD));
-        if (landmark && only && landmark != only)
-            return NULL;
-        only = landmark ? landmark : only;
+    struct h5press_library *candidates[MAX_CANDIDATES];
+    size_t count = h5press_os_libraries_named("hdf5", candidates, MAX_CANDIDATES);
+    void *first = NULL;
+    bool several = false;
+    for (size_t i = 0; i < count; i++) {
+        void *landmark = landmark_from(candidates[i]);
+        if (!first)
+            first = landmark;
+        else if (landmark && landmark != first)
+            several = true;
     }
-    return only;
+    return several ? NULL : first;
 }
 
 const struct h5press_host *h5press_host_near(const void *caller)
 {
     if (!h5press_host_of(caller)) {
-        void *global = dlsym(RTLD_DEFAULT, LANDMARK);
+        void *global = h5press_os_global_symbol(LANDMARK);
         recent.host = host_at(global ? global : only_landmark());
     }
     return recent.host;
@@ -135,7 +123,7 @@ const struct h5press_host *h5press_host_near(const void *caller)
 
 void *h5press_host_symbol(const struct h5press_host *host, const char *name)
 {
-    return dlsym(host->handle, name);
+    return h5press_os_symbol(host->handle, name);
 }
 
 /* If the executable uses the id too, it has the live copy, and the library's own stays at -1. */
@@ -143,7 +131,7 @@ hid_t h5press_host_id(const struct h5press_host *host, const char *name)
 {
     const hid_t *id = h5press_host_symbol(host, name);
     if (!id || *id < 0)
-        id = dlsym(RTLD_DEFAULT, name);
+        id = h5press_os_global_symbol(name);
     return id ? *id : H5I_INVALID_HID;
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/hdf5/host_functions.h"
+#include "common/os/os.h"
 
 #include <hdf5.h>
 #include <stdbool.h>
@@ -21,7 +22,7 @@ struct h5press_host {
     herr_t (*read_chunk)(hid_t, hid_t, const hsize_t *, uint32_t *, void *);
     herr_t (*read_chunk2)(hid_t, hid_t, const hsize_t *, uint32_t *, void *, size_t *);
     bool serves_library; /* the library functions were all found too */
-    void *handle;
+    struct h5press_library *handle;
 };
 
 /* The libhdf5 that the code at `caller` is part of or is linked to; NULL if there is none. */

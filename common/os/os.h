@@ -44,11 +44,18 @@ void h5press_os_condition_wake_all(struct h5press_condition *condition);
 
 /* ---- Threads ---- */
 
-/* Runs `run(argument)` on a new thread. NULL if the system gives none. */
-struct h5press_thread;
-struct h5press_thread *h5press_os_thread_start(void (*run)(void *argument), void *argument);
+/* The caller's record of a thread, which must stay in place until the thread is joined. */
+struct h5press_thread {
+    void (*run)(void *argument);
+    void *argument;
+    uintptr_t id;
+};
 
-/* Waits for the thread to end, and frees it. */
+/* Runs `run(argument)` on a new thread. False if the system gives none. */
+bool h5press_os_thread_start(struct h5press_thread *thread, void (*run)(void *argument),
+                             void *argument);
+
+/* Waits for the thread to end. Every thread that started is joined once. */
 void h5press_os_thread_join(struct h5press_thread *thread);
 
 /* The CPUs that this process may run on; at least 1. */

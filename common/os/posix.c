@@ -19,12 +19,6 @@ struct h5press_condition {
     pthread_cond_t native;
 };
 
-struct h5press_thread {
-    pthread_t native;
-    void (*run)(void *argument);
-    void *argument;
-};
-
 static pthread_mutex_t statics_lock = PTHREAD_MUTEX_INITIALIZER;
 
 void h5press_os_lock_statics(void)
@@ -107,23 +101,20 @@ static void *run_thread(void *argument)
     return NULL;
 }
 
-struct h5press_thread *h5press_os_thread_start(void (*run)(void *argument), void *argument)
+bool h5press_os_thread_start(struct h5press_thread *thread, void (*run)(void *argument),
+                             void *argument)
 {
-    struct h5press_thread *thread = malloc(sizeof *thread);
-    if (!thread)
-        return NULL;
-    thread->run = run;
-    thread->argument = argument;
-    if (pthread_create(&thread->native, NULL, run_thread, thread) == 0)
-        return thread;
-    free(thread);
-    return NULL;
+    *thread = (struct h5press_thread){.run = run, .argument = argument};
+    pthread_t native;
+    if (pthread_create(&native, NULL, run_thread, thread) != 0)
+        return false;
+    thread->id = (uintptr_t)native;
+    return true;
 }
 
 void h5press_os_thread_join(struct h5press_thread *thread)
 {
-    pthread_join(thread->native, NULL);
-    free(thread);
+    pthread_join((pthread_t)thread->id, NULL);
 }
 
 unsigned h5press_posix_online_cpus(void)

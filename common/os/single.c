@@ -23,8 +23,12 @@ static struct {
     void *value;
 } keys[MAX_KEYS];
 
-void h5press_os_lock_statics(void) {}
-void h5press_os_unlock_statics(void) {}
+void h5press_os_lock_statics(void)
+{
+}
+void h5press_os_unlock_statics(void)
+{
+}
 
 struct h5press_mutex *h5press_os_mutex_create(void)
 {
@@ -32,9 +36,15 @@ struct h5press_mutex *h5press_os_mutex_create(void)
     return &only;
 }
 
-void h5press_os_mutex_destroy(struct h5press_mutex *mutex) {}
-void h5press_os_mutex_lock(struct h5press_mutex *mutex) {}
-void h5press_os_mutex_unlock(struct h5press_mutex *mutex) {}
+void h5press_os_mutex_destroy(struct h5press_mutex *mutex)
+{
+}
+void h5press_os_mutex_lock(struct h5press_mutex *mutex)
+{
+}
+void h5press_os_mutex_unlock(struct h5press_mutex *mutex)
+{
+}
 
 struct h5press_condition *h5press_os_condition_create(void)
 {
@@ -42,17 +52,28 @@ struct h5press_condition *h5press_os_condition_create(void)
     return &only;
 }
 
-void h5press_os_condition_destroy(struct h5press_condition *condition) {}
-void h5press_os_condition_wait(struct h5press_condition *condition, struct h5press_mutex *held) {}
-void h5press_os_condition_wake_one(struct h5press_condition *condition) {}
-void h5press_os_condition_wake_all(struct h5press_condition *condition) {}
-
-struct h5press_thread *h5press_os_thread_start(void (*run)(void *argument), void *argument)
+void h5press_os_condition_destroy(struct h5press_condition *condition)
 {
-    return NULL;
+}
+void h5press_os_condition_wait(struct h5press_condition *condition, struct h5press_mutex *held)
+{
+}
+void h5press_os_condition_wake_one(struct h5press_condition *condition)
+{
+}
+void h5press_os_condition_wake_all(struct h5press_condition *condition)
+{
 }
 
-void h5press_os_thread_join(struct h5press_thread *thread) {}
+bool h5press_os_thread_start(struct h5press_thread *thread, void (*run)(void *argument),
+                             void *argument)
+{
+    return false;
+}
+
+void h5press_os_thread_join(struct h5press_thread *thread)
+{
+}
 
 unsigned h5press_os_cpu_count(void)
 {
@@ -110,7 +131,9 @@ size_t h5press_os_libraries_named(const char *stem, struct h5press_library **fou
     return 0;
 }
 
-void h5press_os_library_close(struct h5press_library *library) {}
+void h5press_os_library_close(struct h5press_library *library)
+{
+}
 
 void *h5press_os_symbol(struct h5press_library *library, const char *name)
 {

@@ -1,18 +1,41 @@
+/*
+ * Advice is worked out in four steps, each of which records its reason: the least and the most
+ * bytes in a chunk, a chunk shape between those for the way the data is read, a cache that holds
+ * the chunks of one such read, and the file's layout. A step is one index along the append axis,
+ * or along axis 0 if there is none. A slice is one whole step, and a series runs through all steps.
+ */
 #include "lib/advice/advice.h"
 
+#include "common/os/os.h"
 #include "lib/api.h"
 #include "lib/h5press.h"
 #include "lib/io/box.h"
 #include "lib/units.h"
 
 #include <libgen.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/statvfs.h>
 
 /* What an appending writer is asked to hold in its cache for the sake of series readers. */
 #define SERIES_CACHE (256 * MIB)
+/* The largest element or block that a workload may state. */
+#define MAX_STATED_SIZE (512 * MIB)
+/* For object stores, where each chunk or page costs a request. */
+#define MIN_CLOUD_CHUNK MIB
+#define MIN_CLOUD_PAGE (64 * KIB)
+#define USUAL_CLOUD_PAGE (8 * MIB)
+
+enum {
+    DEFAULT_CACHE_SLOTS = 521, /* HDF5's own */
+    SLOTS_PER_CHUNK = 100,     /* as H5Pset_chunk_cache recommends for speed */
+    MAX_HASHED_CHUNKS = 100000,
+    MAX_RECORD_LENGTH = 4, /* a last axis this short holds components, such as x, y and z */
+    CUT_SPEEDUP = 16,      /* an axis in many pieces gains a sixteenth more with each cut */
+    CHUNKS_PER_PAGE = 4,
+    PAGES_PER_DATASET = 32, /* so that the last page's padding is a small part of the file */
+    BUFFERED_PAGES = 4,
+    NO_AXIS = -1,
+};
 
 struct planner {
     const h5press_workload *workload;
@@ -25,22 +48,28 @@ struct planner {
 
 size_t h5press_block_size(const char *path)
 {
-    struct statvfs status;
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s", path);
-    bool known = statvfs(path, &status) == 0 || statvfs(dirname(folder), &status) == 0;
-    return known ? status.f_bsize : 0;
+    size_t size = h5press_os_block_size(path);
+    if (size > 0)
+        return size;
+    char copy[H5PRESS_MAX_PATH];
+    snprintf(copy, sizeof copy, "%s", path);
+    return h5press_os_block_size(dirname(copy));
+}
+
+static bool is_prime(size_t number)
+{
+    for (size_t divisor = 2; divisor * divisor <= number; divisor++)
+        if (number % divisor == 0)
+            return false;
+    return true;
 }
 
 size_t h5press_cache_slots(uint64_t chunks)
 {
-    size_t slots = max_u64(521, min_u64(chunks, 100000) * 100) | 1;
-    for (size_t divisor = 3; divisor * divisor <= slots; divisor += 2) {
-        if (slots % divisor == 0) {
-            slots += 2;
-            divisor = 1;
-        }
-    }
+    size_t slots =
+        max_u64(DEFAULT_CACHE_SLOTS, min_u64(chunks, MAX_HASHED_CHUNKS) * SLOTS_PER_CHUNK);
+    while (!is_prime(slots))
+        slots++;
     return slots;
 }
 
@@ -61,29 +90,42 @@ static uint64_t chunk_bytes(const struct planner *planner)
                               planner->workload->element_size);
 }
 
-/*
- * Cuts the chunk down to planner->most bytes, always along the axis that has the fewest pieces so
- * far, and never along `spared`. Pieces are even, so edge chunks waste little. No cut more than
- * halves the chunk. A short last axis (x, y, z) is cut last.
- */
-static void cut_evenly(const struct planner *planner, int spared)
+static uint64_t pieces_along(const struct planner *planner, int axis)
 {
-    const hsize_t *shape = planner->workload->shape;
+    return divide_up(planner->workload->shape[axis], planner->advice->chunks[axis]);
+}
+
+/* The axis with the fewest pieces so far, or NO_AXIS. A record's components are parted last. */
+static int axis_to_cut(const struct planner *planner, int kept_axis)
+{
+    const h5press_workload *workload = planner->workload;
+    int best = NO_AXIS;
+    for (int axis = 0; axis < workload->rank; axis++) {
+        if (axis == kept_axis || planner->advice->chunks[axis] <= 1)
+            continue;
+        bool is_record = axis == workload->rank - 1 && workload->shape[axis] <= MAX_RECORD_LENGTH;
+        if (is_record && best != NO_AXIS)
+            continue;
+        if (best == NO_AXIS || pieces_along(planner, axis) < pieces_along(planner, best))
+            best = axis;
+    }
+    return best;
+}
+
+/*
+ * Cuts the chunk down to planner->most bytes, but never along `kept_axis`. Pieces are even, so edge
+ * chunks waste little. No cut more than halves the chunk.
+ */
+static void cut_evenly(const struct planner *planner, int kept_axis)
+{
     hsize_t *chunks = planner->advice->chunks;
-    int rank = planner->workload->rank;
     while (chunk_bytes(planner) > planner->most) {
-        int best = -1;
-        for (int axis = 0; axis < rank; axis++) {
-            bool is_record = axis == rank - 1 && shape[axis] <= 4;
-            if (axis != spared && chunks[axis] > 1 &&
-                (best < 0 || (!is_record && divide_up(shape[axis], chunks[axis]) <
-                                                divide_up(shape[best], chunks[best]))))
-                best = axis;
-        }
-        if (best < 0)
+        int axis = axis_to_cut(planner, kept_axis);
+        if (axis == NO_AXIS)
             return;
-        uint64_t pieces = divide_up(shape[best], chunks[best]);
-        chunks[best] = min_u64(chunks[best] - 1, divide_up(shape[best], pieces + 1 + pieces / 16));
+        uint64_t pieces = pieces_along(planner, axis);
+        pieces += 1 + pieces / CUT_SPEEDUP;
+        chunks[axis] = min_u64(chunks[axis] - 1, divide_up(planner->workload->shape[axis], pieces));
     }
 }
 
@@ -120,7 +162,7 @@ static void choose_chunks(const struct planner *planner)
     uint64_t length = workload->shape[axis];
     memcpy(chunks, workload->shape, (size_t)workload->rank * sizeof *chunks);
     if (!planner->appends && workload->access == H5PRESS_ACCESS_BALANCED) {
-        cut_evenly(planner, -1);
+        cut_evenly(planner, NO_AXIS);
         return;
     }
     chunks[axis] = 1;
@@ -161,7 +203,7 @@ static void choose_bounds(struct planner *planner)
                 SIZE(H5PRESS_MIN_COMPRESSED_CHUNK));
     }
     if (cloud && !workload->sync_every)
-        planner->least = max_u64(planner->least, MIB);
+        planner->least = max_u64(planner->least, MIN_CLOUD_CHUNK);
     planner->most =
         max_u64(cloud ? H5PRESS_MAX_CLOUD_CHUNK : H5PRESS_DEFAULT_CACHE, 2 * planner->least);
 }
@@ -200,7 +242,7 @@ static void choose_cache(const struct planner *planner)
     }
     hsize_t pieces[H5S_MAX_RANK];
     for (int axis = 0; axis < workload->rank; axis++)
-        pieces[axis] = max_u64(1, divide_up(workload->shape[axis], advice->chunks[axis]));
+        pieces[axis] = max_u64(1, pieces_along(planner, axis));
     uint64_t series = pieces[planner->step_axis];
     pieces[planner->step_axis] = 1;
     uint64_t slice = h5press_volume(workload->rank, pieces);
@@ -212,9 +254,11 @@ static void choose_cache(const struct planner *planner)
     advice->cache_bytes =
         max_u64(saturating_product(touched, advice->chunk_bytes), H5PRESS_DEFAULT_CACHE);
     advice->cache_slots = h5press_cache_slots(advice->cache_bytes / advice->chunk_bytes);
+    const char *access = "series";
+    if (by_slice && touched == slice)
+        access = planner->appends ? "step" : "slice";
     explain(advice, "cache", "one %s touches %llu chunk(s), and the cache must hold them all",
-            by_slice && touched == slice ? (planner->appends ? "step" : "slice") : "series",
-            (unsigned long long)touched);
+            access, (unsigned long long)touched);
 }
 
 static void choose_file_layout(const struct planner *planner)
@@ -231,12 +275,15 @@ static void choose_file_layout(const struct planner *planner)
         return;
     uint64_t total =
         saturating_product(h5press_volume(workload->rank, workload->shape), workload->element_size);
-    size_t page = 64 * KIB;
-    while (page < H5PRESS_MAX_CLOUD_PAGE && page < max_u64(4 * advice->chunk_bytes, 8 * MIB) &&
-           (total == 0 || page < total / 32))
+    uint64_t wanted = max_u64(CHUNKS_PER_PAGE * advice->chunk_bytes, USUAL_CLOUD_PAGE);
+    wanted = min_u64(wanted, H5PRESS_MAX_CLOUD_PAGE);
+    if (total > 0)
+        wanted = min_u64(wanted, total / PAGES_PER_DATASET);
+    size_t page = MIN_CLOUD_PAGE;
+    while (page < wanted)
         page *= 2;
     advice->page_size = page;
-    advice->page_buffer_bytes = 4 * page;
+    advice->page_buffer_bytes = BUFFERED_PAGES * page;
     explain(advice, "page_size",
             "a page is fetched in one request; it holds several chunks, but "
             "stays small beside the data, as a file is whole pages");
@@ -257,9 +304,9 @@ static bool check(const h5press_workload *workload, struct h5press_error *error)
         return h5press_fail(error, "a sync interval needs an append axis");
     if (workload->access < 0 || workload->access > H5PRESS_ACCESS_SLICES)
         return h5press_fail(error, "access pattern %d is unknown", workload->access);
-    if (workload->element_size == 0 || workload->element_size > 512 * MIB)
+    if (workload->element_size == 0 || workload->element_size > MAX_STATED_SIZE)
         return h5press_fail(error, "the element size must be from 1 byte to 512 MiB");
-    if (workload->block_size > 512 * MIB)
+    if (workload->block_size > MAX_STATED_SIZE)
         return h5press_fail(error, "the block size must be at most 512 MiB");
     for (int axis = 0; axis < workload->rank; axis++)
         if (workload->shape[axis] == 0 && !(appends && axis == workload->append_axis))
@@ -281,7 +328,10 @@ herr_t h5press_advise(const h5press_workload *workload, h5press_advice *advice)
             h5press_fail(&error, "cannot ask the file system of %s; give the block size", path),
             &error);
     bool appends = workload->flags & H5PRESS_ADVISE_APPEND;
-    struct planner planner = {workload, advice, appends ? workload->append_axis : 0, appends, 0, 0};
+    struct planner planner = {.workload = workload,
+                              .advice = advice,
+                              .step_axis = appends ? workload->append_axis : 0,
+                              .appends = appends};
     choose_bounds(&planner);
     choose_chunks(&planner);
     advice->chunk_bytes = chunk_bytes(&planner);
