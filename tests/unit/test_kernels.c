@@ -1,8 +1,9 @@
-/* Shuffle and rounding: against their definitions, with the vector kernels on and off. */
+/* The common kernels against their definitions, in each instruction set that the CPU has. */
 #include "common/ieee.h"
 #include "common/kernels/cpu.h"
 #include "common/kernels/fletcher32.h"
 #include "common/kernels/shuffle.h"
+#include "common/kernels/swap.h"
 #include "tests/unit/testing.h"
 
 #include <fenv.h>
@@ -11,6 +12,48 @@
 
 #define DIGITS(n) ((struct h5press_rounding){H5PRESS_ROUND_DIGITS, n})
 #define BITS(n) ((struct h5press_rounding){H5PRESS_ROUND_BITS, n})
+
+TEST(each_set_has_its_own_kernels_and_can_be_chosen)
+{
+    enum h5press_set best = H5PRESS_SET_scalar;
+    for (enum h5press_set set = 0; set < H5PRESS_SETS; set++) {
+        if (h5press_use_set(set))
+            best = set;
+        assert_int_equal(h5press_set_in_use(), best);
+        assert_true(KERNEL(h5press_transpose) == h5press_transpose_for(best));
+        assert_int_equal(h5press_transpose_for(set) == h5press_transpose_scalar, set == 0);
+    }
+    h5press_simd_allow(false);
+    assert_int_equal(h5press_set_in_use(), H5PRESS_SET_scalar);
+    h5press_simd_allow(true);
+    assert_int_equal(h5press_set_in_use(), best);
+}
+
+/* Takes the sets in turn, with the scalar one for any that the CPU lacks. */
+static void use_set_for(size_t trial)
+{
+    if (!h5press_use_set((enum h5press_set)(trial % H5PRESS_SETS)))
+        h5press_simd_allow(false);
+}
+
+TEST(swapping_reverses_each_element)
+{
+    enum { MOST = 100 };
+    uint64_t seed = 4;
+    uint8_t in[MOST * 8];
+    uint8_t out[MOST * 8];
+    random_bytes(&seed, in, sizeof in);
+    for (size_t trial = 0; trial < 400; trial++) {
+        size_t size = 1 + trial / H5PRESS_SETS % 8;
+        size_t count = random_below(&seed, MOST);
+        use_set_for(trial);
+        memcpy(out, in, sizeof in);
+        KERNEL(h5press_swap_bytes)(out, count, size);
+        for (size_t i = 0; i < MOST; i++)
+            REQUIRE(load_le(out + i * size, size) ==
+                    (i < count ? load_be : load_le)(in + i * size, size));
+    }
+}
 
 TEST(shuffle_follows_its_definition)
 {
@@ -21,10 +64,10 @@ TEST(shuffle_follows_its_definition)
     uint8_t back[MOST];
     random_bytes(&seed, in, sizeof in);
     for (size_t trial = 0; trial < 2000; trial++) {
-        size_t size = 1 + trial / 2 % 20;
+        size_t size = 1 + trial / H5PRESS_SETS % 20;
         size_t bytes = random_below(&seed, MOST);
         size_t count = bytes / size;
-        h5press_simd_allow(trial % 2);
+        use_set_for(trial);
         h5press_shuffle(out, in, bytes, size);
         for (size_t at = 0; at < bytes; at++)
             REQUIRE(out[at < count * size ? at % size * count + at / size : at] == in[at]);
@@ -176,7 +219,8 @@ TEST(the_hosts_rounding_mode_changes_nothing)
     assert_int_equal(result, ieee_bits(2, 4));
 }
 
-RUN_TESTS(T(shuffle_follows_its_definition), T(fletcher32_kernels_agree),
+RUN_TESTS(T(each_set_has_its_own_kernels_and_can_be_chosen), T(swapping_reverses_each_element),
+          T(shuffle_follows_its_definition), T(fletcher32_kernels_agree),
           T(the_scale_is_netcdf4_pythons), T(known_roundings),
           T(fills_and_special_values_keep_their_bits),
           T(rounding_is_bounded_idempotent_and_the_same_in_both_kernels),

@@ -1,4 +1,9 @@
-/* Costs here are in bits over the sample: a step half as large costs every value one more. */
+/*
+ * Finds the mapping that gives a sample its shortest integers. Floats that were rounded, packed or
+ * read from text lie on a grid, whose step is a power of two or a decimal fraction. Each candidate
+ * is priced in bits: a step half as large costs every value one more, and a value off the grid
+ * costs an exception. Where no grid is cheaper, the floats' own bits are the integers.
+ */
 #include "filters/predict/model/choose.h"
 
 #include "common/ieee.h"
@@ -6,9 +11,17 @@
 #include <math.h>
 
 enum {
-    EXCEPTION_BITS = 80, /* what a value that fits no grid costs over one that fits */
-    MAX_TRIAL = 4 * BLOCK,
+    EXCEPTION_BITS = 80,     /* what a value that fits no grid costs over one that fits */
+    MAX_TRIAL = 4 * BLOCK,   /* values on which a decimal grid is tried */
+    MAX_DECIMAL_STEP = 1000, /* in units of the last decimal place */
 };
+
+/* In bits a value. Bit patterns are not linear across powers of two, so a grid wins a near tie. */
+static const double binary_grid_favour = 0.25;
+/* What a decimal grid must save, in bits a value, so that chance does not decide. */
+static const double decimal_grid_margin = 0.75;
+/* How far from a decimal grid a value still counts as near it, in steps. */
+static const double near_grid = 0.03;
 
 /* The finite, non-zero, unmasked magnitudes of a float sample. */
 struct magnitudes {
@@ -88,7 +101,7 @@ static struct mapping binary_grid(const struct magnitudes *values, double *cost)
     uint16_t highest_at[POSITIONS] = {0};
     int mantissa = (int)ieee_mantissa_bits(values->size);
     int bias = values->size == 4 ? 127 : 1023;
-    int range = values->size == 4 ? 30 : 51;
+    int range = values->size == 4 ? 30 : 51; /* bits in the longest count of steps */
     int first = POSITIONS;
     int last = 0;
     double lengths = 0;
@@ -109,8 +122,9 @@ static struct mapping binary_grid(const struct magnitudes *values, double *cost)
     *cost = INFINITY;
     for (int at = first; at <= last; at++) {
         double trial = (lengths + (double)misfits * EXCEPTION_BITS) / (double)values->count - at;
-        if (trial < *cost && 2 * misfits < values->count && at > mantissa &&
-            at < 2 * bias + mantissa) {
+        bool step_is_normal = at > mantissa && at < 2 * bias + mantissa;
+        bool most_fit = 2 * misfits < values->count;
+        if (trial < *cost && most_fit && step_is_normal) {
             *cost = trial;
             best = at;
         }
@@ -155,7 +169,7 @@ static uint64_t near_decimal(const uint8_t *lanes, size_t count, size_t size, do
     for (size_t i = 0; i < count; i++) {
         double scaled = ieee_load(lanes + i * size, size) * scale;
         uint64_t point = scaled * epsilon < 1 ? (uint64_t)llrint(scaled) : 0;
-        if (point == 0 || fabs(scaled - (double)point) > 0.03 + scaled * epsilon) {
+        if (point == 0 || fabs(scaled - (double)point) > near_grid + scaled * epsilon) {
             if (++misses > count / 8)
                 return 0;
             continue;
@@ -167,9 +181,26 @@ static uint64_t near_decimal(const uint8_t *lanes, size_t count, size_t size, do
 }
 
 /*
- * Replaces *best if a decimal grid beats its cost. Text and rounding functions give n / 10^d, and
+ * Tries the grid of `units` / `scale`, in two forms. Text and rounding functions give n / 10^d, and
  * trajectory formats give n * 10^-d, which differs in the last bit for about half of all n.
  */
+static void try_decimal_step(const uint8_t *lanes, size_t count, size_t size, double units,
+                             double scale, struct mapping *best, double *to_beat)
+{
+    struct mapping trials[] = {
+        {.kind = MAP_MULTIPLY, .factor = ieee_bits(units / scale, size)},
+        {.kind = MAP_DIVIDE, .factor = ieee_bits(scale / units, size)},
+    };
+    for (size_t i = 0; i < COUNT_OF(trials); i++) {
+        double cost = grid_cost(&trials[i], lanes, count, size);
+        if (cost < *to_beat) {
+            *to_beat = cost;
+            *best = trials[i];
+        }
+    }
+}
+
+/* Replaces *best if a decimal grid beats its cost. */
 static void try_decimal_grids(const struct magnitudes *values, struct mapping *best, double cost)
 {
     size_t size = values->size;
@@ -177,30 +208,23 @@ static void try_decimal_grids(const struct magnitudes *values, struct mapping *b
     uint8_t lanes[MAX_TRIAL * 8] = {0};
     for (size_t i = 0; i < count; i++)
         store_native(lanes + i * size, values->bits[i * values->count / count], size);
-    /* Costs are compared on these values alone. The margin keeps chance from deciding. */
+    /* Costs are compared on these values alone. */
     double finest = INFINITY;
     if (best->kind == MAP_MULTIPLY) {
         finest = 1 / ieee_value(best->factor, size);
         cost =
             grid_cost(&(struct mapping){MAP_MULTIPLY, 0, best->factor, false}, lanes, count, size);
     }
-    double to_beat = cost - 0.75;
+    double to_beat = cost - decimal_grid_margin;
     double scale = 1;
-    /* Up to the largest power of ten that the type holds exactly. */
-    for (int digits = 0; digits <= (size == 4 ? 10 : 22) && scale <= finest; digits++) {
+    int max_digits = size == 4 ? 10 : 22; /* the largest power of ten that the type holds exactly */
+    for (int digits = 0; digits <= max_digits && scale <= finest; digits++) {
         uint64_t divisor = near_decimal(lanes, count, size, scale);
-        for (unsigned variant = 0; divisor && variant < (divisor > 1 ? 4U : 2U); variant++) {
-            double steps = variant < 2 ? 1 : (double)divisor;
-            struct mapping trial = {
-                .kind = variant % 2 ? MAP_DIVIDE : MAP_MULTIPLY,
-                .factor = ieee_bits(variant % 2 ? scale / steps : steps / scale, size)};
-            double trial_cost = grid_cost(&trial, lanes, count, size);
-            if (trial_cost < to_beat && steps <= 1000) {
-                to_beat = trial_cost;
-                *best = trial;
-            }
-        }
-        if (to_beat < cost - 0.75)
+        if (divisor > 0)
+            try_decimal_step(lanes, count, size, 1, scale, best, &to_beat);
+        if (divisor > 1 && divisor <= MAX_DECIMAL_STEP)
+            try_decimal_step(lanes, count, size, (double)divisor, scale, best, &to_beat);
+        if (to_beat < cost - decimal_grid_margin)
             return;
         scale *= 10;
     }
@@ -221,8 +245,9 @@ struct mapper h5press_choose_mapping(const struct h5press_element *element,
     for (size_t i = 0; i < sample->count; i++) {
         uint64_t value = sample->values[i];
         uint64_t bits = is_float ? ieee_magnitude(value, size) : value;
-        if (bits && (!is_float || ieee_is_finite(bits, size)) &&
-            (!mapper.has_masked || value != mapper.masked)) {
+        bool is_number = !is_float || ieee_is_finite(bits, size);
+        bool is_masked = mapper.has_masked && value == mapper.masked;
+        if (bits && is_number && !is_masked) {
             values.bits[values.count++] = bits;
             used_bits |= bits;
         }
@@ -236,13 +261,12 @@ struct mapper h5press_choose_mapping(const struct h5press_element *element,
         return mapper;
     }
 
-    /* Bit patterns are not linear across powers of two, so a grid wins a near tie. */
     unsigned mantissa = ieee_mantissa_bits(size);
     unsigned shift = (unsigned)__builtin_ctzll(used_bits | UINT64_C(1) << mantissa);
     double bits_cost = mantissa + 1 - shift;
     double cost = 0;
     mapper.mapping = binary_grid(&values, &cost);
-    if (cost > bits_cost + 0.25)
+    if (cost > bits_cost + binary_grid_favour)
         mapper.mapping = (struct mapping){.kind = MAP_BITS, .shift = shift};
     try_decimal_grids(&values, &mapper.mapping, bits_cost);
     return mapper;

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "common/kernels/kernel.h"
 #include "filters/predict/format/header.h"
 
 struct stage {
@@ -24,5 +25,16 @@ void h5press_differencer_init(struct differencer *differencer, const struct head
                               struct arena *arena);
 
 /* Integers to residuals, and residuals to integers, in place. */
-void h5press_difference(struct differencer *differencer, uint8_t *lanes, size_t count);
-void h5press_accumulate(struct differencer *differencer, uint8_t *lanes, size_t count);
+DECLARE_KERNEL(void, h5press_difference,
+               (struct differencer * differencer, uint8_t *lanes, size_t count))
+static inline void h5press_difference(struct differencer *differencer, uint8_t *lanes, size_t count)
+{
+    KERNEL(h5press_difference)(differencer, lanes, count);
+}
+
+DECLARE_KERNEL(void, h5press_accumulate,
+               (struct differencer * differencer, uint8_t *lanes, size_t count))
+static inline void h5press_accumulate(struct differencer *differencer, uint8_t *lanes, size_t count)
+{
+    KERNEL(h5press_accumulate)(differencer, lanes, count);
+}

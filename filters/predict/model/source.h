@@ -33,6 +33,6 @@ static inline const uint8_t *source_load(const struct source *source, size_t fir
     else if (values != lanes)
         return values;
     if (count % BLOCK)
-        memset(lanes + count * lane, 0, -count % BLOCK * lane);
+        memset(lanes + count * lane, 0, block_padding(count) * lane);
     return lanes;
 }

@@ -1,9 +1,9 @@
 /* METHOD_PLAIN: byte planes in one zstd frame. For any bytes, and for arrays full of repeats. */
 #include "filters/predict/entropy/streams.h"
 #include "filters/predict/methods.h"
+#include "filters/predict/plain/repeats.h"
 
 #include "common/kernels/shuffle.h"
-#include "common/kernels/simd.h"
 
 enum { PIECE = 1024 /* elements rounded at a time */ };
 
@@ -73,67 +73,6 @@ bool h5press_plain_decode(const struct h5press_call *call, const struct header *
     return true;
 }
 
-/*
- * Repeats at a distance, which a sample cannot see, are counted at anchors: the words where a hash
- * of the next eight bytes is small. Equal stretches have equal anchors wherever they lie.
- */
-enum { MAX_SNIPPET = 128, GROUP = 128, ANCHORS = 512 };
-#define MIX_A 0x9E3779B1U
-#define MIX_B 0x85EBCA6BU
-
-/* Bit i is set if word i of the group is an anchor. */
-static uint32_t anchors_scalar(const uint8_t *group, unsigned shift)
-{
-    uint32_t found = 0;
-    for (size_t i = 0; i < GROUP / 4; i++) {
-        uint32_t mixed = ((uint32_t)load_le(group + 4 * i, 4) + MIX_B) * MIX_A;
-        mixed = (mixed ^ (uint32_t)load_le(group + 4 * i + 4, 4)) * MIX_B;
-        found |= (uint32_t)(mixed >> shift == 0) << i;
-    }
-    return found;
-}
-
-#if H5PRESS_HAVE_SIMD
-SIMD static uint32_t anchors_simd(const uint8_t *group, unsigned shift)
-{
-    uint32_t found = 0;
-#pragma GCC unroll 8
-    for (size_t at = 0; at < GROUP; at += VEC_BYTES) {
-        vu32 mixed = ((vload(group + at) + MIX_B) * MIX_A ^ vload(group + at + 4)) * MIX_B;
-        found |= vbits((vu32)(mixed >> shift == 0), 4) << at / 4;
-    }
-    return found;
-}
-#endif
-
-/* `size` is that of the other method. A repeat counts if that method spends 6 bytes on it, which is
- * twice the price of a match, and too much for it to come about by chance. */
-static double repeated_share(const uint8_t *chunk, size_t bytes, size_t size)
-{
-    uint32_t (*anchors_in)(const uint8_t *, unsigned) = H5PRESS_KERNEL(anchors);
-    size_t length = min_u64(max_u64(divide_up(6 * bytes / size, 8) * 8, 16), MAX_SNIPPET);
-    unsigned shift = 32 - bit_length(bytes / 4 / ANCHORS | 16);
-    uint32_t seen[2048] = {0};
-    size_t anchors = 0;
-    size_t repeats = 0;
-    for (size_t at = 0; at + GROUP + MAX_SNIPPET <= bytes; at += GROUP) {
-        uint32_t found = anchors_in(chunk + at, shift);
-        if (!found)
-            continue;
-        const uint8_t *snippet = chunk + at + 4 * (size_t)__builtin_ctz(found);
-        if (memcmp(snippet, snippet + 8, length - 8) == 0)
-            continue; /* a constant stretch, which either method stores for nothing */
-        uint64_t hash = 0;
-        for (size_t i = 0; i < length; i += 8)
-            hash = (hash ^ hash >> 29 ^ load_le(snippet + i, 8)) * UINT64_C(0x9E3779B97F4A7C15);
-        uint32_t *slot = &seen[hash >> 53];
-        anchors++;
-        repeats += *slot == (uint32_t)(hash >> 21);
-        *slot = (uint32_t)(hash >> 21);
-    }
-    return anchors ? (double)repeats / (double)anchors : 0;
-}
-
 bool h5press_plain_might_win(const struct h5press_call *call, const struct source *source,
                              size_t size, bool *worth)
 {
@@ -165,7 +104,7 @@ bool h5press_plain_might_win(const struct h5press_call *call, const struct sourc
         sampled += frame - min_u64(frame, FRAME_OVERHEAD);
     }
     double estimate = (double)sampled * (double)count / (double)length *
-                      (1 - repeated_share(source->chunk, source->bytes, size));
+                      (1 - KERNEL(h5press_repeated_share)(source->chunk, source->bytes, size));
     /* The sample's error shrinks with the result, and with the part of the chunk that was saved. */
     *worth = estimate < (double)size + 0.2 * (double)min_u64(size, source->bytes - size);
     return true;

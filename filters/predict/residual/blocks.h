@@ -7,57 +7,97 @@
  */
 #pragma once
 
+#include "common/kernels/kernel.h"
 #include "filters/predict/format/header.h"
 
 enum {
     STREAM_NONE = 0,    /* no tokens */
     STREAM_QUADS = 1,   /* four to a byte */
     STREAM_PAIRS = 2,   /* and 3, 4: two to a byte */
-    STREAM_SINGLES = 5, /* and 6, 7: one to a byte; token 0 escapes to a varint */
+    STREAM_SINGLES = 5, /* and 6, 7: one to a byte */
     STREAMS = 8,
-    MAX_SHIFT = 23,  /* for a block with tokens */
-    MODE_NOISE = 31, /* no tokens and all 32 bits raw */
-    /* The most raw bytes that packing a block writes: low bits, escapes, and vector overrun. */
-    MAX_BLOCK_RAW = BLOCK * (3 + 5) + 8,
 };
+
+static const uint8_t token_bits[STREAMS] = {0, 2, 4, 4, 4, 8, 8, 8};
+
+/* A mode is one byte: the stream above, and the shift below. */
+enum {
+    SHIFT_FIELD_BITS = 5,
+    SHIFT_FIELD = (1 << SHIFT_FIELD_BITS) - 1,
+    MAX_SHIFT = 23,  /* for a block with tokens */
+    MODE_ZEROS = 0,  /* no tokens and no raw bits */
+    MODE_NOISE = 31, /* no tokens and all 32 bits raw */
+};
+
+enum {
+    ESCAPE = 0, /* among singles: the real token follows the block's raw bits, as a varint */
+    MAX_SINGLE = 255,
+    MAX_ESCAPE_BYTES = 5,
+    FIELD_OVERRUN = 8, /* vector code reads and writes this far past a block's fields */
+    /* The most raw bytes that packing a block writes. */
+    MAX_BLOCK_RAW = BLOCK * ((MAX_SHIFT + 7) / 8 + MAX_ESCAPE_BYTES) + FIELD_OVERRUN,
+};
+
+static inline unsigned make_mode(unsigned stream, unsigned shift)
+{
+    return stream << SHIFT_FIELD_BITS | shift;
+}
 
 static inline unsigned mode_stream(unsigned mode)
 {
-    return mode >> 5;
+    return mode >> SHIFT_FIELD_BITS;
 }
 
 static inline unsigned mode_shift(unsigned mode)
 {
-    return mode == MODE_NOISE ? 32 : mode & 31;
+    return mode == MODE_NOISE ? 32 : mode & SHIFT_FIELD;
 }
 
-static inline unsigned token_bits(unsigned stream)
+/* What a block's fields of `width` bits take. */
+static inline size_t field_bytes(unsigned width)
 {
-    return 0x88844420U >> 4 * stream & 15;
+    return width * (size_t)(BLOCK / 8);
 }
 
 /* Of one block. */
 static inline size_t token_bytes(unsigned stream)
 {
-    return token_bits(stream) * (size_t)(BLOCK / 8);
+    return field_bytes(token_bits[stream]);
 }
 
-/* Added to a word so that zero falls in the middle of the middle token. */
+/* For a mode with tokens: added to a word, so that zero falls in the middle of the middle token. */
 static inline uint32_t mode_offset(unsigned mode)
 {
-    return (uint32_t)((((UINT64_C(1) << token_bits(mode_stream(mode))) + 1) << (mode & 31)) >> 1);
+    uint64_t tokens = UINT64_C(1) << token_bits[mode_stream(mode)];
+    uint64_t token_step = UINT64_C(1) << (mode & SHIFT_FIELD);
+    return (uint32_t)((tokens + 1) * token_step / 2);
+}
+
+/* An escape's varint: 0, -1, 1, -2, 2 become 0, 1, 2, 3, 4. */
+static inline uint32_t fold_sign(int32_t token)
+{
+    return token < 0 ? 2 * ~(uint32_t)token + 1 : 2 * (uint32_t)token;
+}
+
+static inline uint32_t unfold_sign(uint32_t folded)
+{
+    return folded % 2 ? ~(folded / 2) : folded / 2;
 }
 
 /* The length of each stream, in bytes. Returns false if a mode is not valid. */
-bool h5press_stream_sizes(const uint8_t *modes, size_t blocks, size_t sizes[STREAMS]);
+DECLARE_KERNEL(bool, h5press_stream_sizes,
+               (const uint8_t *modes, size_t blocks, size_t sizes[STREAMS]))
 
 /*
- * Chooses the mode of each block and packs it. Block b's tokens start at tokens[b * BLOCK].
- * `few_streams` suits short sequences, where code tables cost more than they save.
+ * Chooses the mode of each block of a strip and packs it. Block b's tokens start at
+ * tokens[b * BLOCK]. `few_streams` suits short sequences, where code tables cost more than they
+ * save.
  */
-void h5press_pack_blocks(const uint32_t *words, size_t blocks, bool few_streams, uint8_t *modes,
-                         uint8_t *tokens, struct writer *raw);
+DECLARE_KERNEL(void, h5press_pack_blocks,
+               (const uint32_t *words, size_t blocks, bool few_streams, uint8_t *modes,
+                uint8_t *tokens, struct writer *raw))
 
 /* The inverse, for valid modes. Advances tokens[stream], which must hold enough, and 32 more. */
-void h5press_unpack_blocks(uint32_t *words, size_t blocks, const uint8_t *modes,
-                           const uint8_t *tokens[STREAMS], struct reader *raw);
+DECLARE_KERNEL(void, h5press_unpack_blocks,
+               (uint32_t * words, size_t blocks, const uint8_t *modes,
+                const uint8_t *tokens[STREAMS], struct reader *raw))

@@ -1,3 +1,8 @@
+/*
+ * METHOD_RESIDUAL, decoding. A segment's streams are decoded first. Then each strip is unpacked,
+ * summed along the lags and mapped back to elements while it is in the first-level cache.
+ * Exceptions take part in the sums with a residual of zero, and are overwritten at the end.
+ */
 #include "filters/predict/entropy/streams.h"
 #include "filters/predict/methods.h"
 #include "filters/predict/model/lags.h"

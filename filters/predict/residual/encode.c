@@ -1,3 +1,9 @@
+/*
+ * METHOD_RESIDUAL, encoding. A sample decides the mapping and the lags. The chunk then passes
+ * through in strips that stay in the first-level cache: rounded, mapped to integers, differenced,
+ * and packed in blocks. Elements that the mapping misses go to a list of runs. At the end of each
+ * segment its tokens and its list are entropy coded.
+ */
 #include "filters/predict/entropy/streams.h"
 #include "filters/predict/methods.h"
 #include "filters/predict/model/choose.h"
@@ -5,6 +11,9 @@
 #include "filters/predict/residual/residuals.h"
 
 #include "common/ieee.h"
+
+/* With more misfits than one in this many, the mapping is chosen again. */
+enum { ELEMENTS_PER_MISFIT = 256 };
 
 /* The exception list of a segment: runs of one value, each after a gap of ordinary elements. */
 struct exception_list {
@@ -167,17 +176,23 @@ static bool encode_once(struct encoder *encoder, const struct h5press_call *call
     return true;
 }
 
+/* A segment's tokens stay in the second-level cache, and well below the chunk's size. */
+static unsigned choose_segment_log(size_t element_size)
+{
+    static const uint8_t by_size[] = {[1] = 16, 17, 17, 18, 17, 17, 17, 17};
+    return by_size[element_size];
+}
+
 bool h5press_residual_encode(const struct h5press_call *call, const struct source *source,
                              struct header *header, struct writer *out)
 {
     header->method = METHOD_RESIDUAL;
-    /* A segment's tokens stay in the second-level cache, and well below the chunk's size. */
-    header->segment_log = source->element.size == 1 ? 16 : source->element.size == 4 ? 18 : 17;
+    header->segment_log = choose_segment_log(source->element.size);
     struct sample sample;
     h5press_take_sample(source, header->count, &sample);
     struct encoder encoder = {.source = source,
                               .header = header,
-                              .max_misfits = header->count / 256 + 2,
+                              .max_misfits = header->count / ELEMENTS_PER_MISFIT + 2,
                               .sample = &sample};
     struct writer start = *out;
     if (!encode_once(&encoder, call, header, out))

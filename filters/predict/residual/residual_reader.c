@@ -9,7 +9,7 @@ static bool read_channel(struct residual_reader *reader, const struct h5press_ca
     size_t sizes[STREAMS];
     if (!h5press_stream_read(call, in, modes, blocks))
         return false;
-    if (!h5press_stream_sizes(modes, blocks, sizes))
+    if (!KERNEL(h5press_stream_sizes)(modes, blocks, sizes))
         return h5press_fail(call->error, "damaged chunk: invalid block mode");
     uint8_t *tokens = reader->shared.tokens[channel];
     for (size_t stream = 0; stream < STREAMS; tokens += sizes[stream++]) {
@@ -23,7 +23,7 @@ static bool read_channel(struct residual_reader *reader, const struct h5press_ca
 bool h5press_residuals_open(struct residual_reader *reader, const struct h5press_call *call,
                             struct reader *in, size_t elements)
 {
-    size_t raw_bytes = get_le(in, 4);
+    size_t raw_bytes = get_le(in, RAW_LENGTH_BYTES);
     const uint8_t *raw = get_bytes(in, raw_bytes);
     reader->packed = get_varint(in);
     if (in->failed || reader->packed > elements)
@@ -44,11 +44,11 @@ static void unpack_strip(struct residual_reader *reader, uint8_t *const lanes[MA
     size_t blocks = divide_up(count, BLOCK);
     for (size_t channel = 0; channel < shared->channels; channel++) {
         uint8_t *to = lanes[channel / halves];
-        h5press_unpack_blocks(lanes_are_words(shared) ? (uint32_t *)to : shared->words, blocks,
-                              shared->modes[channel] + shared->blocks, reader->next_token[channel],
-                              &reader->raw);
+        KERNEL(h5press_unpack_blocks)
+        (lanes_are_words(shared) ? (uint32_t *)to : shared->words, blocks,
+         shared->modes[channel] + shared->blocks, reader->next_token[channel], &reader->raw);
         if (!lanes_are_words(shared))
-            h5press_join_channel(shared, to, count, channel % halves);
+            KERNEL(h5press_join_channel)(shared, to, count, channel % halves);
     }
     shared->blocks += blocks;
     reader->packed -= count;

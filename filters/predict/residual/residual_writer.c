@@ -17,7 +17,7 @@ void h5press_residuals_begin(struct residual_writer *writer, struct writer *out)
 {
     writer->out = out;
     writer->length_field = out->at;
-    put_le(out, 0, 4);
+    put_le(out, 0, RAW_LENGTH_BYTES);
     writer->shared.blocks = writer->held_count = writer->count = 0;
 }
 
@@ -31,12 +31,12 @@ static void pack_strip(struct residual_writer *writer, uint8_t *const lanes[MAX_
         const uint8_t *from = lanes[channel / halves] + first * shared->lane;
         const uint32_t *words = (const uint32_t *)from;
         if (!lanes_are_words(shared) || count % BLOCK) {
-            h5press_split_channel(shared, from, count, channel % halves);
+            KERNEL(h5press_split_channel)(shared, from, count, channel % halves);
             words = shared->words;
         }
-        h5press_pack_blocks(words, blocks, writer->few_streams,
-                            shared->modes[channel] + shared->blocks,
-                            shared->tokens[channel] + shared->blocks * BLOCK, writer->out);
+        KERNEL(h5press_pack_blocks)
+        (words, blocks, writer->few_streams, shared->modes[channel] + shared->blocks,
+         shared->tokens[channel] + shared->blocks * BLOCK, writer->out);
     }
     shared->blocks += blocks;
     writer->count += count;
@@ -72,7 +72,7 @@ static bool write_channel(struct residual_writer *writer, const struct h5press_c
     const uint8_t *tokens = writer->shared.tokens[channel];
     size_t blocks = writer->shared.blocks;
     size_t sizes[STREAMS];
-    h5press_stream_sizes(modes, blocks, sizes);
+    KERNEL(h5press_stream_sizes)(modes, blocks, sizes);
 
     /* Every block is copied whole, so each stream is followed by a gap for the overrun. */
     uint8_t *ends[STREAMS] = {writer->gathered};
@@ -98,7 +98,8 @@ bool h5press_residuals_end(struct residual_writer *writer, const struct h5press_
         pack_strip(writer, writer->shared.held, 0, writer->held_count);
     if (out->failed)
         return true;
-    store_le(writer->length_field, (size_t)(out->at - writer->length_field) - 4, 4);
+    size_t raw_bytes = (size_t)(out->at - writer->length_field) - RAW_LENGTH_BYTES;
+    store_le(writer->length_field, raw_bytes, RAW_LENGTH_BYTES);
     put_varint(out, writer->count);
     for (size_t channel = 0; channel < writer->shared.channels; channel++)
         if (!write_channel(writer, call, channel))

@@ -6,7 +6,7 @@
 
 #include "filters/predict/residual/blocks.h"
 
-enum { MAX_SEQUENCES = 2, MAX_CHANNELS = 4 };
+enum { MAX_SEQUENCES = 2, MAX_CHANNELS = 4, RAW_LENGTH_BYTES = 4 };
 
 /* What both directions share. */
 struct residuals {
@@ -31,12 +31,13 @@ static inline bool lanes_are_words(const struct residuals *residuals)
     return residuals->lane == 4 && residuals->period == 1;
 }
 
-/* Word `half` (0 low, 1 high) of `count` lanes to residuals->words, and back. Join the low first.
- */
-void h5press_split_channel(const struct residuals *residuals, const uint8_t *lanes, size_t count,
-                           size_t half);
-void h5press_join_channel(const struct residuals *residuals, uint8_t *lanes, size_t count,
-                          size_t half);
+enum { LOW_HALF, HIGH_HALF };
+
+/* One word of each of `count` lanes to residuals->words, and back. Join the low half first. */
+DECLARE_KERNEL(void, h5press_split_channel,
+               (const struct residuals *residuals, const uint8_t *lanes, size_t count, size_t half))
+DECLARE_KERNEL(void, h5press_join_channel,
+               (const struct residuals *residuals, uint8_t *lanes, size_t count, size_t half))
 
 struct residual_writer {
     struct residuals shared;

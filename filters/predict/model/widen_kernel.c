@@ -1,8 +1,7 @@
-/* Plain typed loops, which compilers vectorise for whichever instruction set they are inlined in.
- */
+/* Plain typed loops, which compilers vectorise for each instruction set. */
 #include "filters/predict/model/mapping.h"
 
-#include "common/kernels/simd.h"
+#include "common/kernels/vector.h"
 
 #define CONVERT(from_type, from, to_type, to, count)                                               \
     for (size_t i = 0; i < (count); i++) {                                                         \
@@ -12,8 +11,8 @@
         memcpy((to) + i * sizeof(to_type), &converted, sizeof(to_type));                           \
     }
 
-ALWAYS_INLINE void widen_each(const struct h5press_element *element, const uint8_t *restrict narrow,
-                              size_t count, uint8_t *restrict lanes)
+void THIS_SET(h5press_widen)(const struct h5press_element *element, const uint8_t *restrict narrow,
+                             size_t count, uint8_t *restrict lanes)
 {
     size_t size = element->size;
     size_t lane = lane_size(element);
@@ -35,8 +34,8 @@ ALWAYS_INLINE void widen_each(const struct h5press_element *element, const uint8
     }
 }
 
-ALWAYS_INLINE void narrow_each(const struct h5press_element *element, const uint8_t *restrict lanes,
-                               size_t count, uint8_t *restrict narrow)
+void THIS_SET(h5press_narrow)(const struct h5press_element *element, const uint8_t *restrict lanes,
+                              size_t count, uint8_t *restrict narrow)
 {
     size_t size = element->size;
     size_t lane = lane_size(element);
@@ -48,39 +47,4 @@ ALWAYS_INLINE void narrow_each(const struct h5press_element *element, const uint
         for (size_t i = 0; i < count; i++)
             store_native(narrow + i * size, load_native(lanes + i * lane, lane), size);
     }
-}
-
-ALWAYS_INLINE void resize_each(const struct h5press_element *element, const uint8_t *restrict in,
-                               size_t count, uint8_t *restrict out, bool widen)
-{
-    if (widen)
-        widen_each(element, in, count, out);
-    else
-        narrow_each(element, in, count, out);
-}
-
-static void resize_scalar(const struct h5press_element *element, const uint8_t *restrict in,
-                          size_t count, uint8_t *restrict out, bool widen)
-{
-    resize_each(element, in, count, out, widen);
-}
-
-#if H5PRESS_HAVE_SIMD
-SIMD static void resize_simd(const struct h5press_element *element, const uint8_t *restrict in,
-                             size_t count, uint8_t *restrict out, bool widen)
-{
-    resize_each(element, in, count, out, widen);
-}
-#endif
-
-void h5press_widen(const struct h5press_element *element, const uint8_t *restrict narrow,
-                   size_t count, uint8_t *restrict lanes)
-{
-    H5PRESS_KERNEL(resize)(element, narrow, count, lanes, true);
-}
-
-void h5press_narrow(const struct h5press_element *element, const uint8_t *restrict lanes,
-                    size_t count, uint8_t *restrict narrow)
-{
-    H5PRESS_KERNEL(resize)(element, lanes, count, narrow, false);
 }
