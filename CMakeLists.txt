@@ -9,6 +9,10 @@ option(H5PRESS_ISAL "Use ISA-L for deflate level 1, where it is found" ON)
 option(H5PRESS_WERROR "Make warnings errors" OFF)
 set(H5PRESS_SANITIZE "" CACHE STRING "The value for -fsanitize=, such as address,undefined")
 
+if(H5PRESS_SINGLE_THREAD AND NOT H5PRESS_CODECS_ONLY)
+  message(FATAL_ERROR "With no loader, h5press cannot find HDF5. Add -DH5PRESS_CODECS_ONLY=ON.")
+endif()
+
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()

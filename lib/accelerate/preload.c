@@ -7,10 +7,9 @@
 #include "lib/accelerate/overrides.h"
 
 #include "common/hdf5/adapter.h"
-#include "common/util.h"
+#include "common/os/os.h"
 #include "filters/list.h"
 
-#include <dlfcn.h>
 #include <stdatomic.h>
 
 static atomic_bool was_called;
@@ -34,12 +33,13 @@ H5PRESS_EXPORT herr_t H5Z_register(const H5Z_class2_t *class);
 
 herr_t H5Z_register(const H5Z_class2_t *class)
 {
-    /* RTLD_NEXT does not see a libhdf5 that was loaded privately, as Python loads it. */
+    /* The search for the next symbol does not see a libhdf5 that was loaded privately, as Python
+     * loads it. */
     const struct h5press_host *host = h5press_host_of(H5PRESS_CALLER);
     h5press_register_function real = NULL;
     *(void **)&real = host ? h5press_host_symbol(host, "H5Z_register") : NULL;
     if (!real || real == H5Z_register)
-        *(void **)&real = dlsym(RTLD_NEXT, "H5Z_register");
+        *(void **)&real = h5press_os_next_symbol("H5Z_register");
     if (!real)
         return -1;
 
@@ -62,7 +62,7 @@ herr_t H5Z_register(const H5Z_class2_t *class)
     return real(class);
 }
 
-__attribute__((destructor)) static void on_exit_unused(void)
+H5PRESS_AT_UNLOAD static void on_exit_unused(void)
 {
     if (!was_called)
         h5press_debug_acceleration(false,

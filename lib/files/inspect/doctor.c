@@ -1,11 +1,11 @@
 #include "lib/files/inspect/doctor.h"
 
+#include "common/os/os.h"
 #include "lib/files/model/dataset.h"
 #include "lib/files/model/inventory.h"
 #include "lib/files/model/plugin_path.h"
 
 #include <dirent.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -32,25 +32,27 @@ static const struct h5press_plugin *provider(const struct h5press_diagnosis *dia
 /* Sets the plugin's id and name, and returns its problem. The library stays loaded, as in HDF5. */
 static char *examine(struct h5press_plugin *plugin)
 {
-    void *handle = dlopen(plugin->path, RTLD_LAZY);
+    const char *reason = NULL;
+    struct h5press_library *handle = h5press_os_library_load(plugin->path, &reason);
     if (!handle)
-        return text("it does not load: %s", dlerror());
+        return text("it does not load: %s", reason);
     H5PL_type_t (*get_type)(void) = NULL;
     const void *(*get_info)(void) = NULL;
-    *(void **)&get_type = dlsym(handle, "H5PLget_plugin_type");
-    *(void **)&get_info = dlsym(handle, "H5PLget_plugin_info");
+    *(void **)&get_type = h5press_os_symbol(handle, "H5PLget_plugin_type");
+    *(void **)&get_info = h5press_os_symbol(handle, "H5PLget_plugin_info");
     const H5Z_class2_t *class =
         get_type && get_info && get_type() == H5PL_TYPE_FILTER ? get_info() : NULL;
     if (!class)
         return text("it is not a filter plugin");
     plugin->id = class->id;
     plugin->name = text("%s", class->name ? class->name : "");
-    Dl_info other;
-    void *its_hdf5 = dlsym(handle, "H5open");
-    if (its_hdf5 && its_hdf5 != dlsym(RTLD_DEFAULT, "H5open") && dladdr(its_hdf5, &other))
+    char other[H5PRESS_MAX_PATH];
+    void *its_hdf5 = h5press_os_symbol(handle, "H5open");
+    if (its_hdf5 && its_hdf5 != h5press_os_global_symbol("H5open") &&
+        h5press_os_path_at(its_hdf5, other))
         return text(
             "it is linked to another HDF5, %s, and works only in programs that use that one",
-            other.dli_fname);
+            other);
     return NULL;
 }
 
