@@ -28,5 +28,16 @@ install(FILES "${CMAKE_CURRENT_BINARY_DIR}/h5press-config.cmake"
 # Paths in the pkg-config file are relative to the file, so that the tree can move.
 file(RELATIVE_PATH pc_to_prefix "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_PREFIX}")
 string(REGEX REPLACE "/$" "" pc_to_prefix "${pc_to_prefix}")
+list(TRANSFORM HDF5_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE pc_hdf5_cflags)
+list(JOIN pc_hdf5_cflags " " pc_hdf5_cflags)
+list(GET HDF5_C_LIBRARIES 0 hdf5_library)
+if(TARGET "${hdf5_library}")
+  get_target_property(hdf5_library "${hdf5_library}" LOCATION)
+endif()
+if(hdf5_library MATCHES "^(.+)/lib([^/]+)\\.(so|dylib)[.0-9]*$")
+  set(pc_hdf5_libs "-L${CMAKE_MATCH_1} -l${CMAKE_MATCH_2}")
+else() # a static libhdf5 needs its own libraries after it
+  list(JOIN HDF5_C_LIBRARIES " " pc_hdf5_libs)
+endif()
 configure_file(h5press.pc.in h5press.pc @ONLY)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/h5press.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
