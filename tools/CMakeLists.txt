@@ -2,10 +2,15 @@ pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 add_executable(h5press_command
-  advise.c arguments.c compare.c doctor.c inspect.c location.c main.c print.c repack.c run.c verify.c)
+  advise.c arguments.c compare.c doctor.c inspect.c location.c main.c print.c repack.c run.c
+  signals.c verify.c)
 target_link_libraries(h5press_command PRIVATE h5press_files PkgConfig::POPT PkgConfig::JANSSON)
 set_target_properties(h5press_command PROPERTIES
-  OUTPUT_NAME h5press RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  OUTPUT_NAME h5press RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
+  # Once installed, it must still find the HDF5 that it was built against.
+  INSTALL_RPATH_USE_LINK_PATH ON
+  # h5press and other plugins look up HDF5's functions by name, in a static libhdf5 too.
+  ENABLE_EXPORTS ON)
 
 # The command finds the plugins and the preload library from its own place, wherever that is.
 cmake_path(ABSOLUTE_PATH H5PRESS_PLUGIN_DIR BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}"

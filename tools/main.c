@@ -1,3 +1,4 @@
+#include "lib/files/model/h5.h"
 #include "lib/h5press.h"
 #include "tools/commands.h"
 #include "tools/print.h"
@@ -56,6 +57,9 @@ int main(int argc, const char **argv)
     /* HDF5's exit handler would try again to close a file that could not be written, and crash. */
     H5dont_atexit();
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    if (!h5press_linked_host())
+        return complain("this build cannot reach the functions of its own HDF5, as happens when a "
+                        "static libhdf5 hides them; build h5press against a shared libhdf5");
     h5press_register();
     int code = dispatch(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))

@@ -3,24 +3,7 @@
 #include "tools/arguments.h"
 #include "tools/commands.h"
 #include "tools/print.h"
-
-#include <signal.h>
-
-static void on_signal(int number)
-{
-    h5press_remove_temporaries(); /* NOLINT(bugprone-signal-handler): it only calls unlink() */
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static void handle_signals(void)
-{
-    static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGSEGV, SIGBUS, SIGABRT};
-    for (size_t i = 0; i < COUNT_OF(fatal); i++)
-        if (signal(fatal[i], on_signal) == SIG_IGN)
-            signal(fatal[i], SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is a write error */
-}
+#include "tools/signals.h"
 
 static bool has_level(const struct h5press_dataset_plan *plan)
 {
@@ -192,7 +175,9 @@ int command_repack(int argc, const char **argv)
         (request.page_size < H5PRESS_MIN_PAGE || request.page_size > H5PRESS_MAX_PAGE))
         usage_error("--page-size", "a page is from 512 bytes to 1 GiB");
 
-    handle_signals();
+    static struct h5press_temporaries temporaries;
+    request.resources.temporaries = &temporaries;
+    remove_on_termination(&temporaries);
     h5press_accelerate(); /* for its guard on nbit as much as for speed */
     struct h5press_repack_result result = {0};
     struct h5press_error error;

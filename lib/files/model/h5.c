@@ -31,7 +31,13 @@ const struct h5press_host *h5press_linked_host(void)
 
 bool h5press_ok(int64_t status, const char *what, struct h5press_error *error)
 {
-    return status >= 0 || h5press_fail_hdf5(h5press_linked_host(), error, what);
+    if (status >= 0)
+        return true;
+    h5press_fail_hdf5(h5press_linked_host(), error, what);
+    /* Each structure has its own message, such as "bad version number for layout message". */
+    if (strstr(error->text, "version number") || strstr(error->text, "bad version"))
+        h5press_set_error(error, "%s. " H5PRESS_NEWER_FORMAT, error->text);
+    return false;
 }
 
 void *h5press_calloc(size_t count, size_t size, struct h5press_error *error)

@@ -22,6 +22,12 @@ bool h5press_close(hid_t *id, struct h5press_error *error);
 /* The libhdf5 that is linked in. */
 const struct h5press_host *h5press_linked_host(void);
 
+/* What to tell a user when HDF5 does not know the version of a structure in the file. */
+#define H5PRESS_NEWER_FORMAT                                                                       \
+    "The file is in a newer format than this command's HDF5 reads (" H5_VERS_INFO "), or is "      \
+    "damaged. Build h5press against a newer HDF5 (cmake -DHDF5_ROOT=...), or have the file "       \
+    "written in an older format (H5Pset_libver_bounds, or libver in h5py)"
+
 /* Whether `status`, just returned by HDF5, is a success. Otherwise fails with HDF5's reason. */
 bool h5press_ok(int64_t status, const char *what, struct h5press_error *error);
 

@@ -2,11 +2,28 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+
+/* The start of a superblock, which lies at offset 0, or behind a user block at 512, 1024, ... */
+#define SIGNATURE "\x89HDF\r\n\x1A\n"
+enum {
+    SMALLEST_USER_BLOCK = 512,
+    VERSION_OFFSET = 8,
+    FLAGS_OFFSET = 11, /* in version 3 */
+    SUPERBLOCK_START_BYTES = 12,
+    VERSION_WITH_FLAGS = 3,
+    NEWEST_VERSION = 3,
+    FLAG_WRITER = 1,
+    FLAG_SWMR_WRITER = 4,
+};
 
 static const char *foreign_format(const char *start, size_t length)
 {
-    static const char *const formats[][2] = {
+    static const struct {
+        const char *signature;
+        const char *description;
+    } formats[] = {
         {"CDF\x01", "a netCDF-3 (classic) file; convert it first with nccopy -k nc4"},
         {"CDF\x02", "a netCDF-3 (64-bit offset) file; convert it first with nccopy -k nc4"},
         {"CDF\x05", "a netCDF-3 (CDF-5) file; convert it first with nccopy -k nc4"},
@@ -20,35 +37,79 @@ static const char *foreign_format(const char *start, size_t length)
         {"version https://git-lfs", "a Git LFS pointer; fetch the real file first"},
     };
     for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (strncmp(start, formats[i][0], strlen(formats[i][0])) == 0)
-            return formats[i][1];
+        if (strncmp(start, formats[i].signature, strlen(formats[i].signature)) == 0)
+            return formats[i].description;
     if (length == 0)
         return "empty";
     return strlen(start) == length ? "text, or of an unknown format" : "of an unknown format";
 }
 
-hid_t h5press_open_input(const char *path, struct h5press_error *error)
+static bool read_superblock(FILE *stream, uint8_t start[SUPERBLOCK_START_BYTES])
 {
-    char start[64] = "";
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    FILE *stream = exists && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
-    if (!stream) {
-        h5press_set_error(error, "%s: %s", path,
-                          !exists || S_ISREG(status.st_mode) ? strerror(errno)
-                          : S_ISDIR(status.st_mode)          ? "it is a folder, not an HDF5 file"
-                                                             : "it is not a regular file");
-        return H5I_INVALID_HID;
+    for (off_t offset = 0;; offset = offset ? 2 * offset : SMALLEST_USER_BLOCK) {
+        if (fseeko(stream, offset, SEEK_SET) != 0 ||
+            fread(start, SUPERBLOCK_START_BYTES, 1, stream) != 1)
+            return false;
+        if (memcmp(start, SIGNATURE, strlen(SIGNATURE)) == 0)
+            return true;
     }
-    size_t length = fread(start, 1, sizeof start - 1, stream);
-    fclose(stream);
+}
 
-    hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
-    if (h5press_ok(file, "cannot open it", error))
-        return file;
-    if (H5Fis_hdf5(path) == 0)
+/*
+ * Replaces HDF5's reason where the file itself tells more. Its words vary by release, and some
+ * releases only say that they found no plugin that opens the file.
+ */
+static void explain_failure(FILE *stream, struct h5press_error *error)
+{
+    int lock_error = flock(fileno(stream), LOCK_SH | LOCK_NB) == 0 ? 0 : errno;
+    char start[64] = "";
+    size_t length = fread(start, 1, sizeof start - 1, stream);
+    uint8_t superblock[SUPERBLOCK_START_BYTES];
+    if (lock_error == EWOULDBLOCK)
+        h5press_set_error(error, "it is locked by another program that has it open for writing; "
+                                 "close it there, or wait until that program ends");
+    else if (!read_superblock(stream, superblock))
         h5press_set_error(error, "not an HDF5 or netCDF-4 file: it is %s",
                           foreign_format(start, length));
-    h5press_set_error(error, "%s: %s", path, error->text);
-    return H5I_INVALID_HID;
+    else if (superblock[VERSION_OFFSET] > NEWEST_VERSION)
+        h5press_set_error(error, "its superblock has version %d. " H5PRESS_NEWER_FORMAT,
+                          superblock[VERSION_OFFSET]);
+    else if (superblock[VERSION_OFFSET] == VERSION_WITH_FLAGS &&
+             (superblock[FLAGS_OFFSET] & (FLAG_WRITER | FLAG_SWMR_WRITER)))
+        h5press_set_error(error, "it is marked as open for writing; wait until the writer ends, or "
+                                 "if that has crashed, clear the mark with h5clear -s");
+    else if (lock_error)
+        h5press_set_error(error,
+                          "%s. Its file system refuses locks; if no program is writing the file, "
+                          "set HDF5_USE_FILE_LOCKING=FALSE",
+                          error->text);
+}
+
+static FILE *open_regular_file(const char *path, struct h5press_error *error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        h5press_set_error(error, "%s: %s", path,
+                          S_ISDIR(status.st_mode) ? "it is a folder, not an HDF5 file"
+                                                  : "it is not a regular file");
+        return NULL;
+    }
+    FILE *stream = fopen(path, "rb");
+    if (!stream)
+        h5press_set_error(error, "%s: %s", path, strerror(errno));
+    return stream;
+}
+
+hid_t h5press_open_input(const char *path, struct h5press_error *error)
+{
+    FILE *stream = open_regular_file(path, error);
+    if (!stream)
+        return H5I_INVALID_HID;
+    hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    if (!h5press_ok(file, "cannot open it", error)) {
+        explain_failure(stream, error);
+        h5press_set_error(error, "%s: %s", path, error->text);
+    }
+    fclose(stream);
+    return file;
 }

@@ -1,6 +1,7 @@
+/* Opens a file that the user named, or says why that cannot be done. */
 #pragma once
 
 #include "lib/files/model/h5.h"
 
-/* Opens read-only. For a file that is not HDF5, the error says what it is. */
+/* Opens read-only. The error says what the file is or what state it is in, and what to do. */
 hid_t h5press_open_input(const char *path, struct h5press_error *error);

@@ -12,6 +12,7 @@ struct h5press_resources {
     const char *phase;
     uint64_t total_bytes;
     uint64_t done_bytes;
+    struct h5press_temporaries *temporaries; /* lists a repack's partial files; may be NULL */
 };
 
 struct h5press_block {

@@ -1,7 +1,9 @@
-/* Whether a repack may write to the name that it was given. */
+/* Whether a repack may write to the name that it was given, and who may then read the result. */
 #pragma once
 
 #include "lib/files/model/names.h"
+
+#include <sys/stat.h>
 
 struct h5press_destination {
     const char *input;
@@ -13,3 +15,15 @@ struct h5press_destination {
 
 bool h5press_check_destination(const struct h5press_destination *destination,
                                struct h5press_names *warnings, struct h5press_error *error);
+
+/* Fails if a program holds a lock on the file, as HDF5 does on each file that it has open. */
+bool h5press_check_unlocked(const char *path, struct h5press_error *error);
+
+/*
+ * Gives the open file `usual_mode`, less the rights of those who cannot read the input. If the
+ * input's group decides who can, the file gets that group where the system allows.
+ */
+void h5press_restrict_like(int descriptor, const struct stat *input, mode_t usual_mode);
+
+/* Gives the open file the mode of the one that it replaces, and its owner and group if allowed. */
+void h5press_inherit_rights(int descriptor, const struct stat *replaced);

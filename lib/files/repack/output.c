@@ -1,39 +1,32 @@
 #include "lib/files/repack/output.h"
 
+#include "lib/files/model/paths.h"
+#include "lib/files/repack/destination.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <limits.h>
-#include <stdatomic.h>
-#include <stdio.h>
-#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
-/* A paged copy is made from an unpaged one, so two can exist at a time. */
-static char *_Atomic temporaries[2];
+#define PRIVATE_MODE (S_IRUSR | S_IWUSR)
+#define OPEN_MODE (PRIVATE_MODE | S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH)
 
-void h5press_remove_temporaries(void)
-{
-    for (size_t i = 0; i < COUNT_OF(temporaries); i++) {
-        const char *path = temporaries[i];
-        if (path)
-            unlink(path);
-    }
-}
+enum { SUPERBLOCK_OF_V110 = 3 };
 
-static void swap_temporary(const char *old, char *fresh)
+static void forget_temporary(struct h5press_output *output)
 {
-    temporaries[temporaries[0] == old ? 0 : 1] = fresh;
+    h5press_unlist_temporary(output->entry);
+    free(output->path);
+    output->entry = NULL;
+    output->path = NULL;
 }
 
 void h5press_output_discard(struct h5press_output *output)
 {
-    if (!output->path)
-        return;
-    unlink(output->path);
-    swap_temporary(output->path, NULL);
-    free(output->path);
-    output->path = NULL;
+    if (output->path)
+        unlink(output->path);
+    forget_temporary(output);
 }
 
 static bool fail_system(struct h5press_error *error, const char *what, const char *path)
@@ -41,23 +34,50 @@ static bool fail_system(struct h5press_error *error, const char *what, const cha
     return h5press_fail(error, "%s %s: %s", what, path, strerror(errno));
 }
 
-static bool create_temporary(struct h5press_output *output, const char *destination,
-                             struct h5press_error *error)
+/* Makes a new, empty file, and gives the mode that the system has left it. */
+static bool create_empty(const char *path, mode_t asked, mode_t *given)
 {
-    const char *slash = strrchr(destination, '/');
-    int folder = slash ? (int)(slash + 1 - destination) : 0;
-    char *path = NULL;
-    if (asprintf(&path, "%.*s.h5press-partial-XXXXXX", folder, destination) < 0)
-        return fail_system(error, "cannot write", destination);
-    int descriptor = mkstemp(path);
-    if (descriptor < 0) {
-        fail_system(error, "cannot write", destination);
-        free(path);
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, asked);
+    if (descriptor < 0)
+        return false;
+    struct stat status;
+    *given = fstat(descriptor, &status) == 0 ? status.st_mode : PRIVATE_MODE;
+    close(descriptor);
+    return true;
+}
+
+/* Unlike mkstemp()'s, the name is known before the file exists, so a signal cannot come between. */
+static char *name_temporary(const struct h5press_output *output, const char *destination,
+                            struct h5press_error *error)
+{
+    struct timespec now = {0};
+    timespec_get(&now, TIME_UTC);
+    int folder_length = (int)(h5press_base_name(destination) - destination);
+    /* The address tells apart the repacks of one process. */
+    return h5press_new_text(error, "%.*s.h5press-partial-%ld-%jx-%lx", folder_length, destination,
+                            (long)getpid(), (uintmax_t)(uintptr_t)output,
+                            (unsigned long)now.tv_nsec);
+}
+
+static bool create_temporary(struct h5press_output *output, const char *destination,
+                             struct h5press_temporaries *temporaries, struct h5press_error *error)
+{
+    output->path = name_temporary(output, destination, error);
+    if (output->path && temporaries)
+        output->entry = h5press_list_temporary(temporaries, output->path, error);
+    if (!output->path || (temporaries && !output->entry)) {
+        forget_temporary(output);
         return false;
     }
-    close(descriptor);
-    swap_temporary(NULL, output->path = path);
-    return true;
+    /* A trial file shows what the umask and the folder's defaults allow. umask() itself can only
+     * be read by changing it, for every thread. */
+    mode_t ignored = 0;
+    if (create_empty(output->path, OPEN_MODE, &output->usual_mode) && unlink(output->path) == 0 &&
+        create_empty(output->path, PRIVATE_MODE, &ignored))
+        return true;
+    fail_system(error, "cannot write", destination);
+    forget_temporary(output);
+    return false;
 }
 
 struct h5press_file_space h5press_file_space_of(hid_t file)
@@ -100,8 +120,8 @@ static hid_t create_file(const char *path, hid_t model, struct h5press_file_spac
     H5F_info2_t info = {0};
     H5Fget_info2(model, &info);
     SCOPED_ID fapl = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_libver_bounds(fapl, info.super.version >= 3 ? H5F_LIBVER_V110 : H5F_LIBVER_V18,
-                         H5F_LIBVER_LATEST);
+    bool is_v110 = info.super.version >= SUPERBLOCK_OF_V110;
+    H5Pset_libver_bounds(fapl, is_v110 ? H5F_LIBVER_V110 : H5F_LIBVER_V18, H5F_LIBVER_LATEST);
     hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, fcpl, fapl);
     h5press_ok(file, "cannot create the output", error);
     return file;
@@ -114,19 +134,30 @@ FILE *h5press_open_bytes(hid_t file)
     return fopen(path, "rb");
 }
 
-static bool copy_user_block(hid_t model, const char *path, struct h5press_error *error)
+static bool copy_bytes(FILE *in, FILE *out, uint64_t count)
+{
+    for (uint64_t i = 0; i < count; i++) {
+        int byte = getc(in);
+        if (byte == EOF || putc(byte, out) == EOF)
+            return false;
+    }
+    return true;
+}
+
+/* Also notes the rights of the file that it reads. */
+static bool copy_user_block(hid_t model, struct h5press_output *output, struct h5press_error *error)
 {
     FILE *in = h5press_open_bytes(model);
-    FILE *out = fopen(path, "r+b");
-    bool ok = in && out;
-    for (uint64_t left = h5press_user_block_of(model); ok && left > 0; left--) {
-        int byte = getc(in);
-        ok = byte != EOF && putc(byte, out) != EOF;
-    }
-    ok &= out && fclose(out) == 0;
-    ok = ok || fail_system(error, "cannot copy the user block to", path);
-    if (in)
-        fclose(in);
+    if (!in)
+        return fail_system(error, "cannot read the user block of", "the input");
+    fstat(fileno(in), &output->input);
+    FILE *out = fopen(output->path, "r+b");
+    bool ok = out && copy_bytes(in, out, h5press_user_block_of(model));
+    if (out && fclose(out) != 0)
+        ok = false;
+    if (!ok)
+        fail_system(error, "cannot copy the user block to", output->path);
+    fclose(in);
     return ok;
 }
 
@@ -141,46 +172,68 @@ bool h5press_output_write(struct h5press_output *output, const char *destination
                           struct h5press_error *error)
 {
     h5press_output_discard(output);
-    if (!create_temporary(output, destination, error))
+    if (!create_temporary(output, destination, copy->resources->temporaries, error))
         return false;
     /* After a failure the file stays open: on a full disk, closing it can crash HDF5. */
     copy->to = create_file(output->path, copy->from->file, space, error);
-    struct stat status;
-    if (copy->to < 0 || !h5press_copy_structure(copy, error) || !flush(copy->to, error) ||
-        !h5press_copy_values(copy, error) || !flush(copy->to, error) ||
-        !h5press_close(&copy->to, error) || !copy_user_block(copy->from->file, output->path, error))
+    if (copy->to < 0)
         return false;
+    if (!h5press_copy_structure(copy, error) || !flush(copy->to, error))
+        return false;
+    if (!h5press_copy_values(copy, error) || !flush(copy->to, error))
+        return false;
+    if (!h5press_close(&copy->to, error) || !copy_user_block(copy->from->file, output, error))
+        return false;
+    struct stat status;
     output->bytes = stat(output->path, &status) == 0 ? (uint64_t)status.st_size : 0;
     return true;
 }
 
-static bool sync_path(const char *path)
+/* EINVAL comes from file systems that have nothing to sync. */
+static bool sync_and_close(int descriptor)
 {
-    int descriptor = open(path, O_RDONLY);
-    if (descriptor < 0)
-        return false;
     bool ok = fsync(descriptor) == 0 || errno == EINVAL;
     return close(descriptor) == 0 && ok;
+}
+
+/* The new name survives a power cut once its folder is synced. Not every system can do that. */
+static void sync_folder_of(const char *path)
+{
+    struct h5press_error ignored;
+    SCOPED char *folder = h5press_folder_of(path, &ignored);
+    int descriptor = folder ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor >= 0)
+        sync_and_close(descriptor);
+}
+
+static bool finish_file(const struct h5press_output *output, const char *destination)
+{
+    int descriptor = open(output->path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    struct stat replaced;
+    if (stat(destination, &replaced) == 0)
+        h5press_inherit_rights(descriptor, &replaced);
+    else
+        h5press_restrict_like(descriptor, &output->input, output->usual_mode);
+    return sync_and_close(descriptor);
 }
 
 bool h5press_output_commit(struct h5press_output *output, const char *destination, bool replace,
                            struct h5press_error *error)
 {
-    struct stat old;
-    mode_t mask = umask(0);
-    umask(mask);
-    if (!sync_path(output->path))
+    if (!finish_file(output, destination))
         return fail_system(error, "cannot write", destination);
-    bool exists = stat(destination, &old) == 0;
-    if (exists && !replace)
+    /* The destination was checked at the start, which may be hours ago. */
+    struct stat status;
+    if (!replace && lstat(destination, &status) == 0)
         return h5press_fail(error, "%s has appeared meanwhile; use --force to replace it",
                             destination);
-    chmod(output->path, exists ? old.st_mode & 0777 : 0666 & ~mask);
+    if (!h5press_check_unlocked(destination, error))
+        return false;
     if (rename(output->path, destination) != 0)
         return fail_system(error, "cannot write", destination);
-    sync_path(dirname(output->path));
-    swap_temporary(output->path, NULL);
-    free(output->path);
-    output->path = NULL;
+    forget_temporary(output);
+    sync_folder_of(destination);
     return true;
 }

@@ -2,12 +2,17 @@
 #pragma once
 
 #include "lib/files/repack/copy.h"
+#include "lib/files/repack/temporaries.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 struct h5press_output {
     char *path;
-    uint64_t bytes; /* once written */
+    uint64_t bytes;    /* once written */
+    struct stat input; /* a new file is no more readable than this one */
+    mode_t usual_mode; /* of a new file in that folder */
+    struct h5press_temporary *entry;
 };
 
 /* How the file manages its space. A page size of 0 means no paging. */
@@ -24,16 +29,16 @@ FILE *h5press_open_bytes(hid_t file);
 
 #define SCOPED_OUTPUT __attribute__((cleanup(h5press_output_discard))) struct h5press_output
 
-/* Makes a complete, closed copy. `copy->to` is set here. Replaces what `output` held before. */
+/*
+ * Makes a complete, closed copy that only its owner can read, and lists it in the resources'
+ * temporaries, if there are any. `copy->to` is set here. Replaces what `output` held before.
+ */
 bool h5press_output_write(struct h5press_output *output, const char *destination,
                           struct h5press_copy *copy, struct h5press_file_space space,
                           struct h5press_error *error);
 
-/* Makes it durable, and gives it its name in one step. */
+/* Gives it its rights, makes it durable, and gives it its name in one step. */
 bool h5press_output_commit(struct h5press_output *output, const char *destination, bool replace,
                            struct h5press_error *error);
 
 void h5press_output_discard(struct h5press_output *output);
-
-/* Removes every temporary file. Safe in a signal handler. */
-void h5press_remove_temporaries(void);

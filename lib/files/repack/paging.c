@@ -1,28 +1,71 @@
+/*
+ * In a paged file no chunk straddles a page that it could fit in, so large pages save reads but add
+ * padding. How much depends on the compressed sizes. Page sizes are tried from the largest down; an
+ * estimate rules out the hopeless ones, and a real copy decides.
+ */
 #include "lib/files/repack/paging.h"
 
 #include "lib/advice/advice.h"
 
 #define MAX_ADVISED_CACHE (256 * MIB)
 
+/* Paging may add a tenth of the file, or this much if that is more. */
+#define MIN_ALLOWANCE MIB
+enum { ALLOWANCE_DIVISOR = 10 };
+
+/* A small file gets pages of at most half its size, down to the block of a file system. */
+#define SMALL_FILE_PAGE (4 * KIB)
+
+/* A reader's page buffer holds the metadata and at least this much data. */
+#define MIN_BUFFERED_BYTES (4 * MIB)
+enum { MIN_BUFFERED_PAGES = 4 };
+
+/* Page sizes are powers of two, and a table has a place for each bit_length(). */
+enum { PAGE_SIZES = 64 };
+
+static uint64_t padding_of(uint64_t pieces, uint64_t piece_bytes, uint64_t page)
+{
+    if (piece_bytes > page) {
+        uint64_t rest_of_last_page = divide_up(piece_bytes, page) * page - piece_bytes;
+        return pieces * rest_of_last_page;
+    }
+    uint64_t full_pages = pieces / (page / piece_bytes);
+    return full_pages * (page % piece_bytes);
+}
+
 /* The padding that pages of each size would add, if every chunk of a dataset had its mean size. */
-static void estimate_padding(const struct h5press_inventory *inventory, uint64_t padding[64])
+static void estimate_padding(const struct h5press_inventory *inventory,
+                             uint64_t padding[PAGE_SIZES])
 {
     struct h5press_error ignored;
     for (size_t i = 0; i < inventory->count; i++) {
+        const struct h5press_object *object = &inventory->objects[i];
+        if (object->type != H5O_TYPE_DATASET)
+            continue;
         SCOPED_DATASET dataset = {0};
-        hsize_t pieces = 1;
-        if (inventory->objects[i].type != H5O_TYPE_DATASET ||
-            !h5press_dataset_open(inventory->file, inventory->objects[i].path, &dataset,
-                                  &ignored) ||
+        if (!h5press_dataset_open(inventory->file, object->path, &dataset, &ignored) ||
             dataset.is_elsewhere)
             continue;
+        hsize_t pieces = 1;
         if (dataset.layout == H5D_CHUNKED)
             H5Dget_num_chunks(dataset.id, dataset.space, &pieces);
         uint64_t mean = pieces ? H5Dget_storage_size(dataset.id) / pieces : 0;
-        for (uint64_t page = H5PRESS_MIN_PAGE; mean && page <= H5PRESS_MAX_CLOUD_PAGE; page *= 2)
-            padding[bit_length(page)] +=
-                mean > page ? pieces * (-mean % page) : pieces / (page / mean) * (page % mean);
+        if (mean == 0)
+            continue;
+        for (uint64_t page = H5PRESS_MIN_PAGE; page <= H5PRESS_MAX_CLOUD_PAGE; page *= 2)
+            padding[bit_length(page)] += padding_of(pieces, mean, page);
     }
+}
+
+static uint64_t largest_page(hid_t file, uint64_t file_bytes)
+{
+    uint64_t page = H5PRESS_MAX_CLOUD_PAGE;
+    uint64_t user_block = h5press_user_block_of(file);
+    if (user_block)
+        page = min_u64(page, user_block); /* it must be whole pages */
+    while (page > SMALL_FILE_PAGE && 2 * page > file_bytes)
+        page /= 2;
+    return page;
 }
 
 bool h5press_write_paged(struct h5press_output *paged, const struct h5press_output *unpaged,
@@ -35,21 +78,20 @@ bool h5press_write_paged(struct h5press_output *paged, const struct h5press_outp
     /* The copy kept every link's place in the listing, so the plans line up with its objects. */
     struct h5press_copy copy = {&from, first_copy->plans,     H5I_INVALID_HID,
                                 true,  first_copy->resources, first_copy->lost_references};
-    uint64_t allowance = max_u64(unpaged->bytes / 10, MIB);
-    uint64_t padding[64] = {0};
+    uint64_t allowance = max_u64(unpaged->bytes / ALLOWANCE_DIVISOR, MIN_ALLOWANCE);
+    uint64_t padding[PAGE_SIZES] = {0};
     estimate_padding(&from, padding);
-    uint64_t user_block = h5press_user_block_of(from.file); /* must be whole pages */
-    uint64_t page = min_u64(H5PRESS_MAX_CLOUD_PAGE, user_block ? user_block : UINT64_MAX);
-    while (page > 4 * KIB && 2 * page > unpaged->bytes)
-        page /= 2;
-    for (;; page /= 2) {
+    for (uint64_t page = largest_page(from.file, unpaged->bytes);; page /= 2) {
         bool is_last = page == H5PRESS_MIN_PAGE;
-        if (!is_last && page / 2 + padding[bit_length(page)] / 2 > allowance)
+        /* The last page is half empty on average. Half the estimate errs in the size's favour. */
+        uint64_t likely_growth = page / 2 + padding[bit_length(page)] / 2;
+        if (!is_last && likely_growth > allowance)
             continue;
         space->page_size = page;
         h5press_begin_phase(copy.resources, "paging");
         if (!h5press_output_write(paged, destination, &copy, *space, error))
             return false;
+        paged->input = unpaged->input;
         if (paged->bytes <= unpaged->bytes + allowance)
             return true;
         if (is_last)
@@ -77,9 +119,10 @@ struct h5press_reader_settings h5press_reader_settings(const struct h5press_inve
         chunks = max_u64(chunks, touched);
         cache = max_u64(cache, max_u64(touched, 1) * plans[i].chunk_bytes);
     }
-    /* All the metadata, and several pages of data. */
     uint64_t page = h5press_file_space_of(output->file).page_size;
-    uint64_t pages = divide_up(metadata + metadata / 4, page) + max_u64(4, 4 * MIB / page);
+    uint64_t uncounted = metadata / 4; /* heaps and padding that HDF5 does not report */
+    uint64_t pages = divide_up(metadata + uncounted, page) +
+                     max_u64(MIN_BUFFERED_PAGES, MIN_BUFFERED_BYTES / page);
     return (struct h5press_reader_settings){pages * page, divide_up(cache, MIB) * MIB,
                                             h5press_cache_slots(chunks)};
 }
