@@ -33,11 +33,24 @@ static bool set_box(struct h5press_transfer *transfer, const hsize_t *start, con
     return rank >= 0 || h5press_fail(error, "cannot get the dataset's shape");
 }
 
+typedef hid_t (*get_file_function)(hid_t object);
+
+/* H5Iget_file_id. A program that links HDF5 statically has it only if it calls an H5I function. */
+static get_file_function find_get_file(const struct h5press_host *host)
+{
+    get_file_function get_file = NULL;
+    *(void **)&get_file = h5press_host_symbol(host, "H5Iget_file_id");
+    return get_file;
+}
+
 /* H5Dwrite_chunk does not check this, and fails only after it has changed the cached index. */
 static bool check_writable(const struct h5press_transfer *transfer, struct h5press_error *error)
 {
     const struct h5press_host *host = transfer->host;
-    hid_t file = host->H5Iget_file_id(transfer->dataset);
+    get_file_function get_file = find_get_file(host);
+    if (!get_file)
+        return true; /* left to probe_writable() */
+    hid_t file = get_file(transfer->dataset);
     if (file < 0)
         return h5press_fail_hdf5(host, error, "cannot find the dataset's file");
     unsigned intent = 0;
@@ -50,6 +63,16 @@ static bool check_writable(const struct h5press_transfer *transfer, struct h5pre
            h5press_fail(error, "cannot write: the file is open read-only");
 }
 
+/* Where check_writable() cannot ask, H5Dwrite makes the same check, even for an empty box. */
+static bool probe_writable(const struct h5press_transfer *transfer, struct h5press_error *error)
+{
+    if (find_get_file(transfer->host))
+        return true;
+    struct h5press_box empty = transfer->box;
+    empty.count[0] = 0;
+    return h5press_transfer_plainly(transfer, &empty, error);
+}
+
 /* HDF5 has no direct chunk I/O under MPI. Only such files answer this question. */
 static bool is_parallel(const struct h5press_transfer *transfer)
 {
@@ -57,8 +80,11 @@ static bool is_parallel(const struct h5press_transfer *transfer)
     *(void **)&get_atomicity = h5press_host_symbol(transfer->host, "H5Fget_mpi_atomicity");
     if (!get_atomicity)
         return false;
+    get_file_function get_file = find_get_file(transfer->host);
+    if (!get_file)
+        return true;
     uint64_t atomic = 0;
-    hid_t file = transfer->host->H5Iget_file_id(transfer->dataset);
+    hid_t file = get_file(transfer->dataset);
     bool parallel = get_atomicity(file, &atomic) >= 0;
     transfer->host->H5Fclose(file);
     return parallel;
@@ -114,6 +140,12 @@ static bool load_fill(struct h5press_transfer *transfer, hid_t dcpl, struct h5pr
            h5press_fail_hdf5(host, error, "cannot get the fill value");
 }
 
+static bool prepare_to_write(struct h5press_transfer *transfer, hid_t dcpl,
+                             struct h5press_error *error)
+{
+    return probe_writable(transfer, error) && load_fill(transfer, dcpl, error);
+}
+
 static bool run(struct h5press_transfer *transfer, unsigned threads, struct h5press_error *error)
 {
     const struct h5press_host *host = transfer->host;
@@ -127,7 +159,7 @@ static bool run(struct h5press_transfer *transfer, unsigned threads, struct h5pr
     hid_t type = host->H5Dget_type(transfer->dataset);
     bool ok = false;
     if (dcpl >= 0 && type >= 0 && suits_direct_io(transfer, dcpl, type))
-        ok = (!transfer->writing || load_fill(transfer, dcpl, error)) &&
+        ok = (!transfer->writing || prepare_to_write(transfer, dcpl, error)) &&
              h5press_transfer_directly(transfer, threads ? threads : h5press_default_threads(),
                                        error);
     else
