@@ -93,14 +93,6 @@ struct h5press_file_space h5press_file_space_of(hid_t file)
                                        persist};
 }
 
-uint64_t h5press_user_block_of(hid_t file)
-{
-    SCOPED_ID fcpl = H5Fget_create_plist(file);
-    hsize_t size = 0;
-    H5Pget_userblock(fcpl, &size);
-    return size;
-}
-
 static hid_t create_file(const char *path, hid_t model, struct h5press_file_space space,
                          struct h5press_error *error)
 {
@@ -125,13 +117,6 @@ static hid_t create_file(const char *path, hid_t model, struct h5press_file_spac
     hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, fcpl, fapl);
     h5press_ok(file, "cannot create the output", error);
     return file;
-}
-
-FILE *h5press_open_bytes(hid_t file)
-{
-    char path[PATH_MAX] = "";
-    H5Fget_name(file, path, sizeof path);
-    return fopen(path, "rb");
 }
 
 static bool copy_bytes(FILE *in, FILE *out, uint64_t count)

@@ -1,10 +1,10 @@
 /* A file that is written under a temporary name, beside its destination. */
 #pragma once
 
+#include "lib/files/model/user_block.h"
 #include "lib/files/repack/copy.h"
 #include "lib/files/repack/temporaries.h"
 
-#include <stdio.h>
 #include <sys/stat.h>
 
 struct h5press_output {
@@ -22,10 +22,6 @@ struct h5press_file_space {
 };
 
 struct h5press_file_space h5press_file_space_of(hid_t file);
-uint64_t h5press_user_block_of(hid_t file);
-
-/* An open HDF5 file as plain bytes, for its user block. */
-FILE *h5press_open_bytes(hid_t file);
 
 #define SCOPED_OUTPUT __attribute__((cleanup(h5press_output_discard))) struct h5press_output
 

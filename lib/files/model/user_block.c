@@ -1,0 +1,18 @@
+#include "lib/files/model/user_block.h"
+
+#include <limits.h>
+
+uint64_t h5press_user_block_of(hid_t file)
+{
+    SCOPED_ID fcpl = H5Fget_create_plist(file);
+    hsize_t size = 0;
+    H5Pget_userblock(fcpl, &size);
+    return size;
+}
+
+FILE *h5press_open_bytes(hid_t file)
+{
+    char path[PATH_MAX] = "";
+    H5Fget_name(file, path, sizeof path);
+    return fopen(path, "rb");
+}
