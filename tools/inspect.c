@@ -34,14 +34,16 @@ static void add_dataset(void *context, const struct h5press_dataset_report *repo
     }
     json_array_append_new(
         lists->datasets,
-        json_pack("{so ss so so ss so so sI sI so}", "path", json_text(report->path), "type",
+        json_pack("{so ss so so ss so so sI sI so sI sb}", "path", json_text(report->path), "type",
                   report->type, "shape", json_extents(rank, dataset->whole.count), "max_shape",
                   json_extents(rank, dataset->max_shape), "layout", report->layout, "chunks",
                   dataset->layout == H5D_CHUNKED ? json_extents(rank, dataset->chunk) : json_null(),
                   "filters", filters, "bytes",
                   (json_int_t)min_u64(h5press_dataset_bytes(dataset), INT64_MAX), "stored_bytes",
                   (json_int_t)report->stored_bytes, "ratio",
-                  report->ratio > 0 ? json_real(report->ratio) : json_null()));
+                  report->ratio > 0 ? json_real(report->ratio) : json_null(),
+                  "chunks_skipping_filters", (json_int_t)report->skips.chunks, "all_chunks_checked",
+                  report->skips.is_complete));
     add_warnings(lists->warnings, report->path, &report->warnings);
 }
 
@@ -49,7 +51,7 @@ static void print_warnings(const struct h5press_warnings *warnings)
 {
     for (size_t i = 0; i < warnings->count; i++) {
         say("  warning: %s", warnings->at[i].text.text);
-        say("     mend: %s", warnings->at[i].mend);
+        say("      fix: %s", warnings->at[i].mend);
     }
 }
 

@@ -130,7 +130,7 @@ def test_inspect_describes_and_warns():
     assert good["ratio"] == pytest.approx(800000 / stored_size(name="good"))
     assert 2000 < summary["metadata_bytes"] < 20000
     text = run("h5press", "inspect", "--block-size", "4k", "t.h5").stdout
-    assert text.count("mend: ") == 6
+    assert text.count("fix: ") == 6
     assert "shuffle + zstd" in text
 
 

@@ -57,17 +57,18 @@ static bool add_sample(const struct h5press_open_dataset *dataset,
 }
 
 /* Gives the dataset its share of the sample. Fractions of a chunk add up in *due for later ones. */
-static bool sample_dataset(hid_t file, const char *path, const struct h5press_dataset_plan *plan,
-                           double total_bytes, double *due, struct samples *samples,
-                           struct h5press_error *error)
+static bool sample_dataset(const struct h5press_inventory *inventory, size_t index,
+                           const struct h5press_dataset_plan *plan,
+                           const struct h5press_resources *resources, double *due,
+                           struct samples *samples, struct h5press_error *error)
 {
     SCOPED_DATASET dataset = {0};
     SCOPED_TILES tiles = {.whole = &dataset.whole, .shape = plan->chunk};
-    if (!h5press_dataset_open(file, path, &dataset, error) ||
+    if (!h5press_dataset_open_listed(inventory, index, resources, &dataset, error) ||
         !h5press_mark_written(&dataset, &tiles, error))
         return false;
     uint64_t count = h5press_tiles_size(&tiles);
-    double share = (double)plan->bytes / total_bytes;
+    double share = (double)plan->bytes / (double)resources->total_bytes;
     *due += share * MAX_SAMPLES / fmax(1, (double)plan->chunk_bytes * MAX_SAMPLES / SAMPLE_BYTES);
     uint64_t wanted = dataset.has_pointers ? 0 : min_u64(count, (uint64_t)*due);
     if (wanted > 0)
@@ -199,8 +200,7 @@ bool h5press_compare(const char *path, const struct h5press_choices *choices,
     for (size_t i = 0; i < inventory.count; i++) {
         size_t before = samples.count;
         if (plans[i].chunked && plans[i].bytes > 0 &&
-            !sample_dataset(inventory.file, inventory.objects[i].path, &plans[i],
-                            (double)resources->total_bytes, &due, &samples, error))
+            !sample_dataset(&inventory, i, &plans[i], resources, &due, &samples, error))
             return h5press_blame(&inventory.objects[i], error);
         trials->datasets += samples.count > before;
     }

@@ -77,8 +77,7 @@ static void check_chunks(const struct h5press_open_dataset *dataset, size_t bloc
             warn(warnings, "chunk-above-cache",
                  "give readers a larger cache (rdcc_nbytes, H5Pset_chunk_cache), or " RECHUNK),
             "chunks of %s are above the default chunk cache (1 MiB before HDF5 2.0, then 8 MiB), "
-            "so "
-            "each partial read fetches a whole chunk again",
+            "so each partial read fetches a whole chunk again",
             SIZE(bytes));
     struct h5press_error missing;
     if (!h5press_check_decodable(dataset, &missing))
@@ -94,6 +93,22 @@ static void check_chunks(const struct h5press_open_dataset *dataset, size_t bloc
             "2.0 can return wrong values, silently");
 }
 
+static void check_skips(const struct h5press_open_dataset *dataset, uint64_t chunks,
+                        struct h5press_dataset_report *report)
+{
+    if (dataset->pipeline.count == 0 || chunks == 0)
+        return;
+    report->skips = h5press_count_skips(dataset, chunks, report->stored_bytes);
+    if (report->skips.chunks > 0)
+        h5press_set_error(
+            warn(&report->warnings, "skipped-filter",
+                 "h5press repack IN OUT; start programs that append with h5press run"),
+            "%s%llu of %llu chunks skipped a filter: it was optional, and the writer lacked it or "
+            "it declined them",
+            report->skips.is_complete ? "" : "at least ", (unsigned long long)report->skips.chunks,
+            (unsigned long long)chunks);
+}
+
 static void describe(const struct h5press_open_dataset *dataset, size_t block_size,
                      struct h5press_dataset_report *report)
 {
@@ -105,10 +120,12 @@ static void describe(const struct h5press_open_dataset *dataset, size_t block_si
     report->stored_bytes = dataset->is_elsewhere ? 0 : H5Dget_storage_size(dataset->id);
     uint64_t written = h5press_dataset_bytes(dataset);
     hsize_t chunks = 0;
+    report->skips.is_complete = true;
     if (dataset->layout == H5D_CHUNKED &&
         H5Dget_num_chunks(dataset->id, dataset->space, &chunks) >= 0) {
         written = min_u64(written, chunks * h5press_shape_bytes(dataset, dataset->chunk));
         check_chunks(dataset, block_size, &report->warnings);
+        check_skips(dataset, chunks, report);
     }
     if (report->stored_bytes && !dataset->has_pointers)
         report->ratio = (double)written / (double)report->stored_bytes;

@@ -1,9 +1,10 @@
 /* What a file holds, how it is stored, and what could be better. */
 #pragma once
 
+#include "lib/files/model/chunk_index.h"
 #include "lib/files/repack/output.h"
 
-enum { H5PRESS_MAX_WARNINGS = 6 };
+enum { H5PRESS_MAX_WARNINGS = 7 };
 
 struct h5press_warning {
     const char *code;
@@ -23,6 +24,7 @@ struct h5press_dataset_report {
     const char *layout;
     uint64_t stored_bytes;
     double ratio; /* of what is written; 0 if nothing is */
+    struct h5press_skip_count skips;
     struct h5press_warnings warnings;
 };
 
@@ -37,7 +39,7 @@ struct h5press_file_report {
     struct h5press_warnings warnings;
 };
 
-/* Calls `on_dataset` for each dataset. No values are read. A block size of 0 asks statvfs. */
+/* Calls `on_dataset` for each dataset. No values are decoded. A block size of 0 asks statvfs. */
 bool h5press_inspect(const char *path, size_t block_size,
                      void (*on_dataset)(void *context, const struct h5press_dataset_report *report),
                      void *context, struct h5press_file_report *file, struct h5press_error *error);

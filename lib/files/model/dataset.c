@@ -1,13 +1,16 @@
 #include "lib/files/model/dataset.h"
 
+#include "lib/files/model/allowance.h"
 #include "lib/files/model/plugin_path.h"
 #include "lib/h5press.h"
 
 #include <stdio.h>
 
+enum { POINTERS_IN_SLAB = 64 };
+
 static void choose_slab(struct h5press_open_dataset *dataset)
 {
-    uint64_t room = dataset->has_pointers ? 64 : MIB / dataset->element_size;
+    uint64_t room = dataset->has_pointers ? POINTERS_IN_SLAB : MIB / dataset->element_size;
     for (int axis = dataset->whole.rank - 1; axis >= 0; axis--) {
         dataset->chunk[axis] = max_u64(1, min_u64(dataset->whole.count[axis], room));
         room /= dataset->chunk[axis];
@@ -42,6 +45,15 @@ bool h5press_dataset_open(hid_t file, const char *path, struct h5press_open_data
     return h5press_ok(rank, what, error) &&
            (dataset->layout != H5D_CHUNKED ||
             h5press_ok(H5Pget_chunk(dataset->dcpl, rank, dataset->chunk), what, error));
+}
+
+bool h5press_dataset_open_listed(const struct h5press_inventory *inventory, size_t index,
+                                 const struct h5press_resources *resources,
+                                 struct h5press_open_dataset *dataset, struct h5press_error *error)
+{
+    dataset->kept_chunks = &inventory->objects[index].chunks;
+    dataset->resources = resources;
+    return h5press_dataset_open(inventory->file, inventory->objects[index].path, dataset, error);
 }
 
 void h5press_dataset_close(struct h5press_open_dataset *dataset)
@@ -122,47 +134,98 @@ bool h5press_chunk_is_written(const struct h5press_open_dataset *dataset, const 
     return H5Dget_chunk_storage_size(dataset->id, start, &size) >= 0 && size > 0;
 }
 
-static bool transfer(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
-                     uint8_t *values, bool writing, unsigned threads, struct h5press_error *error)
+/* Reads `part` into the array that holds `box`. */
+static bool read_part(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
+                      const struct h5press_box *part, hid_t dxpl, uint8_t *values,
+                      struct h5press_error *error)
 {
-    herr_t status =
-        writing ? h5press_write(dataset->id, dataset->type, box->start, box->count, values, threads)
-                : h5press_read(dataset->id, dataset->type, box->start, box->count, values, threads);
-    return status >= 0 || h5press_fail(error, "%s", h5press_last_error());
+    SCOPED_ID file = H5Scopy(dataset->space);
+    SCOPED_ID memory = H5Screate_simple(box->rank, box->count, NULL);
+    if (box->rank > 0) {
+        hsize_t offset[H5PRESS_RANK_LIMIT];
+        for (int axis = 0; axis < box->rank; axis++)
+            offset[axis] = part->start[axis] - box->start[axis];
+        if (H5Sselect_hyperslab(file, H5S_SELECT_SET, part->start, NULL, part->count, NULL) < 0 ||
+            H5Sselect_hyperslab(memory, H5S_SELECT_SET, offset, NULL, part->count, NULL) < 0)
+            return h5press_ok(-1, "cannot read", error);
+    }
+    return h5press_ok(H5Dread(dataset->id, dataset->type, memory, file, dxpl, values),
+                      "cannot read", error);
 }
 
-/* To give out a variable-length fill value, HDF5 before 2.0 writes it to the file first, and so
- * cannot read an unwritten chunk of a read-only file. Here each element gets its own copy. */
-static bool read_with_own_fill(const struct h5press_open_dataset *dataset,
-                               const struct h5press_box *box, uint8_t *values,
-                               struct h5press_error *error)
+static bool read_written_chunks(const struct h5press_open_dataset *dataset,
+                                const struct h5press_box *box, hid_t dxpl, uint8_t *values,
+                                struct h5press_error *error)
+{
+    struct h5press_box chunk;
+    for (bool more = h5press_first_tile(box, dataset->chunk, &chunk); more;
+         more = h5press_next_tile(box, &chunk)) {
+        struct h5press_box part = h5press_box_intersect(&chunk, box);
+        if (h5press_chunk_is_written(dataset, chunk.start) &&
+            !read_part(dataset, box, &part, dxpl, values, error))
+            return false;
+    }
+    return true;
+}
+
+/* Each element gets its own copy of the fill value. */
+static bool fill_unwritten_chunks(const struct h5press_open_dataset *dataset,
+                                  const struct h5press_box *box, uint8_t *values,
+                                  struct h5press_error *error)
 {
     size_t size = dataset->element_size;
     struct h5press_box chunk;
     for (bool more = h5press_first_tile(box, dataset->chunk, &chunk); more;
          more = h5press_next_tile(box, &chunk)) {
+        if (h5press_chunk_is_written(dataset, chunk.start))
+            continue;
         struct h5press_box part = h5press_box_intersect(&chunk, box);
         size_t count = h5press_volume(part.rank, part.count);
-        SCOPED uint8_t *piece = h5press_calloc(count, size, error);
-        bool is_written = h5press_chunk_is_written(dataset, chunk.start);
-        bool ok = piece && (!is_written || transfer(dataset, &part, piece, false, 1, error));
-        for (size_t i = 0; ok && !is_written && i < count; i++)
-            ok = h5press_ok(H5Pget_fill_value(dataset->dcpl, dataset->type, piece + i * size),
+        SCOPED uint8_t *fills = h5press_calloc(count, size, error);
+        if (!fills)
+            return false;
+        bool ok = true;
+        for (size_t i = 0; ok && i < count; i++)
+            ok = h5press_ok(H5Pget_fill_value(dataset->dcpl, dataset->type, fills + i * size),
                             "cannot read the fill value", error);
+        h5press_box_copy(values, box, fills, &part, &part, size);
         if (!ok)
             return false;
-        h5press_box_copy(values, box, piece, &part, &part, size);
     }
     return true;
+}
+
+enum h5press_read_result h5press_read_within(const struct h5press_open_dataset *dataset,
+                                             const struct h5press_box *box, uint8_t *values,
+                                             uint64_t most_bytes, struct h5press_error *error)
+{
+    /* To give out a variable-length fill value, HDF5 before 2.0 writes it to the file first, and so
+     * cannot read an unwritten chunk of a read-only file. */
+    H5D_fill_value_t fill = H5D_FILL_VALUE_DEFAULT;
+    H5Pfill_value_defined(dataset->dcpl, &fill);
+    bool has_fill = fill == H5D_FILL_VALUE_USER_DEFINED;
+
+    struct h5press_allowance allowance = {.bytes_left = most_bytes};
+    SCOPED_ID dxpl = h5press_allowance_properties(&allowance);
+    bool ok = has_fill ? read_written_chunks(dataset, box, dxpl, values, error)
+                       : read_part(dataset, box, box, dxpl, values, error);
+    h5press_allowance_close(&allowance, ok);
+    if (!ok) {
+        memset(values, 0, h5press_shape_bytes(dataset, box->count));
+        return allowance.is_spent ? H5PRESS_READ_TOO_LARGE : H5PRESS_READ_FAILED;
+    }
+    if (has_fill && !fill_unwritten_chunks(dataset, box, values, error))
+        return H5PRESS_READ_FAILED;
+    return H5PRESS_READ_DONE;
 }
 
 bool h5press_move_box(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
                       uint8_t *values, bool writing, unsigned threads, struct h5press_error *error)
 {
-    H5D_fill_value_t fill = H5D_FILL_VALUE_DEFAULT;
     if (!writing && dataset->has_pointers)
-        H5Pfill_value_defined(dataset->dcpl, &fill);
-    return fill == H5D_FILL_VALUE_USER_DEFINED
-               ? read_with_own_fill(dataset, box, values, error)
-               : transfer(dataset, box, values, writing, threads, error);
+        return h5press_read_within(dataset, box, values, UINT64_MAX, error) == H5PRESS_READ_DONE;
+    herr_t status =
+        writing ? h5press_write(dataset->id, dataset->type, box->start, box->count, values, threads)
+                : h5press_read(dataset->id, dataset->type, box->start, box->count, values, threads);
+    return status >= 0 || h5press_fail(error, "%s", h5press_last_error());
 }

@@ -1,7 +1,8 @@
 /* An open dataset and how it is stored. */
 #pragma once
 
-#include "lib/files/model/h5.h"
+#include "lib/files/model/inventory.h"
+#include "lib/files/model/resources.h"
 #include "lib/io/box.h"
 #include "lib/io/pipeline.h"
 
@@ -21,6 +22,9 @@ struct h5press_open_dataset {
     /* The chunk shape; for other layouts, a run of about 1 MiB that is cheap to read. */
     hsize_t chunk[H5PRESS_RANK_LIMIT];
     struct h5press_pipeline pipeline;
+    /* Set by h5press_dataset_open_listed(), and otherwise NULL. */
+    struct h5press_chunk_list *kept_chunks;
+    const struct h5press_resources *resources;
 };
 
 #define SCOPED_DATASET __attribute__((cleanup(h5press_dataset_close))) struct h5press_open_dataset
@@ -29,6 +33,14 @@ struct h5press_open_dataset {
 bool h5press_dataset_open(hid_t file, const char *path, struct h5press_open_dataset *dataset,
                           struct h5press_error *error);
 void h5press_dataset_close(struct h5press_open_dataset *dataset);
+
+/*
+ * Opens object number `index`, for work on its values. Its chunks are then listed only once while
+ * the inventory is open, with progress shown through `resources`, which may be NULL.
+ */
+bool h5press_dataset_open_listed(const struct h5press_inventory *inventory, size_t index,
+                                 const struct h5press_resources *resources,
+                                 struct h5press_open_dataset *dataset, struct h5press_error *error);
 
 /* Of all values, and of one chunk, saturating. */
 uint64_t h5press_dataset_bytes(const struct h5press_open_dataset *dataset);
@@ -58,3 +70,13 @@ bool h5press_chunk_is_written(const struct h5press_open_dataset *dataset, const 
 /* h5press_read() or h5press_write() of a box, in the dataset's own type. */
 bool h5press_move_box(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
                       uint8_t *values, bool writing, unsigned threads, struct h5press_error *error);
+
+enum h5press_read_result { H5PRESS_READ_DONE, H5PRESS_READ_TOO_LARGE, H5PRESS_READ_FAILED };
+
+/*
+ * Reads a box of a dataset that has pointers into zeroed `values`, unless what they point at takes
+ * more than `most_bytes`. Whatever the result, `values` is fit for h5press_reclaim().
+ */
+enum h5press_read_result h5press_read_within(const struct h5press_open_dataset *dataset,
+                                             const struct h5press_box *box, uint8_t *values,
+                                             uint64_t most_bytes, struct h5press_error *error);

@@ -50,8 +50,10 @@ void *h5press_calloc(size_t count, size_t size, struct h5press_error *error)
 
 bool h5press_grow(void *array_variable, size_t count, size_t size, struct h5press_error *error)
 {
-    if (count & (count - 1))
-        return true; /* the capacity is the next power of two */
+    /* The capacity is the next power of two. */
+    bool is_full = (count & (count - 1)) == 0;
+    if (!is_full)
+        return true;
     void *array = NULL;
     memcpy(&array, array_variable, sizeof array);
     array = reallocarray(array, max_u64(2 * count, 1), size);

@@ -2,26 +2,45 @@
 
 #include "lib/files/model/input.h"
 
-#include <search.h>
 #include <stdio.h>
 
-struct place {
-    haddr_t address;
-    size_t index;
-};
+enum { FIRST_SLOT_COUNT = 64, MAX_BLAMED_PATH = 300 };
 
-static int compare_entries(const void *a, const void *b)
+/* The slot that holds the object at `address`, or the empty one that would. */
+static size_t *find_slot(const struct h5press_inventory *inventory, haddr_t address)
 {
-    const struct place *first = a;
-    const struct place *second = b;
-    return (first->address > second->address) - (first->address < second->address);
+    /* Addresses come in even strides. Multiplying by 2^64 / the golden ratio scatters them. */
+    size_t slot = (size_t)(address * UINT64_C(0x9E3779B97F4A7C15) >> 32);
+    for (;; slot++) {
+        size_t *index = &inventory->by_address[slot % inventory->slot_count];
+        if (*index == H5PRESS_NO_OBJECT || inventory->objects[*index].address == address)
+            return index;
+    }
+}
+
+static bool make_room_for_object(struct h5press_inventory *inventory, struct h5press_error *error)
+{
+    if (!h5press_grow(&inventory->objects, inventory->count, sizeof *inventory->objects, error))
+        return false;
+    if (2 * inventory->count < inventory->slot_count)
+        return true;
+    size_t slot_count = max_u64(FIRST_SLOT_COUNT, 2 * inventory->slot_count);
+    size_t *slots = h5press_calloc(slot_count, sizeof *slots, error);
+    if (!slots)
+        return false;
+    for (size_t i = 0; i < slot_count; i++)
+        slots[i] = H5PRESS_NO_OBJECT;
+    free(inventory->by_address);
+    inventory->by_address = slots;
+    inventory->slot_count = slot_count;
+    for (size_t i = 0; i < inventory->count; i++)
+        *find_slot(inventory, inventory->objects[i].address) = i;
+    return true;
 }
 
 size_t h5press_object_at(const struct h5press_inventory *inventory, haddr_t address)
 {
-    struct place *const *found =
-        tfind(&(struct place){address, 0}, &inventory->by_address, compare_entries);
-    return found ? (*found)->index : H5PRESS_NO_OBJECT;
+    return inventory->slot_count ? *find_slot(inventory, address) : H5PRESS_NO_OBJECT;
 }
 
 static herr_t refuse_external(const char *parent_file, const char *parent_group,
@@ -47,7 +66,7 @@ size_t h5press_object_named(const struct h5press_inventory *inventory, const cha
 bool h5press_blame(const struct h5press_object *object, struct h5press_error *error)
 {
     /* A long path keeps its end, so that the cause still fits. */
-    size_t cut = strlen(object->path) - min_u64(strlen(object->path), 300);
+    size_t cut = strlen(object->path) - min_u64(strlen(object->path), MAX_BLAMED_PATH);
     return h5press_fail(error, "%s%s: %s", cut ? "..." : "", object->path + cut, error->text);
 }
 
@@ -68,22 +87,17 @@ static size_t add_object(struct h5press_inventory *inventory, hid_t group, const
                           H5PRESS_MAX_DEPTH);
         return H5PRESS_NO_OBJECT;
     }
+    if (!make_room_for_object(inventory, error))
+        return H5PRESS_NO_OBJECT;
     char *path = NULL;
-    struct place *entry = malloc(sizeof *entry);
-    if (entry && asprintf(&path, "%s/%s", depth > 1 ? parent : "", name) >= 0) {
-        *entry = (struct place){facts.address, inventory->count};
-        if (h5press_grow(&inventory->objects, inventory->count, sizeof *inventory->objects,
-                         error) &&
-            tsearch(entry, &inventory->by_address, compare_entries)) {
-            inventory->objects[inventory->count] = (struct h5press_object){
-                .path = path, .type = facts.type, .address = facts.address, .depth = depth};
-            return inventory->count++;
-        }
-        free(path);
+    if (asprintf(&path, "%s/%s", depth > 1 ? parent : "", name) < 0) {
+        h5press_set_error(error, "out of memory for the list of objects");
+        return H5PRESS_NO_OBJECT;
     }
-    free(entry);
-    h5press_set_error(error, "out of memory for the list of objects");
-    return H5PRESS_NO_OBJECT;
+    *find_slot(inventory, facts.address) = inventory->count;
+    inventory->objects[inventory->count] = (struct h5press_object){
+        .path = path, .type = facts.type, .address = facts.address, .depth = depth};
+    return inventory->count++;
 }
 
 struct listing {
@@ -151,15 +165,17 @@ bool h5press_inventory_open(const char *path, struct h5press_inventory *inventor
 
 void h5press_inventory_close(struct h5press_inventory *inventory)
 {
-    for (size_t i = 0; i < inventory->count; i++)
+    for (size_t i = 0; i < inventory->count; i++) {
         free(inventory->objects[i].path);
+        free(inventory->objects[i].chunks.numbers);
+    }
     for (size_t i = 0; i < inventory->link_count; i++) {
         free(inventory->links[i].name);
         free(inventory->links[i].value);
     }
     free(inventory->objects);
     free(inventory->links);
-    tdestroy(inventory->by_address, free);
+    free(inventory->by_address);
     h5press_release_id(&inventory->file);
     *inventory = (struct h5press_inventory){0};
 }

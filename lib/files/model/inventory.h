@@ -15,6 +15,14 @@ struct h5press_link {
     size_t value_size;
 };
 
+/* Which chunks of a dataset are stored. */
+struct h5press_chunk_list {
+    bool is_known;
+    bool all;
+    uint64_t *numbers; /* unless all: row-major positions on the grid of chunks, ascending */
+    size_t count;
+};
+
 struct h5press_object {
     char *path; /* the shortest */
     H5O_type_t type;
@@ -23,6 +31,7 @@ struct h5press_object {
     bool links_ordered; /* a group that tracks creation order; other groups list by name */
     size_t first_link;
     size_t link_count;
+    struct h5press_chunk_list chunks; /* kept from the first time that it is needed */
 };
 
 /* Object 0 is the root, and a group comes before the objects that are first found in it. */
@@ -32,7 +41,8 @@ struct h5press_inventory {
     size_t count;
     struct h5press_link *links;
     size_t link_count;
-    void *by_address;
+    size_t *by_address; /* a hash table of object indexes, at most half full */
+    size_t slot_count;
 };
 
 #define SCOPED_INVENTORY __attribute__((cleanup(h5press_inventory_close))) struct h5press_inventory

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/files/model/dataset.h"
+#include "lib/files/model/grid.h"
 
 struct h5press_tiles {
     const struct h5press_box *whole;
@@ -15,16 +16,9 @@ struct h5press_tiles {
 #define SCOPED_TILES __attribute__((cleanup(h5press_tiles_free))) struct h5press_tiles
 void h5press_tiles_free(struct h5press_tiles *tiles);
 
-/* Adds every tile that overlaps something written. The work follows what is written, not the shape.
- */
+/* Adds every tile that overlaps something written. The work follows the stored chunks. */
 bool h5press_mark_written(const struct h5press_open_dataset *dataset, struct h5press_tiles *tiles,
                           struct h5press_error *error);
-
-/* Between a tile's number and its place. The box is cut at the edge of `whole`. */
-uint64_t h5press_tile_number(const struct h5press_box *whole, const hsize_t *shape,
-                             const hsize_t *start);
-struct h5press_box h5press_tile_box(const struct h5press_box *whole, const hsize_t *shape,
-                                    uint64_t number);
 
 /* The tiles in a set, whether it lists them or has all. */
 static inline uint64_t h5press_tiles_size(const struct h5press_tiles *tiles)
@@ -36,6 +30,3 @@ static inline struct h5press_box h5press_tiles_at(const struct h5press_tiles *ti
 {
     return h5press_tile_box(tiles->whole, tiles->shape, tiles->all ? index : tiles->numbers[index]);
 }
-
-/* For qsort() of items that start with a uint64_t. */
-int h5press_compare_numbers(const void *a, const void *b);

@@ -11,43 +11,72 @@
 /* A scratch copy costs about as much as decoding everything this many times. */
 #define MAX_DECODES 4.0
 
+/* Variable-length values get this part of the memory, and as much again in the spare. */
+enum { MEMORY_PER_ALLOWANCE = 8 };
+
 struct walker {
     const struct h5press_walk *walk;
     struct h5press_resources *resources;
     hsize_t shape[H5PRESS_RANK_LIMIT];
-    struct h5press_block block;
-    uint64_t weight; /* halves of its bytes that a block counts for in the progress */
+    struct h5press_batch batch;
+    unsigned passes;      /* over the data, of which this is one; they share the progress */
+    uint64_t most_values; /* of variable length, that are worth trying to read at once */
 };
 
-void h5press_begin_phase(struct h5press_resources *resources, const char *phase)
+/* Hands the batch, which has been read, to the visitor. */
+static bool deliver(const struct walker *walker, const struct h5press_batch *batch,
+                    struct h5press_error *error)
 {
-    resources->phase = phase;
-    resources->done_bytes = 0;
+    const struct h5press_walk *walk = walker->walk;
+    bool ok = walk->visit(walk->context, batch, error);
+    h5press_advance(walker->resources,
+                    h5press_shape_bytes(walk->source, batch->box.count) / walker->passes);
+    return ok;
 }
 
-void h5press_advance(struct h5press_resources *resources, uint64_t bytes)
+/* Halves the box, along its slowest axis, until the values of each part fit the allowance. */
+static bool visit_in_parts(struct walker *walker, struct h5press_batch batch,
+                           struct h5press_error *error)
 {
-    resources->done_bytes += bytes;
-    if (resources->progress && resources->total_bytes)
-        resources->progress(resources->phase,
-                            (double)resources->done_bytes / (double)resources->total_bytes);
+    const struct h5press_open_dataset *source = walker->walk->source;
+    size_t count = h5press_volume(batch.box.rank, batch.box.count);
+    if (count <= walker->most_values) {
+        uint64_t allowance =
+            count > 1 ? walker->resources->memory / MEMORY_PER_ALLOWANCE : UINT64_MAX;
+        memset(batch.values, 0, count * source->element_size);
+        enum h5press_read_result result =
+            h5press_read_within(source, &batch.box, batch.values, allowance, error);
+        bool ok = result == H5PRESS_READ_DONE && deliver(walker, &batch, error);
+        h5press_reclaim(source->type, count, batch.values);
+        /* Try more again by and by, so that one stretch of large values does not slow the rest. */
+        walker->most_values = min_u64(walker->most_values + count / 8 + 1, SIZE_MAX / 2);
+        if (result != H5PRESS_READ_TOO_LARGE)
+            return ok;
+        walker->most_values = divide_up(count, 2);
+    }
+    int axis = 0;
+    while (batch.box.count[axis] == 1)
+        axis++;
+    struct h5press_batch rest = batch;
+    batch.box.count[axis] /= 2;
+    rest.box.start[axis] += batch.box.count[axis];
+    rest.box.count[axis] -= batch.box.count[axis];
+    return visit_in_parts(walker, batch, error) && visit_in_parts(walker, rest, error);
 }
 
 static bool visit(struct walker *walker, struct h5press_error *error)
 {
     const struct h5press_open_dataset *source = walker->walk->source;
-    struct h5press_block *block = &walker->block;
-    size_t count = h5press_volume(block->box.rank, block->box.count);
+    const struct h5press_batch *batch = &walker->batch;
+    if (source->has_pointers)
+        return visit_in_parts(walker, *batch, error);
     /* With no fill, HDF5 leaves the memory of unwritten chunks as it is. */
     H5D_fill_time_t fill_time = H5D_FILL_TIME_NEVER;
     H5Pget_fill_time(source->dcpl, &fill_time);
-    if (source->has_pointers || fill_time == H5D_FILL_TIME_NEVER || !walker->walk->tiles->all)
-        memset(block->values, 0, count * source->element_size);
-    bool ok = h5press_move_box(source, &block->box, block->values, false, block->threads, error) &&
-              walker->walk->visit(walker->walk->context, block, error);
-    h5press_reclaim(source->type, count, block->values);
-    h5press_advance(walker->resources, count * source->element_size * walker->weight / 2);
-    return ok;
+    if (fill_time == H5D_FILL_TIME_NEVER || !walker->walk->tiles->all)
+        memset(batch->values, 0, h5press_shape_bytes(source, batch->box.count));
+    return h5press_move_box(source, &batch->box, batch->values, false, batch->threads, error) &&
+           deliver(walker, batch, error);
 }
 
 static void extend_box(struct h5press_box *box, const struct h5press_box *more)
@@ -60,70 +89,82 @@ static void extend_box(struct h5press_box *box, const struct h5press_box *more)
     }
 }
 
-/* Groups the wanted tiles by block, and shrinks each block to those. */
+static int compare_wanted(const void *a, const void *b)
+{
+    const struct h5press_wanted_tile *first = a;
+    const struct h5press_wanted_tile *second = b;
+    if (first->batch != second->batch)
+        return first->batch < second->batch ? -1 : 1;
+    return (first->tile > second->tile) - (first->tile < second->tile);
+}
+
+/* Groups the wanted tiles by batch, and shrinks each batch to those. */
 static bool visit_some(struct walker *walker, struct h5press_error *error)
 {
     const struct h5press_tiles *tiles = walker->walk->tiles;
-    struct h5press_block *block = &walker->block;
-    SCOPED uint64_t *pairs = h5press_calloc(tiles->count, 2 * sizeof *pairs, error);
-    if (!pairs)
+    struct h5press_batch *batch = &walker->batch;
+    SCOPED struct h5press_wanted_tile *wanted = h5press_calloc(tiles->count, sizeof *wanted, error);
+    if (!wanted)
         return false;
     for (size_t i = 0; i < tiles->count; i++) {
         struct h5press_box tile = h5press_tiles_at(tiles, i);
-        pairs[2 * i] = h5press_tile_number(tiles->whole, walker->shape, tile.start);
-        pairs[2 * i + 1] = tiles->numbers[i];
+        wanted[i].batch = h5press_tile_number(tiles->whole, walker->shape, tile.start);
+        wanted[i].tile = tiles->numbers[i];
     }
-    qsort(pairs, tiles->count, 2 * sizeof *pairs, h5press_compare_numbers);
+    qsort(wanted, tiles->count, sizeof *wanted, compare_wanted);
     for (size_t first = 0, end = 0; first < tiles->count; first = end) {
-        block->box = h5press_tile_box(tiles->whole, tiles->shape, pairs[2 * first + 1]);
-        for (; end < tiles->count && pairs[2 * end] == pairs[2 * first]; end++) {
+        batch->box = h5press_tile_box(tiles->whole, tiles->shape, wanted[first].tile);
+        for (; end < tiles->count && wanted[end].batch == wanted[first].batch; end++) {
             struct h5press_box tile =
-                h5press_tile_box(tiles->whole, tiles->shape, pairs[2 * end + 1]);
-            extend_box(&block->box, &tile);
+                h5press_tile_box(tiles->whole, tiles->shape, wanted[end].tile);
+            extend_box(&batch->box, &tile);
         }
-        block->wanted_count = end - first;
-        block->wanted = end - first < h5press_count_tiles(&block->box, tiles->shape)
-                            ? &pairs[2 * first + 1]
-                            : NULL;
+        batch->wanted_count = end - first;
+        bool has_gaps = batch->wanted_count < h5press_count_tiles(&batch->box, tiles->shape);
+        batch->wanted = has_gaps ? &wanted[first] : NULL;
         if (!visit(walker, error))
             return false;
     }
     return true;
 }
 
-static bool walk_blocks(const struct h5press_walk *walk, struct h5press_resources *resources,
-                        struct h5press_budget budget, uint64_t weight, struct h5press_error *error)
+static bool walk_batches(const struct h5press_walk *walk, struct h5press_resources *resources,
+                         struct h5press_budget budget, unsigned passes, struct h5press_error *error)
 {
     const struct h5press_box *whole = &walk->source->whole;
-    struct walker walker = {.walk = walk, .resources = resources, .weight = weight};
-    h5press_block_shape(walk->source, walk->tiles->shape, budget, walker.shape);
+    struct walker walker = {
+        .walk = walk, .resources = resources, .passes = passes, .most_values = SIZE_MAX / 2};
+    h5press_batch_shape(walk->source, walk->tiles->shape, budget, walker.shape);
     size_t bytes =
         h5press_shape_bytes(walk->source, h5press_tile_box(whole, walker.shape, 0).count);
     SCOPED uint8_t *memory = h5press_calloc(1 + walk->needs_spare, bytes, error);
     if (!memory)
         return false;
-    walker.block = (struct h5press_block){
+    walker.batch = (struct h5press_batch){
         .values = memory, .spare = memory + bytes, .threads = budget.threads};
     if (!walk->tiles->all)
         return visit_some(&walker, error);
-    for (uint64_t i = 0, blocks = h5press_count_tiles(whole, walker.shape); i < blocks; i++) {
-        walker.block.box = h5press_tile_box(whole, walker.shape, i);
+    for (uint64_t i = 0, batches = h5press_count_tiles(whole, walker.shape); i < batches; i++) {
+        walker.batch.box = h5press_tile_box(whole, walker.shape, i);
         if (!visit(&walker, error))
             return false;
     }
     return true;
 }
 
-bool h5press_write_block(const struct h5press_open_dataset *target, const hsize_t *tile,
-                         const struct h5press_block *block, struct h5press_error *error)
+bool h5press_write_batch(const struct h5press_open_dataset *target, const hsize_t *tile,
+                         const struct h5press_batch *batch, struct h5press_error *error)
 {
-    if (!block->wanted)
-        return h5press_move_box(target, &block->box, block->values, true, block->threads, error);
+    if (!batch->wanted)
+        return h5press_move_box(target, &batch->box, batch->values, true, batch->threads, error);
     struct h5press_box first = h5press_tile_box(&target->whole, tile, 0);
     SCOPED uint8_t *values = h5press_calloc(1, h5press_shape_bytes(target, first.count), error);
-    for (size_t i = 0; values && i < block->wanted_count; i++) {
-        struct h5press_box box = h5press_tile_box(&target->whole, tile, block->wanted[2 * i]);
-        h5press_box_copy(values, &box, block->values, &block->box, &box, target->element_size);
+    for (size_t i = 0; values && i < batch->wanted_count; i++) {
+        struct h5press_box box = h5press_tile_box(&target->whole, tile, batch->wanted[i].tile);
+        box = h5press_box_intersect(&box, &batch->box);
+        if (h5press_volume(box.rank, box.count) == 0)
+            continue;
+        h5press_box_copy(values, &box, batch->values, &batch->box, &box, target->element_size);
         if (!h5press_move_box(target, &box, values, true, 1, error))
             return false;
     }
@@ -165,11 +206,11 @@ static bool create_scratch_dataset(hid_t file, const struct h5press_open_dataset
            h5press_dataset_open(file, "copy", copy, error);
 }
 
-static bool write_scratch(void *context, const struct h5press_block *block,
+static bool write_scratch(void *context, const struct h5press_batch *batch,
                           struct h5press_error *error)
 {
     const struct h5press_open_dataset *copy = context;
-    return h5press_write_block(copy, copy->chunk, block, error) ||
+    return h5press_write_batch(copy, copy->chunk, batch, error) ||
            h5press_fail(error, "in the scratch file: %s", error->text);
 }
 
@@ -187,15 +228,15 @@ static bool walk_through_scratch(const struct h5press_walk *walk,
     back.source = &copy;
     return file >= 0 && create_scratch_dataset(file, walk->source, crossing, &copy, error) &&
            h5press_mark_written(walk->source, &written, error) &&
-           walk_blocks(&there, resources, budget, 1, error) &&
-           walk_blocks(&back, resources, budget, 1, error);
+           walk_batches(&there, resources, budget, 2, error) &&
+           walk_batches(&back, resources, budget, 2, error);
 }
 
 bool h5press_check_memory(const struct h5press_open_dataset *source, const hsize_t *tile,
                           const struct h5press_resources *resources, struct h5press_error *error)
 {
     struct h5press_budget budget = h5press_budget(source, tile, 1, resources->memory, 1);
-    return budget.block_bytes > 0 ||
+    return budget.batch_bytes > 0 ||
            h5press_fail(error, "its chunks need more memory than %s; give --memory %lluMiB or more",
                         SIZE(resources->memory),
                         (unsigned long long)divide_up(budget.least_memory, MIB));
@@ -213,7 +254,7 @@ bool h5press_walk(const struct h5press_walk *walk, struct h5press_resources *res
     struct h5press_budget budget =
         h5press_budget(source, tile, 1 + walk->needs_spare, resources->memory, resources->threads);
     hsize_t shape[H5PRESS_RANK_LIMIT];
-    bool crosses = h5press_block_shape(source, tile, budget, shape) > MAX_DECODES;
+    bool crosses = h5press_batch_shape(source, tile, budget, shape) > MAX_DECODES;
     return crosses && !source->has_pointers ? walk_through_scratch(walk, resources, budget, error)
-                                            : walk_blocks(walk, resources, budget, 2, error);
+                                            : walk_batches(walk, resources, budget, 1, error);
 }

@@ -1,27 +1,24 @@
-/* Reads a dataset in blocks that suit another chunk shape, within a memory budget. */
+/* Reads a dataset in batches that suit another chunk shape, within a memory budget. */
 #pragma once
 
 #include "lib/files/model/tiles.h"
 
-struct h5press_resources {
-    unsigned threads;
-    uint64_t memory;
-    const char *scratch_folder;
-    /* Told of each step of long work; may be NULL. */
-    void (*progress)(const char *phase, double fraction);
-    const char *phase;
-    uint64_t total_bytes;
-    uint64_t done_bytes;
-    struct h5press_temporaries *temporaries; /* lists a repack's partial files; may be NULL */
+#define h5press_block h5press_batch
+
+/* A wanted tile and the batch that holds it, each by its number on its own grid. */
+struct h5press_wanted_tile {
+    uint64_t batch;
+    uint64_t tile;
 };
 
-struct h5press_block {
-    struct h5press_box box; /* whole tiles, cut at the dataset's edge */
+/* The values of one box, in memory. */
+struct h5press_batch {
+    /* Whole tiles, cut at the dataset's edge. Large variable-length values may come in less. */
+    struct h5press_box box;
     uint8_t *values;
     uint8_t *spare; /* as large again, if the walk asked for it */
     unsigned threads;
-    /* If not all of its tiles are wanted: the numbers of those that are, at every second place. */
-    const uint64_t *wanted;
+    const struct h5press_wanted_tile *wanted; /* NULL if all of its tiles are */
     size_t wanted_count;
 };
 
@@ -29,7 +26,7 @@ struct h5press_walk {
     const struct h5press_open_dataset *source;
     const struct h5press_tiles *tiles;
     bool needs_spare;
-    bool (*visit)(void *context, const struct h5press_block *block, struct h5press_error *error);
+    bool (*visit)(void *context, const struct h5press_batch *batch, struct h5press_error *error);
     void *context;
 };
 
@@ -44,9 +41,6 @@ bool h5press_walk(const struct h5press_walk *walk, struct h5press_resources *res
 bool h5press_check_memory(const struct h5press_open_dataset *source, const hsize_t *tile,
                           const struct h5press_resources *resources, struct h5press_error *error);
 
-/* Writes the wanted tiles of a block to a dataset that has those tiles as its chunks. */
-bool h5press_write_block(const struct h5press_open_dataset *target, const hsize_t *tile,
-                         const struct h5press_block *block, struct h5press_error *error);
-
-void h5press_begin_phase(struct h5press_resources *resources, const char *phase);
-void h5press_advance(struct h5press_resources *resources, uint64_t bytes);
+/* Writes the wanted tiles of a batch to a dataset that has those tiles as its chunks. */
+bool h5press_write_batch(const struct h5press_open_dataset *target, const hsize_t *tile,
+                         const struct h5press_batch *batch, struct h5press_error *error);

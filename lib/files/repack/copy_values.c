@@ -22,18 +22,18 @@ static hid_t open_copy(void *context, size_t index, struct h5press_error *error)
     return object;
 }
 
-static bool copy_block(void *context, const struct h5press_block *block,
+static bool copy_batch(void *context, const struct h5press_batch *batch,
                        struct h5press_error *error)
 {
     const struct copier *copier = context;
-    size_t count = h5press_volume(block->box.rank, block->box.count);
+    size_t count = h5press_volume(batch->box.rank, batch->box.count);
     struct h5press_translation translation = {copier->copy->from, open_copy, context,
                                               copier->copy->lost_references};
     if (copier->rounds)
         h5press_round_values(copier->source, copier->plan->rounding, &copier->markers,
-                             block->values, count);
-    return h5press_translate_references(copier->tree, block->values, count, &translation, error) &&
-           h5press_write_block(copier->target, copier->plan->chunk, block, error);
+                             batch->values, count);
+    return h5press_translate_references(copier->tree, batch->values, count, &translation, error) &&
+           h5press_write_batch(copier->target, copier->plan->chunk, batch, error);
 }
 
 static bool copy_stored_chunks(const struct copier *copier, const struct h5press_tiles *chunks,
@@ -65,7 +65,7 @@ static bool copy_dataset(const struct h5press_copy *copy, size_t index, struct h
     SCOPED_DATASET source = {0};
     SCOPED_DATASET target = {0};
     SCOPED_TILES tiles = {.whole = &source.whole, .shape = plan->chunk};
-    if (!h5press_dataset_open(copy->from->file, path, &source, error) ||
+    if (!h5press_dataset_open_listed(copy->from, index, copy->resources, &source, error) ||
         !h5press_dataset_open(copy->to, path, &target, error) ||
         !h5press_mark_written(&source, &tiles, error))
         return false;
@@ -76,7 +76,7 @@ static bool copy_dataset(const struct h5press_copy *copy, size_t index, struct h
         copier.rounds = true;
         copier.markers = h5press_find_markers(&source, plan->rounding);
     }
-    struct h5press_walk walk = {&source, &tiles, false, copy_block, &copier};
+    struct h5press_walk walk = {&source, &tiles, false, copy_batch, &copier};
     bool as_stored = copy->already_planned && source.pipeline.count > 0 && !source.has_pointers;
     return tree &&
            (as_stored ? copy_stored_chunks(&copier, &tiles, error)
