@@ -27,15 +27,18 @@ static void report_json(const struct h5press_diagnosis *diagnosis)
     for (size_t i = 0; i < diagnosis->need_count; i++) {
         const struct h5press_need *need = &diagnosis->needs[i];
         json_array_append_new(
-            needs, json_pack("{si so so sI so}", "id", need->id, "name", json_text(need->name),
-                             "first_dataset", json_text(need->dataset), "datasets",
+            needs, json_pack("{si so so so sI so}", "id", need->id, "name", json_text(need->name),
+                             "first_dataset", json_text(need->dataset), "first_file", json_text(need->file), "datasets",
                              (json_int_t)need->datasets, "provider", json_text(need->provider)));
     }
-    print_json(json_pack("{sb ss so so so so so so}", "healthy", diagnosis->healthy, "hdf5",
+    json_t *unchecked = json_array();
+    for (size_t i = 0; i < diagnosis->unchecked.count; i++)
+        json_array_append_new(unchecked, json_text(diagnosis->unchecked.at[i]));
+    print_json(json_pack("{sb ss so so so so so so so}", "healthy", diagnosis->healthy, "hdf5",
                          HDF5_VERSION, "plugin_path", json_text(getenv("HDF5_PLUGIN_PATH")),
                          "h5press_plugins", json_text(own_plugin_folder()), "disabled",
                          json_text(diagnosis->disabled), "folders", folders, "plugins", plugins,
-                         "needs", needs));
+                         "needs", needs, "unchecked", unchecked));
 }
 
 static void print_folder(const struct h5press_diagnosis *diagnosis, size_t index)
@@ -63,12 +66,15 @@ static void report_text(const struct h5press_diagnosis *diagnosis)
         print_folder(diagnosis, i);
     for (size_t i = 0; i < diagnosis->need_count; i++) {
         const struct h5press_need *need = &diagnosis->needs[i];
-        say("The file needs filter %d (%s) for %zu dataset(s), first %s: %s", need->id, need->name,
-            need->datasets, need->dataset, need->provider ? need->provider : "MISSING");
+        say("The file needs filter %d (%s) for %zu dataset(s), first %s%s%s: %s", need->id, need->name,
+            need->datasets, need->dataset, need->file ? " in " : "", need->file ? need->file : "", need->provider ? need->provider : "MISSING");
     }
+    for (size_t i = 0; i < diagnosis->unchecked.count; i++)
+        say("Not checked: %s.", diagnosis->unchecked.at[i]);
     bool has_ours = false;
     for (size_t i = 0; i < diagnosis->plugin_count; i++)
-        has_ours |= diagnosis->plugins[i].id == H5PRESS_ID_PREDICT;
+        if (diagnosis->plugins[i].id == H5PRESS_ID_PREDICT)
+            has_ours = true;
     if (!has_ours && own_plugin_folder())
         say("The h5press plugins are not on the path. Add %s to HDF5_PLUGIN_PATH, or use 'h5press "
             "run'.",
@@ -92,6 +98,9 @@ int command_doctor(int argc, const char **argv)
     __attribute__((cleanup(h5press_diagnosis_free))) struct h5press_diagnosis diagnosis = {0};
     if (!h5press_diagnose(arguments->count ? arguments->operands[0] : NULL, &diagnosis, &error))
         return complain("%s", error.text);
-    (json ? report_json : report_text)(&diagnosis);
+    if (json)
+        report_json(&diagnosis);
+    else
+        report_text(&diagnosis);
     return diagnosis.healthy ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -81,6 +81,14 @@ def series_of_links():
     return "a/s.h5", {}
 
 
+def series_that_shares_a_file():
+    virtual("a/in.h5", "s-%b.h5")
+    for block in range(2):
+        link(f"a/s-{block}.h5", "all.h5", to=f"d{block}")
+        source("a/all.h5", f"d{block}", VALUES[2 * block : 2 * block + 2])
+    return "a/all.h5", {}
+
+
 def percent_sign():
     virtual("a/in.h5", "100%%.h5")
     source("a/100%.h5")
@@ -148,6 +156,7 @@ def _two_folders(_in_a_folder_of_its_own):
         (stale_absolute_link, True),
         (series_of_files, True),
         (series_of_links, True),
+        (series_that_shares_a_file, True),
         (percent_sign, True),
         (virtual_behind_a_link, True),
         (nested_through_soft_and_external_links, True),

@@ -1,7 +1,7 @@
 /* HDF5's plugin search, retraced: what a program that is not h5press would find. */
 #pragma once
 
-#include "lib/files/model/h5.h"
+#include "lib/files/model/names.h"
 
 struct h5press_search_folder {
     char *path;
@@ -20,6 +20,7 @@ struct h5press_need {
     int id;
     char *name;
     char *dataset; /* the first that needs it */
+    char *file;    /* that holds that dataset, if it is not the file examined */
     size_t datasets;
     const char *provider; /* a plugin's path, "built in", or NULL */
 };
@@ -32,10 +33,14 @@ struct h5press_diagnosis {
     size_t plugin_count;
     struct h5press_need *needs;
     size_t need_count;
+    struct h5press_names unchecked; /* a sentence for each source whose needs are unknown */
     bool healthy;
 };
 
-/* Loads each plugin, as HDF5 would. `file` may be NULL. The diagnosis starts zeroed. */
+/*
+ * Loads each plugin, as HDF5 would. The needs are those of `file`, which may be NULL, and of what a
+ * reader reaches through its external links and virtual datasets. The diagnosis starts zeroed.
+ */
 bool h5press_diagnose(const char *file, struct h5press_diagnosis *diagnosis,
                       struct h5press_error *error);
 void h5press_diagnosis_free(struct h5press_diagnosis *diagnosis);

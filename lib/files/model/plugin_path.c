@@ -1,6 +1,7 @@
 #include "lib/files/model/plugin_path.h"
 
-#include <limits.h>
+#include "common/os/os.h"
+
 #include <unistd.h>
 
 unsigned h5press_count_plugin_folders(void)
@@ -10,16 +11,28 @@ unsigned h5press_count_plugin_folders(void)
     return count;
 }
 
-struct h5press_error h5press_describe_search(void)
+static void append(struct h5press_search_description *description, const char *text)
 {
-    struct h5press_error list = {"Folders searched:"};
-    for (unsigned i = 0; i < h5press_count_plugin_folders(); i++) {
-        char path[PATH_MAX] = "";
+    size_t used = strlen(description->text);
+    size_t length = min_u64(strlen(text), sizeof description->text - 1 - used);
+    memcpy(description->text + used, text, length);
+    description->text[used + length] = '\0';
+}
+
+struct h5press_search_description h5press_describe_search(void)
+{
+    struct h5press_search_description description = {"Folders searched:"};
+    unsigned count = h5press_count_plugin_folders();
+    for (unsigned i = 0; i < count; i++) {
+        char path[H5PRESS_MAX_PATH] = "";
         H5PLget(i, path, sizeof path);
-        const char *remark = access(path, R_OK) == 0                  ? ""
-                             : i + 1 < h5press_count_plugin_folders() ? " (missing; " STOPS ")"
-                                                                      : " (missing)";
-        h5press_set_error(&list, "%s%s %s%s", list.text, i ? "," : "", path, remark);
+        append(&description, i == 0 ? " " : ", ");
+        append(&description, path);
+        if (access(path, R_OK) == 0)
+            continue;
+        bool hides_others = H5PRESS_SEARCH_GIVES_UP && i + 1 < count;
+        append(&description,
+               hides_others ? " (missing; " H5PRESS_MISSING_FOLDER_EFFECT ")" : " (missing)");
     }
-    return list;
+    return description;
 }

@@ -13,6 +13,7 @@
  */
 #include "lib/files/model/source_search.h"
 
+#include "common/os/os.h"
 #include "lib/files/model/paths.h"
 
 #include <stdio.h>
@@ -68,8 +69,10 @@ static bool add_prefix(const struct search *search, const char *prefix)
 
 static bool add_real_folder(const struct search *search, const char *holder)
 {
-    SCOPED char *real = realpath(holder, NULL);
-    return !real || add_folder(search, real, (size_t)(h5press_base_name(real) - real));
+    char real[H5PRESS_MAX_PATH];
+    if (!h5press_os_real_path(holder, real))
+        return true;
+    return add_folder(search, real, (size_t)(h5press_base_name(real) - real));
 }
 
 static const char *setting(const char *variable)

@@ -218,8 +218,23 @@ static enum outcome follow_name(struct listing *listing, const struct holder *ho
         return PRESENT;
     }
     enum outcome outcome = follow_path(listing, index, file, object, hops);
-    listing->sources->at[index].lacks_object = outcome == ABSENT;
+    bool ended_here = listing->sources->count == index + 1;
+    listing->sources->at[index].lacks_object = outcome == ABSENT && ended_here;
     return outcome;
+}
+
+/* Whether the sources from `later` to the end were found where those from `earlier` on were. */
+static bool repeats_files(const struct h5press_sources *sources, size_t earlier, size_t later)
+{
+    if (sources->count - later != later - earlier)
+        return false;
+    for (size_t i = 0; later + i < sources->count; i++) {
+        const char *before = sources->at[earlier + i].found;
+        const char *now = sources->at[later + i].found;
+        if (!before || !now || strcmp(before, now) != 0)
+            return false;
+    }
+    return true;
 }
 
 /* The two names of a virtual mapping. `source` is the holder's, or SIZE_MAX for the listed file. */
@@ -230,7 +245,7 @@ static bool follow_mapping(struct listing *listing, const struct holder *holder,
     bool is_own_file = strcmp(file_pattern, ".") == 0;
     if (is_own_file && source == SIZE_MAX)
         return true;
-    const char *previous = "";
+    size_t previous_first = 0;
     for (size_t block = 0;; block++) {
         bool file_varies = false;
         bool dataset_varies = false;
@@ -260,12 +275,12 @@ static bool follow_mapping(struct listing *listing, const struct holder *holder,
             return true;
         if (!was_added)
             continue;
-        /* The same file again cannot end the series, unless another dataset is sought in it. */
+        /* A series would never end if each block gave the same files and sought nothing new. */
         const struct h5press_source *last = &sources->at[sources->count - 1];
-        bool was_searched = dataset_varies && !last->is_unreadable && !last->is_listed_file;
-        if (!was_searched && strcmp(previous, last->found) == 0)
+        bool sought_new_dataset = dataset_varies && !last->is_unreadable && !last->is_listed_file;
+        if (block > 0 && !sought_new_dataset && repeats_files(sources, previous_first, first))
             return true;
-        previous = last->found;
+        previous_first = first;
     }
 }
 
