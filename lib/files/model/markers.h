@@ -1,4 +1,4 @@
-/* Rounding that respects the values which attributes mark as missing, and its record. */
+/* The values that attributes mark as missing, and rounding that leaves them so. */
 #pragma once
 
 #include "common/codec/rounding.h"
@@ -7,21 +7,41 @@
 /* The attribute in which netCDF records that kind of rounding. */
 const char *h5press_rounding_attribute(enum h5press_rounding_kind kind);
 
-/* Values that mean "no data" besides HDF5's own fill, and the range outside which all values do. */
+/* Both ends belong to it. */
+struct h5press_interval {
+    double low;
+    double high;
+};
+
+/*
+ * Values that mean "no data" besides HDF5's own fill, and the range outside which all values do.
+ * A marker is an interval, because a float32 attribute stands for every float64 that rounds to it.
+ */
+enum { H5PRESS_MAX_MARKERS = 64 };
 struct h5press_markers {
     size_t count;
-    double values[64];
-    double valid[2];
+    struct h5press_interval at[H5PRESS_MAX_MARKERS];
+    struct h5press_interval valid;
     bool any; /* there is something here that the rounding filters would not protect */
 };
+
+/* For a float dataset. netCDF's default fill is among them only if `rounding` would change it. */
 struct h5press_markers h5press_find_markers(const struct h5press_open_dataset *dataset,
                                             struct h5press_rounding rounding);
 
-/* Whether a reader takes the value for missing. */
+bool h5press_is_marker(const struct h5press_markers *markers, double value);
+
+/* Whether a reader takes the value for missing: it is a marker, or outside the valid range. */
 bool h5press_is_missing(const struct h5press_markers *markers, double value);
 
-/* Rounds `count` floats of the dataset's type in place. No value becomes, or stops being, missing.
- */
+/* Rounds `count` floats of the dataset's type in place. None becomes, or stops being, missing. */
 void h5press_round_values(const struct h5press_open_dataset *dataset,
                           struct h5press_rounding rounding, const struct h5press_markers *markers,
                           uint8_t *values, size_t count);
+
+/* One number, as a float of `size` bytes, rounded with no regard to fills or markers. */
+double h5press_round_number(struct h5press_rounding rounding, double value, size_t size);
+
+/* Whether netCDF's own rounding, to that precision, leaves missing just what was missing. */
+bool h5press_netcdf_digits_are_harmless(const struct h5press_open_dataset *dataset, int digits);
+bool h5press_netcdf_bits_are_harmless(const struct h5press_open_dataset *dataset, int bits);

@@ -1,7 +1,9 @@
 #include "lib/files/repack/copy.h"
 
 #include "lib/files/model/attributes.h"
-#include "lib/files/model/markers.h"
+#include "lib/files/model/nbit.h"
+#include "lib/files/model/precision.h"
+#include "lib/files/model/record.h"
 
 /*
  * Links must be made in their original order, but an object can be needed before its turn: as a
@@ -52,7 +54,8 @@ static hid_t make_dataset(struct builder *builder, size_t index, struct h5press_
 {
     const struct h5press_copy *copy = builder->copy;
     SCOPED_DATASET source = {0};
-    if (!h5press_dataset_open(copy->from->file, copy->from->objects[index].path, &source, error))
+    if (!h5press_dataset_open(copy->from->file, copy->from->objects[index].path, &source, error) ||
+        !h5press_guard_nbit(&source, error))
         return H5I_INVALID_HID;
     SCOPED_ID dcpl =
         h5press_planned_properties(&source, &copy->plans[index], &builder->translation, error);
@@ -159,69 +162,121 @@ static bool copy_attribute(struct builder *builder, hid_t from, hid_t to, const 
             h5press_ok(H5Awrite(attribute, source.type, source.values), "cannot write it", error));
 }
 
-/* As netCDF writes it: an array of one int. */
-static bool record_rounding(hid_t to, struct h5press_rounding rounding, struct h5press_error *error)
+/* A dataset whose copy is rounded in a way that its record does not yet tell. */
+struct restatement {
+    const struct h5press_open_dataset *source;
+    struct h5press_rounding rounding;
+    bool loses_precision; /* it is coarser than all that the record has of its kind */
+};
+
+static bool copy_extremes(struct builder *builder, const struct restatement *restatement, hid_t to,
+                          const char *name, struct h5press_error *error)
 {
-    SCOPED_ID space = H5Screate_simple(1, (hsize_t[]){1}, NULL);
-    SCOPED_ID attribute = H5Acreate2(to, h5press_rounding_attribute(rounding.kind), H5T_STD_I32LE,
-                                     space, H5P_DEFAULT, H5P_DEFAULT);
-    return h5press_ok(attribute < 0 ? -1 : H5Awrite(attribute, H5T_NATIVE_INT, &rounding.precision),
-                      "cannot record the rounding", error);
+    hid_t from = restatement->source->id;
+    if (!h5press_can_round_extremes(from, name))
+        return true;
+    if (!copy_attribute(builder, from, to, name, error))
+        return false;
+    SCOPED_NUMBERS extremes = h5press_read_numbers(from, name);
+    for (size_t i = 0; i < extremes.count; i++)
+        extremes.at[i] =
+            h5press_round_extreme(restatement->source, restatement->rounding, extremes.at[i]);
+    SCOPED_ID attribute = H5Aopen(to, name, H5P_DEFAULT);
+    return h5press_ok(H5Awrite(attribute, H5T_NATIVE_DOUBLE, extremes.at), "cannot write it",
+                      error);
 }
 
-static bool copy_attributes(struct builder *builder, hid_t from, hid_t to,
-                            struct h5press_rounding rounding, struct h5press_error *error)
+/* Copies an attribute if it stays true, and otherwise corrects it or leaves it out. */
+static bool restate_attribute(struct builder *builder, const struct restatement *restatement,
+                              hid_t to, const char *name, struct h5press_error *error)
 {
-    /* An earlier record of as much loss, or more, stands. One of less is replaced. */
-    const char *record = h5press_rounding_attribute(rounding.kind);
-    double earlier = 0;
-    bool records =
-        rounding.kind != H5PRESS_ROUND_NONE &&
-        !(h5press_attribute_numbers(from, record, &earlier, 1) && earlier <= rounding.precision);
+    enum h5press_statement statement = h5press_attribute_states(name);
+    if (statement == H5PRESS_STATES_EXTREMES)
+        return copy_extremes(builder, restatement, to, name, error);
+    bool is_outdated = statement == H5PRESS_STATES_RECORD ||
+                       (statement == H5PRESS_STATES_PRECISION && restatement->loses_precision);
+    return is_outdated || copy_attribute(builder, restatement->source->id, to, name, error);
+}
+
+/* Without a restatement, every attribute goes as it is. */
+static bool copy_attributes(struct builder *builder, hid_t from, hid_t to,
+                            const struct restatement *restatement, struct h5press_error *error)
+{
     SCOPED_NAMES names = {0};
     bool ordered = false;
     if (!h5press_list_attributes(from, &names, &ordered, error))
         return false;
-    for (size_t i = 0; i < names.count; i++)
-        if (!(records && strcmp(names.at[i], record) == 0) &&
-            !copy_attribute(builder, from, to, names.at[i], error))
+    for (size_t i = 0; i < names.count; i++) {
+        bool ok = restatement ? restate_attribute(builder, restatement, to, names.at[i], error)
+                              : copy_attribute(builder, from, to, names.at[i], error);
+        if (!ok)
             return h5press_fail(error, "attribute '%s': %s", names.at[i], error->text);
-    if (records && !record_rounding(to, rounding, error))
-        return false;
-
+    }
     SCOPED char *comment = h5press_comment(from);
     return !comment || h5press_ok(H5Oset_comment(to, comment), "cannot write the comment", error);
 }
 
-static bool build(struct builder *builder, struct h5press_error *error)
+static bool describe_rounded_dataset(struct builder *builder, size_t index, hid_t to,
+                                     struct h5press_error *error)
+{
+    const struct h5press_inventory *from = builder->copy->from;
+    struct h5press_rounding rounding = builder->copy->plans[index].rounding;
+    SCOPED_DATASET source = {0};
+    if (!h5press_dataset_open(from->file, from->objects[index].path, &source, error))
+        return false;
+    struct h5press_record record = h5press_record_read(source.id);
+    if (record.is_unreadable)
+        return h5press_fail(error, "cannot round it again: this version of h5press does not "
+                                   "understand its attribute " H5PRESS_RECORD_ATTRIBUTE);
+    if (record.is_own && h5press_steps_contain(&record.steps, rounding))
+        return copy_attributes(builder, source.id, to, NULL, error);
+
+    struct restatement restatement = {&source, rounding,
+                                      !h5press_steps_cover(&record.steps, rounding)};
+    if (!h5press_steps_add(&record.steps, rounding))
+        return h5press_fail(error, "it has been rounded %d times, which is all that can be recorded",
+                            H5PRESS_MAX_STEPS);
+    return copy_attributes(builder, source.id, to, &restatement, error) &&
+           h5press_record_write(&source, to, &record.steps, error);
+}
+
+static bool describe_object(struct builder *builder, size_t index, struct h5press_error *error)
 {
     const struct h5press_copy *copy = builder->copy;
-    const struct h5press_inventory *from = copy->from;
+    SCOPED_ID target = open_copy(builder, index, error);
+    if (target < 0)
+        return false;
+    if (copy->plans[index].rounding.kind != H5PRESS_ROUND_NONE && !copy->already_planned)
+        return describe_rounded_dataset(builder, index, target, error);
+    SCOPED_ID source = H5Oopen(copy->from->file, copy->from->objects[index].path, H5P_DEFAULT);
+    return copy_attributes(builder, source, target, NULL, error);
+}
+
+static bool build(struct builder *builder, struct h5press_error *error)
+{
+    const struct h5press_inventory *from = builder->copy->from;
     builder->objects[0] = LINKED;
     for (size_t i = 0; i < from->count; i++)
         if (from->objects[i].link_count > 0 && !copy_links(builder, &from->objects[i], error))
             return false;
-    for (size_t i = 0; i < from->count; i++) {
-        SCOPED_ID source = H5Oopen(from->file, from->objects[i].path, H5P_DEFAULT);
-        SCOPED_ID target = open_copy(builder, i, error);
-        if (target < 0 || !copy_attributes(builder, source, target, copy->plans[i].rounding, error))
+    for (size_t i = 0; i < from->count; i++)
+        if (!describe_object(builder, i, error))
             return h5press_blame(&from->objects[i], error);
-    }
     for (size_t i = 0; i < builder->type_count; i++)
         if (builder->types[i].unlinked_source >= 0 &&
             !copy_attributes(builder, builder->types[i].unlinked_source, builder->types[i].copy,
-                             (struct h5press_rounding){0}, error))
+                             NULL, error))
             return false;
     return true;
 }
 
 bool h5press_copy_structure(const struct h5press_copy *copy, struct h5press_error *error)
 {
-    struct builder builder = {copy,
-                              {copy->from, open_copy, &builder, copy->lost_references},
-                              h5press_calloc(copy->from->count, sizeof(hid_t), error),
-                              NULL,
-                              0};
+    struct builder builder = {
+        .copy = copy,
+        .translation = {copy->from, open_copy, &builder, copy->lost_references},
+        .objects = h5press_calloc(copy->from->count, sizeof(hid_t), error),
+    };
     bool ok = builder.objects && build(&builder, error);
     for (size_t i = 0; i < builder.type_count; i++) {
         h5press_release_id(&builder.types[i].copy);

@@ -1,50 +1,25 @@
-/* Compares two files: structure, attributes and values. Chunks and filters may differ. */
+/*
+ * Compares two files: structure, attributes and values. Chunks and filters may differ. Both
+ * functions return false only if the files cannot be compared. The verdict starts zeroed, and must
+ * be freed either way.
+ */
 #pragma once
 
-#include "lib/files/model/values.h"
 #include "lib/files/repack/plan.h"
-
-struct h5press_difference {
-    const char *path; /* in the first file's inventory */
-    char *text;
-};
-
-struct h5press_verdict {
-    struct h5press_difference *differences;
-    size_t count;
-    size_t datasets;
-    size_t changed; /* datasets whose values differ */
-    size_t rounded; /* datasets that differ, but within their rounding */
-    double largest_error;
-};
-
-#define SCOPED_VERDICT __attribute__((cleanup(h5press_verdict_free))) struct h5press_verdict
-void h5press_verdict_free(struct h5press_verdict *verdict);
+#include "lib/files/verify/verdict.h"
 
 /*
- * Returns false only if the files cannot be compared. With `plans`, values may differ by what
- * those round and by nothing else; without, by the rounding that either file records in an
- * attribute or a filter.
+ * Checks the copy `b` that was just made of `a`. Values may differ by what the plans round, and by
+ * nothing else. The files that they take data from are not looked at.
  */
 bool h5press_verify(const struct h5press_inventory *a, const struct h5press_inventory *b,
                     const struct h5press_dataset_plan *plans, struct h5press_resources *resources,
                     struct h5press_verdict *verdict, struct h5press_error *error);
 
-/* The rest is shared by the two halves of the comparison. */
-struct h5press_verifier {
-    struct h5press_pairing pairing;
-    const struct h5press_dataset_plan *plans;
-    struct h5press_resources *resources;
-    struct h5press_verdict *verdict;
-    size_t object;
-    struct h5press_error *error;
-};
-
-/* Notes a difference in the current object. Returns false if memory ran out. */
-bool h5press_differs(const struct h5press_verifier *verifier, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-
-/* For two datasets of the same type and shape. Of values that lie elsewhere, only the fill. */
-bool h5press_verify_values(const struct h5press_verifier *verifier,
-                           const struct h5press_open_dataset *a,
-                           const struct h5press_open_dataset *b);
+/*
+ * Compares any two files, and the files that they take data from. Unless `exact`, values may differ
+ * by the rounding that one of them records in an attribute or a filter.
+ */
+bool h5press_verify_files(const char *path_a, const char *path_b, bool exact,
+                          struct h5press_resources *resources, struct h5press_verdict *verdict,
+                          struct h5press_error *error);

@@ -1,183 +1,172 @@
-#include "lib/files/verify/verify.h"
+/*
+ * Values are compared block by block. Where rounding is claimed, a strip of the original is rounded
+ * as repack would round it. That settles nearly every value at once, and only the rest, such as
+ * another program's ties, are searched for one by one.
+ */
+#include "lib/files/verify/verify_values.h"
 
 #include "common/ieee.h"
-#include "lib/files/model/attributes.h"
 #include "lib/files/model/markers.h"
+#include "lib/files/model/nbit.h"
 
 #include <float.h>
 #include <math.h>
 
-/* The error that rounding may have made: so much, plus so much of the value. */
-struct tolerance {
-    double absolute;
-    double relative;
-};
+enum { STRIP = 1024 };
 
 struct comparison {
     const struct h5press_verifier *verifier;
     const struct h5press_open_dataset *a;
     const struct h5press_open_dataset *b;
     const struct h5press_type_tree *tree;
-    struct tolerance tolerance;
+    const struct h5press_claims *claims;
     struct h5press_markers markers;
-    double largest_error;
-    bool differs;
+    struct h5press_value_findings *findings;
 };
 
-static void allow(struct tolerance *tolerance, enum h5press_rounding_kind kind, double precision)
-{
-    struct h5press_error ignored;
-    if (!(fabs(precision) < 1000) ||
-        !h5press_rounding_check((struct h5press_rounding){kind, (int)precision}, &ignored))
-        return;
-    if (kind == H5PRESS_ROUND_DIGITS)
-        tolerance->absolute =
-            fmax(tolerance->absolute, ldexp(0.5, -h5press_log2_scale((int)precision)));
-    if (kind == H5PRESS_ROUND_BITS)
-        tolerance->relative = fmax(tolerance->relative, ldexp(0.5, -(int)precision));
-}
+/* Floats in this machine's byte order. */
+struct strip {
+    uint8_t original[STRIP * sizeof(double)];
+    uint8_t rounded[STRIP * sizeof(double)];
+    uint8_t expected[STRIP * sizeof(double)];
+};
 
-static void allow_recorded(struct tolerance *tolerance, const struct h5press_open_dataset *dataset)
-{
-    for (enum h5press_rounding_kind kind = H5PRESS_ROUND_DIGITS; kind <= H5PRESS_ROUND_BITS;
-         kind++) {
-        double precision = 0;
-        if (h5press_attribute_numbers(dataset->id, h5press_rounding_attribute(kind), &precision, 1))
-            allow(tolerance, kind, precision);
-    }
-    for (unsigned i = 0; i < dataset->pipeline.count; i++) {
-        const struct h5press_stage *stage = &dataset->pipeline.stages[i];
-        const unsigned *values = stage->values.at;
-        if (stage->id == H5PRESS_ID_QUANTIZE || stage->id == H5PRESS_ID_BITROUND)
-            allow(tolerance,
-                  stage->id == H5PRESS_ID_QUANTIZE ? H5PRESS_ROUND_DIGITS : H5PRESS_ROUND_BITS,
-                  (int)values[0]);
-        else if (stage->id == H5PRESS_ID_PREDICT && values[0] <= H5PRESS_ROUND_BITS)
-            allow(tolerance, (enum h5press_rounding_kind)values[0], (int)values[1]);
-    }
-}
-
-/* Rounding neither makes nor removes a special or missing value. */
-static inline bool is_within(struct comparison *comparison, double a, double b)
+static bool is_marker(const struct comparison *comparison, double value)
 {
     const struct h5press_element *element = &comparison->a->element;
-    double fill = element->has_fill ? ieee_value(element->fill, element->size) : NAN;
-    double magnitude = fmax(fmax(fabs(a), fabs(b)), element->size == 4 ? FLT_MIN : DBL_MIN);
-    double error = fabs(a - b);
-    if (!isfinite(error) ||
-        error > comparison->tolerance.absolute + comparison->tolerance.relative * magnitude ||
-        a == fill || b == fill ||
-        (comparison->markers.any && h5press_is_missing(&comparison->markers, a) !=
-                                        h5press_is_missing(&comparison->markers, b)))
-        return false;
-    comparison->largest_error =
-        error > comparison->largest_error ? error : comparison->largest_error;
-    return true;
+    return (element->has_fill && value == ieee_value(element->fill, element->size)) ||
+           h5press_is_marker(&comparison->markers, value);
 }
 
-static size_t first_beyond_tolerance(struct comparison *comparison, const uint8_t *a,
-                                     const uint8_t *b, size_t count)
+/* Rounding neither makes nor removes a marker, and takes no value across the valid range's ends. */
+static bool keeps_missing(const struct comparison *comparison, double original, double rounded)
 {
-    enum { STRIP = 1024 };
+    return !is_marker(comparison, original) && !is_marker(comparison, rounded) &&
+           h5press_is_missing(&comparison->markers, original) ==
+               h5press_is_missing(&comparison->markers, rounded);
+}
+
+/* Returns the index of the first value that the claims do not explain, or `length`. */
+ALWAYS_INLINE size_t check_strip(const struct comparison *comparison, const struct strip *strip,
+                                 size_t length, size_t size)
+{
+    struct h5press_value_findings *findings = comparison->findings;
+    for (size_t i = 0; i < length; i++) {
+        uint64_t original_bits = load_native(strip->original + i * size, size);
+        uint64_t rounded_bits = load_native(strip->rounded + i * size, size);
+        bool is_expected = rounded_bits == load_native(strip->expected + i * size, size);
+        if (rounded_bits == original_bits) {
+            findings->some_unrounded |= !is_expected;
+            continue;
+        }
+        double original = ieee_value(original_bits, size);
+        double rounded = ieee_value(rounded_bits, size);
+        if (!is_expected && !(h5press_claims_explain(comparison->claims, original, rounded, size) &&
+                              keeps_missing(comparison, original, rounded)))
+            return i;
+        if (fabs(original - rounded) > findings->largest_error)
+            findings->largest_error = fabs(original - rounded);
+    }
+    return length;
+}
+
+static size_t first_unexplained(const struct comparison *comparison, const uint8_t *a,
+                                const uint8_t *b, size_t count)
+{
+    const struct h5press_claims *claims = comparison->claims;
     const struct h5press_element *element = &comparison->a->element;
+    const uint8_t *original = claims->first_is_rounded ? b : a;
+    const uint8_t *rounded = claims->first_is_rounded ? a : b;
     size_t size = element->size;
-    uint8_t native[2][STRIP * 8];
+    struct strip strip;
+    uint8_t stored[STRIP * sizeof(double)];
     for (size_t first = 0; first < count; first += STRIP) {
         size_t length = min_u64(STRIP, count - first);
-        h5press_elements_load(element, a, count * size, first, length, native[0]);
-        h5press_elements_load(element, b, count * size, first, length, native[1]);
-        for (size_t at = 0; at < length * size; at += size)
-            if (!is_within(comparison, ieee_load(native[0] + at, size),
-                           ieee_load(native[1] + at, size)) &&
-                memcmp(native[0] + at, native[1] + at, size) != 0)
-                return first + at / size;
+        memcpy(stored, original + first * size, length * size);
+        for (size_t step = 0; step < claims->added.count; step++)
+            h5press_round_values(comparison->a, claims->added.at[step], &comparison->markers,
+                                 stored, length);
+        h5press_elements_load(element, stored, length * size, 0, length, strip.expected);
+        h5press_elements_load(element, original, count * size, first, length, strip.original);
+        h5press_elements_load(element, rounded, count * size, first, length, strip.rounded);
+        size_t index = size == sizeof(float)
+                           ? check_strip(comparison, &strip, length, sizeof(float))
+                           : check_strip(comparison, &strip, length, sizeof(double));
+        if (index < length)
+            return first + index;
     }
     return count;
 }
 
-static bool report(struct comparison *comparison, const struct h5press_block *block, size_t index)
+static bool report(const struct comparison *comparison, const struct h5press_block *block,
+                   size_t index)
 {
     const struct h5press_element *element = &comparison->a->element;
     hsize_t position[H5PRESS_RANK_LIMIT];
     size_t rest = index;
-    for (int axis = block->box.rank - 1; axis >= 0; rest /= block->box.count[axis--])
+    for (int axis = block->box.rank - 1; axis >= 0; axis--) {
         position[axis] = block->box.start[axis] + rest % block->box.count[axis];
+        rest /= block->box.count[axis];
+    }
     struct h5press_extents_text where = h5press_format_extents(block->box.rank, position, ", ");
     if (element->kind != H5PRESS_FLOAT)
         return h5press_differs(comparison->verifier, "the values differ at [%s]", where.text);
-    uint8_t pair[2][8];
-    h5press_elements_load(element, block->values, 0, index, 1, pair[0]);
-    h5press_elements_load(element, block->spare, 0, index, 1, pair[1]);
-    int digits = element->size == 4 ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
-    return h5press_differs(comparison->verifier, "the values differ at [%s]: %.*g and %.*g",
-                           where.text, digits, ieee_load(pair[0], element->size), digits,
-                           ieee_load(pair[1], element->size));
+
+    uint8_t a[sizeof(double)];
+    uint8_t b[sizeof(double)];
+    h5press_elements_load(element, block->values, 0, index, 1, a);
+    h5press_elements_load(element, block->spare, 0, index, 1, b);
+    int digits = element->size == sizeof(float) ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
+    const struct h5press_steps *steps = &comparison->claims->steps;
+    return h5press_differs(comparison->verifier, "the values differ at [%s]: %.*g and %.*g%s%s",
+                           where.text, digits, ieee_load(a, element->size), digits,
+                           ieee_load(b, element->size),
+                           steps->count > 0 ? ", which is not explained by " : "",
+                           h5press_format_steps(steps).text);
 }
 
 /* Stops the walk at the first difference. */
 static bool compare_block(void *context, const struct h5press_block *block,
                           struct h5press_error *error)
 {
-    struct comparison *comparison = context;
+    const struct comparison *comparison = context;
     const struct h5press_open_dataset *b = comparison->b;
     size_t count = h5press_volume(block->box.rank, block->box.count);
     memset(block->spare, 0, count * b->element_size);
     bool ok = h5press_move_box(b, &block->box, block->spare, false, block->threads, error);
     size_t index = count;
-    if (ok && (comparison->tolerance.absolute > 0 || comparison->tolerance.relative > 0))
-        index = first_beyond_tolerance(comparison, block->values, block->spare, count);
+    if (ok && comparison->claims->steps.count > 0)
+        index = first_unexplained(comparison, block->values, block->spare, count);
     else if (ok)
         index = h5press_first_difference(comparison->tree, block->values, block->spare, count,
                                          &comparison->verifier->pairing);
     if (index < count)
-        comparison->differs = report(comparison, block, index);
+        comparison->findings->differ = report(comparison, block, index);
     h5press_reclaim(b->type, count, block->spare);
     return ok && index == count;
 }
 
-/* The fill values stand for everything that neither file has written. */
-static bool verify_fill(const struct comparison *comparison)
+static bool prepare(const struct h5press_open_dataset *dataset, struct h5press_tiles *tiles,
+                    struct h5press_error *error)
 {
-    const struct h5press_verifier *verifier = comparison->verifier;
-    bool is_set = false;
-    SCOPED uint8_t *a = h5press_read_fill(comparison->a, &is_set, verifier->error);
-    SCOPED uint8_t *b = h5press_read_fill(comparison->b, &is_set, verifier->error);
-    bool ok = a && b &&
-              (h5press_first_difference(comparison->tree, a, b, 1, &verifier->pairing) == 1 ||
-               h5press_differs(verifier, "the fill values differ"));
-    h5press_reclaim(comparison->a->type, 1, a);
-    h5press_reclaim(comparison->b->type, 1, b);
-    return ok;
+    return h5press_check_decodable(dataset, error) && h5press_guard_nbit(dataset, error) &&
+           h5press_mark_written(dataset, tiles, error);
 }
 
 bool h5press_verify_values(const struct h5press_verifier *verifier,
                            const struct h5press_open_dataset *a,
-                           const struct h5press_open_dataset *b)
+                           const struct h5press_open_dataset *b,
+                           const struct h5press_claims *claims,
+                           struct h5press_value_findings *findings)
 {
     struct h5press_error *error = verifier->error;
     SCOPED_TREE tree = h5press_type_tree(a->type, error);
-    struct comparison comparison = {.verifier = verifier, .a = a, .b = b, .tree = tree};
-    if (a->element.kind == H5PRESS_FLOAT && verifier->plans) {
-        struct h5press_rounding rounding = verifier->plans[verifier->object].rounding;
-        allow(&comparison.tolerance, rounding.kind, rounding.precision);
-        comparison.markers = h5press_find_markers(a, rounding);
-    } else if (a->element.kind == H5PRESS_FLOAT) {
-        allow_recorded(&comparison.tolerance, a);
-        allow_recorded(&comparison.tolerance, b);
-        comparison.markers = h5press_find_markers(a, (struct h5press_rounding){0});
-        /* Other writers' rounding may cross the ends of the valid range. */
-        comparison.markers.valid[0] = -INFINITY;
-        comparison.markers.valid[1] = INFINITY;
-    }
     SCOPED_TILES tiles = {.whole = &a->whole, .shape = b->chunk};
+    if (!tree || !prepare(a, &tiles, error) || !prepare(b, &tiles, error))
+        return false;
+    struct comparison comparison = {verifier, a, b, tree, claims, {0}, findings};
+    if (claims->steps.count > 0)
+        comparison.markers = h5press_find_markers(a, claims->steps.at[claims->steps.count - 1]);
     struct h5press_walk walk = {a, &tiles, true, compare_block, &comparison};
-    bool ok = tree && h5press_check_decodable(a, error) && h5press_check_decodable(b, error) &&
-              verify_fill(&comparison) && h5press_mark_written(a, &tiles, error) &&
-              h5press_mark_written(b, &tiles, error) &&
-              (h5press_walk(&walk, verifier->resources, error) || comparison.differs);
-    verifier->verdict->changed += comparison.differs;
-    verifier->verdict->rounded += comparison.largest_error > 0 && !comparison.differs;
-    verifier->verdict->largest_error =
-        fmax(verifier->verdict->largest_error, comparison.largest_error);
-    return ok;
+    return h5press_walk(&walk, verifier->resources, error) || findings->differ;
 }

@@ -1,0 +1,200 @@
+#include "lib/files/model/record.h"
+
+#include "lib/files/model/attributes.h"
+#include "lib/files/model/markers.h"
+
+#include <math.h>
+#include <stdio.h>
+
+/* Beyond every kind's range, and well within an int's. */
+enum { PRECISION_LIMIT = 1000 };
+
+static const struct kind {
+    enum h5press_rounding_kind kind;
+    const char *word;
+    const char *netcdf_attribute;
+    const char *cf_attribute; /* or NULL */
+    bool (*netcdf_is_harmless)(const struct h5press_open_dataset *dataset, int precision);
+} kinds[] = {
+    {H5PRESS_ROUND_DIGITS, "digits", "least_significant_digit", NULL,
+     h5press_netcdf_digits_are_harmless},
+    {H5PRESS_ROUND_BITS, "bits", "_QuantizeBitRoundNumberOfSignificantBits", "quantization_nsb",
+     h5press_netcdf_bits_are_harmless},
+};
+
+static const struct kind *kind_of(struct h5press_rounding step)
+{
+    size_t i = 0;
+    while (i + 1 < COUNT_OF(kinds) && kinds[i].kind != step.kind)
+        i++;
+    return &kinds[i];
+}
+
+static bool same_step(struct h5press_rounding a, struct h5press_rounding b)
+{
+    return a.kind == b.kind && a.precision == b.precision;
+}
+
+bool h5press_steps_contain(const struct h5press_steps *steps, struct h5press_rounding step)
+{
+    for (size_t i = 0; i < steps->count; i++)
+        if (same_step(steps->at[i], step))
+            return true;
+    return false;
+}
+
+bool h5press_steps_cover(const struct h5press_steps *steps, struct h5press_rounding step)
+{
+    for (size_t i = 0; i < steps->count; i++)
+        if (steps->at[i].kind == step.kind && steps->at[i].precision <= step.precision)
+            return true;
+    return false;
+}
+
+bool h5press_steps_add(struct h5press_steps *steps, struct h5press_rounding step)
+{
+    if (h5press_steps_contain(steps, step))
+        return true;
+    if (steps->count == H5PRESS_MAX_STEPS)
+        return false;
+    steps->at[steps->count++] = step;
+    return true;
+}
+
+struct h5press_steps_text h5press_format_steps(const struct h5press_steps *steps)
+{
+    struct h5press_steps_text result = {""};
+    for (size_t i = 0; i < steps->count; i++) {
+        size_t used = strlen(result.text);
+        snprintf(result.text + used, sizeof result.text - used, "%s%s=%d", i > 0 ? " " : "",
+                 kind_of(steps->at[i])->word, steps->at[i].precision);
+    }
+    return result;
+}
+
+/* Returns false if the number is no precision of that kind. */
+static bool add_number(struct h5press_steps *steps, const struct kind *kind, double precision)
+{
+    if (!(fabs(precision) < PRECISION_LIMIT) || precision != trunc(precision))
+        return false;
+    struct h5press_rounding step = {kind->kind, (int)precision};
+    struct h5press_error ignored;
+    return h5press_rounding_check(step, &ignored) && h5press_steps_add(steps, step);
+}
+
+/* Reads one "word=number", and returns what follows it, or NULL. */
+static const char *parse_step(const char *text, struct h5press_steps *steps)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        size_t length = strlen(kinds[i].word);
+        if (strncmp(text, kinds[i].word, length) != 0 || text[length] != '=')
+            continue;
+        const char *number = text + length + 1;
+        char *end = NULL;
+        double precision = strtod(number, &end);
+        return end > number && add_number(steps, &kinds[i], precision) ? end : NULL;
+    }
+    return NULL;
+}
+
+static bool parse_record(hid_t dataset, struct h5press_steps *steps)
+{
+    SCOPED_NAMES texts = {0};
+    h5press_attribute_texts(dataset, H5PRESS_RECORD_ATTRIBUTE, &texts);
+    if (texts.count != 1)
+        return false;
+    for (const char *text = texts.at[0]; *text; text += strspn(text, " ")) {
+        text = parse_step(text, steps);
+        if (!text)
+            return false;
+    }
+    return true;
+}
+
+static void add_attribute(hid_t dataset, const char *name, const struct kind *kind,
+                          struct h5press_steps *steps)
+{
+    double precision = 0;
+    if (name && h5press_attribute_numbers(dataset, name, &precision, 1))
+        add_number(steps, kind, precision);
+}
+
+struct h5press_record h5press_record_read(hid_t dataset)
+{
+    struct h5press_record record = {.is_own = H5Aexists(dataset, H5PRESS_RECORD_ATTRIBUTE) > 0};
+    record.is_unreadable = record.is_own && !parse_record(dataset, &record.steps);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        add_attribute(dataset, kinds[i].netcdf_attribute, &kinds[i], &record.steps);
+        add_attribute(dataset, kinds[i].cf_attribute, &kinds[i], &record.steps);
+    }
+    return record;
+}
+
+/* Of fixed length, which netCDF shows as plain text in every data model. */
+static bool write_text(hid_t object, const char *name, const char *text,
+                       struct h5press_error *error)
+{
+    SCOPED_ID type = H5Tcopy(H5T_C_S1);
+    H5Tset_size(type, strlen(text));
+    SCOPED_ID space = H5Screate(H5S_SCALAR);
+    SCOPED_ID attribute = H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+    return h5press_ok(attribute, "cannot record the rounding", error) &&
+           h5press_ok(H5Awrite(attribute, type, text), "cannot record the rounding", error);
+}
+
+/* As netCDF writes it: an array of one int. */
+static bool write_int(hid_t object, const char *name, int value, struct h5press_error *error)
+{
+    SCOPED_ID space = H5Screate_simple(1, (hsize_t[]){1}, NULL);
+    SCOPED_ID attribute = H5Acreate2(object, name, H5T_STD_I32LE, space, H5P_DEFAULT, H5P_DEFAULT);
+    return h5press_ok(attribute, "cannot record the rounding", error) &&
+           h5press_ok(H5Awrite(attribute, H5T_NATIVE_INT, &value), "cannot record the rounding",
+                      error);
+}
+
+bool h5press_record_write(const struct h5press_open_dataset *source, hid_t copy,
+                          const struct h5press_steps *steps, struct h5press_error *error)
+{
+    if (!write_text(copy, H5PRESS_RECORD_ATTRIBUTE, h5press_format_steps(steps).text, error))
+        return false;
+    struct h5press_rounding coarsest = steps->at[0];
+    for (size_t i = 1; i < steps->count; i++) {
+        if (steps->at[i].kind != coarsest.kind)
+            return true; /* neither kind's attribute would give the true precision */
+        if (steps->at[i].precision < coarsest.precision)
+            coarsest = steps->at[i];
+    }
+    const struct kind *kind = kind_of(coarsest);
+    return !kind->netcdf_is_harmless(source, coarsest.precision) ||
+           write_int(copy, kind->netcdf_attribute, coarsest.precision, error);
+}
+
+bool h5press_record_writes(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (strcmp(name, kinds[i].netcdf_attribute) == 0)
+            return true;
+    return strcmp(name, H5PRESS_RECORD_ATTRIBUTE) == 0;
+}
+
+bool h5press_record_continues(const struct h5press_record *later,
+                              const struct h5press_record *earlier)
+{
+    if (earlier->is_own && !later->is_own)
+        return false;
+    for (size_t i = 0; i < earlier->steps.count; i++) {
+        struct h5press_rounding step = earlier->steps.at[i];
+        /* netCDF's attributes hold only the coarsest step of each kind. */
+        bool is_kept = later->is_own ? i < later->steps.count && same_step(later->steps.at[i], step)
+                                     : h5press_steps_cover(&later->steps, step);
+        if (!is_kept)
+            return false;
+    }
+    return true;
+}
+
+bool h5press_rounds_again(hid_t dataset, struct h5press_rounding rounding)
+{
+    struct h5press_record record = h5press_record_read(dataset);
+    return record.steps.count > 0 && !h5press_steps_cover(&record.steps, rounding);
+}

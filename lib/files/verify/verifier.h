@@ -1,0 +1,30 @@
+/*
+ * The state that the parts of a comparison share. Every part returns false only if it cannot
+ * compare, with the error set. A difference is noted in the verdict, and the work goes on.
+ */
+#pragma once
+
+#include "lib/files/model/values.h"
+#include "lib/files/repack/plan.h"
+#include "lib/files/verify/verdict.h"
+
+struct h5press_verifier {
+    struct h5press_pairing pairing;
+    const struct h5press_dataset_plan *plans; /* if the second file was just made by them */
+    bool exact;
+    struct h5press_resources *resources;
+    struct h5press_verdict *verdict;
+    size_t object; /* the one at hand, in the first file */
+    struct h5press_error *error;
+};
+
+/* Notes a difference in the object at hand. */
+bool h5press_differs(const struct h5press_verifier *verifier, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* These note a finding under any path, of which they keep a copy. */
+bool h5press_note_difference(struct h5press_verdict *verdict, const char *path, const char *text,
+                             struct h5press_error *error);
+bool h5press_note_rounded(struct h5press_verdict *verdict, const char *path,
+                          const struct h5press_steps *claim, double largest_error,
+                          struct h5press_error *error);

@@ -1,0 +1,153 @@
+#include "lib/files/verify/verify_dataset.h"
+
+#include "lib/files/model/dependencies.h"
+#include "lib/files/verify/types.h"
+#include "lib/files/verify/verify_attributes.h"
+#include "lib/files/verify/verify_values.h"
+
+static bool same_mapping(hid_t a, hid_t b, size_t index)
+{
+    SCOPED_ID target_a = H5Pget_virtual_vspace(a, index);
+    SCOPED_ID target_b = H5Pget_virtual_vspace(b, index);
+    SCOPED_ID source_a = H5Pget_virtual_srcspace(a, index);
+    SCOPED_ID source_b = H5Pget_virtual_srcspace(b, index);
+    return h5press_same_selection(target_a, target_b) && h5press_same_selection(source_a, source_b);
+}
+
+static bool same_places(const struct h5press_open_dataset *a, const struct h5press_open_dataset *b)
+{
+    bool is_virtual = a->layout == H5D_VIRTUAL;
+    size_t count = h5press_count_places(a);
+    if (is_virtual != (b->layout == H5D_VIRTUAL) || count != h5press_count_places(b))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const struct h5press_place places[2] = {h5press_place(a, i), h5press_place(b, i)};
+        if (memcmp(&places[0], &places[1], sizeof *places) != 0 ||
+            (is_virtual && !same_mapping(a->dcpl, b->dcpl, i)))
+            return false;
+    }
+    return true;
+}
+
+/* Why the values cannot be compared one by one; NULL if they can. */
+static const char *form_difference(const struct h5press_verifier *verifier,
+                                   const struct h5press_open_dataset *a,
+                                   const struct h5press_open_dataset *b)
+{
+    const char *types = h5press_type_difference(a->type, b->type, &verifier->pairing);
+    if (types)
+        return types;
+    if (!h5press_same_shape(a->space, b->space, a->layout == H5D_VIRTUAL))
+        return "the shapes or maximum shapes differ";
+    return same_places(a, b) ? NULL : "the virtual or external sources differ";
+}
+
+/* Writers such as h5py choose between the two times that do fill by the layout, which may differ. */
+static bool same_fill_time(const struct h5press_open_dataset *a,
+                           const struct h5press_open_dataset *b)
+{
+    H5D_fill_time_t time_a = H5D_FILL_TIME_IFSET;
+    H5D_fill_time_t time_b = H5D_FILL_TIME_IFSET;
+    H5Pget_fill_time(a->dcpl, &time_a);
+    H5Pget_fill_time(b->dcpl, &time_b);
+    bool both_fill = time_a != H5D_FILL_TIME_NEVER && time_b != H5D_FILL_TIME_NEVER;
+    return time_a == time_b || (both_fill && a->layout != b->layout);
+}
+
+static bool has_undefined_fill(const struct h5press_open_dataset *dataset)
+{
+    H5D_fill_value_t defined = H5D_FILL_VALUE_DEFAULT;
+    H5Pfill_value_defined(dataset->dcpl, &defined);
+    return defined == H5D_FILL_VALUE_UNDEFINED;
+}
+
+/* The fill stands for everything that neither file has written. */
+static bool verify_fill(const struct h5press_verifier *verifier,
+                        const struct h5press_open_dataset *a, const struct h5press_open_dataset *b)
+{
+    if (!same_fill_time(a, b) && !h5press_differs(verifier, "the fill times differ"))
+        return false;
+    bool is_set = false;
+    SCOPED_TREE tree = h5press_type_tree(a->type, verifier->error);
+    SCOPED uint8_t *fill_a = h5press_read_fill(a, &is_set, verifier->error);
+    SCOPED uint8_t *fill_b = h5press_read_fill(b, &is_set, verifier->error);
+    bool ok = tree && fill_a && fill_b;
+    if (ok && (has_undefined_fill(a) != has_undefined_fill(b) ||
+               h5press_first_difference(tree, fill_a, fill_b, 1, &verifier->pairing) == 0))
+        ok = h5press_differs(verifier, "the fill values differ");
+    h5press_reclaim(a->type, 1, fill_a);
+    h5press_reclaim(b->type, 1, fill_b);
+    return ok;
+}
+
+/*
+ * Records may differ only where one dataset was rounded from the other. If no value differs, the
+ * first has lost its record, or the second claims a rounding that was not done, unless its values
+ * were round already.
+ */
+static bool records_fit_values(const struct h5press_claims *claims,
+                               const struct h5press_value_findings *findings)
+{
+    if (claims->records != H5PRESS_RECORDS_CONTINUE)
+        return claims->records == H5PRESS_RECORDS_SAME;
+    if (findings->differ || findings->largest_error > 0)
+        return true;
+    return !claims->first_is_rounded && !findings->some_unrounded;
+}
+
+static bool report_records(const struct h5press_verifier *verifier, hid_t a, hid_t b)
+{
+    struct h5press_record record_a = h5press_record_read(a);
+    struct h5press_record record_b = h5press_record_read(b);
+    if (record_a.is_own && !record_b.is_own)
+        return h5press_differs(verifier, "the rounding record '%s' is only in the first file",
+                               h5press_format_steps(&record_a.steps).text);
+    return h5press_differs(verifier, "the rounding records differ: '%s' and '%s'",
+                           h5press_format_steps(&record_a.steps).text,
+                           h5press_format_steps(&record_b.steps).text);
+}
+
+static bool verify_contents(const struct h5press_verifier *verifier,
+                            const struct h5press_open_dataset *a,
+                            const struct h5press_open_dataset *b)
+{
+    struct h5press_claims claims = h5press_find_claims(verifier, a, b);
+    struct h5press_restated restated = {&claims, claims.first_is_rounded ? b : a,
+                                        claims.first_is_rounded ? a : b};
+    bool records_differ = claims.records != H5PRESS_RECORDS_SAME;
+    if (!h5press_verify_attributes(verifier, a->id, b->id, records_differ ? &restated : NULL) ||
+        !verify_fill(verifier, a, b))
+        return false;
+    if (a->is_elsewhere)
+        return true;
+
+    struct h5press_value_findings findings = {0};
+    if (!h5press_verify_values(verifier, a, b, &claims, &findings))
+        return false;
+    verifier->verdict->changed += findings.differ;
+    if (!records_fit_values(&claims, &findings))
+        return report_records(verifier, a->id, b->id);
+    if (findings.differ || (!records_differ && findings.largest_error == 0))
+        return true;
+    const char *path = verifier->pairing.a->objects[verifier->object].path;
+    return h5press_note_rounded(verifier->verdict, path, &claims.steps, findings.largest_error,
+                                verifier->error);
+}
+
+bool h5press_verify_dataset(const struct h5press_verifier *verifier)
+{
+    const struct h5press_pairing *pairing = &verifier->pairing;
+    const char *path_a = pairing->a->objects[verifier->object].path;
+    const char *path_b = pairing->b->objects[pairing->partner[verifier->object]].path;
+    SCOPED_DATASET a = {0};
+    SCOPED_DATASET b = {0};
+    if (!h5press_dataset_open(pairing->a->file, path_a, &a, verifier->error) ||
+        !h5press_dataset_open(pairing->b->file, path_b, &b, verifier->error))
+        return false;
+    verifier->verdict->datasets++;
+    const char *difference = form_difference(verifier, &a, &b);
+    if (!difference)
+        return verify_contents(verifier, &a, &b);
+    return h5press_differs(verifier, "%s", difference) &&
+           h5press_verify_attributes(verifier, a.id, b.id, NULL);
+}

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "lib/files/verify/claims.h"
+
+struct h5press_value_findings {
+    bool differ;          /* by more than the claims explain; the first such value is noted */
+    double largest_error; /* of those that they do explain */
+    bool some_unrounded;  /* a value is the same in both, though the added steps would change it */
+};
+
+/* For two datasets of the same type and shape, whose values are in their own files. */
+bool h5press_verify_values(const struct h5press_verifier *verifier,
+                           const struct h5press_open_dataset *a,
+                           const struct h5press_open_dataset *b,
+                           const struct h5press_claims *claims,
+                           struct h5press_value_findings *findings);
