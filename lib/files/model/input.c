@@ -1,5 +1,7 @@
 #include "lib/files/model/input.h"
 
+#include "lib/files/model/user_links.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -102,6 +104,8 @@ static FILE *open_regular_file(const char *path, struct h5press_error *error)
 
 hid_t h5press_open_input(const char *path, struct h5press_error *error)
 {
+    if (!h5press_admit_user_links(error))
+        return H5I_INVALID_HID;
     FILE *stream = open_regular_file(path, error);
     if (!stream)
         return H5I_INVALID_HID;

@@ -1,20 +1,17 @@
 #include "lib/files/verify/claims.h"
 
 #include "lib/files/model/markers.h"
+#include "lib/registry.h"
 
 #include <math.h>
 
 /* The rounding that a filter's stored values ask for, if any. */
 static struct h5press_rounding rounding_of_stage(const struct h5press_stage *stage)
 {
-    const unsigned *values = stage->values.at;
-    if (stage->id == H5PRESS_ID_QUANTIZE)
-        return (struct h5press_rounding){H5PRESS_ROUND_DIGITS, (int)values[0]};
-    if (stage->id == H5PRESS_ID_BITROUND)
-        return (struct h5press_rounding){H5PRESS_ROUND_BITS, (int)values[0]};
-    if (stage->id == H5PRESS_ID_PREDICT && values[0] <= H5PRESS_ROUND_BITS)
-        return (struct h5press_rounding){(enum h5press_rounding_kind)values[0], (int)values[1]};
-    return (struct h5press_rounding){H5PRESS_ROUND_NONE, 0};
+    const struct h5press_filter *filter = h5press_find_filter(stage->id);
+    if (!filter || !filter->rounding)
+        return (struct h5press_rounding){H5PRESS_ROUND_NONE, 0};
+    return filter->rounding(stage->values.at, stage->values.count);
 }
 
 static struct h5press_steps claimed_steps(const struct h5press_open_dataset *dataset,

@@ -5,8 +5,7 @@
 #include "lib/files/verify/verify_attributes.h"
 #include "lib/files/verify/verify_dataset.h"
 #include "lib/files/verify/verify_links.h"
-
-#include <stdio.h>
+#include "lib/files/verify/verify_sources.h"
 
 static bool verify_object(const struct h5press_verifier *verifier)
 {
@@ -33,8 +32,7 @@ static bool same_user_block(hid_t a, hid_t b)
     uint64_t size = h5press_user_block_of(a);
     FILE *streams[2] = {h5press_open_bytes(a), h5press_open_bytes(b)};
     bool same = size == h5press_user_block_of(b) && streams[0] && streams[1];
-    for (uint64_t i = 0; same && i < size; i++)
-        same = getc(streams[0]) == getc(streams[1]);
+    same = same && h5press_same_bytes(streams[0], streams[1], size);
     for (size_t side = 0; side < 2; side++)
         if (streams[side])
             fclose(streams[side]);
@@ -95,6 +93,19 @@ bool h5press_verify(const struct h5press_inventory *a, const struct h5press_inve
                                                         .error = error});
 }
 
+static bool compare_sources(const struct h5press_verifier *outer, const char *path_a,
+                            const char *path_b, struct h5press_verdict *verdict)
+{
+    SCOPED_INVENTORY a = {0};
+    SCOPED_INVENTORY b = {0};
+    struct h5press_verifier inner = *outer;
+    inner.pairing = (struct h5press_pairing){&a, &b, NULL};
+    inner.verdict = verdict;
+    inner.object = 0;
+    return h5press_inventory_open(path_a, &a, outer->error) &&
+           h5press_inventory_open(path_b, &b, outer->error) && verify_inventories(inner);
+}
+
 bool h5press_verify_files(const char *path_a, const char *path_b, bool exact,
                           struct h5press_resources *resources, struct h5press_verdict *verdict,
                           struct h5press_error *error)
@@ -108,5 +119,5 @@ bool h5press_verify_files(const char *path_a, const char *path_b, bool exact,
                                         .resources = resources,
                                         .verdict = verdict,
                                         .error = error};
-    return verify_inventories(verifier);
+    return verify_inventories(verifier) && h5press_verify_sources(&verifier, path_a, path_b, compare_sources);
 }
