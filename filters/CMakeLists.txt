@@ -9,7 +9,7 @@ set(H5PRESS_FILTERS
 )
 
 # One archive for all: the linker takes from it, and from its libraries, only what a plugin uses.
-add_library(h5press_filters STATIC builtin/builtin.c)
+add_library(h5press_filters STATIC builtin/builtin.c catalogue.c)
 target_link_libraries(h5press_filters PUBLIC h5press_common PkgConfig::LIBDEFLATE PkgConfig::ZLIB)
 if(H5PRESS_ISAL)
   pkg_check_modules(ISAL IMPORTED_TARGET libisal)

@@ -1,3 +1,10 @@
+# The public codec interface, which needs no HDF5.
+add_library(h5press_codec OBJECT codec/chunks.c codec/context.c)
+target_link_libraries(h5press_codec PUBLIC h5press_filters)
+if(H5PRESS_CODECS_ONLY)
+  return()
+endif()
+
 add_library(h5press_overrides STATIC accelerate/overrides.c)
 target_link_libraries(h5press_overrides PUBLIC h5press_filters h5press_host)
 
@@ -8,15 +15,16 @@ target_link_libraries(h5press_objects PUBLIC h5press_overrides)
 
 # The same code for the command and the tests, which use its inner functions too.
 add_library(h5press_static STATIC)
-target_link_libraries(h5press_static PUBLIC h5press_objects)
+target_link_libraries(h5press_static PUBLIC h5press_objects h5press_codec)
 
 add_library(h5press SHARED static_host.c)
-target_link_libraries(h5press PRIVATE h5press_objects)
+target_link_libraries(h5press PRIVATE h5press_objects h5press_codec)
 target_include_directories(h5press INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # HDF5 keeps pointers to the registered filters, so the library must outlive a dlclose().
 target_link_options(h5press PRIVATE LINKER:-z,nodelete)
-set_target_properties(h5press PROPERTIES PUBLIC_HEADER "${CMAKE_CURRENT_SOURCE_DIR}/h5press.h")
+set_target_properties(h5press PROPERTIES PUBLIC_HEADER
+  "${CMAKE_CURRENT_SOURCE_DIR}/h5press.h;${CMAKE_CURRENT_SOURCE_DIR}/h5press_codec.h")
 if(NOT SKBUILD) # a wheel holds no symbolic links
   set_target_properties(h5press PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

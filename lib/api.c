@@ -62,7 +62,7 @@ static herr_t keep_deepest(unsigned depth, const H5E_error2_t *entry, void *data
 bool h5press_fail_hdf5(const struct h5press_host *host, struct h5press_error *error,
                        const char *what)
 {
-    struct h5press_error cause = {"HDF5 gave no reason"};
+    struct h5press_error cause = {.text = "HDF5 gave no reason"};
     host->H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, keep_deepest, &cause);
     /* A failed system call comes with a dozen details. Its own message is the one that helps. */
     static const char quote[] = "error message = '";

@@ -1,7 +1,6 @@
 #include "lib/registry.h"
 
 #include "common/hdf5/adapter.h"
-#include "filters/builtin/builtin.h"
 #include "filters/list.h"
 #include "lib/api.h"
 #include "lib/h5press.h"
@@ -20,12 +19,6 @@ static const struct entry *find_entry(int id)
         if (entries[i].filter->id == id)
             return &entries[i];
     return NULL;
-}
-
-const struct h5press_filter *h5press_find_filter(int id)
-{
-    const struct entry *entry = find_entry(id);
-    return entry ? entry->filter : h5press_builtin_filter(id);
 }
 
 static bool register_entry(const struct h5press_host *host, const struct entry *entry)

@@ -1,5 +1,6 @@
 #include "common/codec/element.h"
 
+#include "common/ieee.h"
 #include "common/kernels/shuffle.h"
 #include "common/kernels/swap.h"
 
@@ -39,6 +40,14 @@ bool h5press_element_unpack(struct h5press_element *element, const unsigned *val
         .fill = values[1] | (uint64_t)values[2] << 32,
     };
     return !(type & TYPE_RESERVED) && h5press_element_is_valid(element);
+}
+
+void h5press_element_set_fill(struct h5press_element *element, const void *fill)
+{
+    size_t size = element->size;
+    uint64_t bits = element->big_endian ? load_be(fill, size) : load_le(fill, size);
+    element->has_fill = (element->kind == H5PRESS_FLOAT ? ieee_magnitude(bits, size) : bits) != 0;
+    element->fill = element->has_fill ? bits : 0;
 }
 
 bool h5press_element_is_valid(const struct h5press_element *element)

@@ -31,6 +31,9 @@ void h5press_element_pack(const struct h5press_element *element, unsigned *value
 bool h5press_element_unpack(struct h5press_element *element, const unsigned *values);
 bool h5press_element_is_valid(const struct h5press_element *element);
 
+/* Sets a number's fill from one element in its own byte order. Zero of either sign is no fill. */
+void h5press_element_set_fill(struct h5press_element *element, const void *fill);
+
 /* Whether the buffer is already an array in this machine's byte order. */
 static inline bool h5press_element_is_native(const struct h5press_element *element)
 {

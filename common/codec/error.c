@@ -2,13 +2,14 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 void h5press_set_error(struct h5press_error *error, const char *format, ...)
 {
-    struct h5press_error fresh;
+    char text[sizeof error->text];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(fresh.text, sizeof fresh.text, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    *error = fresh;
+    memcpy(error->text, text, sizeof text);
 }

@@ -3,8 +3,13 @@
 
 #include <stdbool.h>
 
+/* Failures that a program may want to tell from bad input. */
+enum h5press_cause { H5PRESS_CAUSE_INPUT, H5PRESS_CAUSE_MEMORY, H5PRESS_CAUSE_NEWER_FORMAT };
+
 struct h5press_error {
     char text[1024];
+    enum h5press_cause
+        cause; /* only h5press_fail_because() sets it; who reads it clears it first */
 };
 
 /* Formats the message. The arguments may include `error->text`, to put context in front of it. */
@@ -19,3 +24,7 @@ static inline bool h5press_false(void)
 
 /* For `return h5press_fail(error, "...", ...);` in a function that returns true on success. */
 #define h5press_fail(...) (h5press_set_error(__VA_ARGS__), h5press_false())
+
+/* The same, and records the cause. */
+#define h5press_fail_because(why, error, ...)                                                      \
+    ((error)->cause = (why), h5press_fail(error, __VA_ARGS__))

@@ -3,9 +3,10 @@
 
 #include "common/codec/element.h"
 #include "common/codec/error.h"
-#include "common/codec/rounding.h"
+#include "common/codec/recipe.h"
 #include "common/codec/workspace.h"
 
+/* The ids that code outside a filter's own folder refers to. A new filter need not be here. */
 enum h5press_filter_id {
     H5PRESS_ID_GZIP = 1,
     H5PRESS_ID_SHUFFLE = 2,
@@ -21,18 +22,14 @@ enum h5press_filter_id {
     H5PRESS_ID_PREDICT = 48504,
 };
 
-enum {
-    H5PRESS_MAX_VALUES = 16, /* h5py 3.7 misreports more */
-    H5PRESS_RANK_LIMIT = 32, /* HDF5's own */
-};
+enum { H5PRESS_RANK_LIMIT = 32 }; /* HDF5's own */
+
+enum { H5PRESS_NAME_BYTES = 48 }; /* of a filter's name, as far as messages show it */
 
 /* A chunk decodes to less than 4 GiB. */
 #define H5PRESS_MAX_CHUNK ((size_t)UINT32_MAX)
-
-struct h5press_values {
-    size_t count;
-    unsigned at[H5PRESS_MAX_VALUES];
-};
+/* The most that this build handles: a few times a chunk's size must fit a size_t of 32 bits too. */
+#define H5PRESS_MAX_BUFFER (SIZE_MAX / 4 < H5PRESS_MAX_CHUNK ? SIZE_MAX / 4 : H5PRESS_MAX_CHUNK)
 
 /* A dataset being created, as seen from one filter's place in its pipeline. */
 struct h5press_dataset {
@@ -43,6 +40,7 @@ struct h5press_dataset {
     bool size_is_exact;  /* the filter will see exactly chunk_bytes bytes */
     bool is_array;       /* those bytes start with the elements, perhaps shuffled */
     int rounding_hazard; /* id of the first filter ahead that rounding would break, or 0 */
+    char hazard_name[H5PRESS_NAME_BYTES];
 };
 
 /* One run of a codec over one chunk. */
@@ -67,9 +65,11 @@ enum h5press_outcome { H5PRESS_DECODED, H5PRESS_NO_ROOM, H5PRESS_FAILED };
  */
 struct h5press_filter {
     int id;
-    const char *name;       /* as HDF5 stores it */
-    const char *short_name; /* as the command prints it */
-    bool may_round;
+    const char *name; /* as HDF5 stores it, such as "h5press zstd" */
+
+    /* Its names for --codec and the codec interface. Only a filter with encode() can have any. */
+    const struct h5press_recipe *recipes;
+    size_t recipe_count;
 
     /* The rounding that the values ask for. NULL for a filter that never changes a value; any other
      * depends on configure() having seen the type. */
@@ -99,6 +99,10 @@ struct h5press_filter {
      * Needed only if an estimate can be inexact. */
     bool (*measure)(const struct h5press_call *call, const uint8_t *in, size_t size,
                     uint64_t *decoded);
+
+    /* Runs after estimate(). Sets the element, rank and chunk, for a format that records them. */
+    bool (*peek)(const struct h5press_call *call, const uint8_t *in, size_t size,
+                 struct h5press_dataset *array);
 };
 
 /* For configure(): refuses to round floats at a place in the pipeline where that is unsafe. */
@@ -111,5 +115,5 @@ bool h5press_check_rounding_order(const struct h5press_dataset *dataset,
  */
 void h5press_inherit_fill(struct h5press_element *element, const struct h5press_element *earlier);
 
-/* The short name of a built-in or h5press filter; NULL for any other id. */
-const char *h5press_filter_name(int id);
+/* A filter's name without the leading "h5press ". */
+const char *h5press_short_name(const char *name);

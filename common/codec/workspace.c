@@ -73,7 +73,8 @@ uint8_t *h5press_scratch(struct h5press_workspace *workspace, enum h5press_area 
     }
     if (!scratch->data) {
         scratch->size = 0;
-        h5press_set_error(error, "out of memory for %zu bytes of scratch", bytes);
+        (void)h5press_fail_because(H5PRESS_CAUSE_MEMORY, error,
+                                   "out of memory for %zu bytes of scratch", bytes);
     }
     return scratch->data;
 }
@@ -105,7 +106,7 @@ void *h5press_context(struct h5press_workspace *workspace, const struct h5press_
             return context->state;
         break;
     }
-    h5press_set_error(error, "out of memory for a codec context");
+    (void)h5press_fail_because(H5PRESS_CAUSE_MEMORY, error, "out of memory for a codec context");
     return NULL;
 }
 

@@ -56,6 +56,6 @@ bool h5press_zstd_check(const struct h5press_call *call, size_t result)
     if (!ZSTD_isError(result))
         return true;
     if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
-        return h5press_fail(call->error, "out of memory in zstd");
+        return h5press_fail_because(H5PRESS_CAUSE_MEMORY, call->error, "out of memory in zstd");
     return h5press_fail(call->error, "damaged chunk: %s", ZSTD_getErrorName(result));
 }

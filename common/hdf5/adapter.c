@@ -21,7 +21,7 @@ static bool set_local(const struct h5press_filter *filter, const struct h5press_
     struct h5press_dataset dataset;
     struct h5press_stage stage;
     if (!h5press_describe_dataset(host, dcpl, type, space, filter->id, &dataset, &stage, error) ||
-        (filter->may_round && !check_single(host, dcpl, filter->id, error)) ||
+        (filter->rounding && !check_single(host, dcpl, filter->id, error)) ||
         !filter->configure(&dataset, &stage.values, error))
         return false;
     return host->H5Pmodify_filter(dcpl, filter->id, stage.flags, stage.values.count,
@@ -37,7 +37,7 @@ herr_t h5press_adapt_set_local(const struct h5press_filter *filter, const void *
         return 0;
     const struct h5press_host *host = h5press_host_of(caller);
     if (!host)
-        return filter->may_round ? -1 : 0;
+        return filter->rounding ? -1 : 0;
     struct h5press_error error;
     if (set_local(filter, host, dcpl, type, space, &error))
         return 0;

@@ -5,6 +5,7 @@
  */
 #include "common/hdf5/buffer.h"
 
+#include "common/codec/steps.h"
 #include "common/hdf5/thread_workspace.h"
 
 #include <stdlib.h>
@@ -68,42 +69,16 @@ static bool deliver(struct h5press_buffer *buffer, const uint8_t *result, size_t
     return true;
 }
 
-static bool check_size(uint64_t size, struct h5press_error *error)
-{
-    if (size == 0)
-        return h5press_fail(error, "the chunk holds no data");
-    if (size > H5PRESS_MAX_CHUNK)
-        return h5press_fail(error, "the chunk holds 4 GiB or more, which is past the limit");
-    return true;
-}
-
 static bool encode(const struct h5press_filter *filter, const struct h5press_call *call,
                    struct h5press_buffer *buffer)
 {
     if (!filter->encode)
         return !filter->encode_in_place ||
                filter->encode_in_place(call, buffer->data, buffer->size);
-    if (!check_size(buffer->size, call->error))
-        return false;
-    size_t size = filter->bound(buffer->size);
-    uint8_t *out = h5press_scratch(call->workspace, H5PRESS_AREA_BUFFER, size, call->error);
-    return out && filter->encode(call, buffer->data, buffer->size, out, &size) &&
-           deliver(buffer, out, size, call->error);
-}
-
-/* HDF5 before 2.0 does not check the length, and would read past a short chunk. */
-static bool decode_exactly(const struct h5press_filter *filter, const struct h5press_call *call,
-                           const uint8_t *in, size_t in_size, uint8_t *out, size_t expected)
-{
-    size_t size = expected;
-    enum h5press_outcome outcome = filter->decode(call, in, in_size, out, &size);
-    if (outcome == H5PRESS_NO_ROOM)
-        return h5press_fail(call->error, "damaged chunk: it decodes to more than %zu bytes",
-                            expected);
-    if (outcome == H5PRESS_DECODED && size != expected)
-        return h5press_fail(call->error, "damaged chunk: it decodes to %zu bytes, not %zu", size,
-                            expected);
-    return outcome == H5PRESS_DECODED;
+    size_t size = 0;
+    const uint8_t *out =
+        h5press_encode_chunk(filter, call, buffer->data, buffer->size, NULL, 0, &size);
+    return out && deliver(buffer, out, size, call->error);
 }
 
 static bool decode_known(const struct h5press_filter *filter, const struct h5press_call *call,
@@ -111,7 +86,7 @@ static bool decode_known(const struct h5press_filter *filter, const struct h5pre
 {
     if (size > room_in(buffer)) {
         uint8_t *out = allocate(size, call->error);
-        if (!out || !decode_exactly(filter, call, buffer->data, buffer->size, out, size)) {
+        if (!out || !h5press_decode_chunk(filter, call, buffer->data, buffer->size, out, size)) {
             free(out);
             return false;
         }
@@ -126,7 +101,7 @@ static bool decode_known(const struct h5press_filter *filter, const struct h5pre
     if (!in)
         return false;
     memcpy(in, buffer->data, buffer->size);
-    if (!decode_exactly(filter, call, in, buffer->size, buffer->data, size)) {
+    if (!h5press_decode_chunk(filter, call, in, buffer->size, buffer->data, size)) {
         memcpy(buffer->data, in, buffer->size);
         return false;
     }
@@ -177,16 +152,13 @@ static bool decode_unknown(const struct h5press_filter *filter, const struct h5p
     if (outcome == H5PRESS_FAILED)
         return false;
     if (outcome == H5PRESS_NO_ROOM) {
-        uint64_t measured = 0;
-        if (!filter->measure(call, buffer->data, buffer->size, &measured) ||
-            !check_size(measured, call->error))
+        if (!h5press_measure_chunk(filter, call, buffer->data, buffer->size, &size))
             return false;
-        size = measured;
         out = h5press_scratch(workspace, H5PRESS_AREA_UNSIZED, size, call->error);
-        if (!out || !decode_exactly(filter, call, buffer->data, buffer->size, out, size))
+        if (!out || !h5press_decode_chunk(filter, call, buffer->data, buffer->size, out, size))
             return false;
     }
-    return check_size(size, call->error) && deliver_unsized(call, buffer, out, size);
+    return h5press_check_chunk_size(size, call->error) && deliver_unsized(call, buffer, out, size);
 }
 
 static bool decode(const struct h5press_filter *filter, const struct h5press_call *call,
@@ -200,7 +172,7 @@ static bool decode(const struct h5press_filter *filter, const struct h5press_cal
         return false;
     if (!estimate.exact)
         return decode_unknown(filter, call, buffer, estimate.bytes);
-    return check_size(estimate.bytes, call->error) &&
+    return h5press_check_chunk_size(estimate.bytes, call->error) &&
            decode_known(filter, call, buffer, estimate.bytes);
 }
 

@@ -1,7 +1,5 @@
 #include "common/hdf5/describe.h"
 
-#include "common/ieee.h"
-
 bool h5press_describe_stage(const struct h5press_host *host, hid_t dcpl, unsigned index,
                             struct h5press_stage *stage)
 {
@@ -46,13 +44,12 @@ bool h5press_describe_element(const struct h5press_host *host, hid_t dcpl, hid_t
     if (host->H5Pfill_value_defined(dcpl, &defined) < 0 ||
         (defined == H5D_FILL_VALUE_USER_DEFINED && host->H5Pget_fill_value(dcpl, type, fill) < 0))
         return false;
-    uint64_t bits = element->big_endian ? load_be(fill, size) : load_le(fill, size);
-    element->has_fill = (class == H5T_FLOAT ? ieee_magnitude(bits, size) : bits) != 0;
-    element->fill = element->has_fill ? bits : 0;
+    h5press_element_set_fill(element, fill);
     return true;
 }
 
-/* Accounts for one filter that runs before ours. */
+/* Accounts for one filter that runs before ours. A plugin has no descriptor but its own, so it
+ * knows by id the few that leave an array an array, and takes any other to recode it. */
 static void pass_through(struct h5press_dataset *dataset, int id)
 {
     bool first_shuffle = id == H5PRESS_ID_SHUFFLE && !dataset->element.shuffled;
@@ -94,6 +91,9 @@ bool h5press_describe_dataset(const struct h5press_host *host, hid_t dcpl, hid_t
     for (int i = 0; i < stages && h5press_describe_stage(host, dcpl, (unsigned)i, stage); i++) {
         if (stage->id == id)
             return true;
+        if (!dataset->rounding_hazard)
+            host->H5Pget_filter2(dcpl, (unsigned)i, NULL, NULL, NULL, sizeof dataset->hazard_name,
+                                 dataset->hazard_name, NULL);
         pass_through(dataset, stage->id);
     }
     return h5press_fail(error, "cannot read the dataset's filter pipeline");

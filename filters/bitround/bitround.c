@@ -100,8 +100,6 @@ static bool encode(const struct h5press_call *call, uint8_t *data, size_t size)
 const struct h5press_filter h5press_bitround_filter = {
     .id = H5PRESS_ID_BITROUND,
     .name = "h5press bitround",
-    .short_name = "bitround",
-    .may_round = true,
     .rounding = rounding_of,
     .configure = configure,
     .encode_in_place = encode,

@@ -4,12 +4,12 @@
 #include "common/kernels/shuffle.h"
 #include "filters/deflate/stream.h"
 
-enum { CHECKSUM_BYTES = 4 };
+enum { CHECKSUM_BYTES = 4, MAX_GZIP_LEVEL = 9 };
 
 static bool gzip_encode(const struct h5press_call *call, const uint8_t *in, size_t size,
                         uint8_t *out, size_t *out_size)
 {
-    if (call->count != 1 || call->values[0] > 9)
+    if (call->count != 1 || call->values[0] > MAX_GZIP_LEVEL)
         return h5press_fail(call->error, "it needs one value, a level from 0 to 9");
     return h5press_deflate_encode(call, call->values[0], in, size, out, out_size);
 }
@@ -24,9 +24,16 @@ static bool size_is_unknown(const struct h5press_call *call, const uint8_t *in, 
     return true;
 }
 
+static const struct h5press_recipe recipes[] = {
+    {"gzip", .max_level = MAX_GZIP_LEVEL, .default_level = 4, .wants_shuffle = true,
+     .needs_no_plugin = true},
+};
+
 const struct h5press_filter h5press_gzip_filter = {
     .id = H5PRESS_ID_GZIP,
     .name = "gzip",
+    .recipes = recipes,
+    .recipe_count = COUNT_OF(recipes),
     .bound = h5press_deflate_bound,
     .encode = gzip_encode,
     .estimate = size_is_unknown,
@@ -134,11 +141,3 @@ const struct h5press_filter h5press_fletcher32_unchecked_filter = {
     .encode = fletcher32_encode,
     .decode_in_place = fletcher32_strip,
 };
-
-const struct h5press_filter *h5press_builtin_filter(int id)
-{
-    return id == H5PRESS_ID_GZIP         ? &h5press_gzip_filter
-           : id == H5PRESS_ID_SHUFFLE    ? &h5press_shuffle_filter
-           : id == H5PRESS_ID_FLETCHER32 ? &h5press_fletcher32_filter
-                                         : NULL;
-}

@@ -8,6 +8,3 @@ extern const struct h5press_filter h5press_shuffle_filter;
 extern const struct h5press_filter h5press_fletcher32_filter;
 /* For readers that have switched checking off with H5Pset_edc_check. */
 extern const struct h5press_filter h5press_fletcher32_unchecked_filter;
-
-/* One of the first three, or NULL. */
-const struct h5press_filter *h5press_builtin_filter(int id);

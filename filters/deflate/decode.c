@@ -54,6 +54,6 @@ bool h5press_deflate_measure(const struct h5press_call *call, const uint8_t *in,
     }
     inflateEnd(&stream);
     if (status == Z_MEM_ERROR)
-        return h5press_fail(call->error, "out of memory in zlib");
+        return h5press_fail_because(H5PRESS_CAUSE_MEMORY, call->error, "out of memory in zlib");
     return status == Z_OK || status == Z_STREAM_END || h5press_fail(call->error, DAMAGED);
 }

@@ -59,9 +59,15 @@ static bool estimate(const struct h5press_call *call, const uint8_t *in, size_t 
     return true;
 }
 
+static const struct h5press_recipe recipes[] = {
+    {"deflate", 0, H5PRESS_DEFLATE_MAX_LEVEL, DEFAULT_LEVEL, .wants_shuffle = true},
+};
+
 const struct h5press_filter h5press_deflate_filter = {
     .id = H5PRESS_ID_DEFLATE,
     .name = "h5press deflate",
+    .recipes = recipes,
+    .recipe_count = COUNT_OF(recipes),
     .configure = configure,
     .bound = h5press_deflate_bound,
     .encode = encode,

@@ -161,7 +161,8 @@ bool h5press_deflate_encode(const struct h5press_call *call, unsigned level, con
         length = run_libdeflate(call, libdeflate_level[level], in + noise, size - noise,
                                 out + written, room);
     if (length == 0)
-        return h5press_fail(call->error, "out of memory for the compressor");
+        return h5press_fail_because(H5PRESS_CAUSE_MEMORY, call->error,
+                                    "out of memory for the compressor");
     store_be(out + written + length, libdeflate_adler32(1, in, size), 4);
     *out_size = written + length + 4;
     return true;

@@ -83,10 +83,10 @@ static bool estimate(const struct h5press_call *call, const uint8_t *in, size_t 
     if (size <= CHECKSUM_BYTES)
         return h5press_fail(call->error, "damaged chunk: only %zu bytes", size);
     if (in[0] != FORMAT_VERSION)
-        return h5press_fail(call->error,
-                            "the chunk has unknown format version %u; upgrade h5press "
-                            "to read it, unless it is damaged",
-                            in[0]);
+        return h5press_fail_because(H5PRESS_CAUSE_NEWER_FORMAT, call->error,
+                                    "the chunk has unknown format version %u; upgrade h5press "
+                                    "to read it, unless it is damaged",
+                                    in[0]);
     size -= CHECKSUM_BYTES;
     if (libdeflate_crc32(0, in, size) != load_le(in + size, CHECKSUM_BYTES))
         return h5press_fail(call->error, "damaged chunk: the checksum does not match");
@@ -127,15 +127,35 @@ static enum h5press_outcome decode(const struct h5press_call *call, const uint8_
     return ok ? H5PRESS_DECODED : H5PRESS_FAILED;
 }
 
+static bool peek(const struct h5press_call *call, const uint8_t *in, size_t size,
+                 struct h5press_dataset *array)
+{
+    struct reader reader = {in, in + size - CHECKSUM_BYTES, false};
+    struct header header;
+    if (!h5press_header_read(&reader, &header, call->error))
+        return false;
+    array->element = header.element;
+    array->rank = (int)header.rank;
+    for (unsigned axis = 0; axis < header.rank; axis++)
+        array->chunk[axis] = header.shape[axis];
+    return true;
+}
+
+static const struct h5press_recipe recipes[] = {
+    {"predict", LEVEL_FAST, LEVEL_SMALL, LEVEL_FAST, .can_round = true, .compares_levels = true,
+     .values = h5press_predict_user_values},
+};
+
 const struct h5press_filter h5press_predict_filter = {
     .id = H5PRESS_ID_PREDICT,
     .name = "h5press predict",
-    .short_name = "predict",
-    .may_round = true,
+    .recipes = recipes,
+    .recipe_count = COUNT_OF(recipes),
     .rounding = h5press_predict_rounding,
     .configure = h5press_predict_configure,
     .bound = bound,
     .encode = encode,
     .estimate = estimate,
     .decode = decode,
+    .peek = peek,
 };

@@ -49,6 +49,14 @@ bool h5press_predict_read_settings(const unsigned *values, size_t count,
     return read_rounding(values, count, &settings->rounding, error);
 }
 
+struct h5press_values h5press_predict_user_values(int level, struct h5press_rounding rounding)
+{
+    return (struct h5press_values){ELEMENT,
+                                   {[MODE] = rounding.kind,
+                                    [PRECISION] = (unsigned)rounding.precision,
+                                    [LEVEL] = (unsigned)level}};
+}
+
 struct h5press_rounding h5press_predict_rounding(const unsigned *values, size_t count)
 {
     struct h5press_error ignored;

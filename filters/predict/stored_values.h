@@ -30,6 +30,7 @@ bool h5press_predict_read_settings(const unsigned *values, size_t count,
 bool h5press_predict_read_array(const unsigned *values, size_t count, struct predict_array *array);
 
 /* For the descriptor. */
+struct h5press_values h5press_predict_user_values(int level, struct h5press_rounding rounding);
 struct h5press_rounding h5press_predict_rounding(const unsigned *values, size_t count);
 bool h5press_predict_configure(const struct h5press_dataset *dataset, struct h5press_values *values,
                                struct h5press_error *error);

@@ -74,8 +74,6 @@ static bool encode(const struct h5press_call *call, uint8_t *data, size_t size)
 const struct h5press_filter h5press_quantize_filter = {
     .id = H5PRESS_ID_QUANTIZE,
     .name = "h5press quantize",
-    .short_name = "quantize",
-    .may_round = true,
     .rounding = rounding_of,
     .configure = configure,
     .encode_in_place = encode,

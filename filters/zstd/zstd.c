@@ -3,7 +3,7 @@
 
 #include <zstd_errors.h>
 
-enum { DEFAULT_LEVEL = 3 };
+enum { MIN_LEVEL = -ZSTD_BLOCKSIZE_MAX, MAX_LEVEL = 22, DEFAULT_LEVEL = 3 };
 
 static int level_of(const unsigned *values, size_t count)
 {
@@ -15,9 +15,9 @@ static bool configure(const struct h5press_dataset *dataset, struct h5press_valu
 {
     (void)dataset;
     int level = level_of(values->at, values->count);
-    if (level < ZSTD_minCLevel() || level > ZSTD_maxCLevel())
-        return h5press_fail(error, "level %d is out of range; use %d to %d", level,
-                            ZSTD_minCLevel(), ZSTD_maxCLevel());
+    if (level < MIN_LEVEL || level > MAX_LEVEL)
+        return h5press_fail(error, "level %d is out of range; use %d to %d", level, MIN_LEVEL,
+                            MAX_LEVEL);
     /* netCDF refuses any other number of values. */
     *values = (struct h5press_values){1, {(unsigned)level}};
     return true;
@@ -33,7 +33,8 @@ static bool encode(const struct h5press_call *call, const uint8_t *in, size_t si
     ZSTD_CCtx *fresh = wants_fresh ? ZSTD_createCCtx() : NULL;
     ZSTD_CCtx *context = wants_fresh ? fresh : h5press_zstd_compressor(call, level);
     if (!context)
-        return h5press_fail(call->error, "out of memory for a codec context");
+        return h5press_fail_because(H5PRESS_CAUSE_MEMORY, call->error,
+                                    "out of memory for a codec context");
     ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level);
     ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
     *out_size = ZSTD_compress2(context, out, *out_size, in, size);
@@ -98,9 +99,15 @@ static bool measure(const struct h5press_call *call, const uint8_t *in, size_t s
     return true;
 }
 
+static const struct h5press_recipe recipes[] = {
+    {"zstd", MIN_LEVEL, MAX_LEVEL, DEFAULT_LEVEL, .wants_shuffle = true},
+};
+
 const struct h5press_filter h5press_zstd_filter = {
     .id = H5PRESS_ID_ZSTD,
     .name = "h5press zstd",
+    .recipes = recipes,
+    .recipe_count = COUNT_OF(recipes),
     .configure = configure,
     .bound = ZSTD_compressBound,
     .encode = encode,

@@ -129,7 +129,7 @@ bool h5press_transfer_directly(const struct h5press_transfer *transfer, unsigned
 {
     struct direct direct = {.transfer = transfer};
     for (unsigned i = 0; i < transfer->pipeline.count; i++)
-        if (h5press_find_filter(transfer->pipeline.stages[i].id)->may_round)
+        if (h5press_find_filter(transfer->pipeline.stages[i].id)->rounding)
             direct.rounding_stages |= UINT32_C(1) << i;
 
     uint64_t chunks = h5press_count_tiles(&transfer->box, transfer->chunk);

@@ -21,7 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (run_filter(filter, H5PRESS_ENCODE, &values, &buffer, &error)) {
         REQUIRE(run_filter(filter, H5PRESS_DECODE, &values, &buffer, &error) &&
                 buffer.size == length);
-        bool rounds = filter->may_round && (filter->id != H5PRESS_ID_PREDICT || values.at[0] != 0);
+        bool rounds = filter->rounding &&
+                      filter->rounding(values.at, values.count).kind != H5PRESS_ROUND_NONE;
         REQUIRE(rounds || memcmp(buffer.data, in.at, length) == 0);
     }
     free(buffer.data);

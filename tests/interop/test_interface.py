@@ -30,10 +30,10 @@ def keys(value, prefix):
 
 def interface():
     found = {f"symbol {name}" for name in exports(BUILD / "lib" / "libh5press.so")}
-    header = (ROOT / "lib" / "h5press.h").read_text()
+    header = "".join(path.read_text() for path in (ROOT / "lib").glob("h5press*.h"))
     found |= {
         f"constant {name} {value}"
-        for name, value in re.findall(r"#define (H5PRESS_\w+) (\d+)", header)
+        for name, value in re.findall(r"(?:#define|   ) (H5PRESS_\w+) (?:= )?(\d+)", header)
     }
     found |= {
         f"python {name}"

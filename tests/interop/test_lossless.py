@@ -123,9 +123,9 @@ def test_stored_values():
         (ZSTD, (3,)),
         ((ZSTD, -3, 0), (2**32 - 3,)),
         ((PASSTHROUGH, 5), ()),
-        ((QUANTIZE, -2), (2**32 - 2, 1, 0x413, 0xC2C7CCCD, 0, 10240)),
-        ((BITROUND, 9), (9, 4, 1, 0xC2C7CCCD, 0)),
-        (PREDICT, (0, 0, 1, 0x413, 0xC2C7CCCD, 0, 1, 2, 40, 64)),
+        ((QUANTIZE, -2), (2**32 - 2, 2, 0x413, 0xC2C7CCCD, 0, 10240, 0x6B656570)),
+        ((BITROUND, 9), (9, 4, 1, 0xC2C7CCCD, 0, 56)),
+        (PREDICT, (0, 0, 1, 0x413, 0xC2C7CCCD, 0, 0x212, 40, 64, 0)),
     ):
         store(field(), stage, fillvalue=-99.9)
         assert list(filters().values()) == [expected]

@@ -203,7 +203,7 @@ bool decodes_to(const struct h5press_filter *filter, const struct h5press_values
                 const void *stored, size_t size, size_t capacity, const void *expected,
                 size_t expected_size)
 {
-    struct h5press_error error = {"other bytes came back"};
+    struct h5press_error error = {.text = "other bytes came back"};
     struct h5press_buffer buffer = buffer_of(stored, size, capacity);
     bool same = run_filter(filter, H5PRESS_DECODE, values, &buffer, &error) &&
                 buffer.size == expected_size && memcmp(buffer.data, expected, expected_size) == 0;

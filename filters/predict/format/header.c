@@ -107,8 +107,9 @@ static bool read_prediction(struct reader *in, struct header *header)
 
 static bool unknown(struct h5press_error *error, const char *what, uint64_t value)
 {
-    return h5press_fail(error, "the chunk uses unknown %s %u; upgrade h5press to read it", what,
-                        (unsigned)value);
+    return h5press_fail_because(H5PRESS_CAUSE_NEWER_FORMAT, error,
+                                "the chunk uses unknown %s %u; upgrade h5press to read it", what,
+                                (unsigned)value);
 }
 
 bool h5press_header_read(struct reader *in, struct header *header, struct h5press_error *error)

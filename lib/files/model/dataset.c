@@ -1,5 +1,6 @@
 #include "lib/files/model/dataset.h"
 
+#include "filters/catalogue.h"
 #include "lib/files/model/allowance.h"
 #include "lib/files/model/plugin_path.h"
 #include "lib/h5press.h"

@@ -1,0 +1,164 @@
+/* Making a context, and turning the caller's description into a filter's stored values. */
+#include "lib/codec/context.h"
+
+#include <stdlib.h>
+
+_Static_assert((int)H5PRESS_TYPE_BYTES == H5PRESS_OPAQUE &&
+                   (int)H5PRESS_TYPE_UNSIGNED == H5PRESS_UNSIGNED &&
+                   (int)H5PRESS_TYPE_SIGNED == H5PRESS_SIGNED &&
+                   (int)H5PRESS_TYPE_FLOAT == H5PRESS_FLOAT &&
+                   H5PRESS_MAX_RANK == H5PRESS_RANK_LIMIT &&
+                   H5PRESS_DIGITS == H5PRESS_ROUND_DIGITS && H5PRESS_BITS == H5PRESS_ROUND_BITS,
+               "h5press_codec.h and common/ must agree");
+
+static const char default_codec[] = "predict";
+
+h5press_codec_context *h5press_codec_create(void)
+{
+    h5press_codec_context *context = calloc(1, sizeof *context);
+    if (!context)
+        return NULL;
+    context->workspace = h5press_workspace_create();
+    if (context->workspace && h5press_codec_configure(context, NULL, NULL) == H5PRESS_OK)
+        return context;
+    h5press_codec_destroy(context);
+    return NULL;
+}
+
+void h5press_codec_destroy(h5press_codec_context *context)
+{
+    if (context)
+        h5press_workspace_destroy(context->workspace);
+    free(context);
+}
+
+const char *h5press_codec_message(const h5press_codec_context *context)
+{
+    return context ? context->error.text : "there is no context";
+}
+
+struct h5press_call h5press_codec_begin(h5press_codec_context *context)
+{
+    const struct h5press_values *values = &context->configuration.values;
+    context->error.text[0] = '\0';
+    context->error.cause = H5PRESS_CAUSE_INPUT;
+    return (struct h5press_call){values->at, values->count, context->workspace, &context->error};
+}
+
+h5press_status h5press_codec_end(h5press_codec_context *context, bool ok, h5press_status bad_input)
+{
+    h5press_workspace_trim(context->workspace);
+    if (ok) {
+        context->error.text[0] = '\0';
+        return H5PRESS_OK;
+    }
+    switch (context->error.cause) {
+    case H5PRESS_CAUSE_MEMORY:
+        return H5PRESS_NO_MEMORY;
+    case H5PRESS_CAUSE_NEWER_FORMAT:
+        return H5PRESS_NEWER_FORMAT;
+    default:
+        return bad_input;
+    }
+}
+
+static bool describe_element(const h5press_array *array, struct h5press_element *element,
+                             struct h5press_error *error)
+{
+    if ((unsigned)array->type > H5PRESS_TYPE_FLOAT)
+        return h5press_fail(error, "type %d is unknown", (int)array->type);
+    *element = (struct h5press_element){.kind = (enum h5press_kind)array->type,
+                                        .size = array->element_size};
+    if (!h5press_element_is_valid(element))
+        return h5press_fail(error, "an element of this type cannot have %zu bytes", element->size);
+    if (element->kind == H5PRESS_OPAQUE)
+        return true;
+    element->big_endian = array->big_endian;
+    if (array->fill)
+        h5press_element_set_fill(element, array->fill);
+    return true;
+}
+
+static bool describe_array(const h5press_array *array, struct h5press_dataset *dataset,
+                           struct h5press_error *error)
+{
+    *dataset =
+        (struct h5press_dataset){.rank = array->rank, .size_is_exact = true, .is_array = true};
+    if (array->rank < 0 || array->rank > H5PRESS_MAX_RANK)
+        return h5press_fail(error, "rank %d is out of range; use 0 to %d", array->rank,
+                            H5PRESS_MAX_RANK);
+    if (!describe_element(array, &dataset->element, error))
+        return false;
+    uint64_t bytes = array->element_size;
+    for (int axis = 0; axis < array->rank; axis++) {
+        if (array->shape[axis] == 0)
+            return h5press_fail(error, "axis %d has length 0, and a chunk cannot be empty", axis);
+        dataset->chunk[axis] = array->shape[axis];
+        bytes = saturating_product(bytes, array->shape[axis]);
+    }
+    if (bytes > H5PRESS_MAX_BUFFER)
+        return h5press_fail(error, "a chunk must be below %d GiB; choose smaller chunks",
+                            (int)divide_up(H5PRESS_MAX_BUFFER, 1024 * MIB));
+    dataset->chunk_bytes = (size_t)bytes;
+    return true;
+}
+
+static bool choose_compression(const h5press_settings *settings,
+                               struct h5press_compression *compression, struct h5press_error *error)
+{
+    const char *name = settings->codec ? settings->codec : default_codec;
+    if (!h5press_find_compression(name, strlen(name), compression, error))
+        return false;
+    if (!compression->filter)
+        return h5press_fail(error, "'%s' codes nothing; name a codec", name);
+    return settings->level == 0 || h5press_set_level(compression, settings->level, error);
+}
+
+static bool choose_rounding(const h5press_settings *settings, struct h5press_rounding *rounding,
+                            struct h5press_error *error)
+{
+    if ((unsigned)settings->mode > H5PRESS_BITS)
+        return h5press_fail(error, "mode %d is unknown", settings->mode);
+    *rounding =
+        (struct h5press_rounding){(enum h5press_rounding_kind)settings->mode, settings->precision};
+    return h5press_rounding_check(*rounding, error);
+}
+
+static bool configure(const h5press_array *array, const h5press_settings *settings,
+                      struct h5press_configuration *result, struct h5press_error *error)
+{
+    struct h5press_compression *compression = &result->compression;
+    struct h5press_rounding rounding;
+    if (!choose_compression(settings, compression, error) ||
+        !choose_rounding(settings, &rounding, error))
+        return false;
+    result->values = h5press_recipe_values(compression->recipe, compression->level, rounding);
+    if (!array)
+        return !settings->shuffle || compression->filter->peek ||
+               h5press_fail(error, "undoing shuffle needs the element size; describe the array");
+
+    struct h5press_dataset dataset;
+    if (!describe_array(array, &dataset, error))
+        return false;
+    dataset.element.shuffled = settings->shuffle;
+    result->element = dataset.element;
+    result->chunk_bytes = dataset.chunk_bytes;
+    if (!compression->recipe->can_round)
+        result->rounding = rounding;
+    return !compression->filter->configure ||
+           compression->filter->configure(&dataset, &result->values, error);
+}
+
+h5press_status h5press_codec_configure(h5press_codec_context *context, const h5press_array *array,
+                                       const h5press_settings *settings)
+{
+    static const h5press_settings defaults = {0};
+    if (!context)
+        return H5PRESS_INVALID;
+    h5press_codec_begin(context);
+    struct h5press_configuration configuration = {0};
+    bool ok = configure(array, settings ? settings : &defaults, &configuration, &context->error);
+    if (ok)
+        context->configuration = configuration;
+    return h5press_codec_end(context, ok, H5PRESS_INVALID);
+}
