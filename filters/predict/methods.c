@@ -34,8 +34,10 @@ size_t h5press_body_bound(size_t bytes)
 }
 
 bool h5press_body_encode(const struct h5press_call *call, const struct source *source,
-                         struct header *header, uint8_t *out, size_t *size)
+                         enum predict_level level, struct header *header, uint8_t *out,
+                         size_t *size)
 {
+    (void)level;
     if (source->element.kind != H5PRESS_OPAQUE) {
         struct writer writer = {out, out + *size, false};
         if (!h5press_residual_encode(call, source, header, &writer))

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "filters/predict/model/source.h"
+#include "filters/predict/stored_values.h"
 
 /* Room that suffices for the body of any chunk of `bytes` bytes, and for its checksum. */
 size_t h5press_body_bound(size_t bytes);
@@ -14,7 +15,8 @@ size_t h5press_body_bound(size_t bytes);
  * *size is the room at `out`, and becomes the body's length.
  */
 bool h5press_body_encode(const struct h5press_call *call, const struct source *source,
-                         struct header *header, uint8_t *out, size_t *size);
+                         enum predict_level level, struct header *header, uint8_t *out,
+                         size_t *size);
 
 /*
  * Reads the header of the body in `in`, and leaves `in` at the payload. Allocates nothing, and

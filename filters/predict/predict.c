@@ -2,25 +2,16 @@
 #include "filters/predict/methods.h"
 
 #include "common/codec/fpenv.h"
-#include "common/codec/zstd_context.h"
 #include "filters/predict/stored_values.h"
 
 #include <libdeflate.h>
 
-enum { MAX_TAIL = 64, MIN_SEGMENT_BYTES = 6 };
-
-static size_t bound(size_t size)
-{
-    return ZSTD_compressBound(size) + 512;
-}
+enum { MAX_TAIL = 64 };
 
 /* Describes the bytes as the stored array if they can be that, and otherwise as plain bytes. */
-static bool describe(const struct h5press_call *call, const uint8_t *in, size_t size,
-                     struct header *header, struct source *source)
+static void describe(const struct h5press_call *call, struct h5press_rounding rounding,
+                     const uint8_t *in, size_t size, struct header *header, struct source *source)
 {
-    struct predict_settings settings;
-    if (!h5press_predict_read_settings(call->values, call->count, &settings, call->error))
-        return false;
     struct predict_array array;
     bool known = h5press_predict_read_array(call->values, call->count, &array);
     bool exact = known && array.size_is_exact;
@@ -33,42 +24,23 @@ static bool describe(const struct h5press_call *call, const uint8_t *in, size_t 
             .element.size = 1, .foreign_size = exact, .rank = 1, .shape = {size}, .count = size};
     }
     header->bytes = size;
-    struct h5press_rounding rounding = settings.rounding;
     if (header->element.kind != H5PRESS_FLOAT || tail_bytes(header) != 0)
         rounding.kind = H5PRESS_ROUND_NONE;
     *source = (struct source){header->element, rounding, in, size};
-    return true;
-}
-
-static bool encode_body(const struct h5press_call *call, const struct source *source,
-                        struct header *header, uint8_t *out, size_t *size)
-{
-    if (source->element.kind != H5PRESS_OPAQUE) {
-        struct writer writer = {out, out + *size, false};
-        if (!h5press_residual_encode(call, source, header, &writer))
-            return false;
-        size_t written = (size_t)(writer.at - out);
-        /* A result so near the raw size is not worth the scratch to weigh it against the other. */
-        if (!writer.failed && written < source->bytes - source->bytes / 64) {
-            bool worth = false;
-            *size = written;
-            return h5press_plain_might_win(call, source, written, &worth) &&
-                   (!worth || h5press_plain_encode(call, source, header, out, size, false));
-        }
-    }
-    return h5press_plain_encode(call, source, header, out, size, true);
 }
 
 static bool encode(const struct h5press_call *call, const uint8_t *in, size_t size, uint8_t *out,
                    size_t *out_size)
 {
+    struct predict_settings settings;
+    if (!h5press_predict_read_settings(call->values, call->count, &settings, call->error))
+        return false;
     struct header header;
     struct source source;
-    if (!describe(call, in, size, &header, &source))
-        return false;
+    describe(call, settings.rounding, in, size, &header, &source);
     size_t body = *out_size - CHECKSUM_BYTES;
     h5press_fpenv saved = h5press_fpenv_enter();
-    bool ok = encode_body(call, &source, &header, out, &body);
+    bool ok = h5press_body_encode(call, &source, settings.level, &header, out, &body);
     h5press_fpenv_leave(saved);
     if (ok) {
         store_le(out + body, libdeflate_crc32(0, out, body), CHECKSUM_BYTES);
@@ -93,16 +65,8 @@ static bool estimate(const struct h5press_call *call, const uint8_t *in, size_t 
 
     struct reader reader = {in, in + size, false};
     struct header header;
-    if (!h5press_header_read(&reader, &header, call->error))
+    if (!h5press_body_open(&reader, &header, call->error))
         return false;
-    size_t payload = bytes_left(&reader);
-    if (header.method == METHOD_PLAIN
-            ? header.bytes > h5press_zstd_max_decoded(payload)
-            : divide_up(header.count, segment_length(&header)) * MIN_SEGMENT_BYTES +
-                      tail_bytes(&header) >
-                  payload)
-        return h5press_fail(call->error, "damaged chunk: %zu stored bytes cannot hold %zu", payload,
-                            header.bytes);
     struct predict_array stored;
     if (!header.foreign_size && h5press_predict_read_array(call->values, call->count, &stored) &&
         stored.size_is_exact && stored.bytes != header.bytes)
@@ -117,12 +81,11 @@ static enum h5press_outcome decode(const struct h5press_call *call, const uint8_
 {
     struct reader reader = {in, in + size - CHECKSUM_BYTES, false};
     struct header header;
-    if (!h5press_header_read(&reader, &header, call->error))
+    if (!h5press_body_open(&reader, &header, call->error))
         return H5PRESS_FAILED;
     *out_size = header.bytes; /* the estimate was exact, so that is the room */
     h5press_fpenv saved = h5press_fpenv_enter();
-    bool ok = header.method == METHOD_PLAIN ? h5press_plain_decode(call, &header, &reader, out)
-                                            : h5press_residual_decode(call, &header, &reader, out);
+    bool ok = h5press_body_decode(call, &header, &reader, out);
     h5press_fpenv_leave(saved);
     return ok ? H5PRESS_DECODED : H5PRESS_FAILED;
 }
@@ -132,7 +95,7 @@ static bool peek(const struct h5press_call *call, const uint8_t *in, size_t size
 {
     struct reader reader = {in, in + size - CHECKSUM_BYTES, false};
     struct header header;
-    if (!h5press_header_read(&reader, &header, call->error))
+    if (!h5press_body_open(&reader, &header, call->error))
         return false;
     array->element = header.element;
     array->rank = (int)header.rank;
@@ -153,7 +116,7 @@ const struct h5press_filter h5press_predict_filter = {
     .recipe_count = COUNT_OF(recipes),
     .rounding = h5press_predict_rounding,
     .configure = h5press_predict_configure,
-    .bound = bound,
+    .bound = h5press_body_bound,
     .encode = encode,
     .estimate = estimate,
     .decode = decode,
