@@ -136,6 +136,7 @@ static bool write_text(hid_t object, const char *name, const char *text,
 {
     SCOPED_ID type = H5Tcopy(H5T_C_S1);
     H5Tset_size(type, strlen(text));
+    H5Tset_strpad(type, H5T_STR_NULLPAD);
     SCOPED_ID space = H5Screate(H5S_SCALAR);
     SCOPED_ID attribute = H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
     return h5press_ok(attribute, "cannot record the rounding", error) &&
