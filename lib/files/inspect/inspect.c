@@ -1,5 +1,6 @@
 #include "lib/files/inspect/inspect.h"
 
+#include "lib/files/model/nbit.h"
 #include "lib/advice/advice.h"
 #include "lib/units.h"
 
@@ -33,31 +34,6 @@ static void name_type(const struct h5press_open_dataset *dataset, char *name, si
         snprintf(name, room, "%s[%zu]", word, dataset->element_size);
 }
 
-/* An nbit on a full-precision type, or an integer scaleoffset that keeps every bit. */
-static bool is_idle(const struct h5press_stage *stage, size_t element_size)
-{
-    const unsigned *values = stage->values.at;
-    return (stage->id == H5PRESS_ID_NBIT && values[1] == 1) ||
-           (stage->id == H5PRESS_ID_SCALEOFFSET && values[0] == H5Z_SO_INT &&
-            values[1] == 8 * element_size);
-}
-
-/* It takes a wrong length from a built-in filter that runs just before it, in either direction.
- * On reading, that only matters if another filter runs after it. */
-static bool has_nbit_hazard(const struct h5press_open_dataset *dataset)
-{
-    const struct h5press_pipeline *pipeline = &dataset->pipeline;
-    for (unsigned i = 1; i < pipeline->count; i++) {
-        int before = pipeline->stages[i - 1].id;
-        int after = i + 1 < pipeline->count ? pipeline->stages[i + 1].id : 0;
-        if (is_idle(&pipeline->stages[i], dataset->element_size) &&
-            (before == H5PRESS_ID_GZIP || before == H5PRESS_ID_SZIP || after == H5PRESS_ID_GZIP ||
-             after == H5PRESS_ID_SZIP || after == H5PRESS_ID_FLETCHER32))
-            return true;
-    }
-    return false;
-}
-
 static void check_chunks(const struct h5press_open_dataset *dataset, size_t block_size,
                          struct h5press_warnings *warnings)
 {
@@ -84,7 +60,7 @@ static void check_chunks(const struct h5press_open_dataset *dataset, size_t bloc
         *warn(warnings, "missing-plugin",
               "install the plugin and add its folder to HDF5_PLUGIN_PATH; h5press doctor FILE "
               "explains") = missing;
-    if (has_nbit_hazard(dataset))
+    if (h5press_has_nbit_hazard(dataset))
         h5press_set_error(
             warn(warnings, "nbit-hazard",
                  "read it under h5press run, or drop the filter with h5press repack IN OUT"),
