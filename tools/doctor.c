@@ -28,8 +28,9 @@ static void report_json(const struct h5press_diagnosis *diagnosis)
         const struct h5press_need *need = &diagnosis->needs[i];
         json_array_append_new(
             needs, json_pack("{si so so so sI so}", "id", need->id, "name", json_text(need->name),
-                             "first_dataset", json_text(need->dataset), "first_file", json_text(need->file), "datasets",
-                             (json_int_t)need->datasets, "provider", json_text(need->provider)));
+                             "first_dataset", json_text(need->dataset), "first_file",
+                             json_text(need->file), "datasets", (json_int_t)need->datasets,
+                             "provider", json_text(need->provider)));
     }
     json_t *unchecked = json_array();
     for (size_t i = 0; i < diagnosis->unchecked.count; i++)
@@ -66,8 +67,9 @@ static void report_text(const struct h5press_diagnosis *diagnosis)
         print_folder(diagnosis, i);
     for (size_t i = 0; i < diagnosis->need_count; i++) {
         const struct h5press_need *need = &diagnosis->needs[i];
-        say("The file needs filter %d (%s) for %zu dataset(s), first %s%s%s: %s", need->id, need->name,
-            need->datasets, need->dataset, need->file ? " in " : "", need->file ? need->file : "", need->provider ? need->provider : "MISSING");
+        say("The file needs filter %d (%s) for %zu dataset(s), first %s%s%s: %s", need->id,
+            need->name, need->datasets, need->dataset, need->file ? " in " : "",
+            need->file ? need->file : "", need->provider ? need->provider : "MISSING");
     }
     for (size_t i = 0; i < diagnosis->unchecked.count; i++)
         say("Not checked: %s.", diagnosis->unchecked.at[i]);

@@ -178,6 +178,8 @@ def test_a_source_is_never_replaced_and_never_lost_in_silence(layout, is_lost):
     said = run("h5press", "repack", "a/in.h5", "b/out.h5", env=env).stderr
     assert reads_whole("b/out.h5", env) != is_lost
     assert ("/d takes data from" in said) == is_lost
+    os.replace("b/out.h5", Path("a/in.h5").resolve())
+    assert reads_whole("a/in.h5", env)
 
 
 def test_beside_the_input_nothing_is_lost():

@@ -1,7 +1,6 @@
 #include "lib/files/inspect/doctor.h"
 
 #include "common/os/os.h"
-#include "common/os/os.h"
 #include "lib/files/model/dataset.h"
 #include "lib/files/model/paths.h"
 #include "lib/files/model/plugin_path.h"
@@ -76,7 +75,8 @@ static bool judge(struct search *search, struct h5press_plugin *plugin)
         if (!search->ended_at)
             search->ended_at = plugin->path;
         plugin->problem = h5press_new_text(
-            error, "it is a link that leads to no file (%s); HDF5 stops searching at it, so remove it",
+            error,
+            "it is a link that leads to no file (%s); HDF5 stops searching at it, so remove it",
             strerror(errno));
         return plugin->problem;
     }
@@ -111,8 +111,9 @@ static bool search_folder(struct search *search, size_t index, bool is_last)
     DIR *listing = opendir(folder->path); /* in the order that HDF5 sees */
     if (!listing) {
         /* Other programs may have an older HDF5 than this one. */
-        const char *advice =
-            is_last ? "" : "; " H5PRESS_MISSING_FOLDER_EFFECT ", so remove it from HDF5_PLUGIN_PATH";
+        const char *advice = is_last ? ""
+                                     : "; " H5PRESS_MISSING_FOLDER_EFFECT
+                                       ", so remove it from HDF5_PLUGIN_PATH";
         folder->problem = h5press_new_text(search->error, "%s%s", strerror(errno), advice);
         if (!is_last)
             search->diagnosis->healthy = false;
@@ -234,8 +235,9 @@ static bool add_needs_of_sources(struct h5press_diagnosis *diagnosis,
         return false;
     for (size_t i = 0; i < sources.count; i++) {
         const char *reason = why_unchecked(&sources.at[i]);
-        if (reason && !h5press_warn(&diagnosis->unchecked, error, "%s takes data from '%s', which %s",
-                                    sources.at[i].owner, sources.at[i].name, reason))
+        if (reason &&
+            !h5press_warn(&diagnosis->unchecked, error, "%s takes data from '%s', which %s",
+                          sources.at[i].owner, sources.at[i].name, reason))
             return false;
     }
     for (size_t i = 0; i < sources.dataset_count; i++)

@@ -62,9 +62,9 @@ static bool is_kept(const struct h5press_source *before, const struct h5press_so
 static bool warn_of_loss(const struct h5press_source *before, const struct h5press_source *after,
                          size_t others, struct h5press_names *warnings, struct h5press_error *error)
 {
-    SCOPED char *more = others ? h5press_new_text(error, " The same goes for %zu more of its files.",
-                                                  others)
-                               : NULL;
+    SCOPED char *more =
+        others ? h5press_new_text(error, " The same goes for %zu more of its files.", others)
+               : NULL;
     if (after && after->found)
         return h5press_warn(warnings, error,
                             "%s takes data from '%s', which is %s for the input but %s for the "
