@@ -37,7 +37,7 @@ struct arguments {
      POPT_ARG_STRING,                                                                              \
      NULL,                                                                                         \
      RULE(OPTION_DIGITS),                                                                          \
-     "round floats to N decimal places; without PATH, all but coordinates",                        \
+     "round floats to N decimal places; without PATH, measurements only",                          \
      "[PATH=]N"},                                                                                  \
     {                                                                                              \
         "bits", 0, POPT_ARG_STRING, NULL, RULE(OPTION_BITS),                                       \

@@ -16,40 +16,118 @@ static json_t *json_precision(const struct h5press_dataset_plan *plan,
     return plan->rounding.kind == kind ? json_integer(plan->rounding.precision) : json_null();
 }
 
+static const char *unit_of(struct h5press_rounding rounding)
+{
+    return rounding.kind == H5PRESS_ROUND_DIGITS ? "digits" : "bits";
+}
+
+/* The first reason for which an option without a PATH is not applied. */
+static json_t *json_note(const struct h5press_dataset_plan *plan)
+{
+    if (plan->note || !plan->kept_exact)
+        return json_text(plan->note);
+    return json_sprintf("%s, so it is not rounded", plan->kept_exact);
+}
+
+static bool has_suggestion(const struct h5press_dataset_plan *plan)
+{
+    return plan->suggestion.kind != H5PRESS_ROUND_NONE;
+}
+
 static json_t *json_plan(const char *path, const struct h5press_dataset_plan *plan)
 {
-    return json_pack("{so so so ss so so so so}", "path", json_text(path), "shape",
-                     json_extents(plan->whole.rank, plan->whole.count), "chunks",
-                     plan->chunked ? json_extents(plan->whole.rank, plan->chunk) : json_null(),
-                     "codec", h5press_codec_name(plan->codec.kind), "level",
-                     has_level(plan) ? json_integer(plan->codec.level) : json_null(), "digits",
-                     json_precision(plan, H5PRESS_ROUND_DIGITS), "bits",
-                     json_precision(plan, H5PRESS_ROUND_BITS), "note", json_text(plan->note));
+    json_t *entry = json_object();
+    json_object_set_new(entry, "path", json_text(path));
+    json_object_set_new(entry, "shape", json_extents(plan->whole.rank, plan->whole.count));
+    json_object_set_new(entry, "chunks",
+                        plan->chunked ? json_extents(plan->whole.rank, plan->chunk) : json_null());
+    json_object_set_new(entry, "codec", json_string(h5press_codec_name(plan->codec.kind)));
+    json_object_set_new(entry, "level",
+                        has_level(plan) ? json_integer(plan->codec.level) : json_null());
+    json_object_set_new(entry, "digits", json_precision(plan, H5PRESS_ROUND_DIGITS));
+    json_object_set_new(entry, "bits", json_precision(plan, H5PRESS_ROUND_BITS));
+    json_object_set_new(entry, "note", json_note(plan));
+    json_object_set_new(entry, "kept_exact", json_text(plan->kept_exact));
+    json_object_set_new(entry, "suggested_precision",
+                        has_suggestion(plan) ? json_integer(plan->suggestion.precision)
+                                             : json_null());
+    return entry;
 }
 
 static void print_plan(const char *path, const struct h5press_dataset_plan *plan)
 {
     char level[16] = "";
     char rounding[32] = "";
+    char reasons[512] = "";
     if (has_level(plan))
         snprintf(level, sizeof level, ":%d", plan->codec.level);
-    if (plan->rounding.kind != H5PRESS_ROUND_NONE)
+    if (h5press_plan_rounds(plan))
         snprintf(rounding, sizeof rounding, ", %d %s", plan->rounding.precision,
-                 plan->rounding.kind == H5PRESS_ROUND_DIGITS ? "digits" : "bits");
-    say("%s: %s%s, %s%s%s%s%s", path, plan->chunked ? "chunks " : "not chunked",
+                 unit_of(plan->rounding));
+    bool says_the_same = plan->note && plan->kept_exact && !strcmp(plan->note, plan->kept_exact);
+    if (plan->note && !says_the_same)
+        snprintf(reasons, sizeof reasons, "; %s", plan->note);
+    size_t used = strlen(reasons);
+    if (plan->kept_exact)
+        snprintf(reasons + used, sizeof reasons - used, "; %s, so it is not rounded",
+                 plan->kept_exact);
+    say("%s: %s%s, %s%s%s%s", path, plan->chunked ? "chunks " : "not chunked",
         h5press_format_extents(plan->chunked ? plan->whole.rank : 0, plan->chunk, "x").text,
-        h5press_codec_name(plan->codec.kind), level, rounding, plan->note ? "; " : "",
-        plan->note ? plan->note : "");
+        h5press_codec_name(plan->codec.kind), level, rounding, reasons);
 }
 
-static struct h5press_error c_settings(const struct h5press_reader_settings *reader)
+static bool is_exact_because(const struct h5press_dataset_plan *plan, const char *reason)
 {
-    struct h5press_error code;
-    h5press_set_error(
-        &code,
-        "H5Pset_page_buffer_size(fapl, %llu, 0, 0); H5Pset_cache(fapl, 0, %llu, %llu, 0.75);",
-        (unsigned long long)reader->page_buffer_bytes, (unsigned long long)reader->cache_slots,
-        (unsigned long long)reader->cache_bytes);
+    return plan->kept_exact && strcmp(plan->kept_exact, reason) == 0;
+}
+
+/* A dataset that comes with a suggestion is always named; of the others, only the first few. */
+static void print_exact_group(const struct h5press_repack_result *result, const char *reason)
+{
+    enum { MOST_NAMED = 8 };
+    say("Kept exact, because %s:", reason);
+    size_t count = 0;
+    for (size_t i = 0; i < result->inventory.count; i++) {
+        const struct h5press_dataset_plan *plan = &result->plans[i];
+        const char *path = result->inventory.objects[i].path;
+        if (!is_exact_because(plan, reason))
+            continue;
+        if (has_suggestion(plan))
+            say("  %s (--%s %s=%d would suit it)", path, unit_of(plan->suggestion), path,
+                plan->suggestion.precision);
+        else if (++count <= MOST_NAMED)
+            say("  %s", path);
+    }
+    if (count > MOST_NAMED)
+        say("  and %zu more, which --dry-run and --json list", count - MOST_NAMED);
+}
+
+/* One group for each reason, in the order in which the reasons first occur. */
+static void print_exact(const struct h5press_repack_result *result)
+{
+    SCOPED_NAMES printed = {0};
+    struct h5press_error ignored;
+    for (size_t i = 0; i < result->inventory.count; i++) {
+        const char *reason = result->plans[i].kept_exact;
+        bool is_new = reason != NULL;
+        for (size_t j = 0; is_new && j < printed.count; j++)
+            is_new = strcmp(printed.at[j], reason) != 0;
+        if (is_new && h5press_names_add(&printed, reason, SIZE_MAX, &ignored))
+            print_exact_group(result, reason);
+    }
+}
+
+struct line_of_c {
+    char text[160];
+};
+
+static struct line_of_c c_settings(const struct h5press_reader_settings *reader)
+{
+    struct line_of_c code;
+    snprintf(code.text, sizeof code.text,
+             "H5Pset_page_buffer_size(fapl, %llu, 0, 0); H5Pset_cache(fapl, 0, %llu, %llu, 0.75);",
+             (unsigned long long)reader->page_buffer_bytes, (unsigned long long)reader->cache_slots,
+             (unsigned long long)reader->cache_bytes);
     return code;
 }
 
@@ -98,15 +176,17 @@ static void report_json(const struct h5press_repack_request *request,
 static void report_text(const struct h5press_repack_request *request,
                         const struct h5press_repack_result *result)
 {
-    size_t counts[3] = {0};
+    size_t datasets = 0;
+    size_t compressed = 0;
+    size_t rounded = 0;
     bool needs_plugin = false;
     for (size_t i = 0; i < result->inventory.count; i++) {
         const struct h5press_dataset_plan *plan = &result->plans[i];
         if (result->inventory.objects[i].type != H5O_TYPE_DATASET)
             continue;
-        counts[0]++;
-        counts[1] += plan->codec.kind != CODEC_NONE;
-        counts[2] += plan->rounding.kind != H5PRESS_ROUND_NONE;
+        datasets++;
+        compressed += h5press_plan_compresses(plan);
+        rounded += h5press_plan_rounds(plan);
         needs_plugin |= plan->codec.kind >= CODEC_ZSTD;
         if (request->dry_run)
             print_plan(result->inventory.objects[i].path, plan);
@@ -117,8 +197,9 @@ static void report_text(const struct h5press_repack_request *request,
         say("%s: %s -> %s (%.2fx), %s", request->output, SIZE(result->input_bytes),
             SIZE(result->output_bytes), (double)result->input_bytes / (double)result->output_bytes,
             request->verify ? "verified" : "not verified");
-    say("%zu dataset(s): %zu compressed, %zu rounded. Readers need %s.", counts[0], counts[1],
-        counts[2], needs_plugin ? "the plugins (HDF5_PLUGIN_PATH, or h5press run)" : "no plugin");
+    say("%zu dataset(s): %zu compressed, %zu rounded. Readers need %s.", datasets, compressed,
+        rounded, needs_plugin ? "the plugins (HDF5_PLUGIN_PATH, or h5press run)" : "no plugin");
+    print_exact(result);
     if (result->space.page_size)
         say("Paged layout, with pages of %s.", SIZE(result->space.page_size));
     if (result->reader.page_buffer_bytes)

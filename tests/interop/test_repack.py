@@ -186,28 +186,28 @@ def test_paths_with_spaces_equals_signs_and_other_letters():
 @pytest.mark.parametrize(
     ("option", "record"),
     [
-        ("--digits 1", "least_significant_digit"),
-        ("--bits 1", "_QuantizeBitRoundNumberOfSignificantBits"),
+        ("--digits 1", "digits=1"),
+        ("--bits 1", "bits=1"),
     ],
 )
 def test_rounding_spares_coordinates_and_missing_values_and_is_recorded(codec, option, record):
     samples.write_netcdf("in.h5")
-    repack(f"--codec {codec} {option}")
+    repack(f"--codec {codec} {option} {option.replace(' ', ' rain=')}")
     with netCDF4.Dataset("in.h5") as before, netCDF4.Dataset("out.h5") as after:
         for name in ("time", "lat", "lat_bounds", "height"):
             assert_bits(after[name][:].data, before[name][:].data)
-            assert record not in after[name].ncattrs()
+            assert "h5press_rounding" not in after[name].ncattrs()
         for name in ("temperature", "rain"):
             assert_bits(after[name][:].mask, before[name][:].mask)
             assert (after[name][:] != before[name][:]).mean() > 0.4
         assert after["rain"][4] == 1
-    with h5py.File("out.h5") as file:
-        assert file["temperature"].attrs[record] == [1]
+    with netCDF4.Dataset("out.h5") as file:
+        assert file["temperature"].h5press_rounding.split()[0] == record
     assert report("verify", "in.h5", "out.h5")["rounded_datasets"] == 2
     assert "was rounded before" in repack(option.replace("1", "0"), "out.h5", "coarser.h5").stderr
     repack(option.replace("1", "3"), "out.h5", "finer.h5")
-    with h5py.File("finer.h5") as file:
-        assert file["temperature"].attrs[record] == [1]
+    with netCDF4.Dataset("finer.h5") as file:
+        assert file["temperature"].h5press_rounding.split()[0] == record
 
 
 @pytest.mark.parametrize(
@@ -333,7 +333,7 @@ def test_a_coordinate_of_two_dimensions_takes_chunks_by_name():
     ],
     ids=str,
 )
-def test_general_rounding_passes_by(attributes):
+def test_general_rounding_keeps_exact(attributes):
     store(field(), path="in.h5")
     with h5py.File("in.h5", "r+") as file:
         file["d"].attrs.update(attributes)
@@ -345,7 +345,7 @@ def test_a_missing_value_given_as_text_is_protected():
     store(np.float32([-99.9, 1.01]), path="in.h5")
     with h5py.File("in.h5", "r+") as file:
         file["d"].attrs["missing_value"] = "-99.9"
-    repack("--digits 1")
+    repack("--digits d=1")
     assert_bits(load("out.h5"), np.float32([-99.9, 1]))
 
 

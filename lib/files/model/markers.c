@@ -25,12 +25,6 @@ static const struct {
     {"validmaximum", VALID_MAX}, {"validrange", VALID_RANGE},
 };
 
-const char *h5press_rounding_attribute(enum h5press_rounding_kind kind)
-{
-    return kind == H5PRESS_ROUND_DIGITS ? "least_significant_digit"
-                                        : "_QuantizeBitRoundNumberOfSignificantBits";
-}
-
 static double as_element(double value, size_t size)
 {
     return ieee_value(ieee_bits(value, size), size);

@@ -4,9 +4,6 @@
 #include "common/codec/rounding.h"
 #include "lib/files/model/dataset.h"
 
-/* The attribute in which netCDF records that kind of rounding. */
-const char *h5press_rounding_attribute(enum h5press_rounding_kind kind);
-
 /* Both ends belong to it. */
 struct h5press_interval {
     double low;

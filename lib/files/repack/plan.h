@@ -1,5 +1,4 @@
-/* What repack will do to each dataset. Every option is settled, or refused, before any is written.
- */
+/* What repack will do to each dataset. Every option is settled or refused before any writing. */
 #pragma once
 
 #include "lib/files/model/walk.h"
@@ -22,14 +21,28 @@ struct h5press_dataset_plan {
     struct h5press_rounding rounding;
     bool filter_rounds; /* predict rounds, and so will round what is appended too */
     bool rounds_again;  /* the input records a finer rounding */
-    const char *note;   /* why a general option, or the default codec, passes this dataset by */
-    /* For reports: */
+    /* For reports. The texts are static, and are NULL where there is nothing to say. */
+    const char *note;       /* why the codec or chunks given without a PATH are not applied */
+    const char *kept_exact; /* why the rounding given without a PATH is not applied */
+    struct h5press_rounding suggestion; /* one that would suit, if that rounding is too coarse */
+    bool took_general_rounding;
+    bool took_general_lengths;
     struct h5press_box whole;
     uint64_t bytes;
     uint64_t chunk_bytes;
 };
 
-/* One entry for each object, to be freed. Sets the resources' total. */
+static inline bool h5press_plan_compresses(const struct h5press_dataset_plan *plan)
+{
+    return plan->codec.kind != CODEC_NONE;
+}
+
+static inline bool h5press_plan_rounds(const struct h5press_dataset_plan *plan)
+{
+    return plan->rounding.kind != H5PRESS_ROUND_NONE;
+}
+
+/* One entry for each object, to be freed. Reads samples of values. Sets the resources' total. */
 struct h5press_dataset_plan *h5press_plan(const struct h5press_inventory *inventory,
                                           const struct h5press_choices *choices,
                                           struct h5press_resources *resources,

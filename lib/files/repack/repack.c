@@ -2,6 +2,7 @@
 
 #include "lib/files/model/dependencies.h"
 #include "lib/files/repack/destination.h"
+#include "lib/files/repack/growth.h"
 #include "lib/files/verify/verify.h"
 
 #include <errno.h>
@@ -40,10 +41,13 @@ static bool warn_of_rounding(const struct h5press_choices *choices,
                 "%s was rounded before, more finely; that error adds to the one now recorded",
                 result->inventory.objects[i].path))
             return false;
-    const struct h5press_rule *rule =
-        h5press_rule_for(choices->rules, choices->rule_count, OPTION_DIGITS, H5PRESS_NO_OBJECT);
-    return !rule || rule->was_applied ||
-           h5press_warn(warnings, error,
+    const struct h5press_rule *rule = h5press_general_rounding(choices->rules, choices->rule_count);
+    bool was_taken = false;
+    for (size_t i = 0; i < result->inventory.count; i++)
+        was_taken |= result->plans[i].took_general_rounding;
+    if (!rule || was_taken)
+        return true;
+    return h5press_warn(warnings, error,
                         "%s %s has no data to round in this file; --dry-run gives the reason for "
                         "each dataset",
                         h5press_option_name(rule->option), rule->text);
@@ -91,6 +95,25 @@ static bool check_output(const struct h5press_repack_request *request, const cha
                         verdict.differences[0].path, verdict.differences[0].text);
 }
 
+static bool warn_of_growth(const struct h5press_output *output,
+                           struct h5press_repack_result *result, struct h5press_error *error)
+{
+    if (output->bytes <= result->input_bytes)
+        return true;
+    SCOPED_INVENTORY written = {0};
+    if (!h5press_inventory_open(output->path, &written, error))
+        return false;
+    struct h5press_growth growth = {
+        .input = &result->inventory,
+        .output = &written,
+        .plans = result->plans,
+        .input_bytes = result->input_bytes,
+        .output_bytes = output->bytes,
+        .is_paged = result->space.page_size != 0,
+    };
+    return h5press_warn_of_growth(&growth, &result->warnings, error);
+}
+
 bool h5press_repack(const struct h5press_repack_request *request,
                     struct h5press_repack_result *result, struct h5press_error *error)
 {
@@ -124,6 +147,7 @@ bool h5press_repack(const struct h5press_repack_request *request,
     SCOPED_OUTPUT output = {0};
     bool ok = write_output(request, destination, &resources, result, &output, error) &&
               check_output(request, output.path, &resources, result, error) &&
+              warn_of_growth(&output, result, error) &&
               h5press_output_commit(&output, destination, request->force, error);
     result->output_bytes = output.bytes;
     return ok;

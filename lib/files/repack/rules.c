@@ -1,6 +1,6 @@
 #include "lib/files/repack/rules.h"
 
-#include "lib/files/conventions/conventions.h"
+#include "lib/files/conventions/netcdf.h"
 
 #include <limits.h>
 
@@ -58,48 +58,77 @@ static const char *unknown_axis(const struct h5press_inventory *inventory,
     return NULL;
 }
 
-bool h5press_resolve_rule(const struct h5press_inventory *inventory, struct h5press_rule *rule,
-                          struct h5press_error *error)
+static bool resolve(const struct h5press_inventory *inventory, struct h5press_rule *rule,
+                    struct h5press_error *error)
 {
     const char *text = rule->text;
-    struct h5press_error ignored;
     rule->object = H5PRESS_NO_OBJECT;
+    const char *unknown = NULL;
     if (parse_value(text, rule, error)) {
-        const char *unknown = unknown_axis(inventory, &rule->chunks);
+        unknown = unknown_axis(inventory, &rule->chunks);
         if (!unknown)
             return true;
         h5press_set_error(error, "the file has no dimension or dataset '%s'", unknown);
     }
-    bool has_cause = rule->chunks.kind == CHUNKS_NAMED && parse_value(text, rule, &ignored);
-    for (const char *equals = strrchr(text, '='); equals;
-         equals = memrchr(text, '=', (size_t)(equals - text))) {
-        SCOPED char *path = strndup(text, (size_t)(equals - text));
-        if (!path || !parse_value(equals + 1, rule, &ignored))
+    /* Any '=' may end the path. The longest path is tried first. */
+    for (size_t length = strlen(text); length-- > 0;) {
+        struct h5press_error ignored;
+        if (text[length] != '=' || !parse_value(text + length + 1, rule, &ignored))
             continue;
-        rule->object = h5press_object_named(inventory, path);
+        SCOPED char *path = strndup(text, length);
+        if (!path)
+            return h5press_fail(error, "out of memory");
+        rule->object = h5press_variable_named(inventory, path);
         if (rule->object != H5PRESS_NO_OBJECT)
             return inventory->objects[rule->object].type == H5O_TYPE_DATASET ||
                    h5press_fail(error, "'%s' is not a dataset", path);
-        if (!has_cause)
+        if (!unknown)
             h5press_set_error(error, "the file has no dataset '%s'", path);
     }
     return false;
 }
 
+/* --digits and --bits set the same thing. */
 static enum h5press_option topic(const struct h5press_rule *rule)
 {
     return rule->option == OPTION_BITS ? OPTION_DIGITS : rule->option;
 }
 
-bool h5press_rules_clash(const struct h5press_rule *a, const struct h5press_rule *b)
+/* Resolves rule number `last`, and checks it against those before it. */
+static bool resolve_next(const struct h5press_inventory *inventory, struct h5press_rule *rules,
+                         size_t last, struct h5press_error *error)
 {
-    return topic(a) == topic(b) && a->object == b->object;
+    struct h5press_rule *rule = &rules[last];
+    const char *name = h5press_option_name(rule->option);
+    if (!resolve(inventory, rule, error))
+        return h5press_fail(error, "%s %s: %s", name, rule->text, error->text);
+    for (const struct h5press_rule *other = rules; other < rule; other++)
+        if (topic(other) == topic(rule) && other->object == rule->object)
+            return h5press_fail(error, "%s %s and %s %s are for the same data; give one",
+                                h5press_option_name(other->option), other->text, name, rule->text);
+    return true;
 }
 
-struct h5press_rule *h5press_rule_for(struct h5press_rule *rules, size_t count,
-                                      enum h5press_option option, size_t object)
+struct h5press_rule *h5press_resolve_rules(const struct h5press_inventory *inventory,
+                                           const struct h5press_rule *given, size_t count,
+                                           struct h5press_error *error)
 {
-    struct h5press_rule *general = NULL;
+    struct h5press_rule *rules = h5press_calloc(count, sizeof *rules, error);
+    for (size_t i = 0; rules && i < count; i++) {
+        rules[i].option = given[i].option;
+        rules[i].text = given[i].text;
+        if (!resolve_next(inventory, rules, i, error)) {
+            free(rules);
+            return NULL;
+        }
+    }
+    return rules;
+}
+
+const struct h5press_rule *h5press_rule_for(const struct h5press_rule *rules, size_t count,
+                                            enum h5press_option option, size_t object)
+{
+    const struct h5press_rule *general = NULL;
     for (size_t i = 0; i < count; i++) {
         if (topic(&rules[i]) == option && rules[i].object == object)
             return &rules[i];
@@ -107,4 +136,12 @@ struct h5press_rule *h5press_rule_for(struct h5press_rule *rules, size_t count,
             general = &rules[i];
     }
     return general;
+}
+
+const struct h5press_rule *h5press_general_rounding(const struct h5press_rule *rules, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (topic(&rules[i]) == OPTION_DIGITS && !strchr(rules[i].text, '='))
+            return &rules[i];
+    return NULL;
 }

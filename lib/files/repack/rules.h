@@ -10,8 +10,8 @@ enum h5press_option { OPTION_CODEC, OPTION_CHUNKS, OPTION_DIGITS, OPTION_BITS, O
 struct h5press_rule {
     enum h5press_option option;
     const char *text;
+    /* The rest is set only in the copies that h5press_resolve_rules() makes. */
     size_t object; /* H5PRESS_NO_OBJECT without a PATH */
-    bool was_applied;
     struct h5press_codec codec;
     struct h5press_chunks chunks;
     struct h5press_rounding rounding;
@@ -24,14 +24,31 @@ const char *h5press_option_name(enum h5press_option option);
 bool h5press_check_rule_syntax(enum h5press_option option, const char *text,
                                struct h5press_error *error);
 
-/* Paths and dimension names may hold '=', so only the file can tell where the value starts. */
-bool h5press_resolve_rule(const struct h5press_inventory *inventory, struct h5press_rule *rule,
-                          struct h5press_error *error);
+/*
+ * Copies of the rules, to be freed, with their values and objects filled in. Paths and dimension
+ * names may hold '=', so only the file can tell where a value starts. Returns NULL if a rule does
+ * not fit the file, or if two set the same thing for the same datasets.
+ */
+struct h5press_rule *h5press_resolve_rules(const struct h5press_inventory *inventory,
+                                           const struct h5press_rule *given, size_t count,
+                                           struct h5press_error *error);
 
-/* Whether the two set the same thing for the same datasets, so that one would be ignored. */
-bool h5press_rules_clash(const struct h5press_rule *a, const struct h5press_rule *b);
-
-/* The rule for an object: its own, or else the general one; NULL if none.
+/* The resolved rule for an object: its own, or else the general one; NULL if none.
  * OPTION_DIGITS finds either kind of rounding. */
-struct h5press_rule *h5press_rule_for(struct h5press_rule *rules, size_t count,
-                                      enum h5press_option option, size_t object);
+const struct h5press_rule *h5press_rule_for(const struct h5press_rule *rules, size_t count,
+                                            enum h5press_option option, size_t object);
+
+/* Whether a resolved rule, which may be NULL, was given with a PATH. */
+static inline bool h5press_rule_has_path(const struct h5press_rule *rule)
+{
+    return rule && rule->object != H5PRESS_NO_OBJECT;
+}
+
+/* Whether a resolved --chunks rule, which may be NULL, is other than keep or auto. */
+static inline bool h5press_rule_gives_lengths(const struct h5press_rule *rule)
+{
+    return rule && (rule->chunks.kind == CHUNKS_SHAPE || rule->chunks.kind == CHUNKS_NAMED);
+}
+
+/* The rounding that was given without a PATH, or NULL. The rules need not be resolved. */
+const struct h5press_rule *h5press_general_rounding(const struct h5press_rule *rules, size_t count);

@@ -1,0 +1,104 @@
+/*
+ * A virtual dataset holds no values: it shows those of its sources. So what protects it must
+ * protect the sources that lie in the same file, and their sources in turn.
+ */
+#include "lib/files/conventions/visit.h"
+#include "lib/files/model/dependencies.h"
+#include "lib/files/model/paths.h"
+
+#include <stdio.h>
+
+/* "." is the usual name for the file itself, but a writer may also spell the name out. */
+static bool is_this_file(const struct h5press_inventory *inventory, const char *name)
+{
+    char own[PATH_MAX] = "";
+    H5Fget_name(inventory->file, own, sizeof own);
+    return strcmp(name, ".") == 0 || strcmp(h5press_base_name(name), h5press_base_name(own)) == 0;
+}
+
+/* In a source's name, %b is the number of a block and %% is %. Returns whether it has a %b. */
+static bool spell_out(const char *pattern, size_t block, char path[PATH_MAX])
+{
+    enum { ROOM_FOR_A_NUMBER = 24 };
+    bool is_numbered = false;
+    size_t length = 0;
+    for (const char *at = pattern; *at && length < PATH_MAX - ROOM_FOR_A_NUMBER; at++) {
+        if (at[0] == '%' && at[1] == 'b') {
+            length += (size_t)snprintf(path + length, ROOM_FOR_A_NUMBER, "%zu", block);
+            is_numbered = true;
+            at++;
+        } else {
+            path[length++] = *at;
+            if (at[0] == '%' && at[1] == '%')
+                at++;
+        }
+    }
+    path[length] = '\0';
+    return is_numbered;
+}
+
+/* Rounding keeps the missing values that a dataset declares itself, and knows of no others. */
+static bool adds_missing_values(hid_t virtual, hid_t file, const char *source)
+{
+    static const char *const markers[] = {"_FillValue", "missing_value", "valid_range", "valid_min",
+                                          "valid_max"};
+    for (size_t i = 0; i < COUNT_OF(markers); i++)
+        if (H5Aexists(virtual, markers[i]) > 0 &&
+            H5Aexists_by_name(file, source, markers[i], H5P_DEFAULT) <= 0)
+            return true;
+    return false;
+}
+
+/* Returns whether any source was not protected before. */
+static bool protect_sources(const struct h5press_visit *visit, const char *pattern)
+{
+    const struct h5press_inventory *inventory = visit->inventory;
+    bool changed = false;
+    bool is_numbered = true;
+    for (size_t block = 0; is_numbered; block++) {
+        char path[PATH_MAX];
+        is_numbered = spell_out(pattern, block, path);
+        size_t source = h5press_object_named(inventory, path);
+        if (source == H5PRESS_NO_OBJECT)
+            break;
+        if (visit->protections[source].level != PROTECTION_NONE)
+            continue;
+        if (visit->protections[visit->index].level != PROTECTION_NONE)
+            h5press_protect(visit, source,
+                            "it is the source of a virtual dataset that stays exact");
+        else if (adds_missing_values(visit->id, inventory->file, path))
+            h5press_protect(visit, source, "only a virtual dataset declares its missing values");
+        changed |= visit->protections[source].level != PROTECTION_NONE;
+    }
+    return changed;
+}
+
+static bool visit_dataset(const struct h5press_inventory *inventory,
+                          struct h5press_protection *protections, size_t index)
+{
+    const struct h5press_object *object = &inventory->objects[index];
+    struct h5press_error ignored; /* planning reports a dataset that does not open */
+    SCOPED_DATASET dataset = {0};
+    if (!h5press_dataset_open(inventory->file, object->path, &dataset, &ignored) ||
+        dataset.layout != H5D_VIRTUAL)
+        return false;
+    struct h5press_visit visit = {inventory, protections, index, object, dataset.id};
+    bool changed = false;
+    for (size_t i = 0, count = h5press_count_places(&dataset); i < count; i++) {
+        struct h5press_place place = h5press_place(&dataset, i);
+        if (is_this_file(inventory, place.file))
+            changed |= protect_sources(&visit, place.dataset);
+    }
+    return changed;
+}
+
+void h5press_protect_virtual_sources(const struct h5press_inventory *inventory,
+                                     struct h5press_protection *protections)
+{
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = 0; i < inventory->count; i++)
+            if (inventory->objects[i].type == H5O_TYPE_DATASET)
+                changed |= visit_dataset(inventory, protections, i);
+    }
+}

@@ -1,0 +1,103 @@
+/*
+ * Compression has fixed costs: an index for a dataset that had no chunks, and a few bytes for each
+ * chunk. They only matter for small datasets and tiny chunks, and for those it is cheap to compress
+ * a sample and see whether it pays.
+ */
+#include "lib/files/repack/plan_steps.h"
+#include "lib/files/repack/trial.h"
+
+/* From here on, a saving of 4% pays for the index. */
+#define SMALL_DATASET (64 * KIB)
+
+/* The messages in the dataset's header that describe its chunks and filters. */
+enum { DESCRIPTION_BYTES = 96 };
+
+/*
+ * In the 1.8 format the index is a version 1 B-tree, whose first node has room for 64 chunks:
+ * 2096 bytes at rank 1 and 2616 at rank 2. The 1.10 format needs no index for a single chunk.
+ */
+static uint64_t index_bytes(const struct h5press_subject *subject)
+{
+    enum { NODE_HEADER = 24, NODE_ENTRIES = 64, ADDRESS = 8, SIZE_AND_MASK = 8, OFFSET = 8 };
+    enum { SUPERBLOCK_OF_1_10 = 3 };
+    H5F_info2_t file = {0};
+    H5Fget_info2(subject->inventory->file, &file);
+    if (file.super.version >= SUPERBLOCK_OF_1_10)
+        return 0;
+    uint64_t key = SIZE_AND_MASK + OFFSET * ((uint64_t)subject->plan->whole.rank + 1);
+    return NODE_HEADER + (uint64_t)NODE_ENTRIES * ADDRESS + (NODE_ENTRIES + 1) * key;
+}
+
+/* Whether the dataset had no chunks, and nothing but a general option would give it any. */
+static bool chunks_are_optional(const struct h5press_subject *subject)
+{
+    if (subject->dataset->layout == H5D_CHUNKED || subject->plan->took_general_lengths)
+        return false;
+    const struct h5press_rule *rule = subject->chunks_rule;
+    return !h5press_rule_has_path(rule) || rule->chunks.kind == CHUNKS_KEEP;
+}
+
+static void keep_exact(struct h5press_dataset_plan *plan)
+{
+    if (!plan->took_general_rounding)
+        return;
+    plan->rounding = (struct h5press_rounding){H5PRESS_ROUND_NONE, 0};
+    plan->took_general_rounding = false;
+    plan->rounds_again = false;
+    plan->kept_exact = "it would be stored no smaller if rounded";
+}
+
+static void leave_uncompressed(const struct h5press_subject *subject, const char *reason)
+{
+    struct h5press_dataset_plan *plan = subject->plan;
+    if (h5press_plan_compresses(plan))
+        keep_exact(plan);
+    plan->codec = (struct h5press_codec){0};
+    plan->note = reason;
+    if (chunks_are_optional(subject)) {
+        plan->chunked = false;
+        plan->chunk_bytes = 0;
+        memcpy(plan->chunk, subject->dataset->chunk, sizeof plan->chunk);
+    }
+}
+
+static bool decide_by_trial(const struct h5press_subject *subject, bool is_small,
+                            struct h5press_error *error)
+{
+    struct h5press_dataset_plan *plan = subject->plan;
+    struct h5press_trial_sizes sizes;
+    if (!h5press_try_plan(subject->dataset, plan, &sizes, error))
+        return false;
+    if (sizes.raw == 0)
+        return true;
+    uint64_t stored = sizes.rounded;
+    bool rounding_gains_nothing = is_small && sizes.exact <= sizes.rounded;
+    if (plan->took_general_rounding && rounding_gains_nothing) {
+        keep_exact(plan);
+        stored = sizes.exact;
+    }
+    if (is_small && stored + index_bytes(subject) + DESCRIPTION_BYTES >= sizes.raw)
+        leave_uncompressed(subject, "a chunk index would cost more than compression saves");
+    else if (stored >= sizes.raw)
+        leave_uncompressed(subject, "its chunks are too small to gain from compression");
+    return true;
+}
+
+bool h5press_plan_economy(const struct h5press_subject *subject, struct h5press_error *error)
+{
+    const struct h5press_dataset_plan *plan = subject->plan;
+    bool compresses = h5press_plan_compresses(plan);
+    if (!plan->chunked || subject->dataset->has_pointers)
+        return true;
+    if (compresses && h5press_rule_has_path(subject->codec_rule))
+        return true;
+    bool is_small = chunks_are_optional(subject) && plan->bytes <= SMALL_DATASET;
+    if (is_small && (plan->bytes < H5PRESS_TINY || !compresses)) {
+        leave_uncompressed(subject,
+                           compresses ? H5PRESS_TOO_SMALL : "it is too small to gain from chunks");
+        return true;
+    }
+    if (is_small || (compresses && plan->chunk_bytes < H5PRESS_TINY))
+        return decide_by_trial(subject, is_small, error);
+    return true;
+}

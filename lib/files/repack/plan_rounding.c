@@ -1,0 +1,143 @@
+/*
+ * A rounding with a PATH is applied, or the command fails. One without is for measurements, so it
+ * leaves out what a convention protects and what is too small to gain. Since no convention names
+ * everything, it also looks at the values, and leaves out a variable that it would flatten.
+ */
+#include "common/ieee.h"
+#include "lib/files/conventions/netcdf.h"
+#include "lib/files/model/attributes.h"
+#include "lib/files/model/record.h"
+#include "lib/files/model/survey.h"
+#include "lib/files/repack/plan_steps.h"
+
+#include <math.h>
+
+/* Steps of the rounding from a variable's least value to its greatest. */
+enum { FEWEST_STEPS = 16, SUGGESTED_STEPS = 256 };
+
+struct grid {
+    struct h5press_rounding rounding;
+    size_t element_size;
+};
+
+static bool changes_nothing(struct grid grid)
+{
+    return grid.rounding.kind == H5PRESS_ROUND_BITS &&
+           grid.rounding.precision >= (int)ieee_mantissa_bits(grid.element_size);
+}
+
+/* Floats of one sign are in the order of their bits, so this counts the floats from 0. */
+static double floats_from_zero(double value, size_t size)
+{
+    return copysign((double)ieee_magnitude(ieee_bits(value, size), size), value);
+}
+
+static double count_steps(const struct h5press_range *range, struct grid grid)
+{
+    size_t size = grid.element_size;
+    int precision = grid.rounding.precision;
+    if (grid.rounding.kind == H5PRESS_ROUND_DIGITS)
+        return ldexp(range->greatest - range->least, h5press_log2_scale(precision));
+    double floats = floats_from_zero(range->greatest, size) - floats_from_zero(range->least, size);
+    return ldexp(floats, precision - (int)ieee_mantissa_bits(size));
+}
+
+static bool has_enough_steps(const struct h5press_range *range, const void *grid)
+{
+    return count_steps(range, *(const struct grid *)grid) >= FEWEST_STEPS;
+}
+
+/* The coarsest rounding of the same kind that gives SUGGESTED_STEPS, if there is one. */
+static struct h5press_rounding suggest(const struct h5press_range *range, struct grid grid)
+{
+    struct h5press_error ignored;
+    for (; h5press_rounding_check(grid.rounding, &ignored) && !changes_nothing(grid);
+         grid.rounding.precision++)
+        if (count_steps(range, grid) >= SUGGESTED_STEPS)
+            return grid.rounding;
+    return (struct h5press_rounding){H5PRESS_ROUND_NONE, 0};
+}
+
+/* Sets the plan's `kept_exact` if the values give a reason. */
+static bool look_at_values(const struct h5press_subject *subject, struct grid grid,
+                           struct h5press_error *error)
+{
+    struct h5press_dataset_plan *plan = subject->plan;
+    struct h5press_markers markers = h5press_find_markers(subject->dataset, grid.rounding);
+    struct h5press_survey survey = {subject->dataset, &markers, has_enough_steps, &grid};
+    struct h5press_range range;
+    if (!h5press_survey(&survey, subject->resources, &range, error))
+        return false;
+    if (range.least > range.greatest) {
+        plan->kept_exact = "it holds no values yet, or only missing ones";
+    } else if (range.least == range.greatest) {
+        plan->kept_exact = "its values are all the same";
+    } else if (!has_enough_steps(&range, &grid)) {
+        plan->kept_exact = "it would have fewer than 16 steps from least to greatest";
+        plan->suggestion = suggest(&range, grid);
+    }
+    return true;
+}
+
+/* Why not even a PATH can round the dataset; NULL if it can. */
+static const char *why_impossible(const struct h5press_subject *subject)
+{
+    const struct h5press_open_dataset *dataset = subject->dataset;
+    if (dataset->is_elsewhere)
+        return h5press_why_no_chunks(dataset);
+    if (dataset->element.kind != H5PRESS_FLOAT)
+        return "it is not float32 or float64";
+    if (subject->protection.level == PROTECTION_REQUIRED)
+        return subject->protection.reason;
+    if (h5press_is_bare_dimension(dataset->id))
+        return "it is a netCDF dimension with no variable";
+    double scale = 1;
+    h5press_attribute_numbers(dataset->id, "scale_factor", &scale, 1);
+    if (scale != 1 && subject->rounding_rule->rounding.kind == H5PRESS_ROUND_DIGITS)
+        return "it has a scale_factor, and its stored digits are not the ones that readers see";
+    return NULL;
+}
+
+/* Why only a PATH rounds the dataset, as far as can be told without its values. */
+static const char *why_unwise(const struct h5press_subject *subject)
+{
+    if (subject->protection.level != PROTECTION_NONE)
+        return subject->protection.reason;
+    if (subject->dataset->whole.rank == 0)
+        return "it is a scalar";
+    if (subject->plan->bytes < H5PRESS_TINY)
+        return H5PRESS_TOO_SMALL;
+    return NULL;
+}
+
+bool h5press_plan_rounding(const struct h5press_subject *subject, struct h5press_error *error)
+{
+    const struct h5press_rule *rule = subject->rounding_rule;
+    struct h5press_dataset_plan *plan = subject->plan;
+    if (!rule)
+        return true;
+    bool has_path = h5press_rule_has_path(rule);
+    const char *obstacle = why_impossible(subject);
+    if (obstacle && has_path)
+        return h5press_refuse(rule, obstacle, error);
+    if (!has_path)
+        plan->kept_exact = obstacle ? obstacle : why_unwise(subject);
+    if (plan->kept_exact)
+        return true;
+
+    struct grid grid = {rule->rounding, subject->dataset->element_size};
+    /* netCDF would obey a record of more bits than the type has, and ruin what is appended. */
+    if (changes_nothing(grid)) {
+        plan->kept_exact = "its type has no more mantissa bits than were asked for";
+        return true;
+    }
+    if (!has_path && !look_at_values(subject, grid, error))
+        return false;
+    if (plan->kept_exact)
+        return true;
+
+    plan->rounding = rule->rounding;
+    plan->took_general_rounding = !has_path;
+    plan->rounds_again = h5press_rounds_again(subject->dataset->id, rule->rounding);
+    return true;
+}

@@ -1,0 +1,67 @@
+/* The steps by which plan.c plans one dataset, in their order. For the plan_*.c files only. */
+#pragma once
+
+#include "lib/files/conventions/protection.h"
+#include "lib/files/repack/plan.h"
+
+/* A chunk index starts at about this size, so nothing smaller gains from chunks or rounding. */
+#define H5PRESS_TINY (2 * KIB)
+#define H5PRESS_TOO_SMALL "it is too small to gain from compression"
+
+/* The dataset being planned. A rule is its own or else the general one, and NULL if none. */
+struct h5press_subject {
+    const struct h5press_inventory *inventory;
+    const struct h5press_choices *choices;
+    const struct h5press_resources *resources;
+    size_t index;
+    const struct h5press_open_dataset *dataset;
+    struct h5press_protection protection;
+    const struct h5press_rule *codec_rule;
+    const struct h5press_rule *chunks_rule;
+    const struct h5press_rule *rounding_rule;
+    struct h5press_dataset_plan *plan;
+};
+
+bool h5press_plan_codec(const struct h5press_subject *subject, struct h5press_error *error);
+bool h5press_plan_chunks(const struct h5press_subject *subject, struct h5press_error *error);
+bool h5press_plan_rounding(const struct h5press_subject *subject, struct h5press_error *error);
+
+/* Takes back the chunks, codec or rounding that no PATH asked for, where they would not pay. */
+bool h5press_plan_economy(const struct h5press_subject *subject, struct h5press_error *error);
+
+/* With the codec and rounding settled: whether the filter rounds, or repack does. */
+void h5press_plan_who_rounds(const struct h5press_subject *subject);
+
+/* Why the dataset cannot have chunks; NULL if it can. */
+static inline const char *h5press_why_no_chunks(const struct h5press_open_dataset *dataset)
+{
+    if (dataset->layout == H5D_VIRTUAL)
+        return "it is virtual";
+    if (dataset->is_elsewhere)
+        return "its values are in external files";
+    if (dataset->whole.rank == 0)
+        return "it is a scalar";
+    if (dataset->layout != H5D_CHUNKED && dataset->elements == 0)
+        return "it is empty";
+    return NULL;
+}
+
+/* Fails, saying why the rule cannot be applied. */
+static inline bool h5press_refuse(const struct h5press_rule *rule, const char *reason,
+                                  struct h5press_error *error)
+{
+    return h5press_fail(error, "cannot apply %s %s: %s", h5press_option_name(rule->option),
+                        rule->text, reason);
+}
+
+/* For a codec or chunks that cannot be applied: an error with a PATH, and otherwise a note. */
+static inline bool h5press_leave_out(const struct h5press_subject *subject,
+                                     const struct h5press_rule *rule, const char *reason,
+                                     struct h5press_error *error)
+{
+    if (h5press_rule_has_path(rule))
+        return h5press_refuse(rule, reason, error);
+    if (!subject->plan->note)
+        subject->plan->note = reason;
+    return true;
+}

@@ -1,0 +1,16 @@
+/* Compresses a sample of a dataset's planned chunks in memory, to learn their size. */
+#pragma once
+
+#include "lib/files/repack/plan.h"
+
+/* Bytes that the sample takes. All are 0 if nothing is written, or no chunk is cheap to read. */
+struct h5press_trial_sizes {
+    uint64_t raw;     /* without the codec */
+    uint64_t exact;   /* with it */
+    uint64_t rounded; /* with the plan's rounding too; `exact` if it has none */
+};
+
+/* For small chunks only: up to 32 of them are held in memory. */
+bool h5press_try_plan(const struct h5press_open_dataset *dataset,
+                      const struct h5press_dataset_plan *plan, struct h5press_trial_sizes *sizes,
+                      struct h5press_error *error);

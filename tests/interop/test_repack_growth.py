@@ -1,0 +1,95 @@
+"""repack adds no chunks that cost more than they save, and never grows a file without a word."""
+
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+from support import GZIP, assert_bits, field, filters, load, report, run, store
+
+pytestmark = pytest.mark.command
+RANDOM = np.random.default_rng(0)
+
+
+def repack(options):
+    return report("repack", "--force", *options.split(), "in.h5", "out.h5")
+
+
+def growth():
+    return Path("out.h5").stat().st_size / Path("in.h5").stat().st_size
+
+
+@pytest.mark.parametrize("options", ["", "--codec zstd", "--codec predict", "--chunks auto"])
+@pytest.mark.parametrize("shape", [(1,), (600,), (25, 40)], ids=str)
+def test_many_small_arrays_do_not_grow(shape, options):
+    with h5py.File("in.h5", "w") as file:
+        for i in range(100):
+            file[f"d{i}"] = field(shape, seed=i)
+    planned = repack(options)["datasets"]
+    assert growth() < 1.02
+    assert all(dataset["chunks"] is None and dataset["note"] for dataset in planned)
+
+
+def test_a_small_array_that_gains_is_compressed():
+    with h5py.File("in.h5", "w") as file:
+        file["d"] = np.arange(1000, dtype="i4")
+    repack("")
+    assert GZIP in filters("out.h5")
+
+
+@pytest.mark.parametrize(
+    ("options", "chunks", "codec"),
+    [
+        ("--codec d=zstd", [600], "zstd"),
+        ("--chunks d=auto", [600], "gzip"),
+        ("--chunks 300", [300], "gzip"),
+        ("--chunks 1", [1], "none"),
+    ],
+)
+def test_a_path_or_explicit_lengths_are_applied_all_the_same(options, chunks, codec):
+    with h5py.File("in.h5", "w") as file:
+        file["d"] = field((600,))
+    (planned,) = repack(options)["datasets"]
+    assert (planned["chunks"], planned["codec"]) == (chunks, codec)
+
+
+@pytest.mark.parametrize("options", ["", "--codec predict"])
+def test_tiny_chunks_stay_and_get_no_codec_that_enlarges_them(options):
+    values = field((2000, 2))
+    store(values, path="in.h5", chunks=(1, 2), maxshape=(None, 2))
+    (planned,) = repack(options)["datasets"]
+    assert growth() < 1.02
+    assert (planned["chunks"], planned["codec"]) == ([1, 2], "none")
+    assert_bits(load("out.h5"), values)
+
+
+DECIMAL = RANDOM.choice(np.round(RANDOM.normal(0, 5, 40), 1), (300, 300))
+NOISE = RANDOM.integers(0, 256, (300, 300), "u1")
+
+
+@pytest.mark.parametrize(
+    ("values", "stages", "options", "cause", "advice"),
+    [
+        (DECIMAL, [(GZIP, 9)], "--digits 9", "rounded values", "no rounding"),
+        (DECIMAL, [(GZIP, 9)], "", "compressed better", "--codec predict"),
+        (DECIMAL, [(GZIP, 9)], "--codec none", "now are not", "--codec gzip"),
+        (NOISE, [], "--chunks 3x3", "chunk indexes, most of all in /d", "--chunks auto"),
+        (NOISE, [], "--chunks 299x299 --codec none", "beyond the values", "--chunks keep"),
+        (NOISE, [], "--page-size 1m", "pages", "--page-size"),
+    ],
+    ids=["rounding", "codec", "no codec", "index", "edges", "pages"],
+)
+def test_growth_is_explained(values, stages, options, cause, advice):
+    store(values, *stages, path="in.h5")
+    (warning,) = repack(options)["warnings"]
+    assert growth() > 1
+    assert "larger than the input" in warning
+    assert cause in warning
+    assert advice in warning
+    assert warning in run("h5press", "repack", *options.split(), "in.h5", "again.h5").stderr
+
+
+def test_a_smaller_output_gets_no_warning():
+    store(field((300, 300)), path="in.h5")
+    assert repack("")["warnings"] == []
