@@ -14,19 +14,23 @@ static void report_json(const struct h5press_verdict *verdict)
     json_t *rounded = json_array();
     for (size_t i = 0; i < verdict->rounded_count; i++) {
         const struct h5press_rounded *dataset = &verdict->rounded[i];
-        json_array_append_new(rounded, json_pack("{so ss sf}", "path", json_text(dataset->path), "claim", h5press_format_steps(&dataset->claim).text, "largest_error", dataset->largest_error));
+        json_array_append_new(rounded,
+                              json_pack("{so ss sf}", "path", json_text(dataset->path), "claim",
+                                        h5press_format_steps(&dataset->claim).text, "largest_error",
+                                        dataset->largest_error));
     }
     print_json(json_pack("{sb sI sI sf so so}", "same", verdict->count == 0, "datasets",
                          (json_int_t)verdict->datasets, "rounded_datasets",
-                         (json_int_t)verdict->rounded_count, "largest_error", verdict->largest_error, "rounded", rounded,
-                         "differences", differences));
+                         (json_int_t)verdict->rounded_count, "largest_error",
+                         verdict->largest_error, "rounded", rounded, "differences", differences));
 }
 
 static void report_text(const struct h5press_verdict *verdict)
 {
     for (size_t i = 0; i < verdict->rounded_count; i++) {
         const struct h5press_rounded *dataset = &verdict->rounded[i];
-        say("%s: rounded to %s, largest error %.3g", dataset->path, h5press_format_steps(&dataset->claim).text, dataset->largest_error);
+        say("%s: rounded to %s, largest error %.3g", dataset->path,
+            h5press_format_steps(&dataset->claim).text, dataset->largest_error);
     }
     for (size_t i = 0; i < verdict->count; i++)
         say("%s: %s", verdict->differences[i].path, verdict->differences[i].text);
@@ -47,7 +51,12 @@ int command_verify(int argc, const char **argv)
     static char *memory;
     static int exact;
     static int json;
-    const struct poptOption options[] = {FLAG("exact", &exact, "accept no rounding"), RESOURCE_OPTIONS(&threads, &memory), JSON_FLAG(&json), POPT_TABLEEND,};
+    const struct poptOption options[] = {
+        FLAG("exact", &exact, "accept no rounding"),
+        RESOURCE_OPTIONS(&threads, &memory),
+        JSON_FLAG(&json),
+        POPT_TABLEEND,
+    };
     const struct syntax syntax = {
         "[OPTION...] A B",
         2,
@@ -61,7 +70,8 @@ int command_verify(int argc, const char **argv)
     h5press_accelerate(); /* if it fails, only speed is lost: a dataset that needs it is refused */
     struct h5press_error error;
     SCOPED_VERDICT verdict = {0};
-    if (!h5press_verify_files(arguments->operands[0], arguments->operands[1], exact, &resources, &verdict, &error))
+    if (!h5press_verify_files(arguments->operands[0], arguments->operands[1], exact, &resources,
+                              &verdict, &error))
         return complain("%s", error.text);
     if (json)
         report_json(&verdict);

@@ -25,7 +25,11 @@ from support import (
 
 pytestmark = pytest.mark.command
 DATA = field((64, 200))
-IF_SET, ALLOCATION, NEVER = h5py.h5d.FILL_TIME_IFSET, h5py.h5d.FILL_TIME_ALLOC, h5py.h5d.FILL_TIME_NEVER
+IF_SET, ALLOCATION, NEVER = (
+    h5py.h5d.FILL_TIME_IFSET,
+    h5py.h5d.FILL_TIME_ALLOC,
+    h5py.h5d.FILL_TIME_NEVER,
+)
 DIGITS, BITS = "least_significant_digit", "_QuantizeBitRoundNumberOfSignificantBits"
 
 

@@ -234,7 +234,8 @@ static bool describe_rounded_dataset(struct builder *builder, size_t index, hid_
     struct restatement restatement = {&source, rounding,
                                       !h5press_steps_cover(&record.steps, rounding)};
     if (!h5press_steps_add(&record.steps, rounding))
-        return h5press_fail(error, "it has been rounded %d times, which is all that can be recorded",
+        return h5press_fail(error,
+                            "it has been rounded %d times, which is all that can be recorded",
                             H5PRESS_MAX_STEPS);
     return copy_attributes(builder, source.id, to, &restatement, error) &&
            h5press_record_write(&source, to, &record.steps, error);

@@ -27,8 +27,8 @@ struct h5press_claims h5press_find_claims(const struct h5press_verifier *verifie
                                           const struct h5press_open_dataset *b);
 
 /*
- * Whether some of the claimed steps take `original` to `rounded`, both floats of `size` bytes. A tie
- * may go either way: netCDF-C rounds it away from zero, and h5press to even.
+ * Whether some of the claimed steps take `original` to `rounded`, both floats of `size` bytes. A
+ * tie may go either way: netCDF-C rounds it away from zero, and h5press to even.
  */
 bool h5press_claims_explain(const struct h5press_claims *claims, double original, double rounded,
                             size_t size);

@@ -74,7 +74,8 @@ static bool verify_inventories(struct h5press_verifier verifier)
         return false;
     /* All objects are paired first, since a reference may point at any of them. */
     for (verifier.object = 0; verifier.object < a->count; verifier.object++)
-        if (partner[verifier.object] != H5PRESS_NO_OBJECT && !h5press_verify_links(&verifier, taken))
+        if (partner[verifier.object] != H5PRESS_NO_OBJECT &&
+            !h5press_verify_links(&verifier, taken))
             return h5press_blame(&a->objects[verifier.object], verifier.error);
     for (verifier.object = 0; verifier.object < a->count; verifier.object++)
         if (partner[verifier.object] != H5PRESS_NO_OBJECT && !verify_object(&verifier))
@@ -119,5 +120,6 @@ bool h5press_verify_files(const char *path_a, const char *path_b, bool exact,
                                         .resources = resources,
                                         .verdict = verdict,
                                         .error = error};
-    return verify_inventories(verifier) && h5press_verify_sources(&verifier, path_a, path_b, compare_sources);
+    return verify_inventories(verifier) &&
+           h5press_verify_sources(&verifier, path_a, path_b, compare_sources);
 }

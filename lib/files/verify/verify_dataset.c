@@ -42,7 +42,8 @@ static const char *form_difference(const struct h5press_verifier *verifier,
     return same_places(a, b) ? NULL : "the virtual or external sources differ";
 }
 
-/* Writers such as h5py choose between the two times that do fill by the layout, which may differ. */
+/* Writers such as h5py choose between the two times that do fill by the layout, which may differ.
+ */
 static bool same_fill_time(const struct h5press_open_dataset *a,
                            const struct h5press_open_dataset *b)
 {

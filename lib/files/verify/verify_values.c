@@ -118,11 +118,10 @@ static bool report(const struct comparison *comparison, const struct h5press_blo
     h5press_elements_load(element, block->spare, 0, index, 1, b);
     int digits = element->size == sizeof(float) ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
     const struct h5press_steps *steps = &comparison->claims->steps;
-    return h5press_differs(comparison->verifier, "the values differ at [%s]: %.*g and %.*g%s%s",
-                           where.text, digits, ieee_load(a, element->size), digits,
-                           ieee_load(b, element->size),
-                           steps->count > 0 ? ", which is not explained by " : "",
-                           h5press_format_steps(steps).text);
+    return h5press_differs(
+        comparison->verifier, "the values differ at [%s]: %.*g and %.*g%s%s", where.text, digits,
+        ieee_load(a, element->size), digits, ieee_load(b, element->size),
+        steps->count > 0 ? ", which is not explained by " : "", h5press_format_steps(steps).text);
 }
 
 /* Stops the walk at the first difference. */
