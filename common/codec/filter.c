@@ -29,10 +29,22 @@ bool h5press_check_rounding_order(const struct h5press_dataset *dataset,
                         id, *name ? name : "another plugin");
 }
 
+/* The bits of NC_FILL_FLOAT and NC_FILL_DOUBLE, which netCDF sets until it is given a fill. */
+#define NETCDF_DEFAULT_FILL_32 UINT64_C(0x7CF00000)
+#define NETCDF_DEFAULT_FILL_64 UINT64_C(0x479E000000000000)
+
+static bool shows_own_fill(const struct h5press_element *element)
+{
+    uint64_t netcdf_default =
+        element->size == sizeof(float) ? NETCDF_DEFAULT_FILL_32 : NETCDF_DEFAULT_FILL_64;
+    return element->has_fill &&
+           !(element->kind == H5PRESS_FLOAT && element->fill == netcdf_default);
+}
+
 void h5press_inherit_fill(struct h5press_element *element, const struct h5press_element *earlier)
 {
     bool same_type = element->kind == earlier->kind && element->size == earlier->size;
-    if (same_type && !element->has_fill && earlier->has_fill) {
+    if (same_type && !shows_own_fill(element) && earlier->has_fill) {
         element->has_fill = true;
         element->fill = earlier->fill;
     }

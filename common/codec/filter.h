@@ -111,7 +111,8 @@ bool h5press_check_rounding_order(const struct h5press_dataset *dataset,
 
 /*
  * For configure(): takes the fill from the stored values of the dataset that is being copied, if
- * the copy shows none. nccopy and NCO turn filling off, which hides _FillValue from a filter.
+ * the copy shows none. nccopy turns filling off, which hides _FillValue from a filter. NCO creates
+ * a variable with netCDF's default fill, and copies the attribute later.
  */
 void h5press_inherit_fill(struct h5press_element *element, const struct h5press_element *earlier);
 
