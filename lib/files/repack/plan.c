@@ -42,7 +42,7 @@ static bool plan_dataset(const struct planner *planner, size_t index, struct h5p
 
     const struct h5press_inventory *inventory = planner->inventory;
     SCOPED_DATASET dataset = {0};
-    if (!h5press_dataset_open(inventory->file, inventory->objects[index].path, &dataset, error) ||
+    if (!h5press_dataset_open_listed(inventory, index, planner->resources, &dataset, error) ||
         !h5press_check_decodable(&dataset, error))
         return false;
     struct h5press_dataset_plan *plan = &planner->plans[index];

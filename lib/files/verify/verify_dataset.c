@@ -138,12 +138,12 @@ static bool verify_contents(const struct h5press_verifier *verifier,
 bool h5press_verify_dataset(const struct h5press_verifier *verifier)
 {
     const struct h5press_pairing *pairing = &verifier->pairing;
-    const char *path_a = pairing->a->objects[verifier->object].path;
-    const char *path_b = pairing->b->objects[pairing->partner[verifier->object]].path;
+    size_t partner = pairing->partner[verifier->object];
     SCOPED_DATASET a = {0};
     SCOPED_DATASET b = {0};
-    if (!h5press_dataset_open(pairing->a->file, path_a, &a, verifier->error) ||
-        !h5press_dataset_open(pairing->b->file, path_b, &b, verifier->error))
+    if (!h5press_dataset_open_listed(pairing->a, verifier->object, verifier->resources, &a,
+                                     verifier->error) ||
+        !h5press_dataset_open_listed(pairing->b, partner, verifier->resources, &b, verifier->error))
         return false;
     verifier->verdict->datasets++;
     const char *difference = form_difference(verifier, &a, &b);

@@ -1,5 +1,5 @@
 /*
- * Values are compared block by block. Where rounding is claimed, a strip of the original is rounded
+ * Values are compared batch by batch. Where rounding is claimed, a strip of the original is rounded
  * as repack would round it. That settles nearly every value at once, and only the rest, such as
  * another program's ties, are searched for one by one.
  */
@@ -98,24 +98,24 @@ static size_t first_unexplained(const struct comparison *comparison, const uint8
     return count;
 }
 
-static bool report(const struct comparison *comparison, const struct h5press_block *block,
+static bool report(const struct comparison *comparison, const struct h5press_batch *batch,
                    size_t index)
 {
     const struct h5press_element *element = &comparison->a->element;
     hsize_t position[H5PRESS_RANK_LIMIT];
     size_t rest = index;
-    for (int axis = block->box.rank - 1; axis >= 0; axis--) {
-        position[axis] = block->box.start[axis] + rest % block->box.count[axis];
-        rest /= block->box.count[axis];
+    for (int axis = batch->box.rank - 1; axis >= 0; axis--) {
+        position[axis] = batch->box.start[axis] + rest % batch->box.count[axis];
+        rest /= batch->box.count[axis];
     }
-    struct h5press_extents_text where = h5press_format_extents(block->box.rank, position, ", ");
+    struct h5press_extents_text where = h5press_format_extents(batch->box.rank, position, ", ");
     if (element->kind != H5PRESS_FLOAT)
         return h5press_differs(comparison->verifier, "the values differ at [%s]", where.text);
 
     uint8_t a[sizeof(double)];
     uint8_t b[sizeof(double)];
-    h5press_elements_load(element, block->values, 0, index, 1, a);
-    h5press_elements_load(element, block->spare, 0, index, 1, b);
+    h5press_elements_load(element, batch->values, 0, index, 1, a);
+    h5press_elements_load(element, batch->spare, 0, index, 1, b);
     int digits = element->size == sizeof(float) ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
     const struct h5press_steps *steps = &comparison->claims->steps;
     return h5press_differs(
@@ -125,23 +125,23 @@ static bool report(const struct comparison *comparison, const struct h5press_blo
 }
 
 /* Stops the walk at the first difference. */
-static bool compare_block(void *context, const struct h5press_block *block,
+static bool compare_batch(void *context, const struct h5press_batch *batch,
                           struct h5press_error *error)
 {
     const struct comparison *comparison = context;
     const struct h5press_open_dataset *b = comparison->b;
-    size_t count = h5press_volume(block->box.rank, block->box.count);
-    memset(block->spare, 0, count * b->element_size);
-    bool ok = h5press_move_box(b, &block->box, block->spare, false, block->threads, error);
+    size_t count = h5press_volume(batch->box.rank, batch->box.count);
+    memset(batch->spare, 0, count * b->element_size);
+    bool ok = h5press_move_box(b, &batch->box, batch->spare, false, batch->threads, error);
     size_t index = count;
     if (ok && comparison->claims->steps.count > 0)
-        index = first_unexplained(comparison, block->values, block->spare, count);
+        index = first_unexplained(comparison, batch->values, batch->spare, count);
     else if (ok)
-        index = h5press_first_difference(comparison->tree, block->values, block->spare, count,
+        index = h5press_first_difference(comparison->tree, batch->values, batch->spare, count,
                                          &comparison->verifier->pairing);
     if (index < count)
-        comparison->findings->differ = report(comparison, block, index);
-    h5press_reclaim(b->type, count, block->spare);
+        comparison->findings->differ = report(comparison, batch, index);
+    h5press_reclaim(b->type, count, batch->spare);
     return ok && index == count;
 }
 
@@ -166,6 +166,6 @@ bool h5press_verify_values(const struct h5press_verifier *verifier,
     struct comparison comparison = {verifier, a, b, tree, claims, {0}, findings};
     if (claims->steps.count > 0)
         comparison.markers = h5press_find_markers(a, claims->steps.at[claims->steps.count - 1]);
-    struct h5press_walk walk = {a, &tiles, true, compare_block, &comparison};
+    struct h5press_walk walk = {a, &tiles, true, compare_batch, &comparison};
     return h5press_walk(&walk, verifier->resources, error) || findings->differ;
 }
