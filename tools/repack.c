@@ -164,13 +164,23 @@ static void report_json(const struct h5press_repack_request *request,
                              (json_int_t)reader->page_buffer_bytes, "rdcc_nbytes",
                              (json_int_t)reader->cache_bytes, "rdcc_nslots",
                              (json_int_t)reader->cache_slots, "c", c_settings(reader).text);
-    print_json(json_pack(
-        "{so so sb sb sI so so sb so so so}", "input", json_text(request->input), "output",
-        json_text(request->output), "dry_run", request->dry_run, "verified",
-        request->verify && !request->dry_run, "input_bytes", (json_int_t)result->input_bytes,
-        "output_bytes", json_size(result->output_bytes), "page_size",
-        json_size(result->space.page_size), "persist_free_space", result->space.persist, "reader",
-        settings, "datasets", datasets, "warnings", warnings));
+    bool is_verified = request->verify && !request->dry_run && !result->sources_differ;
+    print_json(json_pack("{so so sb sb sI so so sb so so so}", "input", json_text(request->input),
+                         "output", json_text(request->output), "dry_run", request->dry_run,
+                         "verified", is_verified, "input_bytes", (json_int_t)result->input_bytes,
+                         "output_bytes", json_size(result->output_bytes), "page_size",
+                         json_size(result->space.page_size), "persist_free_space",
+                         result->space.persist, "reader", settings, "datasets", datasets,
+                         "warnings", warnings));
+}
+
+static const char *verification(const struct h5press_repack_request *request,
+                                const struct h5press_repack_result *result)
+{
+    if (!request->verify)
+        return "not verified";
+    return result->sources_differ ? "checked except for the data in other files (see the warnings)"
+                                  : "verified";
 }
 
 static void report_text(const struct h5press_repack_request *request,
@@ -196,7 +206,7 @@ static void report_text(const struct h5press_repack_request *request,
     else
         say("%s: %s -> %s (%.2fx), %s", request->output, SIZE(result->input_bytes),
             SIZE(result->output_bytes), (double)result->input_bytes / (double)result->output_bytes,
-            request->verify ? "verified" : "not verified");
+            verification(request, result));
     say("%zu dataset(s): %zu compressed, %zu rounded. Readers need %s.", datasets, compressed,
         rounded, needs_plugin ? "the plugins (HDF5_PLUGIN_PATH, or h5press run)" : "no plugin");
     print_exact(result);
@@ -259,7 +269,7 @@ int command_repack(int argc, const char **argv)
     static struct h5press_temporaries temporaries;
     request.resources.temporaries = &temporaries;
     remove_on_termination(&temporaries);
-    h5press_accelerate(); /* for its guard on nbit as much as for speed */
+    h5press_accelerate(); /* if it fails, a dataset that needs its guard on nbit is refused */
     struct h5press_repack_result result = {0};
     struct h5press_error error;
     bool ok = h5press_repack(&request, &result, &error);

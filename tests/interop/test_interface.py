@@ -4,10 +4,22 @@ import re
 import shutil
 from pathlib import Path
 
-import numpy as np
+import h5py
 import pytest
 
-from support import BUILD, NO_PLUGINS, PREDICT, ROOT, SHUFFLE, field, python, report, run, store
+from support import (
+    BUILD,
+    NO_PLUGINS,
+    PREDICT,
+    QUANTIZE,
+    ROOT,
+    SHUFFLE,
+    field,
+    python,
+    report,
+    run,
+    store,
+)
 
 pytestmark = pytest.mark.debian
 
@@ -40,7 +52,9 @@ def interface():
         for name in python("import h5press; print(*h5press.__all__)").stdout.split()
     }
     store(field((400, 64)), SHUFFLE, PREDICT, chunks=(9, 64))
-    store(np.zeros(3), path="other.h5")
+    store(field((400, 64)), (QUANTIZE, 1), path="other.h5")
+    with h5py.File("other.h5", "r+") as file:
+        file["extra"] = 1
     calls = {
         "advise": "--shape 0x9 --append-axis 0 --sync-every 1 --compressed --cloud",
         "compare": "t.h5",

@@ -1,5 +1,8 @@
 #include "lib/files/model/names.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 void h5press_names_free(struct h5press_names *names)
 {
     for (size_t i = 0; i < names->count; i++)
@@ -18,4 +21,19 @@ bool h5press_names_add(struct h5press_names *names, const char *text, size_t len
         return h5press_fail(error, "out of memory for a name");
     names->count++;
     return true;
+}
+
+bool h5press_warn(struct h5press_names *warnings, struct h5press_error *error, const char *format,
+                  ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        return h5press_fail(error, "out of memory");
+    bool ok = h5press_names_add(warnings, text, SIZE_MAX, error);
+    free(text);
+    return ok;
 }

@@ -16,6 +16,5 @@ bool h5press_names_add(struct h5press_names *names, const char *text, size_t len
                        struct h5press_error *error);
 
 /* Adds a formatted warning. */
-#define h5press_warn(warnings, error, ...)                                                         \
-    (h5press_set_error(error, __VA_ARGS__),                                                        \
-     h5press_names_add(warnings, (error)->text, SIZE_MAX, error))
+bool h5press_warn(struct h5press_names *warnings, struct h5press_error *error, const char *format,
+                  ...) __attribute__((format(printf, 3, 4)));

@@ -20,7 +20,7 @@ struct h5press_dataset_plan {
     bool fletcher32;
     struct h5press_rounding rounding;
     bool filter_rounds; /* predict rounds, and so will round what is appended too */
-    bool rounds_again;  /* the input records a finer rounding */
+    bool rounds_again;  /* the input records a rounding whose error adds to this one */
     /* For reports. The texts are static, and are NULL where there is nothing to say. */
     const char *note;       /* why the codec or chunks given without a PATH are not applied */
     const char *kept_exact; /* why the rounding given without a PATH is not applied */

@@ -36,10 +36,9 @@ static bool warn_of_rounding(const struct h5press_choices *choices,
     struct h5press_names *warnings = &result->warnings;
     for (size_t i = 0; i < result->inventory.count; i++)
         if (result->plans[i].rounds_again &&
-            !h5press_warn(
-                warnings, error,
-                "%s was rounded before, more finely; that error adds to the one now recorded",
-                result->inventory.objects[i].path))
+            !h5press_warn(warnings, error,
+                          "%s was rounded before; the errors of the two roundings add up",
+                          result->inventory.objects[i].path))
             return false;
     const struct h5press_rule *rule = h5press_general_rounding(choices->rules, choices->rule_count);
     bool was_taken = false;
@@ -51,6 +50,17 @@ static bool warn_of_rounding(const struct h5press_choices *choices,
                         "%s %s has no data to round in this file; --dry-run gives the reason for "
                         "each dataset",
                         h5press_option_name(rule->option), rule->text);
+}
+
+static bool check_sources(const struct h5press_repack_request *request, const char *destination,
+                          struct h5press_repack_result *result, struct h5press_error *error)
+{
+    size_t earlier_warnings = result->warnings.count;
+    if (!h5press_check_dependencies(&result->inventory, request->input, destination,
+                                    &result->warnings, error))
+        return false;
+    result->sources_differ = result->warnings.count > earlier_warnings;
+    return true;
 }
 
 static bool write_output(const struct h5press_repack_request *request, const char *destination,
@@ -132,8 +142,7 @@ bool h5press_repack(const struct h5press_repack_request *request,
                                                                  resources.scratch_folder,
                                                                  request->force, request->dry_run},
                                    &result->warnings, error) ||
-        !h5press_check_dependencies(&result->inventory, request->input, destination,
-                                    &result->warnings, error) ||
+        !check_sources(request, destination, result, error) ||
         !choose_space(request, result, error))
         return false;
     struct stat input;

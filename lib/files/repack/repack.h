@@ -22,6 +22,7 @@ struct h5press_repack_result {
     uint64_t output_bytes;
     struct h5press_file_space space;
     struct h5press_reader_settings reader; /* if paged */
+    bool sources_differ; /* the output does not reach other files as the input does */
     struct h5press_names warnings;
 };
 
