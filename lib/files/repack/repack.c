@@ -85,6 +85,19 @@ static bool write_output(const struct h5press_repack_request *request, const cha
                                      lost);
 }
 
+static bool verify_against_plans(const struct h5press_repack_result *result,
+                                 const struct h5press_inventory *written,
+                                 struct h5press_resources *resources,
+                                 struct h5press_verdict *verdict, struct h5press_error *error)
+{
+    SCOPED struct h5press_rounding *roundings = calloc(result->inventory.count, sizeof *roundings);
+    if (!roundings)
+        return h5press_fail(error, "out of memory");
+    for (size_t i = 0; i < result->inventory.count; i++)
+        roundings[i] = result->plans[i].rounding;
+    return h5press_verify(&result->inventory, written, roundings, resources, verdict, error);
+}
+
 static bool check_output(const struct h5press_repack_request *request, const char *path,
                          struct h5press_resources *resources, struct h5press_repack_result *result,
                          struct h5press_error *error)
@@ -97,8 +110,7 @@ static bool check_output(const struct h5press_repack_request *request, const cha
     if (result->space.page_size)
         result->reader = h5press_reader_settings(&written, result->plans);
     SCOPED_VERDICT verdict = {0};
-    if (request->verify &&
-        !h5press_verify(&result->inventory, &written, result->plans, resources, &verdict, error))
+    if (request->verify && !verify_against_plans(result, &written, resources, &verdict, error))
         return h5press_fail(error, "cannot verify the output: %s", error->text);
     return verdict.count == 0 ||
            h5press_fail(error, "the output failed verification: %s: %s",

@@ -62,8 +62,8 @@ struct h5press_claims h5press_find_claims(const struct h5press_verifier *verifie
         return claims;
     struct h5press_record record_a = h5press_record_read(a->id);
     struct h5press_record record_b = h5press_record_read(b->id);
-    if (verifier->plans)
-        return planned_claims(verifier->plans[verifier->object].rounding, &record_a, &record_b);
+    if (verifier->roundings)
+        return planned_claims(verifier->roundings[verifier->object], &record_a, &record_b);
     if (record_a.is_unreadable || record_b.is_unreadable)
         return claims;
 

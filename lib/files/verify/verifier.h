@@ -4,13 +4,14 @@
  */
 #pragma once
 
+#include "common/codec/rounding.h"
 #include "lib/files/model/values.h"
-#include "lib/files/repack/plan.h"
+#include "lib/files/model/walk.h"
 #include "lib/files/verify/verdict.h"
 
 struct h5press_verifier {
     struct h5press_pairing pairing;
-    const struct h5press_dataset_plan *plans; /* if the second file was just made by them */
+    const struct h5press_rounding *roundings; /* if the second file was just made with them */
     bool exact;
     struct h5press_resources *resources;
     struct h5press_verdict *verdict;

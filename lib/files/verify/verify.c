@@ -1,6 +1,6 @@
 #include "lib/files/verify/verify.h"
 
-#include "lib/files/repack/output.h"
+#include "lib/files/model/user_block.h"
 #include "lib/files/verify/types.h"
 #include "lib/files/verify/verify_attributes.h"
 #include "lib/files/verify/verify_dataset.h"
@@ -66,7 +66,7 @@ static bool verify_inventories(struct h5press_verifier verifier)
         partner[i] = H5PRESS_NO_OBJECT;
     taken[0] = true; /* the roots are partners */
     verifier.pairing.partner = partner;
-    if (!verifier.plans && verifier.resources->progress)
+    if (!verifier.roundings && verifier.resources->progress)
         verifier.resources->total_bytes = total_bytes(a);
     h5press_begin_phase(verifier.resources, "verifying");
 
@@ -84,11 +84,11 @@ static bool verify_inventories(struct h5press_verifier verifier)
 }
 
 bool h5press_verify(const struct h5press_inventory *a, const struct h5press_inventory *b,
-                    const struct h5press_dataset_plan *plans, struct h5press_resources *resources,
+                    const struct h5press_rounding *roundings, struct h5press_resources *resources,
                     struct h5press_verdict *verdict, struct h5press_error *error)
 {
     return verify_inventories((struct h5press_verifier){.pairing = {a, b, NULL},
-                                                        .plans = plans,
+                                                        .roundings = roundings,
                                                         .resources = resources,
                                                         .verdict = verdict,
                                                         .error = error});

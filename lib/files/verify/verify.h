@@ -5,15 +5,18 @@
  */
 #pragma once
 
-#include "lib/files/repack/plan.h"
+#include "common/codec/rounding.h"
+#include "lib/files/model/inventory.h"
+#include "lib/files/model/walk.h"
 #include "lib/files/verify/verdict.h"
 
 /*
- * Checks the copy `b` that was just made of `a`. Values may differ by what the plans round, and by
- * nothing else. The files that they take data from are not looked at.
+ * Checks the copy `b` that was just made of `a`. Values may differ by `roundings`, which has one
+ * entry for each object of `a`, and by nothing else. The files that they take data from are not
+ * looked at.
  */
 bool h5press_verify(const struct h5press_inventory *a, const struct h5press_inventory *b,
-                    const struct h5press_dataset_plan *plans, struct h5press_resources *resources,
+                    const struct h5press_rounding *roundings, struct h5press_resources *resources,
                     struct h5press_verdict *verdict, struct h5press_error *error);
 
 /*
