@@ -159,6 +159,12 @@ def test_one_value_anywhere_can_give_the_sixteenth_step(greatest, digits):
     assert plans("--digits", "0")["d"]["digits"] == digits
 
 
+def test_a_fill_of_zero_is_no_part_of_the_range():
+    with h5py.File("in.h5", "w") as file:
+        file.create_dataset("d", (200, 100), "f4", fillvalue=0)[:100] = 35 + VALUES / 100
+    assert_only_rounded([], {"d": "16 steps"})
+
+
 @pytest.mark.parametrize("path", corpus("files/lfric*"))
 def test_real_rain(path):
     assert plans("--digits", "2", source=path)["conv_rain"]["suggested_precision"] > 3
@@ -167,10 +173,12 @@ def test_real_rain(path):
 
 def test_the_summary_groups_datasets_by_reason():
     with h5py.File("in.h5", "w") as file:
-        file["d"], file["lat"], file["lon"] = VALUES, VALUES, VALUES
+        file.update(dict.fromkeys(["d", "lat", "lon", "time"], VALUES))
+        file["time"].attrs["units"] = "days since 2000-01-01"
         file.update({f"n{i}": i for i in range(10)})
     said = run("h5press", "repack", "--digits", "1", "in.h5", "out.h5").stdout
     assert "because it is named as a place or a time:\n  /lat\n  /lon\n" in said
+    assert "because it is a coordinate:\n  /time\n" in said
     assert said.count("not float32 or float64") == 1
     assert "/n7\n  and 2 more" in said
     assert "Kept exact" not in run("h5press", "repack", "in.h5", "lossless.h5").stdout

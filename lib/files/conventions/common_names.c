@@ -53,7 +53,12 @@ static bool names_place_or_time(const char *name)
     return false;
 }
 
-void h5press_visit_common_names(const struct h5press_visit *visit)
+void h5press_protect_common_names(const struct h5press_inventory *inventory,
+                                  struct h5press_protection *protections)
 {
-    h5press_protect_members(visit, names_place_or_time, "it is named as a place or a time");
+    for (size_t i = 0; i < inventory->count; i++) {
+        struct h5press_visit visit = {inventory, protections, i, &inventory->objects[i],
+                                      H5I_INVALID_HID};
+        h5press_protect_members(&visit, names_place_or_time, "it is named as a place or a time");
+    }
 }

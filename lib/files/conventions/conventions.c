@@ -11,9 +11,10 @@ static const struct {
     void (*visit)(const struct h5press_visit *visit);
     enum h5press_protection_level highest;
 } conventions[] = {
-    {h5press_visit_pytables, PROTECTION_REQUIRED},    {h5press_visit_cf, PROTECTION_ADVISED},
-    {h5press_visit_nexus, PROTECTION_ADVISED},        {h5press_visit_hdf_eos, PROTECTION_ADVISED},
-    {h5press_visit_common_names, PROTECTION_ADVISED},
+    {h5press_visit_pytables, PROTECTION_REQUIRED},
+    {h5press_visit_cf, PROTECTION_ADVISED},
+    {h5press_visit_nexus, PROTECTION_ADVISED},
+    {h5press_visit_hdf_eos, PROTECTION_ADVISED},
 };
 
 struct h5press_protection *h5press_find_protections(const struct h5press_inventory *inventory,
@@ -35,7 +36,10 @@ struct h5press_protection *h5press_find_protections(const struct h5press_invento
             if (conventions[j].highest >= least)
                 conventions[j].visit(&visit);
     }
-    if (least <= PROTECTION_ADVISED)
-        h5press_protect_virtual_sources(inventory, protections);
+    if (least == PROTECTION_REQUIRED)
+        return protections;
+    /* A name is the weakest evidence, so it comes after all that the file declares. */
+    h5press_protect_common_names(inventory, protections);
+    h5press_protect_virtual_sources(inventory, protections);
     return protections;
 }

@@ -18,9 +18,12 @@ void h5press_visit_cf(const struct h5press_visit *visit);
 void h5press_visit_nexus(const struct h5press_visit *visit);
 void h5press_visit_hdf_eos(const struct h5press_visit *visit);
 void h5press_visit_pytables(const struct h5press_visit *visit);
-void h5press_visit_common_names(const struct h5press_visit *visit);
 
-/* After all visits: protects the datasets of this file that protected virtual datasets show. */
+/* After all visits: protects the datasets that are named as places or times. */
+void h5press_protect_common_names(const struct h5press_inventory *inventory,
+                                  struct h5press_protection *protections);
+
+/* Last of all: protects the datasets of this file that protected virtual datasets show. */
 void h5press_protect_virtual_sources(const struct h5press_inventory *inventory,
                                      struct h5press_protection *protections);
 

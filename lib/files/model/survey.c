@@ -16,17 +16,26 @@ enum { PROBES = 3, STRIP = 1024 };
 struct surveyor {
     const struct h5press_survey *survey;
     struct h5press_range *range;
+    double fill; /* NaN, which equals nothing, if none was chosen */
     bool is_done;
 };
 
-static bool is_data(const struct h5press_survey *survey, double value)
+/* HDF5's default fill is 0, which is far more often a value. */
+static double chosen_fill(const struct h5press_open_dataset *dataset)
 {
-    const struct h5press_element *element = &survey->dataset->element;
-    if (!isfinite(value) || value == NETCDF_UNWRITTEN)
+    const struct h5press_element *element = &dataset->element;
+    if (element->has_fill)
+        return ieee_value(element->fill, element->size);
+    H5D_fill_value_t defined = H5D_FILL_VALUE_DEFAULT;
+    H5Pfill_value_defined(dataset->dcpl, &defined);
+    return defined == H5D_FILL_VALUE_USER_DEFINED ? 0 : NAN;
+}
+
+static bool is_data(const struct surveyor *surveyor, double value)
+{
+    if (!isfinite(value) || value == surveyor->fill || value == NETCDF_UNWRITTEN)
         return false;
-    if (element->has_fill && value == ieee_value(element->fill, element->size))
-        return false;
-    return !h5press_is_missing(survey->markers, value);
+    return !h5press_is_missing(surveyor->survey->markers, value);
 }
 
 static void take_in(struct surveyor *surveyor, const uint8_t *values, size_t count)
@@ -41,7 +50,7 @@ static void take_in(struct surveyor *surveyor, const uint8_t *values, size_t cou
         for (size_t i = 0; i < length; i++) {
             double value = ieee_load(strip + i * element->size, element->size);
             bool is_outside = value < range->least || value > range->greatest;
-            if (is_outside && is_data(survey, value))
+            if (is_outside && is_data(surveyor, value))
                 *range =
                     (struct h5press_range){fmin(range->least, value), fmax(range->greatest, value)};
         }
@@ -76,7 +85,7 @@ bool h5press_survey(const struct h5press_survey *survey, const struct h5press_re
                     struct h5press_range *range, struct h5press_error *error)
 {
     const struct h5press_open_dataset *dataset = survey->dataset;
-    struct surveyor surveyor = {survey, range, false};
+    struct surveyor surveyor = {survey, range, chosen_fill(dataset), false};
     *range = (struct h5press_range){INFINITY, -INFINITY};
     SCOPED_TILES tiles = {.whole = &dataset->whole, .shape = dataset->chunk};
     if (!h5press_mark_written(dataset, &tiles, error))
