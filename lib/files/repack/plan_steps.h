@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/files/conventions/protection.h"
-#include "lib/files/repack/plan.h"
+#include "lib/files/repack/dataset_plan.h"
 
 /* A chunk index starts at about this size, so nothing smaller gains from chunks or rounding. */
 #define H5PRESS_TINY (2 * KIB)

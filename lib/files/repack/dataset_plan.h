@@ -1,0 +1,47 @@
+/* The choices that planning starts from, and the plan that it makes for one dataset. */
+#pragma once
+
+#include "lib/files/model/walk.h"
+#include "lib/files/repack/rules.h"
+
+struct h5press_choices {
+    struct h5press_rule *rules;
+    size_t rule_count;
+    bool access_given;
+    int access;
+    bool cloud;
+    const char *destination; /* for its file system's block size */
+};
+
+struct h5press_dataset_plan {
+    bool chunked;
+    hsize_t chunk[H5PRESS_RANK_LIMIT]; /* if not chunked, the tile to copy by */
+    struct h5press_codec codec;
+    bool fletcher32;
+    struct h5press_rounding rounding;
+    bool filter_rounds; /* predict rounds, and so will round what is appended too */
+    bool rounds_again;  /* the input records a rounding whose error adds to this one */
+    /* For reports. The texts are static, and are NULL where there is nothing to say. */
+    const char *note;       /* why the codec or chunks given without a PATH are not applied */
+    const char *kept_exact; /* why the rounding given without a PATH is not applied */
+    struct h5press_rounding suggestion; /* one that would suit, if that rounding is too coarse */
+    bool took_general_rounding;
+    bool took_general_lengths;
+    struct h5press_box whole;
+    uint64_t bytes;
+    uint64_t chunk_bytes;
+};
+
+static inline bool h5press_plan_compresses(const struct h5press_dataset_plan *plan)
+{
+    return plan->codec.kind != CODEC_NONE;
+}
+
+static inline bool h5press_plan_rounds(const struct h5press_dataset_plan *plan)
+{
+    return plan->rounding.kind != H5PRESS_ROUND_NONE;
+}
+
+/* Sets the planned chunks and filters. */
+bool h5press_apply_plan(const struct h5press_dataset_plan *plan, hid_t dcpl,
+                        struct h5press_error *error);
