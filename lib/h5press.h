@@ -30,6 +30,12 @@ extern "C" {
 #define H5PRESS_LOSSLESS 0
 #define H5PRESS_DIGITS 1
 #define H5PRESS_BITS 2
+/* An absolute bound. The precision is the bits of a float32. */
+#define H5PRESS_ERROR 3
+
+/* The levels of predict. */
+#define H5PRESS_LEVEL_FAST 1
+#define H5PRESS_LEVEL_SMALL 2
 
 /* Such as "1.0.0". */
 H5PRESS_API const char *h5press_version(void);
@@ -51,6 +57,10 @@ H5PRESS_API herr_t h5press_set_bitround(hid_t dcpl, int bits);   /* mantissa bit
 H5PRESS_API herr_t h5press_set_passthrough(hid_t dcpl);
 /* `precision` is decimal places or mantissa bits, and is ignored for H5PRESS_LOSSLESS. */
 H5PRESS_API herr_t h5press_set_predict(hid_t dcpl, int mode, int precision);
+/* The same at a level; the one above is H5PRESS_LEVEL_FAST. */
+H5PRESS_API herr_t h5press_set_predict_level(hid_t dcpl, int mode, int precision, int level);
+/* No float changes by more than `error`, which must be finite and above zero. */
+H5PRESS_API herr_t h5press_set_predict_error(hid_t dcpl, double error, int level);
 
 /*
  * Replaces the code behind HDF5's built-in gzip, shuffle and fletcher32 with faster code, and

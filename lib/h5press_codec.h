@@ -52,6 +52,7 @@ typedef struct h5press_array {
 #define H5PRESS_LOSSLESS 0
 #define H5PRESS_DIGITS 1
 #define H5PRESS_BITS 2
+#define H5PRESS_ERROR 3
 
 /* A zeroed struct is lossless predict at level 1. */
 typedef struct h5press_settings {
@@ -60,6 +61,7 @@ typedef struct h5press_settings {
     int shuffle;       /* the dataset has HDF5's shuffle ahead of the codec's filter */
     int mode;          /* floats are rounded first, whatever the codec */
     int precision;     /* decimal places, or mantissa bits */
+    double error;      /* for H5PRESS_ERROR: no float changes by more */
     size_t reserved[8];
 } h5press_settings;
 

@@ -10,45 +10,70 @@ _Static_assert(H5PRESS_FILTER_ZSTD == H5PRESS_ID_ZSTD &&
                    H5PRESS_FILTER_QUANTIZE == H5PRESS_ID_QUANTIZE &&
                    H5PRESS_FILTER_PASSTHROUGH == H5PRESS_ID_PASSTHROUGH &&
                    H5PRESS_FILTER_PREDICT == H5PRESS_ID_PREDICT &&
-                   H5PRESS_DIGITS == H5PRESS_ROUND_DIGITS && H5PRESS_BITS == H5PRESS_ROUND_BITS,
+                   H5PRESS_DIGITS == H5PRESS_ROUND_DIGITS && H5PRESS_BITS == H5PRESS_ROUND_BITS &&
+                   H5PRESS_ERROR == H5PRESS_ROUND_ERROR,
                "h5press.h and common/ must agree");
 
-static herr_t set(const void *caller, hid_t dcpl, int id, size_t count, int first, int second)
+static herr_t set(const void *caller, hid_t dcpl, int id, struct h5press_values values)
 {
     struct h5press_error error;
     const struct h5press_host *host = h5press_api_host(caller, &error);
-    const unsigned values[] = {(unsigned)first, (unsigned)second};
-    bool ok = host && (host->H5Pset_filter(dcpl, id, H5Z_FLAG_MANDATORY, count, values) >= 0 ||
-                       h5press_fail_hdf5(host, &error, "cannot set the filter"));
+    bool ok =
+        host && (host->H5Pset_filter(dcpl, id, H5Z_FLAG_MANDATORY, values.count, values.at) >= 0 ||
+                 h5press_fail_hdf5(host, &error, "cannot set the filter"));
     return h5press_api_result(ok, &error);
+}
+
+static struct h5press_values one_value(int value)
+{
+    return (struct h5press_values){1, {(unsigned)value}};
+}
+
+static struct h5press_values predict_values(int mode, int precision, int level)
+{
+    return (struct h5press_values){3, {(unsigned)mode, (unsigned)precision, (unsigned)level}};
 }
 
 herr_t h5press_set_deflate(hid_t dcpl, int level)
 {
-    return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_DEFLATE, 1, level, 0);
+    return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_DEFLATE, one_value(level));
 }
 
 herr_t h5press_set_zstd(hid_t dcpl, int level)
 {
-    return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_ZSTD, 1, level, 0);
+    return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_ZSTD, one_value(level));
 }
 
 herr_t h5press_set_quantize(hid_t dcpl, int digits)
 {
-    return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_QUANTIZE, 1, digits, 0);
+    return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_QUANTIZE, one_value(digits));
 }
 
 herr_t h5press_set_bitround(hid_t dcpl, int bits)
 {
-    return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_BITROUND, 1, bits, 0);
+    return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_BITROUND, one_value(bits));
 }
 
 herr_t h5press_set_passthrough(hid_t dcpl)
 {
-    return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_PASSTHROUGH, 0, 0, 0);
+    return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_PASSTHROUGH, (struct h5press_values){0});
 }
 
 herr_t h5press_set_predict(hid_t dcpl, int mode, int precision)
 {
-    return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_PREDICT, 2, mode, precision);
+    return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_PREDICT,
+               predict_values(mode, precision, H5PRESS_LEVEL_FAST));
+}
+
+herr_t h5press_set_predict_level(hid_t dcpl, int mode, int precision, int level)
+{
+    return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_PREDICT,
+               predict_values(mode, precision, level));
+}
+
+herr_t h5press_set_predict_error(hid_t dcpl, double error, int level)
+{
+    int precision = h5press_rounding_within(error).precision;
+    return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_PREDICT,
+               predict_values(H5PRESS_ERROR, precision, level));
 }

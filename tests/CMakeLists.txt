@@ -35,7 +35,7 @@ target_sources(fuzz_syntax PRIVATE ../lib/files/repack/syntax.c)
 add_executable(exhaustive_rounding unit/exhaustive_rounding.c)
 target_link_libraries(exhaustive_rounding PRIVATE test_support)
 
-foreach(name compressors kernels predict)
+foreach(name compressors error_bound kernels predict)
   unit_test(${name} codec)
 endforeach()
 unit_test(predict_ratios codec)

@@ -1,8 +1,11 @@
 #include "common/codec/rounding.h"
 
 #include "common/codec/fpenv.h"
+#include "common/codec/grid_kernel.h"
 #include "common/codec/rounding_kernel.h"
 #include "common/ieee.h"
+
+#include <float.h>
 
 enum { MAX_DIGITS = 300, MAX_BITS = 64 };
 
@@ -16,7 +19,60 @@ bool h5press_rounding_check(struct h5press_rounding rounding, struct h5press_err
     if (rounding.kind == H5PRESS_ROUND_BITS && (precision < 0 || precision > MAX_BITS))
         return h5press_fail(error, "%d mantissa bits is out of range; use 0 to %d", precision,
                             MAX_BITS);
+    if (rounding.kind == H5PRESS_ROUND_ERROR &&
+        (precision <= 0 || !ieee_is_finite((uint64_t)precision, sizeof(float))))
+        return h5press_fail(error,
+                            "the error bound is %g as a float32; it must be finite and above zero",
+                            h5press_error_bound(rounding));
     return true;
+}
+
+struct h5press_rounding h5press_rounding_within(double bound)
+{
+    h5press_fpenv saved = h5press_fpenv_enter();
+    uint64_t bits = ieee_bits(bound, sizeof(float));
+    if (bound > 0 && ieee_value(bits, sizeof(float)) > bound)
+        bits--;
+    h5press_fpenv_leave(saved);
+    return (struct h5press_rounding){H5PRESS_ROUND_ERROR, (int)(uint32_t)bits};
+}
+
+double h5press_error_bound(struct h5press_rounding rounding)
+{
+    return ieee_value((uint32_t)rounding.precision, sizeof(float));
+}
+
+/* Cuts a positive number down to that many significant bits. */
+static double leading_bits(double value, unsigned count)
+{
+    unsigned dropped = ieee_mantissa_bits(sizeof value) + 1 - count;
+    return ieee_value(ieee_bits(value, sizeof value) >> dropped << dropped, sizeof value);
+}
+
+double h5press_error_step(struct h5press_rounding rounding, size_t size)
+{
+    double step = leading_bits(2 * h5press_error_bound(rounding), H5PRESS_STEP_BITS);
+    return size == sizeof(float) && step > FLT_MAX ? leading_bits(FLT_MAX, 1) : step;
+}
+
+struct h5press_rounding h5press_with_binary_step(struct h5press_rounding rounding)
+{
+    if (rounding.kind != H5PRESS_ROUND_ERROR)
+        return rounding;
+    return h5press_rounding_within(leading_bits(h5press_error_bound(rounding), 1));
+}
+
+/*
+ * A value of n steps is rounded only while n is below a limit. With a binary step all is exact, and
+ * larger floats are on the grid already. With any other, n * step is itself rounded; below a
+ * quarter of that limit it still divides back to n, so rounding twice equals rounding once.
+ */
+static struct grid_plan plan_grid(struct h5press_rounding rounding, size_t size, uint64_t fill)
+{
+    double step = h5press_error_step(rounding, size);
+    unsigned log2_limit = ieee_mantissa_bits(size) - (leading_bits(step, 1) == step ? 0 : 2);
+    return (struct grid_plan){size, step, h5press_error_bound(rounding),
+                              (double)(UINT64_C(1) << log2_limit), fill};
 }
 
 int h5press_log2_scale(int digits)
@@ -29,10 +85,15 @@ void h5press_round_native(struct h5press_rounding rounding, const struct h5press
                           uint8_t *out, const uint8_t *in, size_t count)
 {
     size_t size = element->size;
-    int dropped = (int)ieee_mantissa_bits(size) - rounding.precision;
     bool has_fill = element->has_fill && ieee_magnitude(element->fill, size) != 0;
     struct rounding_plan plan = {.size = size,
                                  .fill = has_fill ? element->fill : ieee_infinity(size)};
+    if (rounding.kind == H5PRESS_ROUND_ERROR) {
+        struct grid_plan grid = plan_grid(rounding, size, plan.fill);
+        KERNEL(h5press_round_to_grid)(&grid, out, in, count);
+        return;
+    }
+    int dropped = (int)ieee_mantissa_bits(size) - rounding.precision;
     if (rounding.kind == H5PRESS_ROUND_DIGITS) {
         plan.by_digits = true;
         plan.log2_scale = h5press_log2_scale(rounding.precision);

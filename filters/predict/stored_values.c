@@ -20,20 +20,24 @@ enum {
 enum { CLOSING_VALUES = 1 };
 _Static_assert(SHAPE + MAX_AXES + CLOSING_VALUES <= H5PRESS_MAX_VALUES, "the shape must fit");
 
+static const char *const precision_of_mode[] = {
+    [H5PRESS_ROUND_DIGITS] = "the number of digits",
+    [H5PRESS_ROUND_BITS] = "the number of mantissa bits",
+    [H5PRESS_ROUND_ERROR] = "the error bound, as the bits of a float32,",
+};
+
 static bool read_rounding(const unsigned *values, size_t count, struct h5press_rounding *rounding,
                           struct h5press_error *error)
 {
     unsigned mode = count > MODE ? values[MODE] : H5PRESS_ROUND_NONE;
-    if (mode > H5PRESS_ROUND_BITS)
+    if (mode >= COUNT_OF(precision_of_mode))
         return h5press_fail(error,
-                            "mode %d is unknown; use 0 (lossless), 1 (decimal places) or 2 "
-                            "(mantissa bits)",
+                            "mode %d is unknown; use 0 (lossless), 1 (decimal places), 2 "
+                            "(mantissa bits) or 3 (absolute error)",
                             (int)mode);
     if (mode != H5PRESS_ROUND_NONE && count <= PRECISION)
-        return h5press_fail(error,
-                            "the precision is missing; mode %u needs the number of %s as "
-                            "the second value",
-                            mode, mode == H5PRESS_ROUND_DIGITS ? "digits" : "mantissa bits");
+        return h5press_fail(error, "the precision is missing; mode %u needs %s as the second value",
+                            mode, precision_of_mode[mode]);
     *rounding = (struct h5press_rounding){(enum h5press_rounding_kind)mode,
                                           mode ? (int)values[PRECISION] : 0};
     return h5press_rounding_check(*rounding, error);

@@ -8,7 +8,8 @@ _Static_assert((int)H5PRESS_TYPE_BYTES == H5PRESS_OPAQUE &&
                    (int)H5PRESS_TYPE_SIGNED == H5PRESS_SIGNED &&
                    (int)H5PRESS_TYPE_FLOAT == H5PRESS_FLOAT &&
                    H5PRESS_MAX_RANK == H5PRESS_RANK_LIMIT &&
-                   H5PRESS_DIGITS == H5PRESS_ROUND_DIGITS && H5PRESS_BITS == H5PRESS_ROUND_BITS,
+                   H5PRESS_DIGITS == H5PRESS_ROUND_DIGITS && H5PRESS_BITS == H5PRESS_ROUND_BITS &&
+                   H5PRESS_ERROR == H5PRESS_ROUND_ERROR,
                "h5press_codec.h and common/ must agree");
 
 static const char default_codec[] = "predict";
@@ -117,10 +118,14 @@ static bool choose_compression(const h5press_settings *settings,
 static bool choose_rounding(const h5press_settings *settings, struct h5press_rounding *rounding,
                             struct h5press_error *error)
 {
-    if ((unsigned)settings->mode > H5PRESS_BITS)
+    if ((unsigned)settings->mode > H5PRESS_ERROR)
         return h5press_fail(error, "mode %d is unknown", settings->mode);
     *rounding =
         (struct h5press_rounding){(enum h5press_rounding_kind)settings->mode, settings->precision};
+    if (settings->mode == H5PRESS_ERROR)
+        *rounding = h5press_rounding_within(settings->error);
+    else if (settings->error != 0)
+        return h5press_fail(error, "an error bound needs mode H5PRESS_ERROR");
     return h5press_rounding_check(*rounding, error);
 }
 
@@ -144,7 +149,7 @@ static bool configure(const h5press_array *array, const h5press_settings *settin
     result->element = dataset.element;
     result->chunk_bytes = dataset.chunk_bytes;
     if (!compression->recipe->can_round)
-        result->rounding = rounding;
+        result->rounding = h5press_with_binary_step(rounding);
     return !compression->filter->configure ||
            compression->filter->configure(&dataset, &result->values, error);
 }

@@ -3,6 +3,7 @@
 #include "lib/files/model/attributes.h"
 #include "lib/files/model/markers.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -12,14 +13,15 @@ enum { PRECISION_LIMIT = 1000 };
 static const struct kind {
     enum h5press_rounding_kind kind;
     const char *word;
-    const char *netcdf_attribute;
-    const char *cf_attribute; /* or NULL */
+    const char *netcdf_attribute; /* or NULL */
+    const char *cf_attribute;     /* or NULL */
     bool (*netcdf_is_harmless)(const struct h5press_open_dataset *dataset, int precision);
 } kinds[] = {
     {H5PRESS_ROUND_DIGITS, "digits", "least_significant_digit", NULL,
      h5press_netcdf_digits_are_harmless},
     {H5PRESS_ROUND_BITS, "bits", "_QuantizeBitRoundNumberOfSignificantBits", "quantization_nsb",
      h5press_netcdf_bits_are_harmless},
+    {H5PRESS_ROUND_ERROR, "error", NULL, NULL, NULL},
 };
 
 static const struct kind *kind_of(struct h5press_rounding step)
@@ -43,10 +45,21 @@ bool h5press_steps_contain(const struct h5press_steps *steps, struct h5press_rou
     return false;
 }
 
+/* Whether every value on the grid of `earlier` is on that of `later`. */
+static bool covers(struct h5press_rounding earlier, struct h5press_rounding later)
+{
+    if (earlier.kind != later.kind)
+        return false;
+    if (later.kind != H5PRESS_ROUND_ERROR)
+        return earlier.precision <= later.precision;
+    return fmod(h5press_error_step(earlier, sizeof(double)),
+                h5press_error_step(later, sizeof(double))) == 0;
+}
+
 bool h5press_steps_cover(const struct h5press_steps *steps, struct h5press_rounding step)
 {
     for (size_t i = 0; i < steps->count; i++)
-        if (steps->at[i].kind == step.kind && steps->at[i].precision <= step.precision)
+        if (covers(steps->at[i], step))
             return true;
     return false;
 }
@@ -61,13 +74,31 @@ bool h5press_steps_add(struct h5press_steps *steps, struct h5press_rounding step
     return true;
 }
 
+struct h5press_precision_text h5press_format_precision(struct h5press_rounding step)
+{
+    struct h5press_precision_text result;
+    snprintf(result.text, sizeof result.text, "%d", step.precision);
+    if (step.kind != H5PRESS_ROUND_ERROR)
+        return result;
+    /* A short text that gives this bound again. It is cut down to a float32 when it is read, so it
+     * is sought between the bound and the next float32. */
+    double bound = h5press_error_bound(step);
+    double middle = bound * (1 + FLT_EPSILON / 4);
+    for (int digits = FLT_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(result.text, sizeof result.text, "%.*g", digits, middle);
+        if (same_step(h5press_rounding_within(strtod(result.text, NULL)), step))
+            break;
+    }
+    return result;
+}
+
 struct h5press_steps_text h5press_format_steps(const struct h5press_steps *steps)
 {
     struct h5press_steps_text result = {""};
     for (size_t i = 0; i < steps->count; i++) {
         size_t used = strlen(result.text);
-        snprintf(result.text + used, sizeof result.text - used, "%s%s=%d", i > 0 ? " " : "",
-                 kind_of(steps->at[i])->word, steps->at[i].precision);
+        snprintf(result.text + used, sizeof result.text - used, "%s%s=%s", i > 0 ? " " : "",
+                 kind_of(steps->at[i])->word, h5press_format_precision(steps->at[i]).text);
     }
     return result;
 }
@@ -75,9 +106,13 @@ struct h5press_steps_text h5press_format_steps(const struct h5press_steps *steps
 /* Returns false if the number is no precision of that kind. */
 static bool add_number(struct h5press_steps *steps, const struct kind *kind, double precision)
 {
-    if (!(fabs(precision) < PRECISION_LIMIT) || precision != trunc(precision))
+    struct h5press_rounding step;
+    if (kind->kind == H5PRESS_ROUND_ERROR)
+        step = h5press_rounding_within(precision);
+    else if (fabs(precision) < PRECISION_LIMIT && precision == trunc(precision))
+        step = (struct h5press_rounding){kind->kind, (int)precision};
+    else
         return false;
-    struct h5press_rounding step = {kind->kind, (int)precision};
     struct h5press_error ignored;
     return h5press_rounding_check(step, &ignored) && h5press_steps_add(steps, step);
 }
@@ -166,14 +201,15 @@ bool h5press_record_write(const struct h5press_open_dataset *source, hid_t copy,
             coarsest = steps->at[i];
     }
     const struct kind *kind = kind_of(coarsest);
-    return !kind->netcdf_is_harmless(source, coarsest.precision) ||
-           write_int(copy, kind->netcdf_attribute, coarsest.precision, error);
+    if (!kind->netcdf_attribute || !kind->netcdf_is_harmless(source, coarsest.precision))
+        return true;
+    return write_int(copy, kind->netcdf_attribute, coarsest.precision, error);
 }
 
 bool h5press_record_writes(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (strcmp(name, kinds[i].netcdf_attribute) == 0)
+        if (kinds[i].netcdf_attribute && strcmp(name, kinds[i].netcdf_attribute) == 0)
             return true;
     return strcmp(name, H5PRESS_RECORD_ATTRIBUTE) == 0;
 }

@@ -52,6 +52,12 @@ bool h5press_steps_cover(const struct h5press_steps *steps, struct h5press_round
 /* Adds a step, unless it is there already. Returns false if there is no room. */
 bool h5press_steps_add(struct h5press_steps *steps, struct h5press_rounding step);
 
+/* Such as "3", or for an error bound "0.01". */
+struct h5press_precision_text {
+    char text[H5PRESS_MAX_STEP_TEXT];
+};
+struct h5press_precision_text h5press_format_precision(struct h5press_rounding step);
+
 /* As the record spells them. */
 struct h5press_steps_text {
     char text[H5PRESS_MAX_STEPS * H5PRESS_MAX_STEP_TEXT];

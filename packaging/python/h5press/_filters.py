@@ -1,13 +1,17 @@
 """Filter settings as keyword arguments for h5py's create_dataset."""
 
+import math
 from collections.abc import Iterator, Mapping
+from numbers import Real
 from typing import Any, ClassVar, Literal
 
 import h5py
+import numpy as np
 
 from ._native import integer
 
 _MIN_ZSTD_LEVEL = -131072
+_MODE_LOSSLESS, _MODE_DIGITS, _MODE_BITS, _MODE_ERROR = range(4)
 _BUILT_IN = ("shuffle", "fletcher32")
 
 
@@ -86,20 +90,46 @@ class Passthrough(Filter):
         super().__init__()
 
 
+def _error_bits(error: float) -> int:
+    """The bits of the largest float32 that is not above the bound."""
+    if isinstance(error, bool) or not isinstance(error, Real):
+        raise TypeError(f"error must be a number, not {error!r}")
+    limits = np.finfo(np.float32)
+    if not float(limits.smallest_subnormal) <= float(error) < math.inf:
+        raise ValueError(f"error must be finite and above zero (as a float32), not {error}")
+    nearest = np.float32(min(float(error), float(limits.max)))
+    return int(nearest.view(np.uint32)) - (float(nearest) > float(error))
+
+
 class Predict(Filter):
-    """The codec for numeric arrays: lossless, unless `digits` or `bits` asks for rounding."""
+    """The codec for numeric arrays. It is lossless unless floats are to be rounded.
+
+    They can be rounded to `digits` decimal places, to `bits` mantissa bits, or to within an
+    absolute `error`. Level 1 is the fastest, and level 2 the smallest.
+    """
 
     filter_id = 48504
 
-    def __init__(self, digits: int | None = None, bits: int | None = None) -> None:
-        if digits is not None and bits is not None:
-            raise ValueError("give digits or bits, not both")
+    def __init__(
+        self,
+        digits: int | None = None,
+        bits: int | None = None,
+        *,
+        error: float | None = None,
+        level: int = 1,
+    ) -> None:
+        if sum(value is not None for value in (digits, bits, error)) > 1:
+            raise ValueError("give digits, bits or error; not both of any two")
         if digits is not None:
-            super().__init__(1, _digits(digits))
+            rounding = (_MODE_DIGITS, _digits(digits))
         elif bits is not None:
-            super().__init__(2, _bits(bits))
+            rounding = (_MODE_BITS, _bits(bits))
+        elif error is not None:
+            rounding = (_MODE_ERROR, _error_bits(error))
         else:
-            super().__init__(0, 0)
+            rounding = (_MODE_LOSSLESS, 0)
+        is_default_level = integer("level", level, 0, 2) <= 1
+        super().__init__(*rounding, *(() if is_default_level else (int(level),)))
 
 
 Stage = Mapping[str, Any] | Literal["shuffle", "fletcher32"]
