@@ -31,11 +31,14 @@ def test_many_small_arrays_do_not_grow(shape, options):
     assert all(dataset["chunks"] is None and dataset["note"] for dataset in planned)
 
 
-def test_a_small_array_that_gains_is_compressed():
+@pytest.mark.parametrize("length", [1000, 12000])
+def test_a_small_array_is_compressed_only_if_it_gains(length):
     with h5py.File("in.h5", "w") as file:
-        file["d"] = np.arange(1000, dtype="i4")
+        file["d"] = np.arange(length, dtype="i4")
+        file["noise"] = RANDOM.integers(0, 2**32, length, "u4")
     repack("")
     assert GZIP in filters("out.h5")
+    assert not filters("out.h5", "noise")
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,8 @@
 /* From here on, a saving of 4% pays for the index. */
 #define SMALL_DATASET (64 * KIB)
 
+enum { SAMPLED_CHUNKS = 32 };
+
 /* The messages in the dataset's header that describe its chunks and filters. */
 enum { DESCRIPTION_BYTES = 96 };
 
@@ -61,12 +63,40 @@ static void leave_uncompressed(const struct h5press_subject *subject, const char
     }
 }
 
+/*
+ * Most datasets gain by far, and a trial of the whole would compress them twice. So this tries the
+ * first eighth, and sets *is_clear if at that rate the dataset saves twice what its index costs.
+ */
+static bool try_first_part(const struct h5press_subject *subject, bool *is_clear,
+                           struct h5press_error *error)
+{
+    enum { PARTS = 8 };
+    struct h5press_dataset_plan part = *subject->plan;
+    if (part.chunk[0] < PARTS || part.bytes < PARTS * H5PRESS_TINY)
+        return true;
+    part.chunk[0] /= PARTS;
+    part.chunk_bytes = h5press_shape_bytes(subject->dataset, part.chunk);
+    struct h5press_trial_sizes sizes;
+    if (!h5press_try_plan(subject->dataset, &part, 1, &sizes, error))
+        return false;
+    if (part.took_general_rounding && sizes.exact <= sizes.rounded)
+        return true;
+    uint64_t cost = index_bytes(subject) + DESCRIPTION_BYTES;
+    *is_clear = PARTS * sizes.rounded + 2 * cost < PARTS * sizes.raw;
+    return true;
+}
+
 static bool decide_by_trial(const struct h5press_subject *subject, bool is_small,
                             struct h5press_error *error)
 {
     struct h5press_dataset_plan *plan = subject->plan;
+    bool is_clear = false;
+    if (is_small && !try_first_part(subject, &is_clear, error))
+        return false;
+    if (is_clear)
+        return true;
     struct h5press_trial_sizes sizes;
-    if (!h5press_try_plan(subject->dataset, plan, &sizes, error))
+    if (!h5press_try_plan(subject->dataset, plan, SAMPLED_CHUNKS, &sizes, error))
         return false;
     if (sizes.raw == 0)
         return true;

@@ -8,8 +8,6 @@
 
 #include <stdio.h>
 
-enum { MOST_CHUNKS = 32 };
-
 /* A planned chunk may cut across many large chunks of the input. This bounds what is decoded. */
 #define MOST_DECODED (16 * MIB)
 
@@ -28,14 +26,14 @@ static uint64_t cost_of_reading(const struct h5press_open_dataset *dataset,
 }
 
 static bool take_sample(const struct h5press_open_dataset *dataset,
-                        const struct h5press_dataset_plan *plan, struct sample *sample,
-                        struct h5press_error *error)
+                        const struct h5press_dataset_plan *plan, size_t most_chunks,
+                        struct sample *sample, struct h5press_error *error)
 {
     SCOPED_TILES tiles = {.whole = &dataset->whole, .shape = plan->chunk};
     if (!h5press_mark_written(dataset, &tiles, error))
         return false;
     uint64_t written = h5press_tiles_size(&tiles);
-    uint64_t wanted = min_u64(written, MOST_CHUNKS);
+    uint64_t wanted = min_u64(written, most_chunks);
     SCOPED uint8_t *part = h5press_calloc(1, plan->chunk_bytes, error);
     sample->values = h5press_calloc(wanted, plan->chunk_bytes, error);
     if (!part || !sample->values)
@@ -111,12 +109,12 @@ static bool measure_sample(const struct h5press_open_dataset *dataset,
 }
 
 bool h5press_try_plan(const struct h5press_open_dataset *dataset,
-                      const struct h5press_dataset_plan *plan, struct h5press_trial_sizes *sizes,
-                      struct h5press_error *error)
+                      const struct h5press_dataset_plan *plan, size_t most_chunks,
+                      struct h5press_trial_sizes *sizes, struct h5press_error *error)
 {
     *sizes = (struct h5press_trial_sizes){0};
     struct sample sample = {0};
-    bool ok = take_sample(dataset, plan, &sample, error);
+    bool ok = take_sample(dataset, plan, most_chunks, &sample, error);
     if (ok && sample.chunks > 0)
         ok = measure_sample(dataset, plan, &sample, sizes, error);
     free(sample.values);

@@ -10,7 +10,7 @@ struct h5press_trial_sizes {
     uint64_t rounded; /* with the plan's rounding too; `exact` if it has none */
 };
 
-/* For small chunks only: up to 32 of them are held in memory. */
+/* Samples up to `most_chunks`, spread evenly from the first. All are held in memory at once. */
 bool h5press_try_plan(const struct h5press_open_dataset *dataset,
-                      const struct h5press_dataset_plan *plan, struct h5press_trial_sizes *sizes,
-                      struct h5press_error *error);
+                      const struct h5press_dataset_plan *plan, size_t most_chunks,
+                      struct h5press_trial_sizes *sizes, struct h5press_error *error);
