@@ -14,6 +14,7 @@ struct planner {
     const struct h5press_protection *protections;
     struct h5press_resources *resources;
     struct h5press_dataset_plan *plans;
+    hid_t *trial_file;
 };
 
 static const struct h5press_rule *rule_for(const struct h5press_choices *choices,
@@ -60,6 +61,7 @@ static bool plan_dataset(const struct planner *planner, size_t index, struct h5p
         .chunks_rule = rule_for(planner->choices, OPTION_CHUNKS, index),
         .rounding_rule = rule_for(planner->choices, OPTION_DIGITS, index),
         .plan = plan,
+        .trial_file = planner->trial_file,
     };
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         if (!steps[i](&subject, error))
@@ -127,7 +129,8 @@ struct h5press_dataset_plan *h5press_plan(const struct h5press_inventory *invent
         return NULL;
 
     struct h5press_dataset_plan *plans = h5press_calloc(inventory->count, sizeof *plans, error);
-    struct planner planner = {inventory, &resolved, protections, resources, plans};
+    SCOPED_ID trial_file = H5I_INVALID_HID;
+    struct planner planner = {inventory, &resolved, protections, resources, plans, &trial_file};
     if (plans && plan_datasets(&planner, error))
         return plans;
     free(plans);

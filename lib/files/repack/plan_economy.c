@@ -77,7 +77,7 @@ static bool try_first_part(const struct h5press_subject *subject, bool *is_clear
     part.chunk[0] /= PARTS;
     part.chunk_bytes = h5press_shape_bytes(subject->dataset, part.chunk);
     struct h5press_trial_sizes sizes;
-    if (!h5press_try_plan(subject->dataset, &part, 1, &sizes, error))
+    if (!h5press_try_plan(subject->trial_file, subject->dataset, &part, 1, &sizes, error))
         return false;
     if (part.took_general_rounding && sizes.exact <= sizes.rounded)
         return true;
@@ -96,7 +96,8 @@ static bool decide_by_trial(const struct h5press_subject *subject, bool is_small
     if (is_clear)
         return true;
     struct h5press_trial_sizes sizes;
-    if (!h5press_try_plan(subject->dataset, plan, SAMPLED_CHUNKS, &sizes, error))
+    if (!h5press_try_plan(subject->trial_file, subject->dataset, plan, SAMPLED_CHUNKS, &sizes,
+                          error))
         return false;
     if (sizes.raw == 0)
         return true;

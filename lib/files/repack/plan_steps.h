@@ -20,6 +20,7 @@ struct h5press_subject {
     const struct h5press_rule *chunks_rule;
     const struct h5press_rule *rounding_rule;
     struct h5press_dataset_plan *plan;
+    hid_t *trial_file; /* for h5press_try_plan() */
 };
 
 bool h5press_plan_codec(const struct h5press_subject *subject, struct h5press_error *error);

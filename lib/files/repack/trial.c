@@ -57,10 +57,10 @@ static bool take_sample(const struct h5press_open_dataset *dataset,
     return true;
 }
 
-static hid_t create_in_memory(const struct sample *sample, struct h5press_error *error)
+static hid_t create_in_memory(const void *owner, struct h5press_error *error)
 {
     char name[64]; /* HDF5 tells files in memory apart by name */
-    snprintf(name, sizeof name, "h5press trial %p", (const void *)sample);
+    snprintf(name, sizeof name, "h5press trial %p", owner);
     SCOPED_ID fapl = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_fapl_core(fapl, 64 * KIB, false);
     hid_t file = H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, fapl);
@@ -90,13 +90,12 @@ static bool measure(hid_t file, hid_t type, const struct h5press_dataset_plan *p
     return true;
 }
 
-static bool measure_sample(const struct h5press_open_dataset *dataset,
+static bool measure_sample(hid_t file, const struct h5press_open_dataset *dataset,
                            const struct h5press_dataset_plan *plan, struct sample *sample,
                            struct h5press_trial_sizes *sizes, struct h5press_error *error)
 {
-    SCOPED_ID file = create_in_memory(sample, error);
     SCOPED_ID type = H5Tcopy(dataset->type); /* the original may be committed to the input */
-    if (file < 0 || !measure(file, type, plan, sample, &sizes->exact, error))
+    if (!measure(file, type, plan, sample, &sizes->exact, error))
         return false;
     sizes->raw = sample->chunks * plan->chunk_bytes;
     sizes->rounded = sizes->exact;
@@ -108,15 +107,19 @@ static bool measure_sample(const struct h5press_open_dataset *dataset,
     return measure(file, type, plan, sample, &sizes->rounded, error);
 }
 
-bool h5press_try_plan(const struct h5press_open_dataset *dataset,
+bool h5press_try_plan(hid_t *file, const struct h5press_open_dataset *dataset,
                       const struct h5press_dataset_plan *plan, size_t most_chunks,
                       struct h5press_trial_sizes *sizes, struct h5press_error *error)
 {
     *sizes = (struct h5press_trial_sizes){0};
+    if (*file < 0)
+        *file = create_in_memory(file, error);
+    if (*file < 0)
+        return false;
     struct sample sample = {0};
     bool ok = take_sample(dataset, plan, most_chunks, &sample, error);
     if (ok && sample.chunks > 0)
-        ok = measure_sample(dataset, plan, &sample, sizes, error);
+        ok = measure_sample(*file, dataset, plan, &sample, sizes, error);
     free(sample.values);
     return ok;
 }
