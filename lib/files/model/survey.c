@@ -72,12 +72,12 @@ static bool read_tile(struct surveyor *surveyor, struct h5press_box tile,
 }
 
 /* Ends the walk, as a failure would, once the survey is done. */
-static bool visit_block(void *context, const struct h5press_block *block,
+static bool visit_batch(void *context, const struct h5press_batch *batch,
                         struct h5press_error *error)
 {
     (void)error;
     struct surveyor *surveyor = context;
-    take_in(surveyor, block->values, h5press_volume(block->box.rank, block->box.count));
+    take_in(surveyor, batch->values, h5press_volume(batch->box.rank, batch->box.count));
     return !surveyor->is_done;
 }
 
@@ -92,7 +92,7 @@ bool h5press_survey(const struct h5press_survey *survey, const struct h5press_re
         return false;
     uint64_t count = h5press_tiles_size(&tiles);
 
-    /* A walk's blocks would take in the gaps between written chunks, which hold no data. */
+    /* A walk's batches would take in the gaps between written chunks, which hold no data. */
     bool one_by_one = !tiles.all || count <= PROBES;
     uint64_t singles = one_by_one ? count : PROBES;
     for (uint64_t i = 0; i < singles && !surveyor.is_done; i++)
@@ -104,6 +104,6 @@ bool h5press_survey(const struct h5press_survey *survey, const struct h5press_re
     struct h5press_resources unreported = *resources;
     unreported.progress = NULL;
     struct h5press_walk walk = {
-        .source = dataset, .tiles = &tiles, .visit = visit_block, .context = &surveyor};
+        .source = dataset, .tiles = &tiles, .visit = visit_batch, .context = &surveyor};
     return h5press_walk(&walk, &unreported, error) || surveyor.is_done;
 }

@@ -3,8 +3,6 @@
 
 #include "lib/files/model/tiles.h"
 
-#define h5press_block h5press_batch
-
 /* A wanted tile and the batch that holds it, each by its number on its own grid. */
 struct h5press_wanted_tile {
     uint64_t batch;
