@@ -93,6 +93,17 @@ def test_scattered_chunks_are_listed_once():
     assert_copied(places)
 
 
+def test_the_gaps_between_scattered_chunks_are_not_read():
+    places = random_places(300, (1000, 1000))
+    with h5py.File("in.h5", "w") as file:
+        dataset = file.create_dataset("d", (1000, 1000), "i4", chunks=(1, 1), compression="gzip")
+        for number, place in enumerate(places, 1):
+            dataset[place] = number
+    _, probes = count_calls("repack", "--chunks", "keep", "in.h5", "out.h5")
+    assert probes < 30 * len(places)
+    assert_copied(places)
+
+
 def test_runs_of_chunks_take_a_pass_for_each_run():
     places = [(row, column) for row in (5, 70000, 99999) for column in range(500, 1000)]
     scatter(places, (10**5, 10**5))

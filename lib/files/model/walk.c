@@ -14,6 +14,9 @@
 /* Variable-length values get this part of the memory, and as much again in the spare. */
 enum { MEMORY_PER_ALLOWANCE = 8 };
 
+/* With fewer than one in so many of its tiles wanted, a batch is not worth reading whole. */
+enum { MAX_TILES_PER_WANTED = 4 };
+
 struct walker {
     const struct h5press_walk *walk;
     struct h5press_resources *resources;
@@ -98,6 +101,36 @@ static int compare_wanted(const void *a, const void *b)
     return (first->tile > second->tile) - (first->tile < second->tile);
 }
 
+/* Whether reading tile by tile would decode a source chunk for many tiles. */
+static bool chunks_span_tiles(const struct h5press_walk *walk)
+{
+    for (int axis = 0; axis < walk->source->whole.rank; axis++)
+        if (walk->source->chunk[axis] > walk->tiles->shape[axis])
+            return true;
+    return false;
+}
+
+/* Visits the batch whole, or if it is mostly gaps, only its wanted tiles. */
+static bool visit_wanted(struct walker *walker, const struct h5press_wanted_tile *wanted,
+                         size_t count, struct h5press_error *error)
+{
+    const struct h5press_tiles *tiles = walker->walk->tiles;
+    struct h5press_batch *batch = &walker->batch;
+    uint64_t held = h5press_count_tiles(&batch->box, tiles->shape);
+    if (held / MAX_TILES_PER_WANTED <= count || chunks_span_tiles(walker->walk)) {
+        batch->wanted = count < held ? wanted : NULL;
+        batch->wanted_count = count;
+        return visit(walker, error);
+    }
+    batch->wanted = NULL;
+    for (size_t i = 0; i < count; i++) {
+        batch->box = h5press_tile_box(tiles->whole, tiles->shape, wanted[i].tile);
+        if (!visit(walker, error))
+            return false;
+    }
+    return true;
+}
+
 /* Groups the wanted tiles by batch, and shrinks each batch to those. */
 static bool visit_some(struct walker *walker, struct h5press_error *error)
 {
@@ -119,10 +152,7 @@ static bool visit_some(struct walker *walker, struct h5press_error *error)
                 h5press_tile_box(tiles->whole, tiles->shape, wanted[end].tile);
             extend_box(&batch->box, &tile);
         }
-        batch->wanted_count = end - first;
-        bool has_gaps = batch->wanted_count < h5press_count_tiles(&batch->box, tiles->shape);
-        batch->wanted = has_gaps ? &wanted[first] : NULL;
-        if (!visit(walker, error))
+        if (!visit_wanted(walker, &wanted[first], end - first, error))
             return false;
     }
     return true;
