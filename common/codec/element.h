@@ -4,7 +4,7 @@
 #include "common/util.h"
 
 enum h5press_kind {
-    H5PRESS_OPAQUE,   /* anything else: strings, compounds, another filter's output */
+    H5PRESS_OPAQUE,   /* anything else: strings, another filter's output, and see members.h */
     H5PRESS_UNSIGNED, /* 1 to 8 bytes */
     H5PRESS_SIGNED,   /* 1 to 8 bytes, two's complement */
     H5PRESS_FLOAT,    /* IEEE binary32 or binary64 */

@@ -3,6 +3,7 @@
 
 #include "common/codec/element.h"
 #include "common/codec/error.h"
+#include "common/codec/members.h"
 #include "common/codec/recipe.h"
 #include "common/codec/workspace.h"
 
@@ -34,6 +35,7 @@ enum { H5PRESS_NAME_BYTES = 48 }; /* of a filter's name, as far as messages show
 /* A dataset being created, as seen from one filter's place in its pipeline. */
 struct h5press_dataset {
     struct h5press_element element;
+    struct h5press_members members; /* of an opaque element */
     int rank;
     uint64_t chunk[H5PRESS_RANK_LIMIT];
     size_t chunk_bytes;
@@ -100,7 +102,7 @@ struct h5press_filter {
     bool (*measure)(const struct h5press_call *call, const uint8_t *in, size_t size,
                     uint64_t *decoded);
 
-    /* Runs after estimate(). Sets the element, rank and chunk, for a format that records them. */
+    /* Runs after estimate(). Sets the element, members, rank and chunk, if the format has them. */
     bool (*peek)(const struct h5press_call *call, const uint8_t *in, size_t size,
                  struct h5press_dataset *array);
 };

@@ -21,23 +21,34 @@ static bool is_ieee(const struct h5press_host *host, hid_t type)
     return false;
 }
 
-bool h5press_describe_element(const struct h5press_host *host, hid_t dcpl, hid_t type,
-                              struct h5press_element *element)
+struct h5press_element h5press_describe_number(const struct h5press_host *host, hid_t type)
 {
     size_t size = host->H5Tget_size(type);
     H5T_class_t class = host->H5Tget_class(type);
-    *element = (struct h5press_element){.size = size <= H5PRESS_MAX_ELEMENT_SIZE ? size : 1};
-    if (size == 0)
-        return false;
-    if (class == H5T_FLOAT ? !is_ieee(host, type) : class != H5T_INTEGER || size > 8)
-        return true;
+    struct h5press_element element = {.size = size <= H5PRESS_MAX_ELEMENT_SIZE ? size : 1};
+    bool has_sign = class == H5T_INTEGER || class == H5T_ENUM;
+    bool is_integer = (has_sign || class == H5T_BITFIELD) && size <= sizeof(uint64_t);
+    if (class == H5T_FLOAT ? !is_ieee(host, type) : !is_integer)
+        return element;
     H5T_order_t order = host->H5Tget_order(type);
     if (order != H5T_ORDER_LE && order != H5T_ORDER_BE)
-        return true;
-    element->big_endian = order == H5T_ORDER_BE;
-    element->kind = class == H5T_FLOAT                        ? H5PRESS_FLOAT
-                    : host->H5Tget_sign(type) == H5T_SGN_NONE ? H5PRESS_UNSIGNED
-                                                              : H5PRESS_SIGNED;
+        return element;
+    element.big_endian = order == H5T_ORDER_BE;
+    if (class == H5T_FLOAT)
+        element.kind = H5PRESS_FLOAT;
+    else if (has_sign && host->H5Tget_sign(type) != H5T_SGN_NONE)
+        element.kind = H5PRESS_SIGNED;
+    else
+        element.kind = H5PRESS_UNSIGNED;
+    return element;
+}
+
+bool h5press_describe_element(const struct h5press_host *host, hid_t dcpl, hid_t type,
+                              struct h5press_element *element)
+{
+    *element = h5press_describe_number(host, type);
+    if (element->kind == H5PRESS_OPAQUE)
+        return element->size > 0;
 
     H5D_fill_value_t defined;
     _Alignas(8) uint8_t fill[8] = {0};
@@ -76,7 +87,8 @@ bool h5press_describe_dataset(const struct h5press_host *host, hid_t dcpl, hid_t
     hsize_t chunk[H5PRESS_RANK_LIMIT];
     *dataset = (struct h5press_dataset){.size_is_exact = true, .is_array = true};
     dataset->rank = host->H5Sget_simple_extent_dims(chunk_space, chunk, NULL);
-    if (dataset->rank < 0 || !h5press_describe_element(host, dcpl, type, &dataset->element))
+    if (dataset->rank < 0 || !h5press_describe_element(host, dcpl, type, &dataset->element) ||
+        !h5press_describe_members(host, dcpl, type, &dataset->members))
         return h5press_fail(error, "cannot read the dataset's type, chunk shape or fill value");
 
     uint64_t bytes = host->H5Tget_size(type);

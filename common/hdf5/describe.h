@@ -14,6 +14,13 @@ struct h5press_stage {
 bool h5press_describe_stage(const struct h5press_host *host, hid_t dcpl, unsigned index,
                             struct h5press_stage *stage);
 
+/* A datatype as an element with no fill. Enums and bit fields are integers. */
+struct h5press_element h5press_describe_number(const struct h5press_host *host, hid_t type);
+
+/* The numbers inside a datatype that is not itself one, with the fill of `dcpl` for its parts. */
+bool h5press_describe_members(const struct h5press_host *host, hid_t dcpl, hid_t type,
+                              struct h5press_members *members);
+
 /* A datatype with the fill value of `dcpl`, as an unshuffled element. */
 bool h5press_describe_element(const struct h5press_host *host, hid_t dcpl, hid_t type,
                               struct h5press_element *element);

@@ -22,6 +22,7 @@
 /* Looked up by name where they are used, since they may be absent or are no functions. */
 #define H5PRESS_OTHER_SYMBOLS(X) \
     X(H5Dread_chunk) X(H5Dread_chunk2) X(H5Fget_mpi_atomicity) X(H5Iget_file_id) \
+    X(H5Tget_array_dims2) X(H5Tget_member_index) X(H5Tget_member_offset) \
     X(H5E_ERR_CLS_g) X(H5E_PLINE_g) X(H5E_BADVALUE_g) \
     X(H5T_IEEE_F32LE_g) X(H5T_IEEE_F32BE_g) X(H5T_IEEE_F64LE_g) X(H5T_IEEE_F64BE_g) \
     X(H5Z_register) X(H5Z_DEFLATE) X(H5Z_SHUFFLE) X(H5Z_FLETCHER32) X(H5Z_NBIT) X(H5Z_SCALEOFFSET)

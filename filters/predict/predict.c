@@ -2,6 +2,7 @@
 #include "filters/predict/methods.h"
 
 #include "common/codec/fpenv.h"
+#include "filters/predict/members/members.h"
 #include "filters/predict/stored_values.h"
 
 #include <libdeflate.h>
@@ -29,18 +30,29 @@ static void describe(const struct h5press_call *call, struct h5press_rounding ro
     *source = (struct source){header->element, rounding, in, size};
 }
 
+static bool encode_body(const struct h5press_call *call, struct predict_settings settings,
+                        const uint8_t *in, size_t size, uint8_t *out, size_t *out_size)
+{
+    struct header header;
+    struct source source;
+    struct h5press_members members;
+    describe(call, settings.rounding, in, size, &header, &source);
+    if (!h5press_predict_read_members(call->values, call->count, &header.element, &members))
+        return h5press_body_encode(call, &source, settings.level, &header, out, out_size);
+    if (members.parts.count > 0 && tail_bytes(&header) == 0)
+        source.rounding = h5press_rounding_of_parts(settings.rounding);
+    return h5press_members_encode(call, &source, &members, settings.level, &header, out, out_size);
+}
+
 static bool encode(const struct h5press_call *call, const uint8_t *in, size_t size, uint8_t *out,
                    size_t *out_size)
 {
     struct predict_settings settings;
     if (!h5press_predict_read_settings(call->values, call->count, &settings, call->error))
         return false;
-    struct header header;
-    struct source source;
-    describe(call, settings.rounding, in, size, &header, &source);
     size_t body = *out_size - CHECKSUM_BYTES;
     h5press_fpenv saved = h5press_fpenv_enter();
-    bool ok = h5press_body_encode(call, &source, settings.level, &header, out, &body);
+    bool ok = encode_body(call, settings, in, size, out, &body);
     h5press_fpenv_leave(saved);
     if (ok) {
         store_le(out + body, libdeflate_crc32(0, out, body), CHECKSUM_BYTES);
@@ -101,7 +113,8 @@ static bool peek(const struct h5press_call *call, const uint8_t *in, size_t size
     array->rank = (int)header.rank;
     for (unsigned axis = 0; axis < header.rank; axis++)
         array->chunk[axis] = header.shape[axis];
-    return true;
+    return header.method != METHOD_MEMBERS ||
+           h5press_members_peek(&header, reader, &array->members, call->error);
 }
 
 static const struct h5press_recipe recipes[] = {

@@ -1,11 +1,15 @@
 /*
- * Layout 2: [mode, precision, level, element (3), form, shape..., 0]
+ * Layout 2: [mode, precision, level, element (3), form, shape..., members..., 0]
  * Layout 1: [mode, precision, 1,     element (3), size is exact, rank, shape...]
  *
  * The seventh value tells them apart. Layout 2 ends with 0 because NCO hands a variable's last
  * stored value, alone, to the variables that it copies next, and 0 alone means lossless.
+ *
+ * An element with members has no fill of its own, so their list starts in the fill's two values.
  */
 #include "filters/predict/stored_values.h"
+
+#include "filters/predict/members/stored_members.h"
 
 enum { MODE, PRECISION, LEVEL, ELEMENT, FORM = ELEMENT + H5PRESS_ELEMENT_VALUES, SHAPE };
 enum { LAYOUT_1_IS_EXACT = FORM, LAYOUT_1_RANK, LAYOUT_1_SHAPE };
@@ -14,10 +18,18 @@ enum { LAYOUT_1_IS_EXACT = FORM, LAYOUT_1_RANK, LAYOUT_1_SHAPE };
 enum {
     FORM_RANK_MASK = 0xF,
     FORM_IS_EXACT = 0x10,
+    FORM_HAS_MEMBERS = 0x20,
+    FORM_FIELDS = FORM_RANK_MASK | FORM_IS_EXACT | FORM_HAS_MEMBERS,
     FORM_LAYOUT_2 = 2 << 8,
 };
 
-enum { CLOSING_VALUES = 1 };
+enum {
+    CLOSING_VALUES = 1,
+    FILL = ELEMENT + 1,
+    FILL_VALUES = FORM - FILL,
+    SHAPE_AND_MEMBERS = H5PRESS_MAX_VALUES - SHAPE - CLOSING_VALUES + FILL_VALUES,
+    FEWEST_AXES = 2, /* that members may leave of the shape: a row, and the rows */
+};
 _Static_assert(SHAPE + MAX_AXES + CLOSING_VALUES <= H5PRESS_MAX_VALUES, "the shape must fit");
 
 static const char *const precision_of_mode[] = {
@@ -97,16 +109,50 @@ static bool read_layout_2(const unsigned *values, size_t count, struct predict_a
     unsigned form = values[FORM];
     array->size_is_exact = form & FORM_IS_EXACT;
     array->rank = form & FORM_RANK_MASK;
-    return (form & ~(unsigned)(FORM_RANK_MASK | FORM_IS_EXACT)) == FORM_LAYOUT_2 &&
-           count == SHAPE + array->rank + CLOSING_VALUES && read_shape(&values[SHAPE], array);
+    size_t fewest = SHAPE + array->rank + CLOSING_VALUES;
+    size_t most = form & FORM_HAS_MEMBERS ? H5PRESS_MAX_VALUES : fewest;
+    return (form & ~(unsigned)FORM_FIELDS) == FORM_LAYOUT_2 && count >= fewest && count <= most &&
+           read_shape(&values[SHAPE], array);
+}
+
+static bool read_element(const unsigned *values, struct h5press_element *element)
+{
+    const unsigned without_fill[H5PRESS_ELEMENT_VALUES] = {values[ELEMENT]};
+    if (!(values[FORM] & FORM_HAS_MEMBERS))
+        return h5press_element_unpack(element, &values[ELEMENT]);
+    return h5press_element_unpack(element, without_fill) && element->kind == H5PRESS_OPAQUE;
 }
 
 bool h5press_predict_read_array(const unsigned *values, size_t count, struct predict_array *array)
 {
-    if (count <= LAYOUT_1_SHAPE || !h5press_element_unpack(&array->element, &values[ELEMENT]))
+    if (count <= LAYOUT_1_SHAPE || !read_element(values, &array->element))
         return false;
     return values[FORM] <= 1 ? read_layout_1(values, count, array)
                              : read_layout_2(values, count, array);
+}
+
+bool h5press_predict_read_members(const unsigned *values, size_t count,
+                                  const struct h5press_element *element,
+                                  struct h5press_members *members)
+{
+    struct predict_array array;
+    if (element->kind != H5PRESS_OPAQUE || !h5press_predict_read_array(values, count, &array))
+        return false;
+    if (!(values[FORM] & FORM_HAS_MEMBERS) || array.element.size != element->size)
+        return false;
+    unsigned list[SHAPE_AND_MEMBERS];
+    size_t rest = count - SHAPE - array.rank - CLOSING_VALUES;
+    memcpy(list, &values[FILL], FILL_VALUES * sizeof *list);
+    memcpy(list + FILL_VALUES, &values[SHAPE + array.rank], rest * sizeof *list);
+    h5press_members_unpack(list, FILL_VALUES + rest, element->size, members);
+    return members->count > 0;
+}
+
+static void merge_slowest_axes(struct predict_array *array)
+{
+    array->shape[1] *= array->shape[0];
+    array->rank--;
+    memmove(array->shape, array->shape + 1, array->rank * sizeof *array->shape);
 }
 
 /* Axes of length 1 are dropped, and the slowest are merged if there are too many. */
@@ -117,11 +163,8 @@ static void simplify_shape(const struct h5press_dataset *dataset, struct predict
     for (int axis = 0; axis < dataset->rank; axis++) {
         if (dataset->chunk[axis] < 2)
             continue;
-        if (array->rank == MAX_AXES) {
-            array->shape[1] *= array->shape[0];
-            array->rank--;
-            memmove(array->shape, array->shape + 1, array->rank * sizeof *array->shape);
-        }
+        if (array->rank == MAX_AXES)
+            merge_slowest_axes(array);
         array->shape[array->rank++] = (size_t)dataset->chunk[axis];
         array->count *= (size_t)dataset->chunk[axis];
     }
@@ -144,6 +187,58 @@ static struct predict_array array_of(const struct h5press_dataset *dataset)
     return array;
 }
 
+/*
+ * The members to store, for an array that has not been recoded. They have parts only if those are
+ * to be rounded, and then inherit their fills as floats do.
+ */
+static bool choose_members(const struct h5press_dataset *dataset, struct h5press_rounding rounding,
+                           const struct h5press_values *old, struct h5press_members *members,
+                           struct h5press_error *error)
+{
+    *members = dataset->members;
+    struct h5press_parts *parts = &members->parts;
+    if (h5press_rounding_of_parts(rounding).kind == H5PRESS_ROUND_NONE)
+        *parts = (struct h5press_parts){0};
+    if (!dataset->is_array)
+        members->count = 0;
+    if (parts->count == 0)
+        return true;
+
+    struct h5press_members earlier;
+    bool shows_fill = parts->at[0].has_fill || parts->at[1].has_fill;
+    if (!shows_fill &&
+        h5press_predict_read_members(old->at, old->count, &dataset->element, &earlier))
+        for (size_t i = 0; i < COUNT_OF(parts->at); i++)
+            h5press_inherit_fill(&parts->at[i], &earlier.parts.at[i]);
+    struct h5press_dataset floats = *dataset;
+    floats.element = parts->at[0];
+    return h5press_check_rounding_order(&floats, rounding, error);
+}
+
+/* Packs the members, and takes room for them from the shape if need be. Returns their values. */
+static size_t pack_members(const struct h5press_members *members, struct predict_array *array,
+                           unsigned list[SHAPE_AND_MEMBERS])
+{
+    for (;; merge_slowest_axes(array)) {
+        size_t room = SHAPE_AND_MEMBERS - array->rank;
+        size_t used = h5press_members_pack(members, list, room);
+        if (used > 0)
+            return used;
+        if (array->rank <= FEWEST_AXES)
+            return h5press_members_pack_most(members, list, room);
+    }
+}
+
+/* Adds to values that are complete for an element without members. */
+static void store_members(const unsigned *list, size_t used, struct h5press_values *values)
+{
+    size_t rest = max_u64(used, FILL_VALUES) - FILL_VALUES;
+    values->at[FORM] |= FORM_HAS_MEMBERS;
+    memcpy(&values->at[FILL], list, FILL_VALUES * sizeof *list);
+    memcpy(&values->at[values->count - CLOSING_VALUES], list + FILL_VALUES, rest * sizeof *list);
+    values->count += rest;
+}
+
 bool h5press_predict_configure(const struct h5press_dataset *dataset, struct h5press_values *values,
                                struct h5press_error *error)
 {
@@ -155,6 +250,11 @@ bool h5press_predict_configure(const struct h5press_dataset *dataset, struct h5p
     struct predict_array earlier;
     if (h5press_predict_read_array(values->at, values->count, &earlier))
         h5press_inherit_fill(&array.element, &earlier.element);
+    struct h5press_members members;
+    if (!choose_members(dataset, settings.rounding, values, &members, error))
+        return false;
+    unsigned list[SHAPE_AND_MEMBERS];
+    size_t used = members.count > 0 ? pack_members(&members, &array, list) : 0;
 
     *values = (struct h5press_values){.count = SHAPE + array.rank + CLOSING_VALUES};
     values->at[MODE] = settings.rounding.kind;
@@ -164,5 +264,7 @@ bool h5press_predict_configure(const struct h5press_dataset *dataset, struct h5p
     values->at[FORM] = FORM_LAYOUT_2 | (array.size_is_exact ? FORM_IS_EXACT : 0) | array.rank;
     for (unsigned axis = 0; axis < array.rank; axis++)
         values->at[SHAPE + axis] = (unsigned)array.shape[axis];
+    if (used > 0)
+        store_members(list, used, values);
     return true;
 }

@@ -29,6 +29,11 @@ bool h5press_predict_read_settings(const unsigned *values, size_t count,
 /* Returns false if the values are not of a known layout, as when HDF5 has skipped set_local. */
 bool h5press_predict_read_array(const unsigned *values, size_t count, struct predict_array *array);
 
+/* Returns false unless the values list members, and do so for elements like this one. */
+bool h5press_predict_read_members(const unsigned *values, size_t count,
+                                  const struct h5press_element *element,
+                                  struct h5press_members *members);
+
 /* For the descriptor. */
 struct h5press_values h5press_predict_user_values(int level, struct h5press_rounding rounding);
 struct h5press_rounding h5press_predict_rounding(const unsigned *values, size_t count);

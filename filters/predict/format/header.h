@@ -16,7 +16,7 @@ enum {
     MAX_STRIP = 64 * BLOCK, /* residuals that are reordered together; fits the first-level cache */
 };
 
-enum method { METHOD_PLAIN, METHOD_RESIDUAL, METHODS };
+enum method { METHOD_PLAIN, METHOD_RESIDUAL, METHOD_MEMBERS = 3, METHODS };
 
 enum mapping_kind { MAP_INTEGER, MAP_BITS, MAP_MULTIPLY, MAP_DIVIDE };
 
