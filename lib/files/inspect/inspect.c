@@ -1,7 +1,7 @@
 #include "lib/files/inspect/inspect.h"
 
-#include "lib/files/model/nbit.h"
 #include "lib/advice/advice.h"
+#include "lib/files/model/nbit.h"
 #include "lib/units.h"
 
 #include <sys/stat.h>
