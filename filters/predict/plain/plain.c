@@ -1,15 +1,14 @@
 /* METHOD_PLAIN: byte planes in one zstd frame. For any bytes, and for arrays full of repeats. */
 #include "filters/predict/entropy/streams.h"
 #include "filters/predict/methods.h"
-#include "filters/predict/plain/repeats.h"
+#include "filters/predict/plain/planes.h"
 
 #include "common/kernels/shuffle.h"
 
 enum { PIECE = 1024 /* elements rounded at a time */ };
 
-/* Elements [first, first + count) in their stored byte order, rounded, to planes. */
-static void copy_to_planes(const struct source *source, size_t first, size_t count, uint8_t *planes,
-                           size_t stride)
+void h5press_copy_to_planes(const struct source *source, size_t first, size_t count,
+                            uint8_t *planes, size_t stride)
 {
     const struct h5press_element *element = &source->element;
     struct h5press_element shuffled = *element;
@@ -38,7 +37,7 @@ bool h5press_plain_encode(const struct h5press_call *call, const struct source *
     if (!scratch)
         return false;
     if (rounds)
-        copy_to_planes(source, 0, bytes / width, scratch + aside, bytes / width);
+        h5press_copy_to_planes(source, 0, bytes / width, scratch + aside, bytes / width);
     else if (!as_it_is)
         h5press_shuffle(scratch + aside, source->chunk, bytes, width);
 
@@ -70,42 +69,5 @@ bool h5press_plain_decode(const struct h5press_call *call, const struct header *
         return false;
     if (!as_it_is)
         h5press_unshuffle(out, planes, header->bytes, header->element.size);
-    return true;
-}
-
-bool h5press_plain_might_win(const struct h5press_call *call, const struct source *source,
-                             size_t size, bool *worth)
-{
-    enum { WINDOW = 128, FRAME_OVERHEAD = 24 };
-    size_t width = source->element.size;
-    size_t count = source->bytes / width;
-    /* On small or very compressible chunks a sample says little, and the real thing is quick.
-     * Anchors are whole words, which suits only some element sizes. */
-    *worth = source->bytes <= 32 * KIB || size < source->bytes / 16 || (width != 2 && width % 4);
-    if (*worth)
-        return true;
-
-    size_t windows = 3 + count / (64 * (size_t)WINDOW);
-    size_t length = windows * WINDOW;
-    size_t room = length + length / 128 + 128;
-    uint8_t *planes =
-        h5press_scratch(call->workspace, H5PRESS_AREA_CODEC, length * width + room, call->error);
-    if (!planes)
-        return false;
-    for (size_t w = 0; w < windows; w++)
-        copy_to_planes(source, (2 * w + 1) * (count - WINDOW) / (2 * windows), WINDOW,
-                       planes + w * WINDOW, length);
-    size_t sampled = 0;
-    for (size_t plane = 0; plane < width; plane++) {
-        size_t frame = room;
-        if (!h5press_frame_write(call, CODE_MATCHES, planes + plane * length, length,
-                                 planes + length * width, &frame))
-            return false;
-        sampled += frame - min_u64(frame, FRAME_OVERHEAD);
-    }
-    double estimate = (double)sampled * (double)count / (double)length *
-                      (1 - KERNEL(h5press_repeated_share)(source->chunk, source->bytes, size));
-    /* The sample's error shrinks with the result, and with the part of the chunk that was saved. */
-    *worth = estimate < (double)size + 0.2 * (double)min_u64(size, source->bytes - size);
     return true;
 }
