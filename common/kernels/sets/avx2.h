@@ -19,6 +19,7 @@ enum {
     SWAP_HALVES = 0x01,
     LOW_HALF_UP = 0x08, /* and zeros below */
     HIGH_HALF_TWICE = 0x11,
+    MIDDLE_HALVES = 0x21, /* of two vectors */
 };
 
 ALWAYS_INLINE vu32 vselect(vu32 mask, vu32 yes, vu32 no)
@@ -55,8 +56,13 @@ ALWAYS_INLINE vu32 vnarrow(const vu32 v[4])
 
 ALWAYS_INLINE vu32 vpick(const uint8_t *from, vu32 index)
 {
-    return (vu32)_mm256_shuffle_epi8(_mm256_set1_epi64x((long long)load_le(from, 8)),
-                                     (__m256i)index);
+    __m256i bytes = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)from));
+    return (vu32)_mm256_shuffle_epi8(bytes, (__m256i)index);
+}
+
+ALWAYS_INLINE vu32 vback(vu32 before, vu32 v)
+{
+    return (vu32)_mm256_permute2x128_si256((__m256i)before, (__m256i)v, MIDDLE_HALVES);
 }
 
 ALWAYS_INLINE void vsqueeze(uint8_t *to, vu16 v)

@@ -42,7 +42,13 @@ ALWAYS_INLINE vu32 vnarrow(const vu32 v[4])
 
 ALWAYS_INLINE vu32 vpick(const uint8_t *from, vu32 index)
 {
-    return (vu32)vqtbl1q_u8(vcombine_u8(vld1_u8(from), vdup_n_u8(0)), (uint8x16_t)index);
+    return (vu32)vqtbl1q_u8(vld1q_u8(from), (uint8x16_t)index);
+}
+
+ALWAYS_INLINE vu32 vback(vu32 before, vu32 v)
+{
+    (void)v;
+    return before;
 }
 
 ALWAYS_INLINE void vsqueeze(uint8_t *to, vu16 v)

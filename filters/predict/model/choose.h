@@ -19,5 +19,12 @@ struct mapper h5press_choose_mapping(const struct h5press_element *element,
                                      const struct sample *sample);
 
 /* Sets the header's lags and period. */
-void h5press_choose_prediction(const struct source *source, const struct mapper *mapper,
-                               const struct sample *sample, struct header *header);
+DECLARE_KERNEL(void, h5press_choose_prediction,
+               (const struct source *source, const struct mapper *mapper,
+                const struct sample *sample, struct header *header))
+static inline void h5press_choose_prediction(const struct source *source,
+                                             const struct mapper *mapper,
+                                             const struct sample *sample, struct header *header)
+{
+    KERNEL(h5press_choose_prediction)(source, mapper, sample, header);
+}

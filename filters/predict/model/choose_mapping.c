@@ -151,8 +151,8 @@ static double grid_cost(struct mapping *mapping, const uint8_t *lanes, size_t co
             shared += EXCEPTION_BITS;
             continue;
         }
-        int64_t correction = sign_extend(load_native(corrections + i * size, size), size);
-        shared += bit_length(load_native(integers + i * size, size));
+        int64_t correction = sign_extend(load_lane(corrections, i, size), size);
+        shared += bit_length(load_lane(integers, i, size));
         exact += correction ? EXCEPTION_BITS : 0;
         corrected += 2 * (size_t)bit_length((uint64_t)(correction < 0 ? -correction : correction));
     }
@@ -204,29 +204,28 @@ static void try_decimal_step(const uint8_t *lanes, size_t count, size_t size, do
 static void try_decimal_grids(const struct magnitudes *values, struct mapping *best, double cost)
 {
     size_t size = values->size;
-    size_t count = min_u64(values->count, MAX_TRIAL);
+    uint32_t available = (uint32_t)values->count; /* 32-bit division is much the quicker */
+    uint32_t count = (uint32_t)min_u64(available, MAX_TRIAL);
     uint8_t lanes[MAX_TRIAL * 8] = {0};
-    for (size_t i = 0; i < count; i++)
-        store_native(lanes + i * size, values->bits[i * values->count / count], size);
-    /* Costs are compared on these values alone. */
-    double finest = INFINITY;
-    if (best->kind == MAP_MULTIPLY) {
-        finest = 1 / ieee_value(best->factor, size);
-        cost =
-            grid_cost(&(struct mapping){MAP_MULTIPLY, 0, best->factor, false}, lanes, count, size);
-    }
-    double to_beat = cost - decimal_grid_margin;
-    double scale = 1;
+    for (uint32_t i = 0; i < count; i++)
+        store_lane(lanes, i, values->bits[i * available / count], size);
+    bool on_binary_grid = best->kind == MAP_MULTIPLY;
+    double finest = on_binary_grid ? 1 / ieee_value(best->factor, size) : INFINITY;
     int max_digits = size == 4 ? 10 : 22; /* the largest power of ten that the type holds exactly */
-    for (int digits = 0; digits <= max_digits && scale <= finest; digits++) {
+    double scale = 1;
+    for (int digits = 0; digits <= max_digits && scale <= finest; digits++, scale *= 10) {
         uint64_t divisor = near_decimal(lanes, count, size, scale);
-        if (divisor > 0)
-            try_decimal_step(lanes, count, size, 1, scale, best, &to_beat);
+        if (divisor == 0)
+            continue;
+        /* Costs are compared on these values alone. */
+        struct mapping binary = *best;
+        double rival = on_binary_grid ? grid_cost(&binary, lanes, count, size) : cost;
+        double to_beat = rival - decimal_grid_margin;
+        try_decimal_step(lanes, count, size, 1, scale, best, &to_beat);
         if (divisor > 1 && divisor <= MAX_DECIMAL_STEP)
             try_decimal_step(lanes, count, size, (double)divisor, scale, best, &to_beat);
-        if (to_beat < cost - decimal_grid_margin)
+        if (to_beat < rival - decimal_grid_margin)
             return;
-        scale *= 10;
     }
 }
 

@@ -78,7 +78,7 @@ ALWAYS_INLINE vu32 last_words(uint32_t words)
 }
 
 /*
- * The next two take a lag of `words` words, less than a vector. `carry` holds the values before
+ * The next three take a lag of `words` words, less than a vector. `carry` holds the values before
  * the lanes, repeated to fill a vector; they return the same for what follows the lanes.
  */
 ALWAYS_INLINE vu32 subtract_short(uint8_t *lanes, size_t vectors, size_t lane, uint32_t words,
@@ -100,20 +100,46 @@ ALWAYS_INLINE vu32 add_short(uint8_t *lanes, size_t vectors, size_t lane, uint32
 {
     vu32 last = last_words(words);
     for (size_t at = 0; at < vectors * VEC_BYTES; at += VEC_BYTES) {
+        /* A vector holds at most four lags of two lanes or more, which two doublings sum. */
         vu32 v = vload(lanes + at);
-        if (words == lane / 4) {
-            v = vprefix(v, lane);
-            vstore(lanes + at, vadd(v, carry, lane));
-            carry = vadd(carry, vlast(v, lane), lane);
-        } else {
-            /* A vector holds at most four such lags, which two doublings sum. */
-            v = vadd(v, move_up(v, words), lane);
-            v = vadd(vadd(v, move_up(v, 2 * words), lane), carry, lane);
-            vstore(lanes + at, v);
-            carry = vpermute(v, last);
-        }
+        v = vadd(v, move_up(v, words), lane);
+        v = vadd(vadd(v, move_up(v, 2 * words), lane), carry, lane);
+        vstore(lanes + at, v);
+        carry = vpermute(v, last);
     }
     return carry;
+}
+
+/* For each lane of the vector at `lanes`, the sum of the 16 bytes of lanes that end with it. */
+ALWAYS_INLINE vu32 window_sums(const uint8_t *lanes, size_t lane)
+{
+    vu32 sums = vadd(vload(lanes), vload(lanes - lane), lane);
+    return lane == 8 ? sums : sums + (vload(lanes - 8) + vload(lanes - 12));
+}
+
+/*
+ * The running sum, for lag 1. A result is the result one vector earlier plus the lanes between.
+ * Those sums come from overlapping loads, of which a CPU does more in a cycle than of shuffles.
+ */
+ALWAYS_INLINE vu32 add_neighbours(uint8_t *lanes, size_t vectors, size_t lane, vu32 carry)
+{
+    vu32 first = vload(lanes);
+    vu32 windows = vadd(first, move_up(first, (uint32_t)lane / 4), lane);
+    if (lane == 4)
+        windows += move_up(windows, 2);
+    vu32 result = vadd(carry, vprefix(first, lane), lane);
+    size_t at = VEC_BYTES;
+#pragma GCC unroll 4
+    for (; at < vectors * VEC_BYTES; at += VEC_BYTES) {
+        vu32 earlier_windows = windows;
+        windows = window_sums(lanes + at, lane);
+        vstore(lanes + at - VEC_BYTES, result); /* only now, as the loads overlap it */
+        vu32 between =
+            VEC_BYTES == 16 ? windows : vadd(windows, vback(earlier_windows, windows), lane);
+        result = vadd(result, between, lane);
+    }
+    vstore(lanes + at - VEC_BYTES, result);
+    return vlast(result, lane);
 }
 
 ALWAYS_INLINE void short_lag(struct stage *stage, uint8_t *lanes, size_t vectors, size_t lane,
@@ -122,8 +148,12 @@ ALWAYS_INLINE void short_lag(struct stage *stage, uint8_t *lanes, size_t vectors
     vu32 slots = word_phases(words) + (uint32_t)(stage->position * lane / 4);
     slots -= (vu32)(slots >= words) & words;
     vu32 carry = vpermute(vload(stage->ring), slots);
-    carry = inverse ? add_short(lanes, vectors, lane, words, carry)
-                    : subtract_short(lanes, vectors, lane, words, carry);
+    if (!inverse)
+        carry = subtract_short(lanes, vectors, lane, words, carry);
+    else if (words == lane / 4)
+        carry = add_neighbours(lanes, vectors, lane, carry);
+    else
+        carry = add_short(lanes, vectors, lane, words, carry);
     vstore(stage->ring, carry);
     stage->position = 0;
 }

@@ -61,6 +61,20 @@ static inline void h5press_narrow(const struct h5press_element *element,
     KERNEL(h5press_narrow)(element, lanes, count, narrow);
 }
 
+/* Lane `i` of an array. Spelling out both sizes spares a call to memcpy(). */
+static inline uint64_t load_lane(const uint8_t *lanes, size_t i, size_t lane)
+{
+    return lane == 4 ? load_native(lanes + 4 * i, 4) : load_native(lanes + 8 * i, 8);
+}
+
+static inline void store_lane(uint8_t *lanes, size_t i, uint64_t value, size_t lane)
+{
+    if (lane == 4)
+        store_native(lanes + 4 * i, value, 4);
+    else
+        store_native(lanes + 8 * i, value, 8);
+}
+
 /* The lanes that fill up the last block. */
 static inline size_t block_padding(size_t count)
 {

@@ -33,7 +33,7 @@ enum {
     ESCAPE = 0, /* among singles: the real token follows the block's raw bits, as a varint */
     MAX_SINGLE = 255,
     MAX_ESCAPE_BYTES = 5,
-    FIELD_OVERRUN = 8, /* vector code reads and writes this far past a block's fields */
+    FIELD_OVERRUN = 8, /* vector code writes this far past a block's fields */
     /* The most raw bytes that packing a block writes. */
     MAX_BLOCK_RAW = BLOCK * ((MAX_SHIFT + 7) / 8 + MAX_ESCAPE_BYTES) + FIELD_OVERRUN,
 };

@@ -40,13 +40,17 @@ static void unpack_strip(struct residual_reader *reader, uint8_t *const lanes[MA
                          size_t count)
 {
     struct residuals *shared = &reader->shared;
+    static const uint8_t all_zeros[MAX_STRIP / BLOCK] = {MODE_ZEROS};
     size_t halves = shared->lane / 4;
     size_t blocks = divide_up(count, BLOCK);
     for (size_t channel = 0; channel < shared->channels; channel++) {
         uint8_t *to = lanes[channel / halves];
+        const uint8_t *modes = shared->modes[channel] + shared->blocks;
+        if (channel % halves == HIGH_HALF && memcmp(modes, all_zeros, blocks) == 0)
+            continue;
         KERNEL(h5press_unpack_blocks)
-        (lanes_are_words(shared) ? (uint32_t *)to : shared->words, blocks,
-         shared->modes[channel] + shared->blocks, reader->next_token[channel], &reader->raw);
+        (lanes_are_words(shared) ? (uint32_t *)to : shared->words, blocks, modes,
+         reader->next_token[channel], &reader->raw);
         if (!lanes_are_words(shared))
             KERNEL(h5press_join_channel)(shared, to, count, channel % halves);
     }

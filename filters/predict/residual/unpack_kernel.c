@@ -1,7 +1,7 @@
 /*
  * Rebuilds each block's words from its tokens and its raw bits (blocks.h). The raw bits are whole
  * bytes, lowest first, and then fields of fewer than 8 bits. Eight fields of any width fill whole
- * bytes, so one byte shuffle and one shift, taken from a table, spread them over eight words.
+ * bytes, so one byte shuffle and one product, taken from a table, spread them over a vector.
  */
 #include "filters/predict/residual/blocks.h"
 
@@ -43,52 +43,57 @@ static void add_escapes(uint32_t *words, const uint8_t *tokens, unsigned shift, 
 
 #if HAVE_VECTORS
 
-enum { BLOCK_VECTORS = BLOCK / VEC_WORDS };
+/* Fields are unpacked in 16-bit slots. Word i has field i below, and field i + VEC_WORDS above. */
+enum { BLOCK_VECTORS = BLOCK / VEC_WORDS, SLOTS = 2 * VEC_WORDS, MAX_SLOTS = 16, OVERREAD = 16 };
 
-/* Eight fields fill `width` bytes. Field i lies in the two bytes that `bytes[i]` names. */
+/* A slot takes the two bytes that hold its field, and a product moves the field to the upper. */
 struct field_layout {
-    _Alignas(32) uint32_t bytes[8];
-    uint32_t shifts[8];
-    uint32_t masks[8];
+    _Alignas(32) uint16_t bytes[MAX_SLOTS];
+    uint16_t factors[MAX_SLOTS];
+    uint16_t masks[MAX_SLOTS];
+    uint32_t spare_bits[MAX_SLOTS / 2]; /* of a byte, for each word */
 };
 
-#define EIGHT(f, w)                                                                                \
-    {                                                                                              \
-        f(0, w), f(1, w), f(2, w), f(3, w), f(4, w), f(5, w), f(6, w), f(7, w)                     \
-    }
-#define FIRST_BYTE(i, w) ((i) * (w) / 8)
-#define SECOND_BYTE(i, w) ((FIRST_BYTE(i, w) + 1) % 8)
-#define FIELD_BYTES(i, w) (FIRST_BYTE(i, w) | SECOND_BYTE(i, w) << 8)
-#define FIELD_SHIFT(i, w) ((i) * (w) % 8)
-#define FIELD_MASK(i, w) ((1 << (w)) - 1)
+#define FIRST_BIT(slot, w) (((slot) / 2 + (slot) % 2 * VEC_WORDS) * (w))
+#define SLOT_BYTES(slot, w) (FIRST_BIT(slot, w) / 8 | (FIRST_BIT(slot, w) / 8 + 1) % 16 << 8)
+#define SLOT_FACTOR(slot, w) (256 >> FIRST_BIT(slot, w) % 8)
+#define SLOT_MASK(slot, w) (((1 << (w)) - 1) << 8)
+#define SPARE_BITS(word, w) (8 - (w))
+#define FOUR(f, slot, w) f(slot, w), f((slot) + 1, w), f((slot) + 2, w), f((slot) + 3, w)
+#define EACH_SLOT(f, w) FOUR(f, 0, w), FOUR(f, 4, w), FOUR(f, 8, w), FOUR(f, 12, w)
+#define EACH_WORD(f, w) FOUR(f, 0, w), FOUR(f, 4, w)
 #define LAYOUT(w)                                                                                  \
+    {EACH_SLOT(SLOT_BYTES, w)}, {EACH_SLOT(SLOT_FACTOR, w)}, {EACH_SLOT(SLOT_MASK, w)},            \
     {                                                                                              \
-        EIGHT(FIELD_BYTES, w), EIGHT(FIELD_SHIFT, w), EIGHT(FIELD_MASK, w)                         \
+        EACH_WORD(SPARE_BITS, w)                                                                   \
     }
-static const struct field_layout layouts[] = {LAYOUT(0), LAYOUT(1), LAYOUT(2), LAYOUT(3), LAYOUT(4),
-                                              LAYOUT(5), LAYOUT(6), LAYOUT(7), LAYOUT(8)};
+static const struct field_layout layouts[] = {{LAYOUT(0)}, {LAYOUT(1)}, {LAYOUT(2)},
+                                              {LAYOUT(3)}, {LAYOUT(4)}, {LAYOUT(5)},
+                                              {LAYOUT(6)}, {LAYOUT(7)}, {LAYOUT(8)}};
 
-/* Vector `j` of a block's fields. Reads up to FIELD_OVERRUN bytes past them. */
-ALWAYS_INLINE vu32 get_fields(const uint8_t *in, size_t j, size_t width)
+/* A block's fields from number `first`, each in the upper byte of its slot. */
+ALWAYS_INLINE vu16 get_fields(const uint8_t *fields, size_t first, size_t width)
 {
     const struct field_layout *layout = &layouts[width];
-    size_t first = j * VEC_WORDS % 8;
-    return vpick(in + j * VEC_WORDS / 8 * width, vload(layout->bytes + first)) >>
-               vload(layout->shifts + first) &
-           vload(layout->masks + first);
+    vu16 slots = (vu16)vpick(fields + first / 8 * width, vload(layout->bytes));
+    return slots * (vu16)vload(layout->factors) & (vu16)vload(layout->masks);
 }
 
 /* Modes change from block to block, so nothing here branches on the stream. */
-ALWAYS_INLINE void unpack_vectors(uint32_t *restrict words, unsigned mode, const uint8_t *token,
-                                  const uint8_t *low)
+ALWAYS_INLINE void unpack_tokens(uint32_t *restrict words, unsigned mode, const uint8_t *tokens,
+                                 const uint8_t *low, size_t planes)
 {
-    size_t planes = (mode & SHIFT_FIELD) / 8;
     unsigned width = (mode & SHIFT_FIELD) % 8;
     size_t bits = token_bits[mode_stream(mode)];
     vu32 moved[BLOCK_VECTORS];
-#pragma GCC unroll 8
-    for (size_t j = 0; j < BLOCK_VECTORS; j++)
-        moved[j] = get_fields(token, j, bits) << width | get_fields(low + planes * BLOCK, j, width);
+#pragma GCC unroll 4
+    for (size_t first = 0; first < BLOCK; first += SLOTS) {
+        /* The masks keep whole words' shifts from mixing their two slots. */
+        vu32 slots = (vu32)get_fields(tokens, first, bits) >> vload(layouts[width].spare_bits) |
+                     (vu32)get_fields(low + planes * BLOCK, first, width) >> 8;
+        moved[first / VEC_WORDS] = slots & UINT16_MAX;
+        moved[first / VEC_WORDS + 1] = slots >> 16;
+    }
     while (planes-- > 0) {
 #pragma GCC unroll 8
         for (size_t j = 0; j < BLOCK_VECTORS; j++)
@@ -98,6 +103,26 @@ ALWAYS_INLINE void unpack_vectors(uint32_t *restrict words, unsigned mode, const
 #pragma GCC unroll 8
     for (size_t j = 0; j < BLOCK_VECTORS; j++)
         vstore(words + j * VEC_WORDS, moved[j] - offset);
+}
+
+ALWAYS_INLINE void unpack_noise(uint32_t *restrict words, const uint8_t *low)
+{
+    for (size_t i = 0; i < BLOCK; i += VEC_WORDS) {
+        vu32 word = {0};
+#pragma GCC unroll 4
+        for (size_t plane = 0; plane < 4; plane++)
+            word |= vwiden(low + plane * BLOCK + i) << 8 * plane;
+        vstore(words + i, word);
+    }
+}
+
+ALWAYS_INLINE void unpack_zeros(uint32_t *words)
+{
+    vu32 zero = {0};
+    __asm__("" : "+" VEC_REGISTER(zero)); /* or this becomes a slow string instruction */
+#pragma GCC unroll 8
+    for (size_t i = 0; i < BLOCK; i += VEC_WORDS)
+        vstore(words + i, zero);
 }
 
 ALWAYS_INLINE bool has_escape(const uint8_t *tokens)
@@ -111,40 +136,44 @@ ALWAYS_INLINE bool has_escape(const uint8_t *tokens)
 void THIS_SET(h5press_unpack_blocks)(uint32_t *words, size_t blocks, const uint8_t *modes,
                                      const uint8_t *tokens[STREAMS], struct reader *raw)
 {
-    const uint8_t *low = raw->at;
+    uint8_t padded[sizeof(uint32_t) * BLOCK + OVERREAD] = {0};
+    const uint8_t *next = raw->at;
+    const uint8_t *end = raw->end;
     for (size_t b = 0; b < blocks; b++, words += BLOCK) {
         unsigned mode = modes[b];
-        unsigned stream = mode_stream(mode);
-        size_t low_bytes = field_bytes(mode_shift(mode));
-        const uint8_t *token = tokens[stream];
         if (mode == MODE_ZEROS) {
-            vu32 zero = {0};
-            __asm__("" : "+" VEC_REGISTER(zero)); /* or this becomes a slow string instruction */
-#pragma GCC unroll 8
-            for (size_t j = 0; j < BLOCK; j += VEC_WORDS)
-                vstore(words + j, zero);
-        } else if ((size_t)(raw->end - low) < low_bytes + FIELD_OVERRUN) {
-            raw->at = low;
-            h5press_unpack_blocks_scalar(words, 1, modes + b, tokens, raw);
-            low = raw->at;
-        } else if (mode == MODE_NOISE) {
-            for (size_t j = 0; j < BLOCK; j += VEC_WORDS)
-                vstore(words + j, vwiden(low + j) | vwiden(low + BLOCK + j) << 8 |
-                                      vwiden(low + 2 * (size_t)BLOCK + j) << 16 |
-                                      vwiden(low + 3 * (size_t)BLOCK + j) << 24);
-            low += low_bytes;
-        } else {
-            unpack_vectors(words, mode, token, low);
-            low += low_bytes;
-            tokens[stream] = token + token_bytes(stream);
-            if (__builtin_expect(has_escape(token) && stream >= STREAM_SINGLES, 0)) {
-                raw->at = low;
-                add_escapes(words, token, mode_shift(mode), raw);
-                low = raw->at;
-            }
+            unpack_zeros(words);
+            continue;
+        }
+        const uint8_t *low = next;
+        size_t low_bytes = field_bytes(mode_shift(mode));
+        size_t left = (size_t)(end - next);
+        if (__builtin_expect(left < low_bytes + OVERREAD, 0)) {
+            /* Loads must stay inside the chunk. Sparse data has no raw bits, and is always here. */
+            raw->failed |= left < low_bytes;
+            low_bytes = min_u64(low_bytes, left);
+            low = low_bytes ? memcpy(padded, low, low_bytes) : padded;
+        }
+        next += low_bytes;
+        if (mode == MODE_NOISE) {
+            unpack_noise(words, low);
+            continue;
+        }
+        unsigned stream = mode_stream(mode);
+        const uint8_t *block_tokens = tokens[stream];
+        tokens[stream] += token_bytes(stream);
+        size_t planes = (mode & SHIFT_FIELD) / 8; /* whole raw bytes of a word */
+        if (planes == 0)
+            unpack_tokens(words, mode, block_tokens, low, 0);
+        else
+            unpack_tokens(words, mode, block_tokens, low, planes);
+        if (__builtin_expect(has_escape(block_tokens) && stream >= STREAM_SINGLES, 0)) {
+            raw->at = next;
+            add_escapes(words, block_tokens, mode_shift(mode), raw);
+            next = raw->at;
         }
     }
-    raw->at = low;
+    raw->at = next;
 }
 
 #else

@@ -6,38 +6,12 @@
 #include "filters/predict/model/choose.h"
 
 #include "common/ieee.h"
+#include "common/kernels/vector.h"
 
 enum {
     MAX_CHOSEN_LAGS = 5,
     BIT = 16, /* costs are in sixteenths of a bit */
-    MIN_WINDOWS = 4,
-    ELEMENTS_PER_WINDOW = 4096,
-    TRIES_PER_WINDOW = 4,
 };
-
-#define GOLDEN_RATIO UINT32_C(0x9E3779B9) /* its fraction, in 2^32nds */
-
-void h5press_take_sample(const struct source *source, size_t elements, struct sample *sample)
-{
-    size_t lane = lane_size(&source->element);
-    size_t length = min_u64(elements, BLOCK);
-    size_t wanted = min_u64(MAX_WINDOWS, MIN_WINDOWS + elements / ELEMENTS_PER_WINDOW);
-    sample->windows = sample->count = 0;
-    /* Golden-ratio steps cover the chunk evenly and fall in with no row length. Constant windows,
-     * such as land, say nothing about prediction, so others are sought in their place. */
-    for (uint32_t i = 1; i <= TRIES_PER_WINDOW * wanted && sample->windows < wanted; i++) {
-        uint8_t buffer[2][BLOCK * 8];
-        uint32_t fraction = i * GOLDEN_RATIO;
-        size_t start = (size_t)((uint64_t)fraction * (elements - length + 1) >> 32);
-        const uint8_t *lanes = source_load(source, start, length, buffer[0], buffer[1]);
-        bool constant = memcmp(lanes, lanes + lane, (length - 1) * lane) == 0;
-        for (size_t j = 0; j < (constant ? 1 : length); j++)
-            sample->values[sample->count++] =
-                lane == 4 ? load_native(lanes + j * 4, 4) : load_native(lanes + j * 8, 8);
-        if (!constant)
-            sample->starts[sample->windows++] = start;
-    }
-}
 
 /* One block of residuals. */
 struct window {
@@ -62,7 +36,7 @@ static void add_integers(const struct trial *trial, int64_t start, bool negate,
     uint32_t exceptions = 0;
     const uint8_t *lanes =
         source_load(trial->source, (size_t)start + skip, BLOCK - skip, buffer[0], buffer[1]);
-    h5press_map(trial->mapper, lanes, 1, buffer[2], buffer[3], &exceptions);
+    THIS_SET(h5press_map)(trial->mapper, lanes, 1, buffer[2], buffer[3], &exceptions);
     window->spoilt |= exceptions << skip;
     uint64_t *sums = (uint64_t *)window->at + skip;
     uint64_t flip = negate ? UINT64_MAX : 0;
@@ -196,8 +170,8 @@ static unsigned choose_period(const struct trial *trial, const struct sample *sa
     return best ? (unsigned)(best * record) : 1;
 }
 
-void h5press_choose_prediction(const struct source *source, const struct mapper *mapper,
-                               const struct sample *sample, struct header *header)
+void THIS_SET(h5press_choose_prediction)(const struct source *source, const struct mapper *mapper,
+                                         const struct sample *sample, struct header *header)
 {
     struct trial trial = {source, mapper, {0, {0}}};
     if (header->count >= BLOCK)
