@@ -65,16 +65,18 @@ const char *h5press_compression_name(struct h5press_compression compression)
     return compression.recipe ? compression.recipe->name : no_compression;
 }
 
-static bool refuse_name(const char *name, size_t length, struct h5press_error *error)
+struct h5press_compression_names h5press_list_compressions(void)
 {
-    char known[512] = "";
-    for (size_t i = 0; h5press_compression_at(i).filter; i++) {
-        size_t used = strlen(known);
-        snprintf(known + used, sizeof known - used, "%s%s", i > 0 ? ", " : "",
-                 h5press_compression_name(h5press_compression_at(i)));
+    struct h5press_compression_names names = {""};
+    for (size_t i = 0;; i++) {
+        struct h5press_compression compression = h5press_compression_at(i);
+        const char *separator = compression.filter ? ", " : " or ";
+        size_t used = strlen(names.text);
+        snprintf(names.text + used, sizeof names.text - used, "%s%s", i > 0 ? separator : "",
+                 h5press_compression_name(compression));
+        if (!compression.filter)
+            return names;
     }
-    return h5press_fail(error, "'%.*s' is not a codec; use %s or %s", (int)length, name, known,
-                        no_compression);
 }
 
 bool h5press_find_compression(const char *name, size_t length,
@@ -86,7 +88,8 @@ bool h5press_find_compression(const char *name, size_t length,
         if (strlen(candidate) == length && strncasecmp(candidate, name, length) == 0)
             return true;
         if (!compression->filter)
-            return refuse_name(name, length, error);
+            return h5press_fail(error, "'%.*s' is not a codec; use %s", (int)length, name,
+                                h5press_list_compressions().text);
     }
 }
 

@@ -39,3 +39,9 @@ bool h5press_set_level(struct h5press_compression *compression, long long level,
 
 /* Such as "zstd", or "none". */
 const char *h5press_compression_name(struct h5press_compression compression);
+
+/* Such as "gzip, zstd or none". */
+struct h5press_compression_names {
+    char text[512];
+};
+struct h5press_compression_names h5press_list_compressions(void);

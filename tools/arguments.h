@@ -31,18 +31,16 @@ struct arguments {
         name, 0, POPT_ARG_STRING, variable, 0, help, form                                          \
     }
 #define JSON_FLAG(variable) FLAG("json", variable, "print the report as JSON")
-#define ROUNDING_OPTIONS                                                                           \
-    {"digits",                                                                                     \
-     0,                                                                                            \
-     POPT_ARG_STRING,                                                                              \
-     NULL,                                                                                         \
-     RULE(OPTION_DIGITS),                                                                          \
-     "round floats to N decimal places; without PATH, measurements only",                          \
-     "[PATH=]N"},                                                                                  \
+#define RULE_OPTION(name, option, form, help)                                                      \
     {                                                                                              \
-        "bits", 0, POPT_ARG_STRING, NULL, RULE(OPTION_BITS),                                       \
-            "round floats to N mantissa bits, likewise", "[PATH=]N"                                \
+        name, 0, POPT_ARG_STRING, NULL, RULE(option), help, form                                   \
     }
+#define ROUNDING_OPTIONS                                                                           \
+    RULE_OPTION("digits", OPTION_DIGITS, "[PATH=]N",                                               \
+                "round floats to N decimal places; without PATH, measurements only"),              \
+        RULE_OPTION("bits", OPTION_BITS, "[PATH=]N", "round floats to N mantissa bits, likewise"), \
+        RULE_OPTION("error", OPTION_ERROR, "[PATH=]BOUND",                                         \
+                    "round floats to within 0.01, or 0.1% of their range, likewise")
 #define RESOURCE_OPTIONS(threads, memory)                                                          \
     VALUE("threads", threads, "N", "threads for the codecs (default: the CPUs available)"),        \
         VALUE("memory", memory, "SIZE", "memory for data (default: 1GiB)")

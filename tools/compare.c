@@ -27,9 +27,9 @@ static void report_text(const char *path, const struct h5press_trials *trials)
         for (size_t i = 0; most > 0 && i < trials->count; i++) {
             const struct h5press_trial *trial = &trials->at[i];
             double value = measure(trial, which);
-            char label[32];
+            char label[2 * H5PRESS_NAME_BYTES];
             snprintf(label, sizeof label, "%s%s", trial->name, trial->rounded ? ", rounded" : "");
-            printf("  %-16s %9.*g%s%.*s\n", label, value < 999 ? 3 : 4, value, value > 0 ? " " : "",
+            printf("  %-24s %9.*g%s%.*s\n", label, value < 999 ? 3 : 4, value, value > 0 ? " " : "",
                    (int)ceil(BAR_WIDTH * value / most), "########################################");
         }
     }

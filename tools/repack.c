@@ -1,4 +1,5 @@
 #include "lib/files/repack/repack.h"
+#include "lib/files/model/record.h"
 #include "lib/h5press.h"
 #include "tools/arguments.h"
 #include "tools/commands.h"
@@ -7,18 +8,29 @@
 
 static bool has_level(const struct h5press_dataset_plan *plan)
 {
-    return plan->codec.kind == CODEC_GZIP || plan->codec.kind == CODEC_ZSTD;
+    return h5press_plan_compresses(plan) && h5press_recipe_has_levels(plan->codec.recipe);
+}
+
+/* Digits, bits or an error bound; null for no rounding. */
+static json_t *json_amount(struct h5press_rounding rounding)
+{
+    if (rounding.kind == H5PRESS_ROUND_ERROR)
+        return json_real(strtod(h5press_format_precision(rounding).text, NULL));
+    return rounding.kind == H5PRESS_ROUND_NONE ? json_null() : json_integer(rounding.precision);
 }
 
 static json_t *json_precision(const struct h5press_dataset_plan *plan,
                               enum h5press_rounding_kind kind)
 {
-    return plan->rounding.kind == kind ? json_integer(plan->rounding.precision) : json_null();
+    return plan->rounding.kind == kind ? json_amount(plan->rounding) : json_null();
 }
 
 static const char *unit_of(struct h5press_rounding rounding)
 {
-    return rounding.kind == H5PRESS_ROUND_DIGITS ? "digits" : "bits";
+    static const char *const units[] = {[H5PRESS_ROUND_DIGITS] = "digits",
+                                        [H5PRESS_ROUND_BITS] = "bits",
+                                        [H5PRESS_ROUND_ERROR] = "error"};
+    return units[rounding.kind];
 }
 
 /* The first reason for which an option without a PATH is not applied. */
@@ -41,29 +53,28 @@ static json_t *json_plan(const char *path, const struct h5press_dataset_plan *pl
     json_object_set_new(entry, "shape", json_extents(plan->whole.rank, plan->whole.count));
     json_object_set_new(entry, "chunks",
                         plan->chunked ? json_extents(plan->whole.rank, plan->chunk) : json_null());
-    json_object_set_new(entry, "codec", json_string(h5press_codec_name(plan->codec.kind)));
+    json_object_set_new(entry, "codec", json_string(h5press_compression_name(plan->codec)));
     json_object_set_new(entry, "level",
                         has_level(plan) ? json_integer(plan->codec.level) : json_null());
     json_object_set_new(entry, "digits", json_precision(plan, H5PRESS_ROUND_DIGITS));
     json_object_set_new(entry, "bits", json_precision(plan, H5PRESS_ROUND_BITS));
+    json_object_set_new(entry, "error", json_precision(plan, H5PRESS_ROUND_ERROR));
     json_object_set_new(entry, "note", json_note(plan));
     json_object_set_new(entry, "kept_exact", json_text(plan->kept_exact));
-    json_object_set_new(entry, "suggested_precision",
-                        has_suggestion(plan) ? json_integer(plan->suggestion.precision)
-                                             : json_null());
+    json_object_set_new(entry, "suggested_precision", json_amount(plan->suggestion));
     return entry;
 }
 
 static void print_plan(const char *path, const struct h5press_dataset_plan *plan)
 {
     char level[16] = "";
-    char rounding[32] = "";
+    char rounding[64] = "";
     char reasons[512] = "";
     if (has_level(plan))
         snprintf(level, sizeof level, ":%d", plan->codec.level);
     if (h5press_plan_rounds(plan))
-        snprintf(rounding, sizeof rounding, ", %d %s", plan->rounding.precision,
-                 unit_of(plan->rounding));
+        snprintf(rounding, sizeof rounding, ", %s %s",
+                 h5press_format_precision(plan->rounding).text, unit_of(plan->rounding));
     bool says_the_same = plan->note && plan->kept_exact && !strcmp(plan->note, plan->kept_exact);
     if (plan->note && !says_the_same)
         snprintf(reasons, sizeof reasons, "; %s", plan->note);
@@ -73,7 +84,7 @@ static void print_plan(const char *path, const struct h5press_dataset_plan *plan
                  plan->kept_exact);
     say("%s: %s%s, %s%s%s%s", path, plan->chunked ? "chunks " : "not chunked",
         h5press_format_extents(plan->chunked ? plan->whole.rank : 0, plan->chunk, "x").text,
-        h5press_codec_name(plan->codec.kind), level, rounding, reasons);
+        h5press_compression_name(plan->codec), level, rounding, reasons);
 }
 
 static bool is_exact_because(const struct h5press_dataset_plan *plan, const char *reason)
@@ -93,8 +104,8 @@ static void print_exact_group(const struct h5press_repack_result *result, const 
         if (!is_exact_because(plan, reason))
             continue;
         if (has_suggestion(plan))
-            say("  %s (--%s %s=%d would suit it)", path, unit_of(plan->suggestion), path,
-                plan->suggestion.precision);
+            say("  %s (--%s %s=%s would suit it)", path, unit_of(plan->suggestion), path,
+                h5press_format_precision(plan->suggestion).text);
         else if (++count <= MOST_NAMED)
             say("  %s", path);
     }
@@ -197,7 +208,7 @@ static void report_text(const struct h5press_repack_request *request,
         datasets++;
         compressed += h5press_plan_compresses(plan);
         rounded += h5press_plan_rounds(plan);
-        needs_plugin |= plan->codec.kind >= CODEC_ZSTD;
+        needs_plugin |= h5press_plan_compresses(plan) && !plan->codec.recipe->needs_no_plugin;
         if (request->dry_run)
             print_plan(result->inventory.objects[i].path, plan);
     }
@@ -222,14 +233,16 @@ int command_repack(int argc, const char **argv)
         char *access, *page_size, *threads, *memory;
         int cloud, persist, dry_run, force, no_verify, json;
     } given;
+    char codec_help[2 * sizeof(struct h5press_compression_names)];
+    snprintf(codec_help, sizeof codec_help,
+             "%s (default: shuffle and gzip:4, which needs no plugin)",
+             h5press_list_compressions().text);
     const struct poptOption options[] = {
-        {"codec", 0, POPT_ARG_STRING, NULL, RULE(OPTION_CODEC),
-         "gzip, zstd, predict or none (default: shuffle and gzip:4, which needs no plugin)",
-         "[PATH=]NAME[:LEVEL]"},
+        RULE_OPTION("codec", OPTION_CODEC, "[PATH=]NAME[:LEVEL]", codec_help),
         ROUNDING_OPTIONS,
-        {"chunks", 0, POPT_ARG_STRING, NULL, RULE(OPTION_CHUNKS),
-         "keep, auto, 1x180x360 or time=1,lat=180 (default: keep; auto with --cloud or --access)",
-         "[PATH=]SHAPE"},
+        RULE_OPTION("chunks", OPTION_CHUNKS, "[PATH=]SHAPE",
+                    "keep, auto, 1x180x360 or time=1,lat=180 (default: keep; auto with --cloud or "
+                    "--access)"),
         VALUE("access", &given.access, "PATTERN",
               "what auto chunks suit: balanced, series or slices"),
         FLAG("cloud", &given.cloud, "paged layout and larger chunks, for object stores"),

@@ -19,6 +19,7 @@ struct h5press_recipe {
     bool wants_shuffle;   /* repack puts HDF5's shuffle ahead of the filter */
     bool needs_no_plugin; /* every HDF5 reads it */
     bool can_round;       /* the filter itself rounds as it is asked */
+    bool is_not_compared; /* compare leaves it out, as a variant of another or as slow */
     bool compares_levels; /* compare tries the highest level too, as it is another method */
 
     /* The user's values. NULL if they are just the level, or none where there are no levels. */

@@ -60,7 +60,8 @@ static bool estimate(const struct h5press_call *call, const uint8_t *in, size_t 
 }
 
 static const struct h5press_recipe recipes[] = {
-    {"deflate", 0, H5PRESS_DEFLATE_MAX_LEVEL, DEFAULT_LEVEL, .wants_shuffle = true},
+    {"deflate", 0, H5PRESS_DEFLATE_MAX_LEVEL, DEFAULT_LEVEL, .wants_shuffle = true,
+     .is_not_compared = true},
 };
 
 const struct h5press_filter h5press_deflate_filter = {

@@ -3,12 +3,14 @@
 #include "lib/files/repack/syntax.h"
 #include "tests/fuzz/fuzz.h"
 
+#include <float.h>
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct h5press_chunks chunks;
     char *text = strndup((const char *)data, size);
     struct h5press_error error;
-    struct h5press_codec codec;
+    struct h5press_compression codec;
     struct h5press_shape shape;
     uint64_t bytes = 0;
     long long number = 0;
@@ -19,8 +21,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     REQUIRE(!h5press_parse_integer(text, -5, 9, &number, &error) || (number >= -5 && number <= 9));
     REQUIRE(!h5press_parse_dtype(text, &element, &error) || (element >= 1 && element <= 16));
     REQUIRE(!h5press_parse_access(text, &access, &error) || (access >= 0 && access <= 2));
-    REQUIRE(!h5press_parse_codec(text, &codec, &error) ||
-            (codec.kind <= CODEC_PREDICT && codec.level <= 22));
+    REQUIRE(!h5press_parse_codec(text, &codec, &error) || !codec.recipe ||
+            (codec.level >= codec.recipe->min_level && codec.level <= codec.recipe->max_level));
+    struct h5press_tolerance tolerance;
+    REQUIRE(!h5press_parse_tolerance(text, &tolerance, &error) ||
+            (tolerance.amount > 0 && tolerance.amount <= (tolerance.is_share ? 1 : DBL_MAX)));
     REQUIRE(!h5press_parse_shape(text, &shape, &error) ||
             (shape.rank >= 1 && shape.rank <= H5PRESS_RANK_LIMIT));
     if (h5press_parse_chunks(text, &chunks, &error)) {

@@ -5,6 +5,7 @@
 #include "lib/h5press.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <time.h>
 
 #define SAMPLE_BYTES (24 * MIB)
@@ -15,7 +16,8 @@ struct sample {
     hid_t type;
     struct h5press_element element;
     uint8_t *values;
-    uint8_t *rounded;
+    uint8_t *rounded;           /* by repack, for any codec */
+    uint8_t *rounded_by_filter; /* by a codec that can round */
 };
 
 struct samples {
@@ -40,18 +42,22 @@ static bool add_sample(const struct h5press_open_dataset *dataset,
         return false;
     size_t bytes = h5press_shape_bytes(dataset, box->count);
     struct sample *sample = &samples->at[samples->count++];
-    *sample = (struct sample){*plan, H5Tcopy(dataset->type), dataset->element,
-                              h5press_calloc(2, bytes, error), NULL};
+    *sample = (struct sample){
+        *plan, H5Tcopy(dataset->type), dataset->element, h5press_calloc(3, bytes, error), NULL,
+        NULL};
     if (!sample->values || !h5press_move_box(dataset, box, sample->values, false, 1, error))
         return false;
     memcpy(sample->plan.chunk, box->count, sizeof box->count);
     sample->plan.bytes = bytes;
     sample->plan.fletcher32 = false;
     sample->rounded = memcpy(sample->values + bytes, sample->values, bytes);
-    if (plan->rounding.kind != H5PRESS_ROUND_NONE) {
+    sample->rounded_by_filter = memcpy(sample->values + 2 * bytes, sample->values, bytes);
+    if (h5press_plan_rounds(plan)) {
         struct h5press_markers markers = h5press_find_markers(dataset, plan->rounding);
-        h5press_round_values(dataset, plan->rounding, &markers, sample->rounded,
-                             bytes / dataset->element_size);
+        size_t count = bytes / dataset->element_size;
+        h5press_round_values(dataset, h5press_with_binary_step(plan->rounding), &markers,
+                             sample->rounded, count);
+        h5press_round_values(dataset, plan->rounding, &markers, sample->rounded_by_filter, count);
     }
     return true;
 }
@@ -96,13 +102,16 @@ struct tally {
     double largest_error;
 };
 
-static bool try_sample(hid_t file, const struct sample *sample, struct h5press_codec codec,
+static bool try_sample(hid_t file, const struct sample *sample, struct h5press_compression codec,
                        bool rounded, struct tally *tally, struct h5press_error *error)
 {
     struct h5press_dataset_plan plan = sample->plan;
     const struct h5press_element *element = &sample->element;
     plan.codec = codec;
-    const uint8_t *values = rounded ? sample->rounded : sample->values;
+    plan.filter_rounds = plan.filter_rounds && rounded && codec.recipe->can_round;
+    const uint8_t *values = sample->values;
+    if (rounded)
+        values = plan.filter_rounds ? sample->rounded_by_filter : sample->rounded;
     uint8_t fill[8];
     SCOPED uint8_t *back = h5press_calloc(1, plan.bytes, error);
     SCOPED_ID dcpl = H5Pcreate(H5P_DATASET_CREATE);
@@ -141,14 +150,16 @@ static bool try_sample(hid_t file, const struct sample *sample, struct h5press_c
            h5press_fail(error, "a codec gave back other values");
 }
 
-static bool run_trial(const struct samples *samples, const char *name, struct h5press_codec codec,
-                      bool rounded, struct h5press_trials *trials, struct h5press_error *error)
+static bool run_trial(const struct samples *samples, const char *name,
+                      struct h5press_compression codec, bool rounded, struct h5press_trials *trials,
+                      struct h5press_error *error)
 {
     SCOPED_ID fapl = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_fapl_core(fapl, 4 * MIB, false);
     SCOPED_ID file = H5Fcreate("h5press trial in memory", H5F_ACC_TRUNC, H5P_DEFAULT, fapl);
     struct h5press_trial *trial = &trials->at[trials->count++];
-    *trial = (struct h5press_trial){.name = name, .rounded = rounded};
+    *trial = (struct h5press_trial){.rounded = rounded};
+    snprintf(trial->name, sizeof trial->name, "%s", name);
     for (int round = 0; round < ROUNDS; round++) {
         struct tally tally = {0};
         for (size_t i = 0; i < samples->count; i++)
@@ -162,26 +173,75 @@ static bool run_trial(const struct samples *samples, const char *name, struct h5
     return true;
 }
 
+struct contenders {
+    size_t count;
+    struct h5press_compression at[(H5PRESS_MAX_TRIALS - 1) / 2];
+};
+
+static void add_contender(struct contenders *contenders, struct h5press_compression codec)
+{
+    if (contenders->count < COUNT_OF(contenders->at))
+        contenders->at[contenders->count++] = codec;
+}
+
+static struct contenders find_contenders(void)
+{
+    struct contenders contenders = {0};
+    for (size_t i = 0; h5press_compression_at(i).filter; i++) {
+        struct h5press_compression codec = h5press_compression_at(i);
+        if (codec.recipe->is_not_compared)
+            continue;
+        add_contender(&contenders, codec);
+        codec.level = codec.recipe->max_level;
+        if (codec.recipe->compares_levels)
+            add_contender(&contenders, codec);
+    }
+    return contenders;
+}
+
 static bool run_trials(const struct samples *samples, bool rounds,
                        struct h5press_resources *resources, struct h5press_trials *trials,
                        struct h5press_error *error)
 {
-    static const struct h5press_codec codecs[] = {
-        {CODEC_GZIP, 4}, {CODEC_ZSTD, 3}, {CODEC_PREDICT, 0}};
-    size_t count = COUNT_OF(codecs) * (rounds ? 2 : 1);
+    struct contenders contenders = find_contenders();
+    size_t count = contenders.count * (rounds ? 2 : 1);
     resources->total_bytes = count;
     h5press_begin_phase(resources, "comparing");
-    if (!run_trial(samples, "stock gzip", codecs[0], false, trials, error))
+    if (!run_trial(samples, "stock gzip", h5press_default_compression(), false, trials, error))
         return false;
     h5press_accelerate();
     for (size_t i = 0; i < count; i++) {
-        struct h5press_codec codec = codecs[i % COUNT_OF(codecs)];
+        struct h5press_compression codec = contenders.at[i % contenders.count];
+        char name[H5PRESS_NAME_BYTES];
+        if (codec.level == codec.recipe->default_level)
+            snprintf(name, sizeof name, "%s", codec.recipe->name);
+        else
+            snprintf(name, sizeof name, "%s:%d", codec.recipe->name, codec.level);
         h5press_advance(resources, 1);
-        if (!run_trial(samples, h5press_codec_name(codec.kind), codec, i >= COUNT_OF(codecs),
-                       trials, error))
+        if (!run_trial(samples, name, codec, i >= contenders.count, trials, error))
             return false;
     }
     return true;
+}
+
+/* The plan of a repack with a codec that can round, as that keeps an error bound as it was given.
+ */
+static struct h5press_dataset_plan *plan_for_predict(const struct h5press_inventory *inventory,
+                                                     const struct h5press_choices *choices,
+                                                     struct h5press_resources *resources,
+                                                     struct h5press_error *error)
+{
+    SCOPED struct h5press_rule *rules =
+        h5press_calloc(choices->rule_count + 1, sizeof *rules, error);
+    if (!rules)
+        return NULL;
+    for (size_t i = 0; i < choices->rule_count; i++)
+        rules[i] = choices->rules[i];
+    struct h5press_choices with_predict = *choices;
+    with_predict.rules = rules;
+    rules[with_predict.rule_count++] =
+        (struct h5press_rule){.option = OPTION_CODEC, .text = "predict"};
+    return h5press_plan(inventory, &with_predict, resources, error);
 }
 
 bool h5press_compare(const char *path, const struct h5press_choices *choices,
@@ -191,7 +251,8 @@ bool h5press_compare(const char *path, const struct h5press_choices *choices,
     SCOPED_INVENTORY inventory = {0};
     if (!h5press_inventory_open(path, &inventory, error))
         return false;
-    SCOPED struct h5press_dataset_plan *plans = h5press_plan(&inventory, choices, resources, error);
+    SCOPED struct h5press_dataset_plan *plans =
+        plan_for_predict(&inventory, choices, resources, error);
     if (!plans)
         return false;
     __attribute__((cleanup(free_samples))) struct samples samples = {0};

@@ -4,7 +4,7 @@
 #include "lib/files/repack/plan.h"
 
 struct h5press_trial {
-    const char *name;
+    char name[H5PRESS_NAME_BYTES]; /* as --codec takes it */
     bool rounded;
     double ratio;
     double write_speed; /* MB/s */
@@ -12,12 +12,14 @@ struct h5press_trial {
     double largest_error;
 };
 
+enum { H5PRESS_MAX_TRIALS = 64 };
+
 struct h5press_trials {
     size_t datasets;
     size_t chunks;
     uint64_t bytes;
     size_t count;
-    struct h5press_trial at[8];
+    struct h5press_trial at[H5PRESS_MAX_TRIALS];
 };
 
 /* The first trial is of HDF5's own gzip, so the process must not be accelerated yet. */

@@ -16,7 +16,7 @@ struct h5press_choices {
 struct h5press_dataset_plan {
     bool chunked;
     hsize_t chunk[H5PRESS_RANK_LIMIT]; /* if not chunked, the tile to copy by */
-    struct h5press_codec codec;
+    struct h5press_compression codec;
     bool fletcher32;
     struct h5press_rounding rounding;
     bool filter_rounds; /* predict rounds, and so will round what is appended too */
@@ -34,7 +34,7 @@ struct h5press_dataset_plan {
 
 static inline bool h5press_plan_compresses(const struct h5press_dataset_plan *plan)
 {
-    return plan->codec.kind != CODEC_NONE;
+    return plan->codec.filter != NULL;
 }
 
 static inline bool h5press_plan_rounds(const struct h5press_dataset_plan *plan)

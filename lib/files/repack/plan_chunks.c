@@ -114,7 +114,7 @@ static bool keep_layout(const struct h5press_subject *subject, const struct h5pr
 {
     subject->plan->chunked = subject->dataset->layout == H5D_CHUNKED;
     if (!subject->plan->chunked && h5press_plan_compresses(subject->plan)) {
-        subject->plan->codec = (struct h5press_codec){0};
+        subject->plan->codec = (struct h5press_compression){0};
         if (!h5press_leave_out(subject, subject->codec_rule, reason, error))
             return false;
     }

@@ -1,16 +1,14 @@
 /* Which codec a dataset gets, and the filters that it stands for. */
 #include "lib/files/model/markers.h"
+#include "lib/files/model/record.h"
 #include "lib/files/repack/plan_steps.h"
-#include "lib/h5press.h"
-
-static const struct h5press_codec default_codec = {CODEC_GZIP, 4};
 
 bool h5press_plan_codec(const struct h5press_subject *subject, struct h5press_error *error)
 {
     const struct h5press_open_dataset *dataset = subject->dataset;
     const struct h5press_rule *rule = subject->codec_rule;
     struct h5press_dataset_plan *plan = subject->plan;
-    plan->codec = rule ? rule->codec : default_codec;
+    plan->codec = rule ? rule->codec : h5press_default_compression();
     const char *obstacle = h5press_why_no_chunks(dataset);
     if (!obstacle && !dataset->has_pointers) {
         plan->fletcher32 = h5press_find_stage(dataset, H5PRESS_ID_FLETCHER32) != NULL;
@@ -18,44 +16,54 @@ bool h5press_plan_codec(const struct h5press_subject *subject, struct h5press_er
     }
     if (!h5press_plan_compresses(plan))
         return true;
-    plan->codec = (struct h5press_codec){0};
+    plan->codec = (struct h5press_compression){0};
     if (obstacle)
         return h5press_leave_out(subject, rule, obstacle, error);
     const struct h5press_stage *gzip = h5press_find_stage(dataset, H5PRESS_ID_GZIP);
-    if (gzip)
-        plan->codec = (struct h5press_codec){CODEC_GZIP, (int)gzip->values.at[0]};
+    if (gzip) {
+        plan->codec = h5press_default_compression();
+        plan->codec.level = (int)gzip->values.at[0];
+    }
     return h5press_leave_out(subject, rule,
                              "it holds references or variable-length data, which filters do not "
                              "reach; any gzip stays",
                              error);
 }
 
+static bool filter_can_round(const struct h5press_subject *subject)
+{
+    const struct h5press_dataset_plan *plan = subject->plan;
+    if (!h5press_plan_compresses(plan) || !plan->codec.recipe->can_round)
+        return false;
+    /* netCDF puts the checksum first in a copy, and a filter may not round behind a checksum. */
+    if (plan->fletcher32)
+        return false;
+    return !h5press_find_markers(subject->dataset, plan->rounding).any;
+}
+
 void h5press_plan_who_rounds(const struct h5press_subject *subject)
 {
     struct h5press_dataset_plan *plan = subject->plan;
-    if (!h5press_plan_rounds(plan) || plan->codec.kind != CODEC_PREDICT)
+    if (!h5press_plan_rounds(plan))
         return;
-    /* netCDF puts the checksum first in a copy, and a filter may not round behind a checksum. */
-    if (plan->fletcher32)
-        return;
-    plan->filter_rounds = !h5press_find_markers(subject->dataset, plan->rounding).any;
+    plan->filter_rounds = filter_can_round(subject);
+    if (!plan->filter_rounds)
+        plan->rounding = h5press_with_binary_step(plan->rounding);
+    plan->rounds_again = h5press_rounds_again(subject->dataset->id, plan->rounding);
 }
 
 static herr_t set_codec(const struct h5press_dataset_plan *plan, hid_t dcpl)
 {
-    switch (plan->codec.kind) {
-    case CODEC_NONE:
-        break;
-    case CODEC_GZIP:
-        return H5Pset_shuffle(dcpl) < 0 ? -1 : H5Pset_deflate(dcpl, (unsigned)plan->codec.level);
-    case CODEC_ZSTD:
-        return H5Pset_shuffle(dcpl) < 0 ? -1 : h5press_set_zstd(dcpl, plan->codec.level);
-    case CODEC_PREDICT:
-        if (plan->filter_rounds)
-            return h5press_set_predict(dcpl, (int)plan->rounding.kind, plan->rounding.precision);
-        return h5press_set_predict(dcpl, H5PRESS_LOSSLESS, 0);
-    }
-    return 0;
+    const struct h5press_compression *codec = &plan->codec;
+    if (!codec->filter)
+        return 0;
+    if (codec->recipe->wants_shuffle && H5Pset_shuffle(dcpl) < 0)
+        return -1;
+    struct h5press_values values = h5press_recipe_values(
+        codec->recipe, codec->level, plan->filter_rounds ? plan->rounding : H5PRESS_NO_ROUNDING);
+    /* HDF5 sets its own filters as optional. A writer that lacks a plugin should be told so. */
+    unsigned flags = codec->recipe->needs_no_plugin ? H5Z_FLAG_OPTIONAL : H5Z_FLAG_MANDATORY;
+    return H5Pset_filter(dcpl, codec->filter->id, flags, values.count, values.at);
 }
 
 bool h5press_apply_plan(const struct h5press_dataset_plan *plan, hid_t dcpl,

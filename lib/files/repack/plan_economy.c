@@ -54,7 +54,7 @@ static void leave_uncompressed(const struct h5press_subject *subject, const char
     struct h5press_dataset_plan *plan = subject->plan;
     if (h5press_plan_compresses(plan))
         keep_exact(plan);
-    plan->codec = (struct h5press_codec){0};
+    plan->codec = (struct h5press_compression){0};
     plan->note = reason;
     if (chunks_are_optional(subject)) {
         plan->chunked = false;

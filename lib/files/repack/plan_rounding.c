@@ -6,7 +6,6 @@
 #include "common/ieee.h"
 #include "lib/files/conventions/netcdf.h"
 #include "lib/files/model/attributes.h"
-#include "lib/files/model/record.h"
 #include "lib/files/model/survey.h"
 #include "lib/files/repack/plan_steps.h"
 
@@ -38,6 +37,8 @@ static double count_steps(const struct h5press_range *range, struct grid grid)
     int precision = grid.rounding.precision;
     if (grid.rounding.kind == H5PRESS_ROUND_DIGITS)
         return ldexp(range->greatest - range->least, h5press_log2_scale(precision));
+    if (grid.rounding.kind == H5PRESS_ROUND_ERROR)
+        return (range->greatest - range->least) / h5press_error_step(grid.rounding, size);
     double floats = floats_from_zero(range->greatest, size) - floats_from_zero(range->least, size);
     return ldexp(floats, precision - (int)ieee_mantissa_bits(size));
 }
@@ -51,11 +52,23 @@ static bool has_enough_steps(const struct h5press_range *range, const void *grid
 static struct h5press_rounding suggest(const struct h5press_range *range, struct grid grid)
 {
     struct h5press_error ignored;
+    if (grid.rounding.kind == H5PRESS_ROUND_ERROR) {
+        double bound = (range->greatest - range->least) / SUGGESTED_STEPS / 2;
+        struct h5press_rounding decimal = h5press_rounding_within(pow(10, floor(log10(bound))));
+        return h5press_rounding_check(decimal, &ignored) ? decimal : H5PRESS_NO_ROUNDING;
+    }
     for (; h5press_rounding_check(grid.rounding, &ignored) && !changes_nothing(grid);
          grid.rounding.precision++)
         if (count_steps(range, grid) >= SUGGESTED_STEPS)
             return grid.rounding;
     return (struct h5press_rounding){H5PRESS_ROUND_NONE, 0};
+}
+
+static const char *why_no_range(const struct h5press_range *range)
+{
+    if (range->least > range->greatest)
+        return "it holds no values yet, or only missing ones";
+    return range->least == range->greatest ? "its values are all the same" : NULL;
 }
 
 /* Sets the plan's `kept_exact` if the values give a reason. */
@@ -68,14 +81,30 @@ static bool look_at_values(const struct h5press_subject *subject, struct grid gr
     struct h5press_range range;
     if (!h5press_survey(&survey, subject->resources, &range, error))
         return false;
-    if (range.least > range.greatest) {
-        plan->kept_exact = "it holds no values yet, or only missing ones";
-    } else if (range.least == range.greatest) {
-        plan->kept_exact = "its values are all the same";
-    } else if (!has_enough_steps(&range, &grid)) {
+    plan->kept_exact = why_no_range(&range);
+    if (!plan->kept_exact && !has_enough_steps(&range, &grid)) {
         plan->kept_exact = "it would have fewer than 16 steps from least to greatest";
         plan->suggestion = suggest(&range, grid);
     }
+    return true;
+}
+
+/* Sets the error bound from the dataset's range, or else the plan's `kept_exact`. */
+static bool take_share_of_range(const struct h5press_subject *subject, struct grid *grid,
+                                struct h5press_error *error)
+{
+    struct h5press_markers markers = h5press_find_markers(subject->dataset, H5PRESS_NO_ROUNDING);
+    struct h5press_survey survey = {.dataset = subject->dataset, .markers = &markers};
+    struct h5press_range range;
+    if (!h5press_survey(&survey, subject->resources, &range, error))
+        return false;
+    double share = subject->rounding_rule->share_of_range;
+    /* Halved first, as the whole range may be past the largest double. */
+    grid->rounding = h5press_rounding_within((range.greatest / 2 - range.least / 2) * share * 2);
+    struct h5press_error ignored;
+    subject->plan->kept_exact = why_no_range(&range);
+    if (!subject->plan->kept_exact && !h5press_rounding_check(grid->rounding, &ignored))
+        subject->plan->kept_exact = "that share of its range is not a float32 above zero";
     return true;
 }
 
@@ -93,7 +122,9 @@ static const char *why_impossible(const struct h5press_subject *subject)
         return "it is a netCDF dimension with no variable";
     double scale = 1;
     h5press_attribute_numbers(dataset->id, "scale_factor", &scale, 1);
-    if (scale != 1 && subject->rounding_rule->rounding.kind == H5PRESS_ROUND_DIGITS)
+    bool is_absolute = subject->rounding_rule->rounding.kind != H5PRESS_ROUND_BITS &&
+                       subject->rounding_rule->share_of_range == 0;
+    if (scale != 1 && is_absolute)
         return "it has a scale_factor, and its stored digits are not the ones that readers see";
     return NULL;
 }
@@ -131,13 +162,14 @@ bool h5press_plan_rounding(const struct h5press_subject *subject, struct h5press
         plan->kept_exact = "its type has no more mantissa bits than were asked for";
         return true;
     }
-    if (!has_path && !look_at_values(subject, grid, error))
+    if (rule->share_of_range > 0 && !take_share_of_range(subject, &grid, error))
+        return false;
+    if (!has_path && !plan->kept_exact && !look_at_values(subject, grid, error))
         return false;
     if (plan->kept_exact)
-        return true;
+        return !has_path || h5press_refuse(rule, plan->kept_exact, error);
 
-    plan->rounding = rule->rounding;
+    plan->rounding = grid.rounding;
     plan->took_general_rounding = !has_path;
-    plan->rounds_again = h5press_rounds_again(subject->dataset->id, rule->rounding);
     return true;
 }

@@ -6,8 +6,20 @@
 
 const char *h5press_option_name(enum h5press_option option)
 {
-    static const char *const names[OPTION_KINDS] = {"--codec", "--chunks", "--digits", "--bits"};
+    static const char *const names[OPTION_KINDS] = {"--codec", "--chunks", "--digits", "--bits",
+                                                    "--error"};
     return names[option];
+}
+
+static bool parse_error_bound(const char *text, struct h5press_rule *rule,
+                              struct h5press_error *error)
+{
+    struct h5press_tolerance tolerance;
+    if (!h5press_parse_tolerance(text, &tolerance, error))
+        return false;
+    rule->share_of_range = tolerance.is_share ? tolerance.amount : 0;
+    rule->rounding = h5press_rounding_within(tolerance.amount);
+    return h5press_rounding_check(rule->rounding, error);
 }
 
 static bool parse_value(const char *text, struct h5press_rule *rule, struct h5press_error *error)
@@ -16,6 +28,8 @@ static bool parse_value(const char *text, struct h5press_rule *rule, struct h5pr
         return h5press_parse_codec(text, &rule->codec, error);
     if (rule->option == OPTION_CHUNKS)
         return h5press_parse_chunks(text, &rule->chunks, error);
+    if (rule->option == OPTION_ERROR)
+        return parse_error_bound(text, rule, error);
     long long precision = 0;
     if (!h5press_parse_integer(text, INT_MIN, INT_MAX, &precision, error))
         return h5press_fail(error, "'%s' is not a whole number", text);
@@ -88,10 +102,11 @@ static bool resolve(const struct h5press_inventory *inventory, struct h5press_ru
     return false;
 }
 
-/* --digits and --bits set the same thing. */
+/* Every kind of rounding sets the same thing. */
 static enum h5press_option topic(const struct h5press_rule *rule)
 {
-    return rule->option == OPTION_BITS ? OPTION_DIGITS : rule->option;
+    bool rounds = rule->option != OPTION_CODEC && rule->option != OPTION_CHUNKS;
+    return rounds ? OPTION_DIGITS : rule->option;
 }
 
 /* Resolves rule number `last`, and checks it against those before it. */

@@ -5,16 +5,24 @@
 #include "lib/files/model/inventory.h"
 #include "lib/files/repack/syntax.h"
 
-enum h5press_option { OPTION_CODEC, OPTION_CHUNKS, OPTION_DIGITS, OPTION_BITS, OPTION_KINDS };
+enum h5press_option {
+    OPTION_CODEC,
+    OPTION_CHUNKS,
+    OPTION_DIGITS,
+    OPTION_BITS,
+    OPTION_ERROR,
+    OPTION_KINDS
+};
 
 struct h5press_rule {
     enum h5press_option option;
     const char *text;
     /* The rest is set only in the copies that h5press_resolve_rules() makes. */
     size_t object; /* H5PRESS_NO_OBJECT without a PATH */
-    struct h5press_codec codec;
+    struct h5press_compression codec;
     struct h5press_chunks chunks;
     struct h5press_rounding rounding;
+    double share_of_range; /* if not 0, each dataset's range sets the rounding's error bound */
 };
 
 /* Such as "--codec". */
@@ -34,7 +42,7 @@ struct h5press_rule *h5press_resolve_rules(const struct h5press_inventory *inven
                                            struct h5press_error *error);
 
 /* The resolved rule for an object: its own, or else the general one; NULL if none.
- * OPTION_DIGITS finds either kind of rounding. */
+ * OPTION_DIGITS finds any kind of rounding. */
 const struct h5press_rule *h5press_rule_for(const struct h5press_rule *rules, size_t count,
                                             enum h5press_option option, size_t object);
 

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -84,17 +86,26 @@ bool h5press_parse_shape(const char *text, struct h5press_shape *shape, struct h
 
 bool h5press_parse_dtype(const char *text, size_t *size, struct h5press_error *error)
 {
-    static const char *const names[] = {
-        "int8",    "uint8",   "i1",     "u1",        "byte",       "bool",  "char",
-        "ubyte",   "int16",   "uint16", "i2",        "u2",         "short", "float16",
-        "f2",      "ushort",  "int32",  "uint32",    "i4",         "u4",    "float",
-        "float32", "f4",      "int",    "int64",     "uint64",     "i8",    "u8",
-        "double",  "float64", "f8",     "complex64", "complex128", "c16"};
-    const char *name = text + (*text && strchr("<>=|", *text));
-    size_t index = find_name(name, strlen(name), names, COUNT_OF(names));
-    *size = (size_t)1 << index / 8; /* eight names to each size */
-    return index < COUNT_OF(names) ||
-           h5press_fail(error, "'%s' is not a type; write it like float32, f8, int16 or u1", text);
+    enum { MOST_NAMES = 8 };
+    static const struct {
+        size_t size;
+        const char *names[MOST_NAMES];
+    } types[] = {
+        {1, {"int8", "uint8", "i1", "u1", "byte", "ubyte", "bool", "char"}},
+        {2, {"int16", "uint16", "i2", "u2", "short", "ushort", "float16", "f2"}},
+        {4, {"int32", "uint32", "i4", "u4", "int", "float32", "f4", "float"}},
+        {8, {"int64", "uint64", "i8", "u8", "float64", "f8", "double", "complex64"}},
+        {16, {"complex128", "c16"}},
+    };
+    bool has_byte_order = *text && strchr("<>=|", *text);
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        for (size_t j = 0; j < MOST_NAMES && types[i].names[j]; j++) {
+            *size = types[i].size;
+            if (strcasecmp(text + has_byte_order, types[i].names[j]) == 0)
+                return true;
+        }
+    }
+    return h5press_fail(error, "'%s' is not a type; write it like float32, f8, int16 or u1", text);
 }
 
 bool h5press_parse_access(const char *text, int *access, struct h5press_error *error)
@@ -106,27 +117,37 @@ bool h5press_parse_access(const char *text, int *access, struct h5press_error *e
                         text);
 }
 
-static const char *const codec_names[] = {"none", "gzip", "zstd", "predict"};
-
-const char *h5press_codec_name(enum h5press_codec_kind kind)
-{
-    return codec_names[kind];
-}
-
-bool h5press_parse_codec(const char *text, struct h5press_codec *codec, struct h5press_error *error)
+bool h5press_parse_codec(const char *text, struct h5press_compression *codec,
+                         struct h5press_error *error)
 {
     size_t length = strcspn(text, ":");
-    size_t kind = find_name(text, length, codec_names, COUNT_OF(codec_names));
-    if (kind == COUNT_OF(codec_names))
-        return h5press_fail(error, "'%s' is not a codec; use gzip, zstd, predict or none", text);
-    bool is_gzip = kind == CODEC_GZIP;
-    long long level = is_gzip ? 4 : kind == CODEC_ZSTD ? 3 : 0;
-    if (text[length] && !is_gzip && kind != CODEC_ZSTD)
-        return h5press_fail(error, "%s takes no level", codec_names[kind]);
-    if (text[length] && !h5press_parse_integer(text + length + 1, is_gzip ? 0 : -131072,
-                                               is_gzip ? 9 : 22, &level, error))
-        return h5press_fail(error, "the %s level %s", codec_names[kind], error->text);
-    *codec = (struct h5press_codec){(enum h5press_codec_kind)kind, (int)level};
+    if (!h5press_find_compression(text, length, codec, error))
+        return false;
+    if (!text[length])
+        return true;
+    long long level = 0;
+    if (!h5press_parse_integer(text + length + 1, LLONG_MIN, LLONG_MAX, &level, error))
+        return h5press_fail(error, "the %s level '%s' is not a whole number",
+                            h5press_compression_name(*codec), text + length + 1);
+    return h5press_set_level(codec, level, error);
+}
+
+bool h5press_parse_tolerance(const char *text, struct h5press_tolerance *tolerance,
+                             struct h5press_error *error)
+{
+    enum { PERCENT = 100 };
+    char *end = NULL;
+    double number = strtod(text, &end);
+    const char *rest = skip_spaces(end);
+    bool is_share = *rest == '%';
+    if (end == text || *skip_spaces(rest + is_share))
+        return h5press_fail(error, "'%s' is not an error bound; write it like 0.01, 1e-3 or 0.1%%",
+                            text);
+    *tolerance = (struct h5press_tolerance){is_share ? number / PERCENT : number, is_share};
+    if (!isfinite(number) || tolerance->amount <= 0)
+        return h5press_fail(error, "the error bound '%s' must be finite and above zero", text);
+    if (is_share && number > PERCENT)
+        return h5press_fail(error, "'%s' is more than the whole range", text);
     return true;
 }
 

@@ -1,7 +1,7 @@
 /* The text forms of the command's values. Each parser reads all of its text, or fails. */
 #pragma once
 
-#include "common/codec/filter.h"
+#include "filters/catalogue.h"
 
 /* 8M, 8MiB, 1024k, "8 MB", 1.5g: any letter case, and always powers of 1024. */
 bool h5press_parse_size(const char *text, uint64_t *bytes, struct h5press_error *error);
@@ -23,14 +23,17 @@ bool h5press_parse_dtype(const char *text, size_t *size, struct h5press_error *e
 /* balanced, series or slices. */
 bool h5press_parse_access(const char *text, int *access, struct h5press_error *error);
 
-enum h5press_codec_kind { CODEC_NONE, CODEC_GZIP, CODEC_ZSTD, CODEC_PREDICT };
-struct h5press_codec {
-    enum h5press_codec_kind kind;
-    int level;
-};
-const char *h5press_codec_name(enum h5press_codec_kind kind);
-bool h5press_parse_codec(const char *text, struct h5press_codec *codec,
+/* NAME or NAME:LEVEL, from the catalogue of filters. */
+bool h5press_parse_codec(const char *text, struct h5press_compression *codec,
                          struct h5press_error *error);
+
+/* An absolute error such as 0.01, or a share of each variable's range such as 0.1%. */
+struct h5press_tolerance {
+    double amount; /* finite and above zero; for a share, 0.001 and at most 1 */
+    bool is_share;
+};
+bool h5press_parse_tolerance(const char *text, struct h5press_tolerance *tolerance,
+                             struct h5press_error *error);
 
 enum h5press_chunks_kind { CHUNKS_KEEP, CHUNKS_AUTO, CHUNKS_SHAPE, CHUNKS_NAMED };
 struct h5press_chunks {

@@ -102,8 +102,8 @@ static bool measure_sample(hid_t file, const struct h5press_open_dataset *datase
     if (!h5press_plan_rounds(plan))
         return true;
     struct h5press_markers markers = h5press_find_markers(dataset, plan->rounding);
-    h5press_round_values(dataset, plan->rounding, &markers, sample->values,
-                         sizes->raw / dataset->element_size);
+    h5press_round_values(dataset, h5press_with_binary_step(plan->rounding), &markers,
+                         sample->values, sizes->raw / dataset->element_size);
     return measure(file, type, plan, sample, &sizes->rounded, error);
 }
 
