@@ -5,7 +5,7 @@ _h5press() {
         words="advise compare doctor inspect repack run verify --help --version"
     else
         case ${COMP_WORDS[COMP_CWORD - 1]} in
-        --codec) words="gzip zstd predict none" ;;
+        --codec) words="gzip zstd predict predict:2 none" ;;
         --chunks) words="keep auto" ;;
         --access) words="balanced series slices" ;;
         --dtype) words="float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64" ;;

@@ -7,7 +7,6 @@ import netCDF4
 import numpy as np
 import pytest
 
-import h5press
 from support import (
     GZIP,
     PREDICT,
@@ -17,6 +16,7 @@ from support import (
     field,
     filters,
     load,
+    python,
     report,
     round_trip,
     run,
@@ -27,7 +27,8 @@ FILL = -999.9
 
 
 def bits_of(bound):
-    return int(np.float32(bound).view("u4"))
+    """Of the float32 that is not above the bound."""
+    return int(np.float32(bound).view("u4")) - (float(np.float32(bound)) > bound)
 
 
 def largest_error(a, b):
@@ -40,7 +41,7 @@ def largest_error(a, b):
 def test_the_bound_holds_and_is_used_up(dtype, bound, level):
     data = (field((90, 100), "f8") * np.logspace(-2, 3, 100)).astype(dtype)
     data[4, 5:9] = FILL, np.nan, np.inf, -0.0
-    stage = (PREDICT, *h5press.Predict(error=bound, level=level).filter_options)
+    stage = (PREDICT, 3, bits_of(bound), level)
     result = round_trip(data, SHUFFLE, stage, fillvalue=FILL)
     assert_bits(result[4, 5:9], data[4, 5:9])
     finite = np.isfinite(data)
@@ -52,8 +53,8 @@ def test_the_bound_holds_and_is_used_up(dtype, bound, level):
 def test_a_bad_bound_is_refused_at_creation(bound):
     with pytest.raises(ValueError, match="finite and above zero"):
         store(field(), (PREDICT, 3, bits_of(bound)))
-    with pytest.raises(ValueError, match="finite and above zero"):
-        h5press.Predict(error=bound)
+    done = python(f"import h5press; h5press.Predict(error=float('{bound}'))", code=1)
+    assert "ValueError: error must be finite and above zero" in done.stderr
 
 
 def test_c_and_python_cut_the_bound_down_to_a_float32():
@@ -70,8 +71,10 @@ def test_c_and_python_cut_the_bound_down_to_a_float32():
                               H5P_DEFAULT, dcpl, H5P_DEFAULT) < 0;
         }""")
     run(compile_c("set.c", "set"))
-    expected = (3, bits_of(0.1) - 1, 2)
-    assert filters()[PREDICT][:3] == h5press.Predict(error=0.1, level=2).filter_options == expected
+    expected = (3, 0x3DCCCCCC, 2)
+    assert filters()[PREDICT][:3] == expected
+    options = python("import h5press; print(h5press.Predict(error=0.1, level=2).filter_options)")
+    assert options.stdout.strip() == str(expected)
 
 
 @pytest.fixture
