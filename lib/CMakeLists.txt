@@ -1,5 +1,5 @@
 # The public codec interface, which needs no HDF5.
-add_library(h5press_codec OBJECT codec/chunks.c codec/context.c)
+add_library(h5press_codec OBJECT codec/chunks.c codec/context.c codec/types.c)
 target_link_libraries(h5press_codec PUBLIC h5press_filters)
 if(H5PRESS_CODECS_ONLY)
   return()

@@ -32,10 +32,24 @@ typedef enum h5press_type {
     H5PRESS_TYPE_BYTES = 0,    /* anything, of any size up to 16 MiB - 1 */
     H5PRESS_TYPE_UNSIGNED = 1, /* 1 to 8 bytes */
     H5PRESS_TYPE_SIGNED = 2,   /* 1 to 8 bytes */
-    H5PRESS_TYPE_FLOAT = 3,    /* IEEE 754, 4 or 8 bytes */
+    H5PRESS_TYPE_FLOAT = 3,    /* IEEE 754, 2, 4 or 8 bytes; those of 2 are never rounded */
+    H5PRESS_TYPE_COMPLEX = 4,  /* two floats: the real part, then the imaginary one */
+    H5PRESS_TYPE_COMPOUND = 5, /* any members */
+    H5PRESS_TYPE_ARRAY = 6,    /* one member, which fills the element */
 } h5press_type;
 
 #define H5PRESS_MAX_RANK 32
+#define H5PRESS_MAX_MEMBER_RANK 3
+
+/* A value inside an element, or an array of them. Start from a zeroed struct. */
+typedef struct h5press_member {
+    h5press_type type; /* up to H5PRESS_TYPE_COMPLEX: list a nested compound's members instead */
+    int big_endian;
+    size_t size;   /* of one value */
+    size_t offset; /* in the element */
+    int rank;      /* 0 for one value */
+    uint64_t shape[H5PRESS_MAX_MEMBER_RANK];
+} h5press_member;
 
 /* One chunk: a dense array in C order, of less than 4 GiB. Start from a zeroed struct. */
 typedef struct h5press_array {
@@ -45,6 +59,9 @@ typedef struct h5press_array {
     int rank;
     uint64_t shape[H5PRESS_MAX_RANK];
     const void *fill; /* one element, which rounding leaves alone; NULL for none */
+    /* Of a compound or an array, in the order of their offsets. Any gaps are kept as they are. */
+    const h5press_member *members;
+    size_t member_count;
     size_t reserved[8];
 } h5press_array;
 
@@ -77,7 +94,7 @@ H5PRESS_CODEC_API void h5press_codec_destroy(h5press_codec_context *context);
 H5PRESS_CODEC_API const char *h5press_codec_message(const h5press_codec_context *context);
 
 /*
- * Says what the chunks hold and how they are coded. Both structs are copied. NULL settings are
+ * Says what the chunks hold and how they are coded. Nothing is kept of the caller's. NULL settings are
  * zeroed ones. With a NULL array the context can only decode, chunks of any size. After a failure
  * it is configured as before.
  */
@@ -102,6 +119,10 @@ H5PRESS_CODEC_API h5press_status h5press_codec_encode(h5press_codec_context *con
  * predict records the type, and the shape without axes of length 1, or as one row where prediction
  * did not pay. Its size is above the array's only if a checksum filter ran first. Chunks of other
  * codecs are given as one row of bytes. There is no fill.
+ *
+ * Complex, array and compound elements are given as compounds of the numbers that were predicted
+ * apart (the first 256; arrays as one row), or as bytes if none were. The members belong to the
+ * context, and are valid until its next h5press_codec_peek().
  */
 H5PRESS_CODEC_API h5press_status h5press_codec_peek(h5press_codec_context *context,
                                                     const void *chunk, size_t length,

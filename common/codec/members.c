@@ -117,6 +117,14 @@ void h5press_members_find_parts(struct h5press_members *members)
     members->parts = (struct h5press_parts){members->bytes / run->size, {part, part}};
 }
 
+struct h5press_parts h5press_floats_of(const struct h5press_element *element,
+                                       const struct h5press_members *members)
+{
+    struct h5press_element part = *element;
+    part.shuffled = false;
+    return part.kind == H5PRESS_FLOAT ? (struct h5press_parts){1, {part, part}} : members->parts;
+}
+
 void h5press_parts_set_fill(struct h5press_parts *parts, const uint8_t *fill)
 {
     size_t size = parts->at[0].size;
@@ -136,7 +144,7 @@ void h5press_parts_set_fill(struct h5press_parts *parts, const uint8_t *fill)
 
 struct h5press_rounding h5press_rounding_of_parts(struct h5press_rounding rounding)
 {
-    return rounding.kind > H5PRESS_ROUND_BITS ? rounding : H5PRESS_NO_ROUNDING;
+    return rounding.kind == H5PRESS_ROUND_ERROR ? rounding : H5PRESS_NO_ROUNDING;
 }
 
 void h5press_round_parts(struct h5press_rounding rounding, const struct h5press_parts *parts,

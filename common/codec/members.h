@@ -70,6 +70,10 @@ void h5press_members_finish(struct h5press_members *members, size_t element_size
 /* For the finished list of a complex number or an array: sets the parts, if they are floats. */
 void h5press_members_find_parts(struct h5press_members *members);
 
+/* All that can be rounded in an unshuffled element: its parts, or a plain float as the one part. */
+struct h5press_parts h5press_floats_of(const struct h5press_element *element,
+                                       const struct h5press_members *members);
+
 /*
  * Sets the parts' fills from one whole element. More than two parts share one fill. If theirs
  * differ, rounding could not keep them all, so the element is left with no parts to round.

@@ -23,23 +23,25 @@ size_t h5press_codec_bound(const h5press_codec_context *context)
     return context->configuration.compression.filter->bound(context->configuration.chunk_bytes);
 }
 
-/* The values as the filter is to see them: shuffled and rounded in scratch, if need be. */
+/* The values as the filter is to see them: rounded and shuffled in scratch, if need be. */
 static const uint8_t *prepare(const struct h5press_configuration *configuration,
                               const struct h5press_call *call, const uint8_t *values)
 {
     const struct h5press_element *element = &configuration->element;
     size_t size = configuration->chunk_bytes;
-    if (!element->shuffled && configuration->rounding.kind == H5PRESS_ROUND_NONE)
+    if (configuration->rounding.kind != H5PRESS_ROUND_NONE && configuration->floats.count > 0) {
+        uint8_t *copy = h5press_scratch(call->workspace, H5PRESS_AREA_COLUMNS, size, call->error);
+        if (!copy)
+            return NULL;
+        values = memcpy(copy, values, size);
+        h5press_round_parts(configuration->rounding, &configuration->floats, copy, size);
+    }
+    if (!element->shuffled)
         return values;
-    uint8_t *copy = h5press_scratch(call->workspace, H5PRESS_AREA_UNSIZED, size, call->error);
-    if (!copy)
-        return NULL;
-    if (element->shuffled)
-        h5press_shuffle(copy, values, size, element->size);
-    else
-        memcpy(copy, values, size);
-    h5press_round_chunk(configuration->rounding, element, copy, size);
-    return copy;
+    uint8_t *planes = h5press_scratch(call->workspace, H5PRESS_AREA_UNSIZED, size, call->error);
+    if (planes)
+        h5press_shuffle(planes, values, size, element->size);
+    return planes;
 }
 
 h5press_status h5press_codec_encode(h5press_codec_context *context, const void *values, size_t size,
@@ -102,10 +104,8 @@ h5press_status h5press_codec_peek(h5press_codec_context *context, const void *ch
     if (ok && size)
         *size = held.chunk_bytes;
     if (ok && array) {
-        *array = (h5press_array){.type = (h5press_type)held.element.kind,
-                                 .big_endian = held.element.big_endian,
-                                 .element_size = held.element.size,
-                                 .rank = held.rank};
+        *array = (h5press_array){.rank = held.rank};
+        h5press_type_to_array(&held, array, context->peeked);
         memcpy(array->shape, held.chunk, sizeof array->shape);
     }
     return h5press_codec_end(context, ok, H5PRESS_DAMAGED);

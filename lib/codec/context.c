@@ -63,23 +63,6 @@ h5press_status h5press_codec_end(h5press_codec_context *context, bool ok, h5pres
     }
 }
 
-static bool describe_element(const h5press_array *array, struct h5press_element *element,
-                             struct h5press_error *error)
-{
-    if ((unsigned)array->type > H5PRESS_TYPE_FLOAT)
-        return h5press_fail(error, "type %d is unknown", (int)array->type);
-    *element = (struct h5press_element){.kind = (enum h5press_kind)array->type,
-                                        .size = array->element_size};
-    if (!h5press_element_is_valid(element))
-        return h5press_fail(error, "an element of this type cannot have %zu bytes", element->size);
-    if (element->kind == H5PRESS_OPAQUE)
-        return true;
-    element->big_endian = array->big_endian;
-    if (array->fill)
-        h5press_element_set_fill(element, array->fill);
-    return true;
-}
-
 static bool describe_array(const h5press_array *array, struct h5press_dataset *dataset,
                            struct h5press_error *error)
 {
@@ -88,7 +71,7 @@ static bool describe_array(const h5press_array *array, struct h5press_dataset *d
     if (array->rank < 0 || array->rank > H5PRESS_MAX_RANK)
         return h5press_fail(error, "rank %d is out of range; use 0 to %d", array->rank,
                             H5PRESS_MAX_RANK);
-    if (!describe_element(array, &dataset->element, error))
+    if (!h5press_type_from_array(array, dataset, error))
         return false;
     uint64_t bytes = array->element_size;
     for (int axis = 0; axis < array->rank; axis++) {
@@ -148,6 +131,9 @@ static bool configure(const h5press_array *array, const h5press_settings *settin
     dataset.element.shuffled = settings->shuffle;
     result->element = dataset.element;
     result->chunk_bytes = dataset.chunk_bytes;
+    result->floats = h5press_floats_of(&dataset.element, &dataset.members);
+    if (dataset.element.kind != H5PRESS_FLOAT)
+        rounding = h5press_rounding_of_parts(rounding);
     if (!compression->recipe->can_round)
         result->rounding = h5press_with_binary_step(rounding);
     return !compression->filter->configure ||

@@ -28,9 +28,12 @@ bool h5press_dataset_open(hid_t file, const char *path, struct h5press_open_data
         !h5press_ok(dataset->space = H5Dget_space(dataset->id), what, error) ||
         !h5press_ok(dataset->dcpl = H5Dget_create_plist(dataset->id), what, error))
         return false;
+    struct h5press_members members;
     if (!h5press_describe_element(host, dataset->dcpl, dataset->type, &dataset->element) ||
+        !h5press_describe_members(host, dataset->dcpl, dataset->type, &members) ||
         !h5press_pipeline_read(host, dataset->dcpl, &dataset->pipeline))
         return h5press_ok(-1, what, error);
+    dataset->floats = h5press_floats_of(&dataset->element, &members);
     dataset->layout = H5Pget_layout(dataset->dcpl);
     dataset->is_elsewhere =
         dataset->layout == H5D_VIRTUAL || H5Pget_external_count(dataset->dcpl) > 0;

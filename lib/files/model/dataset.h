@@ -16,6 +16,7 @@ struct h5press_open_dataset {
     bool has_pointers;
     size_t element_size;
     struct h5press_element element;
+    struct h5press_parts floats; /* what can be rounded in an element: itself, or its parts */
     struct h5press_box whole;
     hsize_t max_shape[H5PRESS_RANK_LIMIT];
     uint64_t elements;

@@ -30,10 +30,12 @@ static double as_element(double value, size_t size)
     return ieee_value(ieee_bits(value, size), size);
 }
 
-/* NaN, which equals nothing, if HDF5 has none or it is zero. */
-static double hdf5_fill(const struct h5press_element *element)
+/* NaN, which equals nothing, if HDF5 has none, or it is zero, or not that of every part. */
+static double hdf5_fill(const struct h5press_parts *floats)
 {
-    return element->has_fill ? ieee_value(element->fill, element->size) : NAN;
+    const struct h5press_element *first = &floats->at[0];
+    bool is_shared = first->has_fill && first->fill == floats->at[1].fill;
+    return is_shared ? ieee_value(first->fill, first->size) : NAN;
 }
 
 double h5press_round_number(struct h5press_rounding rounding, double value, size_t size)
@@ -58,11 +60,11 @@ static struct h5press_interval readings(double number, bool is_float32, size_t e
 }
 
 static void add_marker(struct h5press_markers *markers, struct h5press_interval marker,
-                       const struct h5press_element *element)
+                       const struct h5press_parts *floats)
 {
     bool is_one_value = marker.low == marker.high;
     if (isnan(marker.low) ||
-        (is_one_value && (isinf(marker.low) || marker.low == hdf5_fill(element))))
+        (is_one_value && (isinf(marker.low) || marker.low == hdf5_fill(floats))))
         return; /* every rounding keeps these */
     if (markers->count < H5PRESS_MAX_MARKERS) {
         markers->at[markers->count++] = marker;
@@ -73,17 +75,44 @@ static void add_marker(struct h5press_markers *markers, struct h5press_interval 
     *last = (struct h5press_interval){fmin(last->low, marker.low), fmax(last->high, marker.high)};
 }
 
+/* A marker of the dataset's own complex or array type, such as netCDF's _FillValue. */
+static void add_attribute_parts(struct h5press_markers *markers,
+                                const struct h5press_open_dataset *dataset, const char *name)
+{
+    const struct h5press_parts *floats = &dataset->floats;
+    SCOPED_ID attribute = H5Aopen(dataset->id, name, H5P_DEFAULT);
+    SCOPED_ID type = H5Aget_type(attribute);
+    SCOPED_ID space = H5Aget_space(attribute);
+    hssize_t count = H5Sget_simple_extent_npoints(space);
+    if (count <= 0 || H5Tget_class(type) != H5Tget_class(dataset->type))
+        return;
+    struct h5press_error ignored; /* copying or comparing the attribute reports it */
+    SCOPED uint8_t *values = h5press_calloc((size_t)count, dataset->element_size, &ignored);
+    if (!values || H5Aread(attribute, dataset->type, values) < 0)
+        return;
+    for (size_t i = 0; i < (size_t)count * floats->count; i++) {
+        const struct h5press_element *part = &floats->at[i % COUNT_OF(floats->at)];
+        struct h5press_element marker = *part;
+        h5press_element_set_fill(&marker, values + i * part->size);
+        double value = ieee_value(marker.fill, part->size);
+        if (marker.has_fill && marker.fill != part->fill && !h5press_is_marker(markers, value))
+            add_marker(markers, (struct h5press_interval){value, value}, floats);
+    }
+}
+
 static void add_attribute(struct h5press_markers *markers,
                           const struct h5press_open_dataset *dataset, const char *name,
                           enum meaning meaning)
 {
+    if (meaning == MISSING && dataset->element.kind != H5PRESS_FLOAT)
+        add_attribute_parts(markers, dataset, name);
     SCOPED_NUMBERS numbers = h5press_read_numbers(dataset->id, name);
     for (size_t i = 0; i < numbers.count; i++) {
         struct h5press_interval read =
-            readings(numbers.at[i], numbers.is_float32, dataset->element.size);
+            readings(numbers.at[i], numbers.is_float32, dataset->floats.at[0].size);
         /* The valid range is what is valid by every reading. */
         if (meaning == MISSING)
-            add_marker(markers, read, &dataset->element);
+            add_marker(markers, read, &dataset->floats);
         else if (i == 0 && meaning != VALID_MAX)
             markers->valid.low = fmax(markers->valid.low, read.high);
         else if (i == 0 || (i == 1 && meaning == VALID_RANGE))
@@ -114,8 +143,8 @@ struct h5press_markers h5press_find_markers(const struct h5press_open_dataset *d
     H5Pget_fill_time(dataset->dcpl, &fill_time);
     double fill = NETCDF_DEFAULT_FILL;
     if (fill_time == H5D_FILL_TIME_NEVER && has_default_fill(dataset) &&
-        h5press_round_number(rounding, fill, dataset->element.size) != fill)
-        add_marker(&markers, (struct h5press_interval){fill, fill}, &dataset->element);
+        h5press_round_number(rounding, fill, dataset->floats.at[0].size) != fill)
+        add_marker(&markers, (struct h5press_interval){fill, fill}, &dataset->floats);
 
     markers.any = markers.count > 0 || isfinite(markers.valid.low) || isfinite(markers.valid.high);
     return markers;
@@ -135,14 +164,14 @@ bool h5press_is_missing(const struct h5press_markers *markers, double value)
            h5press_is_marker(markers, value);
 }
 
-void h5press_round_values(const struct h5press_open_dataset *dataset,
-                          struct h5press_rounding rounding, const struct h5press_markers *markers,
-                          uint8_t *values, size_t count)
+void h5press_round_floats_of(const struct h5press_open_dataset *dataset,
+                             struct h5press_rounding rounding,
+                             const struct h5press_markers *markers, uint8_t *floats, size_t count)
 {
-    const struct h5press_element *element = &dataset->element;
+    const struct h5press_element *element = &dataset->floats.at[0];
     size_t size = element->size;
     if (!markers->any) {
-        h5press_round_chunk(rounding, element, values, count * size);
+        h5press_round_parts(rounding, &dataset->floats, floats, count * size);
         return;
     }
     enum { STRIP = 1024 };
@@ -150,14 +179,22 @@ void h5press_round_values(const struct h5press_open_dataset *dataset,
     uint8_t after[STRIP * sizeof(double)];
     for (size_t first = 0; first < count; first += STRIP) {
         size_t length = min_u64(STRIP, count - first);
-        h5press_elements_load(element, values, count * size, first, length, before);
-        h5press_round_native(rounding, element, after, before, length);
+        h5press_elements_load(element, floats, count * size, first, length, before);
+        h5press_round_parts(rounding, &dataset->floats, floats + first * size, length * size);
+        h5press_elements_load(element, floats, count * size, first, length, after);
         for (size_t at = 0; at < length * size; at += size)
             if (h5press_is_missing(markers, ieee_load(before + at, size)) ||
                 h5press_is_missing(markers, ieee_load(after + at, size)))
                 memcpy(after + at, before + at, size);
-        h5press_elements_store(element, values, count * size, first, length, after);
+        h5press_elements_store(element, floats, count * size, first, length, after);
     }
+}
+
+void h5press_round_values(const struct h5press_open_dataset *dataset,
+                          struct h5press_rounding rounding, const struct h5press_markers *markers,
+                          uint8_t *values, size_t count)
+{
+    h5press_round_floats_of(dataset, rounding, markers, values, count * dataset->floats.count);
 }
 
 /*
@@ -175,11 +212,11 @@ static bool is_untouched_by_digits(double value, int digits, size_t size)
 
 bool h5press_netcdf_digits_are_harmless(const struct h5press_open_dataset *dataset, int digits)
 {
-    size_t size = dataset->element.size;
+    size_t size = dataset->floats.at[0].size;
     struct h5press_markers markers = h5press_find_markers(dataset, (struct h5press_rounding){0});
-    const double others[] = {markers.valid.low, markers.valid.high, hdf5_fill(&dataset->element),
+    const double others[] = {markers.valid.low, markers.valid.high, hdf5_fill(&dataset->floats),
                              has_default_fill(dataset) ? NETCDF_DEFAULT_FILL : NAN};
-    bool harmless = true;
+    bool harmless = dataset->element.kind == H5PRESS_FLOAT; /* it knows no parts */
     for (size_t i = 0; i < COUNT_OF(others); i++)
         harmless &= is_untouched_by_digits(others[i], digits, size);
     for (size_t i = 0; i < markers.count; i++)
@@ -194,11 +231,11 @@ bool h5press_netcdf_digits_are_harmless(const struct h5press_open_dataset *datas
  */
 bool h5press_netcdf_bits_are_harmless(const struct h5press_open_dataset *dataset, int bits)
 {
-    size_t size = dataset->element.size;
-    if (bits == 0 || bits >= (int)ieee_mantissa_bits(size))
+    size_t size = dataset->floats.at[0].size;
+    if (dataset->element.kind != H5PRESS_FLOAT || bits == 0 || bits >= (int)ieee_mantissa_bits(size))
         return false;
     struct h5press_rounding rounding = {H5PRESS_ROUND_BITS, bits};
-    double fill = hdf5_fill(&dataset->element);
+    double fill = hdf5_fill(&dataset->floats);
     bool is_near_data = isfinite(fill) && fill != NETCDF_DEFAULT_FILL;
     if (is_near_data && h5press_round_number(rounding, fill, size) == fill)
         return false;

@@ -22,7 +22,7 @@ struct h5press_markers {
     bool any; /* there is something here that the rounding filters would not protect */
 };
 
-/* For a float dataset. netCDF's default fill is among them only if `rounding` would change it. */
+/* For a dataset with floats. netCDF's default fill is among them only if `rounding` would change it. */
 struct h5press_markers h5press_find_markers(const struct h5press_open_dataset *dataset,
                                             struct h5press_rounding rounding);
 
@@ -31,10 +31,15 @@ bool h5press_is_marker(const struct h5press_markers *markers, double value);
 /* Whether a reader takes the value for missing: it is a marker, or outside the valid range. */
 bool h5press_is_missing(const struct h5press_markers *markers, double value);
 
-/* Rounds `count` floats of the dataset's type in place. None becomes, or stops being, missing. */
+/* Rounds `count` elements of the dataset's type in place. None becomes, or stops being, missing. */
 void h5press_round_values(const struct h5press_open_dataset *dataset,
                           struct h5press_rounding rounding, const struct h5press_markers *markers,
                           uint8_t *values, size_t count);
+
+/* The same for `count` floats, from the start of an element. A complex number has two. */
+void h5press_round_floats_of(const struct h5press_open_dataset *dataset,
+                             struct h5press_rounding rounding,
+                             const struct h5press_markers *markers, uint8_t *floats, size_t count);
 
 /* One number, as a float of `size` bytes, rounded with no regard to fills or markers. */
 double h5press_round_number(struct h5press_rounding rounding, double value, size_t size);

@@ -54,7 +54,7 @@ bool h5press_can_round_extremes(hid_t dataset, const char *name)
 double h5press_round_extreme(const struct h5press_open_dataset *dataset,
                              struct h5press_rounding rounding, double extreme)
 {
-    const struct h5press_element *element = &dataset->element;
+    const struct h5press_element *element = &dataset->floats.at[0];
     double scale = 1;
     double offset = 0;
     h5press_attribute_numbers(dataset->id, "scale_factor", &scale, 1);
@@ -64,7 +64,7 @@ double h5press_round_extreme(const struct h5press_open_dataset *dataset,
     uint8_t bytes[sizeof(double)];
     (element->big_endian ? store_be : store_le)(bytes, stored, element->size);
     struct h5press_markers markers = h5press_find_markers(dataset, rounding);
-    h5press_round_values(dataset, rounding, &markers, bytes, 1);
+    h5press_round_floats_of(dataset, rounding, &markers, bytes, 1);
     uint64_t rounded = (element->big_endian ? load_be : load_le)(bytes, element->size);
     return rounded == stored ? extreme : ieee_value(rounded, element->size) * scale + offset;
 }

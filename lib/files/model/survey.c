@@ -16,14 +16,14 @@ enum { PROBES = 3, STRIP = 1024 };
 struct surveyor {
     const struct h5press_survey *survey;
     struct h5press_range *range;
-    double fill; /* NaN, which equals nothing, if none was chosen */
+    double fills[2]; /* of even and odd parts; NaN, which equals nothing, if none was chosen */
     bool is_done;
 };
 
 /* HDF5's default fill is 0, which is far more often a value. */
-static double chosen_fill(const struct h5press_open_dataset *dataset)
+static double chosen_fill(const struct h5press_open_dataset *dataset, size_t part)
 {
-    const struct h5press_element *element = &dataset->element;
+    const struct h5press_element *element = &dataset->floats.at[part];
     if (element->has_fill)
         return ieee_value(element->fill, element->size);
     H5D_fill_value_t defined = H5D_FILL_VALUE_DEFAULT;
@@ -31,17 +31,18 @@ static double chosen_fill(const struct h5press_open_dataset *dataset)
     return defined == H5D_FILL_VALUE_USER_DEFINED ? 0 : NAN;
 }
 
-static bool is_data(const struct surveyor *surveyor, double value)
+static bool is_data(const struct surveyor *surveyor, size_t part, double value)
 {
-    if (!isfinite(value) || value == surveyor->fill || value == NETCDF_UNWRITTEN)
+    if (!isfinite(value) || value == surveyor->fills[part % 2] || value == NETCDF_UNWRITTEN)
         return false;
     return !h5press_is_missing(surveyor->survey->markers, value);
 }
 
-static void take_in(struct surveyor *surveyor, const uint8_t *values, size_t count)
+static void take_in(struct surveyor *surveyor, const uint8_t *values, size_t elements)
 {
     const struct h5press_survey *survey = surveyor->survey;
-    const struct h5press_element *element = &survey->dataset->element;
+    const struct h5press_element *element = &survey->dataset->floats.at[0];
+    size_t count = elements * survey->dataset->floats.count;
     struct h5press_range *range = surveyor->range;
     uint8_t strip[STRIP * sizeof(double)];
     for (size_t first = 0; first < count && !surveyor->is_done; first += STRIP) {
@@ -50,7 +51,7 @@ static void take_in(struct surveyor *surveyor, const uint8_t *values, size_t cou
         for (size_t i = 0; i < length; i++) {
             double value = ieee_load(strip + i * element->size, element->size);
             bool is_outside = value < range->least || value > range->greatest;
-            if (is_outside && is_data(surveyor, value))
+            if (is_outside && is_data(surveyor, i, value))
                 *range =
                     (struct h5press_range){fmin(range->least, value), fmax(range->greatest, value)};
         }
@@ -85,7 +86,7 @@ bool h5press_survey(const struct h5press_survey *survey, const struct h5press_re
                     struct h5press_range *range, struct h5press_error *error)
 {
     const struct h5press_open_dataset *dataset = survey->dataset;
-    struct surveyor surveyor = {survey, range, chosen_fill(dataset), false};
+    struct surveyor surveyor = {survey, range, {chosen_fill(dataset, 0), chosen_fill(dataset, 1)}, false};
     *range = (struct h5press_range){INFINITY, -INFINITY};
     SCOPED_TILES tiles = {.whole = &dataset->whole, .shape = dataset->chunk};
     if (!h5press_mark_written(dataset, &tiles, error))

@@ -21,6 +21,8 @@ static struct h5press_steps claimed_steps(const struct h5press_open_dataset *dat
     struct h5press_error ignored;
     for (unsigned i = 0; i < dataset->pipeline.count; i++) {
         struct h5press_rounding step = rounding_of_stage(&dataset->pipeline.stages[i]);
+        if (dataset->element.kind != H5PRESS_FLOAT)
+            step = h5press_rounding_of_parts(step);
         if (step.kind != H5PRESS_ROUND_NONE && h5press_rounding_check(step, &ignored))
             h5press_steps_add(&steps, step);
     }
@@ -58,7 +60,7 @@ struct h5press_claims h5press_find_claims(const struct h5press_verifier *verifie
                                           const struct h5press_open_dataset *b)
 {
     struct h5press_claims claims = {0};
-    if (verifier->exact || a->element.kind != H5PRESS_FLOAT || a->is_elsewhere)
+    if (verifier->exact || a->floats.count == 0 || a->is_elsewhere)
         return claims;
     struct h5press_record record_a = h5press_record_read(a->id);
     struct h5press_record record_b = h5press_record_read(b->id);

@@ -33,9 +33,11 @@ struct strip {
 
 static bool is_marker(const struct comparison *comparison, double value)
 {
-    const struct h5press_element *element = &comparison->a->element;
-    return (element->has_fill && value == ieee_value(element->fill, element->size)) ||
-           h5press_is_marker(&comparison->markers, value);
+    const struct h5press_parts *floats = &comparison->a->floats;
+    for (size_t i = 0; i < COUNT_OF(floats->at); i++)
+        if (floats->at[i].has_fill && value == ieee_value(floats->at[i].fill, floats->at[i].size))
+            return true;
+    return h5press_is_marker(&comparison->markers, value);
 }
 
 /* Rounding neither makes nor removes a marker, and takes no value across the valid range's ends. */
@@ -70,11 +72,12 @@ ALWAYS_INLINE size_t check_strip(const struct comparison *comparison, const stru
     return length;
 }
 
+/* Of `count` floats, which may be the parts of elements. */
 static size_t first_unexplained(const struct comparison *comparison, const uint8_t *a,
                                 const uint8_t *b, size_t count)
 {
     const struct h5press_claims *claims = comparison->claims;
-    const struct h5press_element *element = &comparison->a->element;
+    const struct h5press_element *element = &comparison->a->floats.at[0];
     const uint8_t *original = claims->first_is_rounded ? b : a;
     const uint8_t *rounded = claims->first_is_rounded ? a : b;
     size_t size = element->size;
@@ -84,7 +87,7 @@ static size_t first_unexplained(const struct comparison *comparison, const uint8
         size_t length = min_u64(STRIP, count - first);
         memcpy(stored, original + first * size, length * size);
         for (size_t step = 0; step < claims->added.count; step++)
-            h5press_round_values(comparison->a, claims->added.at[step], &comparison->markers,
+            h5press_round_floats_of(comparison->a, claims->added.at[step], &comparison->markers,
                                  stored, length);
         h5press_elements_load(element, stored, length * size, 0, length, strip.expected);
         h5press_elements_load(element, original, count * size, first, length, strip.original);
@@ -98,18 +101,19 @@ static size_t first_unexplained(const struct comparison *comparison, const uint8
     return count;
 }
 
+/* The index counts floats if the dataset has any, and otherwise elements. */
 static bool report(const struct comparison *comparison, const struct h5press_batch *batch,
                    size_t index)
 {
-    const struct h5press_element *element = &comparison->a->element;
+    const struct h5press_element *element = &comparison->a->floats.at[0];
     hsize_t position[H5PRESS_RANK_LIMIT];
-    size_t rest = index;
+    size_t rest = index / max_u64(comparison->a->floats.count, 1);
     for (int axis = batch->box.rank - 1; axis >= 0; axis--) {
         position[axis] = batch->box.start[axis] + rest % batch->box.count[axis];
         rest /= batch->box.count[axis];
     }
     struct h5press_extents_text where = h5press_format_extents(batch->box.rank, position, ", ");
-    if (element->kind != H5PRESS_FLOAT)
+    if (comparison->a->floats.count == 0)
         return h5press_differs(comparison->verifier, "the values differ at [%s]", where.text);
 
     uint8_t a[sizeof(double)];
@@ -124,6 +128,25 @@ static bool report(const struct comparison *comparison, const struct h5press_bat
         steps->count > 0 ? ", which is not explained by " : "", h5press_format_steps(steps).text);
 }
 
+/* An index for report(), or the one after the last. */
+static size_t first_difference(const struct comparison *comparison,
+                               const struct h5press_batch *batch, size_t count)
+{
+    const struct h5press_parts *floats = &comparison->a->floats;
+    if (comparison->claims->steps.count > 0)
+        return first_unexplained(comparison, batch->values, batch->spare, count * floats->count);
+    size_t index = h5press_first_difference(comparison->tree, batch->values, batch->spare, count,
+                                            &comparison->verifier->pairing);
+    if (floats->count == 0)
+        return index;
+    size_t size = floats->at[0].size;
+    size_t part = index * floats->count;
+    while (part < count * floats->count &&
+           memcmp(batch->values + part * size, batch->spare + part * size, size) == 0)
+        part++;
+    return part;
+}
+
 /* Stops the walk at the first difference. */
 static bool compare_batch(void *context, const struct h5press_batch *batch,
                           struct h5press_error *error)
@@ -133,16 +156,12 @@ static bool compare_batch(void *context, const struct h5press_batch *batch,
     size_t count = h5press_volume(batch->box.rank, batch->box.count);
     memset(batch->spare, 0, count * b->element_size);
     bool ok = h5press_move_box(b, &batch->box, batch->spare, false, batch->threads, error);
-    size_t index = count;
-    if (ok && comparison->claims->steps.count > 0)
-        index = first_unexplained(comparison, batch->values, batch->spare, count);
-    else if (ok)
-        index = h5press_first_difference(comparison->tree, batch->values, batch->spare, count,
-                                         &comparison->verifier->pairing);
-    if (index < count)
+    size_t end = count * max_u64(comparison->a->floats.count, 1);
+    size_t index = ok ? first_difference(comparison, batch, count) : end;
+    if (index < end)
         comparison->findings->differ = report(comparison, batch, index);
     h5press_reclaim(b->type, count, batch->spare);
-    return ok && index == count;
+    return ok && index == end;
 }
 
 static bool prepare(const struct h5press_open_dataset *dataset, struct h5press_tiles *tiles,
