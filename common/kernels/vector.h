@@ -15,6 +15,7 @@
  * vnarrow         four vectors of words below 256 to one vector of bytes, in order
  * vsum, vlargest  of the unsigned words
  * vbits           one bit for each lane of a comparison's result
+ * vbyte_bits      the same for a comparison of bytes
  * vprefix         each lane plus all lanes before it; vlast spreads the last lane
  * vto_int         non-negative floats to the nearest integers: below 2^31, or 2^52 for size 8
  * vsqueeze        16-bit values below 256 to VEC_BYTES / 2 bytes in memory

@@ -91,6 +91,11 @@ ALWAYS_INLINE uint32_t vbits(vu32 mask, size_t size)
                                 : _mm256_movemask_pd((__m256d)mask));
 }
 
+ALWAYS_INLINE uint32_t vbyte_bits(vu32 mask)
+{
+    return (uint32_t)_mm256_movemask_epi8((__m256i)mask);
+}
+
 ALWAYS_INLINE vu32 vprefix(vu32 v, size_t size)
 {
     if (size == 8) {

@@ -71,6 +71,13 @@ ALWAYS_INLINE uint32_t vbits(vu32 mask, size_t size)
     return vsum(mask & (size == 4 ? (vu32){1, 2, 4, 8} : (vu32){1, 0, 2, 0}));
 }
 
+ALWAYS_INLINE uint32_t vbyte_bits(vu32 mask)
+{
+    vu8 weights = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    uint8x16_t bits = (uint8x16_t)((vu8)mask & weights);
+    return vaddv_u8(vget_low_u8(bits)) | (uint32_t)vaddv_u8(vget_high_u8(bits)) << 8;
+}
+
 ALWAYS_INLINE vu32 vprefix(vu32 v, size_t size)
 {
     uint32x4_t zero = vdupq_n_u32(0);
