@@ -10,6 +10,13 @@
  * vselect         each byte from `yes` where `mask` is all ones, from `no` where it is zero
  * vany            whether any bit is set
  * vmax            of unsigned words
+ * vmin            of unsigned words
+ * vabs            of signed words
+ * vgather         word i is from[index[i]]
+ * vpair           two signed words, each clamped to 16 bits, as the low and high half of a word
+ * vdot_pairs      low half times low half plus high half times high half, all signed
+ * vwiden_halves   VEC_WORDS 16-bit numbers from memory, each to a word
+ * vzip_words_low  interleaves the words of the low halves of each 16 bytes; _high likewise
  * vpermute        word i is v[index[i]]
  * vwiden          VEC_WORDS bytes from memory, each to a word
  * vnarrow         four vectors of words below 256 to one vector of bytes, in order

@@ -19,6 +19,10 @@ enum {
     SWAP_HALVES = 0x01,
     LOW_HALF_UP = 0x08, /* and zeros below */
     HIGH_HALF_TWICE = 0x11,
+    /* The words that a blend takes from its second vector. */
+    ODD_WORDS = 0xAA,
+    ODD_PAIRS = 0xCC,
+    HIGH_HALF = 0xF0,
     MIDDLE_HALVES = 0x21, /* of two vectors */
 };
 
@@ -35,6 +39,61 @@ ALWAYS_INLINE bool vany(vu32 v)
 ALWAYS_INLINE vu32 vmax(vu32 a, vu32 b)
 {
     return (vu32)_mm256_max_epu32((__m256i)a, (__m256i)b);
+}
+
+ALWAYS_INLINE vu32 vmin(vu32 a, vu32 b)
+{
+    return (vu32)_mm256_min_epu32((__m256i)a, (__m256i)b);
+}
+
+ALWAYS_INLINE vu32 vabs(vu32 v)
+{
+    return (vu32)_mm256_abs_epi32((__m256i)v);
+}
+
+ALWAYS_INLINE vu32 vgather(const uint32_t *from, vu32 index)
+{
+    /* The gather instruction takes three times as long on CPUs that are patched against Downfall.
+     */
+    uint32_t at[VEC_WORDS];
+    vstore(at, index);
+    __asm__("" : "+m"(at)); /* loads are cheaper than extracting each word */
+    __m256i words[VEC_WORDS];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < VEC_WORDS; i++)
+        words[i] = _mm256_set1_epi32((int)from[at[i]]);
+    __m256i low = _mm256_blend_epi32(_mm256_blend_epi32(words[0], words[1], ODD_WORDS),
+                                     _mm256_blend_epi32(words[2], words[3], ODD_WORDS), ODD_PAIRS);
+    __m256i high = _mm256_blend_epi32(_mm256_blend_epi32(words[4], words[5], ODD_WORDS),
+                                      _mm256_blend_epi32(words[6], words[7], ODD_WORDS), ODD_PAIRS);
+    return (vu32)_mm256_blend_epi32(low, high, HIGH_HALF);
+}
+
+ALWAYS_INLINE vu32 vpair(vu32 low, vu32 high)
+{
+    __m128i interleave = _mm_setr_epi8(0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15);
+    return (vu32)_mm256_shuffle_epi8(_mm256_packs_epi32((__m256i)low, (__m256i)high),
+                                     _mm256_set_m128i(interleave, interleave));
+}
+
+ALWAYS_INLINE vu32 vdot_pairs(vu32 a, vu32 b)
+{
+    return (vu32)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+}
+
+ALWAYS_INLINE vu32 vwiden_halves(const void *from)
+{
+    return (vu32)_mm256_cvtepu16_epi32(_mm_loadu_si128(from));
+}
+
+ALWAYS_INLINE vu32 vzip_words_low(vu32 a, vu32 b)
+{
+    return (vu32)_mm256_unpacklo_epi32((__m256i)a, (__m256i)b);
+}
+
+ALWAYS_INLINE vu32 vzip_words_high(vu32 a, vu32 b)
+{
+    return (vu32)_mm256_unpackhi_epi32((__m256i)a, (__m256i)b);
 }
 
 ALWAYS_INLINE vu32 vpermute(vu32 v, vu32 index)

@@ -24,6 +24,48 @@ ALWAYS_INLINE vu32 vmax(vu32 a, vu32 b)
     return (vu32)vmaxq_u32((uint32x4_t)a, (uint32x4_t)b);
 }
 
+ALWAYS_INLINE vu32 vmin(vu32 a, vu32 b)
+{
+    return (vu32)vminq_u32((uint32x4_t)a, (uint32x4_t)b);
+}
+
+ALWAYS_INLINE vu32 vabs(vu32 v)
+{
+    return (vu32)vabsq_s32((int32x4_t)v);
+}
+
+ALWAYS_INLINE vu32 vgather(const uint32_t *from, vu32 index)
+{
+    return (vu32){from[index[0]], from[index[1]], from[index[2]], from[index[3]]};
+}
+
+ALWAYS_INLINE vu32 vpair(vu32 low, vu32 high)
+{
+    return (vu32)vzip1q_s16(vcombine_s16(vqmovn_s32((int32x4_t)low), vdup_n_s16(0)),
+                            vcombine_s16(vqmovn_s32((int32x4_t)high), vdup_n_s16(0)));
+}
+
+ALWAYS_INLINE vu32 vdot_pairs(vu32 a, vu32 b)
+{
+    return (vu32)vpaddq_s32(vmull_s16(vget_low_s16((int16x8_t)a), vget_low_s16((int16x8_t)b)),
+                            vmull_high_s16((int16x8_t)a, (int16x8_t)b));
+}
+
+ALWAYS_INLINE vu32 vwiden_halves(const void *from)
+{
+    return (vu32)vmovl_u16(vreinterpret_u16_u8(vld1_u8(from)));
+}
+
+ALWAYS_INLINE vu32 vzip_words_low(vu32 a, vu32 b)
+{
+    return (vu32)vzip1q_u32((uint32x4_t)a, (uint32x4_t)b);
+}
+
+ALWAYS_INLINE vu32 vzip_words_high(vu32 a, vu32 b)
+{
+    return (vu32)vzip2q_u32((uint32x4_t)a, (uint32x4_t)b);
+}
+
 ALWAYS_INLINE vu32 vpermute(vu32 v, vu32 index)
 {
     return (vu32)vqtbl1q_u8((uint8x16_t)v, (uint8x16_t)(index * 0x04040404U + 0x03020100U));
