@@ -1,0 +1,224 @@
+#include "tools/repack_report.h"
+
+#include "lib/files/model/record.h"
+
+static bool has_level(const struct h5press_dataset_plan *plan)
+{
+    return h5press_plan_compresses(plan) && h5press_recipe_has_levels(plan->codec.recipe);
+}
+
+/* Digits, bits or an error bound; null for no rounding. */
+static json_t *json_amount(struct h5press_rounding rounding)
+{
+    if (rounding.kind == H5PRESS_ROUND_ERROR)
+        return json_real(strtod(h5press_format_precision(rounding).text, NULL));
+    return rounding.kind == H5PRESS_ROUND_NONE ? json_null() : json_integer(rounding.precision);
+}
+
+static json_t *json_precision(const struct h5press_dataset_plan *plan,
+                              enum h5press_rounding_kind kind)
+{
+    return plan->rounding.kind == kind ? json_amount(plan->rounding) : json_null();
+}
+
+static const char *unit_of(struct h5press_rounding rounding)
+{
+    static const char *const units[] = {[H5PRESS_ROUND_DIGITS] = "digits",
+                                        [H5PRESS_ROUND_BITS] = "bits",
+                                        [H5PRESS_ROUND_ERROR] = "error"};
+    return units[rounding.kind];
+}
+
+/* The first reason for which an option without a PATH is not applied. */
+static json_t *json_note(const struct h5press_dataset_plan *plan)
+{
+    if (plan->note || !plan->kept_exact)
+        return json_text(plan->note);
+    return json_sprintf("%s, so it is not rounded", plan->kept_exact);
+}
+
+static bool has_suggestion(const struct h5press_dataset_plan *plan)
+{
+    return plan->suggestion.kind != H5PRESS_ROUND_NONE;
+}
+
+static json_t *json_plan(const char *path, const struct h5press_dataset_plan *plan)
+{
+    json_t *entry = json_object();
+    json_object_set_new(entry, "path", json_text(path));
+    json_object_set_new(entry, "shape", json_extents(plan->whole.rank, plan->whole.count));
+    json_object_set_new(entry, "chunks",
+                        plan->chunked ? json_extents(plan->whole.rank, plan->chunk) : json_null());
+    json_object_set_new(entry, "codec", json_string(h5press_compression_name(plan->codec)));
+    json_object_set_new(entry, "level",
+                        has_level(plan) ? json_integer(plan->codec.level) : json_null());
+    json_object_set_new(entry, "digits", json_precision(plan, H5PRESS_ROUND_DIGITS));
+    json_object_set_new(entry, "bits", json_precision(plan, H5PRESS_ROUND_BITS));
+    json_object_set_new(entry, "error", json_precision(plan, H5PRESS_ROUND_ERROR));
+    json_object_set_new(entry, "note", json_note(plan));
+    json_object_set_new(entry, "kept_exact", json_text(plan->kept_exact));
+    json_object_set_new(entry, "suggested_precision", json_amount(plan->suggestion));
+    return entry;
+}
+
+static void print_plan(const char *path, const struct h5press_dataset_plan *plan)
+{
+    char level[16] = "";
+    char rounding[64] = "";
+    char reasons[512] = "";
+    if (has_level(plan))
+        snprintf(level, sizeof level, ":%d", plan->codec.level);
+    if (h5press_plan_rounds(plan))
+        snprintf(rounding, sizeof rounding, ", %s %s",
+                 h5press_format_precision(plan->rounding).text, unit_of(plan->rounding));
+    bool says_the_same = plan->note && plan->kept_exact && !strcmp(plan->note, plan->kept_exact);
+    if (plan->note && !says_the_same)
+        snprintf(reasons, sizeof reasons, "; %s", plan->note);
+    size_t used = strlen(reasons);
+    if (plan->kept_exact)
+        snprintf(reasons + used, sizeof reasons - used, "; %s, so it is not rounded",
+                 plan->kept_exact);
+    say("%s: %s%s, %s%s%s%s", path, plan->chunked ? "chunks " : "not chunked",
+        h5press_format_extents(plan->chunked ? plan->whole.rank : 0, plan->chunk, "x").text,
+        h5press_compression_name(plan->codec), level, rounding, reasons);
+}
+
+static bool is_exact_because(const struct h5press_dataset_plan *plan, const char *reason)
+{
+    return plan->kept_exact && strcmp(plan->kept_exact, reason) == 0;
+}
+
+/* A dataset that comes with a suggestion is always named; of the others, only the first few. */
+static void print_exact_group(const struct h5press_repack_result *result, const char *reason)
+{
+    enum { MOST_NAMED = 8 };
+    say("Kept exact, because %s:", reason);
+    size_t count = 0;
+    for (size_t i = 0; i < result->inventory.count; i++) {
+        const struct h5press_dataset_plan *plan = &result->plans[i];
+        const char *path = result->inventory.objects[i].path;
+        if (!is_exact_because(plan, reason))
+            continue;
+        if (has_suggestion(plan))
+            say("  %s (--%s %s=%s would suit it)", path, unit_of(plan->suggestion), path,
+                h5press_format_precision(plan->suggestion).text);
+        else if (++count <= MOST_NAMED)
+            say("  %s", path);
+    }
+    if (count > MOST_NAMED)
+        say("  and %zu more, which --dry-run and --json list", count - MOST_NAMED);
+}
+
+/* One group for each reason, in the order in which the reasons first occur. */
+static void print_exact(const struct h5press_repack_result *result)
+{
+    SCOPED_NAMES printed = {0};
+    struct h5press_error ignored;
+    for (size_t i = 0; i < result->inventory.count; i++) {
+        const char *reason = result->plans[i].kept_exact;
+        bool is_new = reason != NULL;
+        for (size_t j = 0; is_new && j < printed.count; j++)
+            is_new = strcmp(printed.at[j], reason) != 0;
+        if (is_new && h5press_names_add(&printed, reason, SIZE_MAX, &ignored))
+            print_exact_group(result, reason);
+    }
+}
+
+struct line_of_c {
+    char text[160];
+};
+
+static struct line_of_c c_settings(const struct h5press_reader_settings *reader)
+{
+    struct line_of_c code;
+    snprintf(code.text, sizeof code.text,
+             "H5Pset_page_buffer_size(fapl, %llu, 0, 0); H5Pset_cache(fapl, 0, %llu, %llu, 0.75);",
+             (unsigned long long)reader->page_buffer_bytes, (unsigned long long)reader->cache_slots,
+             (unsigned long long)reader->cache_bytes);
+    return code;
+}
+
+/* A JSON string is a Python string literal too. */
+static void print_reader_settings(const char *output, const struct h5press_reader_settings *reader)
+{
+    json_t *name = json_text(output);
+    SCOPED char *literal = json_dumps(name, JSON_ENCODE_ANY);
+    json_decref(name);
+    puts("\nThese caches are not stored in the file, so each reader must ask for them.\nh5py:");
+    say("  f = h5py.File(%s, \"r\", page_buf_size=%llu, rdcc_nbytes=%llu, rdcc_nslots=%llu)",
+        literal, (unsigned long long)reader->page_buffer_bytes,
+        (unsigned long long)reader->cache_bytes, (unsigned long long)reader->cache_slots);
+    say("C:");
+    say("  hid_t fapl = H5Pcreate(H5P_FILE_ACCESS);");
+    say("  %s", c_settings(reader).text);
+}
+
+json_t *repack_json(const struct h5press_repack_request *request,
+                    const struct h5press_repack_result *result)
+{
+    json_t *datasets = json_array();
+    for (size_t i = 0; i < result->inventory.count; i++)
+        if (result->inventory.objects[i].type == H5O_TYPE_DATASET)
+            json_array_append_new(datasets,
+                                  json_plan(result->inventory.objects[i].path, &result->plans[i]));
+    json_t *warnings = json_array();
+    for (size_t i = 0; i < result->warnings.count; i++)
+        json_array_append_new(warnings, json_text(result->warnings.at[i]));
+    const struct h5press_reader_settings *reader = &result->reader;
+    json_t *settings = json_null();
+    if (reader->page_buffer_bytes)
+        settings = json_pack("{s{sI sI sI} ss}", "h5py", "page_buf_size",
+                             (json_int_t)reader->page_buffer_bytes, "rdcc_nbytes",
+                             (json_int_t)reader->cache_bytes, "rdcc_nslots",
+                             (json_int_t)reader->cache_slots, "c", c_settings(reader).text);
+    bool is_verified = request->verify && !request->dry_run && !result->sources_differ;
+    return json_pack("{so so sb sb sI so so sb so so so}", "input", json_text(request->input),
+                     "output", json_text(request->output), "dry_run", request->dry_run, "verified",
+                     is_verified, "input_bytes", (json_int_t)result->input_bytes, "output_bytes",
+                     json_size(result->output_bytes), "page_size",
+                     json_size(result->space.page_size), "persist_free_space",
+                     result->space.persist, "reader", settings, "datasets", datasets, "warnings",
+                     warnings);
+}
+
+static const char *verification(const struct h5press_repack_request *request,
+                                const struct h5press_repack_result *result)
+{
+    if (!request->verify)
+        return "not verified";
+    return result->sources_differ ? "checked except for the data in other files (see the warnings)"
+                                  : "verified";
+}
+
+void print_repack(const struct h5press_repack_request *request,
+                  const struct h5press_repack_result *result)
+{
+    size_t datasets = 0;
+    size_t compressed = 0;
+    size_t rounded = 0;
+    bool needs_plugin = false;
+    for (size_t i = 0; i < result->inventory.count; i++) {
+        const struct h5press_dataset_plan *plan = &result->plans[i];
+        if (result->inventory.objects[i].type != H5O_TYPE_DATASET)
+            continue;
+        datasets++;
+        compressed += h5press_plan_compresses(plan);
+        rounded += h5press_plan_rounds(plan);
+        needs_plugin |= h5press_plan_compresses(plan) && !plan->codec.recipe->needs_no_plugin;
+        if (request->dry_run)
+            print_plan(result->inventory.objects[i].path, plan);
+    }
+    if (request->dry_run)
+        say("Dry run: nothing was written.");
+    else
+        say("%s: %s -> %s (%.2fx), %s", request->output, SIZE(result->input_bytes),
+            SIZE(result->output_bytes), (double)result->input_bytes / (double)result->output_bytes,
+            verification(request, result));
+    say("%zu dataset(s): %zu compressed, %zu rounded. Readers need %s.", datasets, compressed,
+        rounded, needs_plugin ? "the plugins (HDF5_PLUGIN_PATH, or h5press run)" : "no plugin");
+    print_exact(result);
+    if (result->space.page_size)
+        say("Paged layout, with pages of %s.", SIZE(result->space.page_size));
+    if (result->reader.page_buffer_bytes)
+        print_reader_settings(request->output, &result->reader);
+}

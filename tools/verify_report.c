@@ -1,0 +1,42 @@
+#include "tools/verify_report.h"
+
+json_t *verdict_json(const struct h5press_verdict *verdict)
+{
+    json_t *differences = json_array();
+    for (size_t i = 0; i < verdict->count; i++)
+        json_array_append_new(differences,
+                              json_pack("{so so}", "path", json_text(verdict->differences[i].path),
+                                        "text", json_text(verdict->differences[i].text)));
+    json_t *rounded = json_array();
+    for (size_t i = 0; i < verdict->rounded_count; i++) {
+        const struct h5press_rounded *dataset = &verdict->rounded[i];
+        json_array_append_new(rounded,
+                              json_pack("{so ss sf}", "path", json_text(dataset->path), "claim",
+                                        h5press_format_steps(&dataset->claim).text, "largest_error",
+                                        dataset->largest_error));
+    }
+    return json_pack("{sb sI sI sf so so}", "same", verdict->count == 0, "datasets",
+                     (json_int_t)verdict->datasets, "rounded_datasets",
+                     (json_int_t)verdict->rounded_count, "largest_error", verdict->largest_error,
+                     "rounded", rounded, "differences", differences);
+}
+
+void print_verdict(const struct h5press_verdict *verdict)
+{
+    for (size_t i = 0; i < verdict->rounded_count; i++) {
+        const struct h5press_rounded *dataset = &verdict->rounded[i];
+        say("%s: rounded to %s, largest error %.3g", dataset->path,
+            h5press_format_steps(&dataset->claim).text, dataset->largest_error);
+    }
+    for (size_t i = 0; i < verdict->count; i++)
+        say("%s: %s", verdict->differences[i].path, verdict->differences[i].text);
+    if (verdict->count)
+        say("The files differ: %zu in the values of a dataset, and %zu in structure or metadata.",
+            verdict->changed, verdict->count - verdict->changed);
+    else if (verdict->rounded_count)
+        say("The files are the same within the recorded rounding: %zu dataset(s), %zu rounded, "
+            "largest error %.3g.",
+            verdict->datasets, verdict->rounded_count, verdict->largest_error);
+    else
+        say("The files are the same: %zu dataset(s).", verdict->datasets);
+}

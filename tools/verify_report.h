@@ -1,0 +1,11 @@
+/* The report on the comparison of two files. */
+#pragma once
+
+#include "lib/files/verify/verdict.h"
+#include "tools/print.h"
+
+/* For people, on standard output. */
+void print_verdict(const struct h5press_verdict *verdict);
+
+/* What --json prints for a pair of files, alone or as one of a folder's. The caller owns it. */
+json_t *verdict_json(const struct h5press_verdict *verdict);
