@@ -22,7 +22,7 @@ enum {
     /* The words that a blend takes from its second vector. */
     ODD_WORDS = 0xAA,
     ODD_PAIRS = 0xCC,
-    HIGH_HALF = 0xF0,
+    UPPER_WORDS = 0xF0,
     MIDDLE_HALVES = 0x21, /* of two vectors */
 };
 
@@ -66,7 +66,7 @@ ALWAYS_INLINE vu32 vgather(const uint32_t *from, vu32 index)
                                      _mm256_blend_epi32(words[2], words[3], ODD_WORDS), ODD_PAIRS);
     __m256i high = _mm256_blend_epi32(_mm256_blend_epi32(words[4], words[5], ODD_WORDS),
                                       _mm256_blend_epi32(words[6], words[7], ODD_WORDS), ODD_PAIRS);
-    return (vu32)_mm256_blend_epi32(low, high, HIGH_HALF);
+    return (vu32)_mm256_blend_epi32(low, high, UPPER_WORDS);
 }
 
 ALWAYS_INLINE vu32 vpair(vu32 low, vu32 high)
