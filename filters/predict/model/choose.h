@@ -11,6 +11,7 @@ struct sample {
     size_t starts[MAX_WINDOWS];
     size_t count;
     uint64_t values[MAX_SAMPLE];
+    double step; /* of the grid that an error bound rounded them to, or 0 */
 };
 
 void h5press_take_sample(const struct source *source, size_t elements, struct sample *sample);

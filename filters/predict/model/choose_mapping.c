@@ -1,8 +1,9 @@
 /*
  * Finds the mapping that gives a sample its shortest integers. Floats that were rounded, packed or
- * read from text lie on a grid, whose step is a power of two or a decimal fraction. Each candidate
- * is priced in bits: a step half as large costs every value one more, and a value off the grid
- * costs an exception. Where no grid is cheaper, the floats' own bits are the integers.
+ * read from text lie on a grid, whose step is a power of two, a small multiple of one, or a decimal
+ * fraction. Each candidate is priced in bits: a step half as large costs every value one more, and
+ * a value off the grid costs an exception. Where no grid is cheaper, the floats' own bits are the
+ * integers.
  */
 #include "filters/predict/model/choose.h"
 
@@ -200,15 +201,62 @@ static void try_decimal_step(const uint8_t *lanes, size_t count, size_t size, do
     }
 }
 
+/* Picks values from all over the sample. Returns their number. */
+static size_t pick_trial(const struct magnitudes *values, uint8_t lanes[MAX_TRIAL * 8])
+{
+    uint32_t available = (uint32_t)values->count; /* 32-bit division is much the quicker */
+    uint32_t count = (uint32_t)min_u64(available, MAX_TRIAL);
+    memset(lanes, 0, (size_t)MAX_TRIAL * 8);
+    for (uint32_t i = 0; i < count; i++)
+        store_lane(lanes, i, values->bits[i * available / count], values->size);
+    return count;
+}
+
+/*
+ * Values that an error bound rounded before they came here have a small odd factor in common.
+ * Returns it, or 1. A sample with few distinct values can have one by chance, and gives 1.
+ */
+static uint64_t odd_factor(const struct magnitudes *values)
+{
+    enum { MIN_DISTINCT = 16 };
+    const uint64_t prime_above_factors = 257;
+    uint64_t leading_one = UINT64_C(1) << ieee_mantissa_bits(values->size);
+    uint64_t factor = 0;
+    uint64_t seen = 0; /* a bit for each odd part, by a hash */
+    for (size_t i = 0; i < values->count && factor != 1; i++) {
+        uint64_t significand = values->bits[i] % leading_one + leading_one;
+        uint64_t odd = significand >> __builtin_ctzll(significand);
+        factor = greatest_common_divisor(odd, factor);
+        seen |= UINT64_C(1) << odd % prime_above_factors % 64;
+    }
+    bool is_small = factor >> H5PRESS_STEP_BITS == 0;
+    return is_small && __builtin_popcountll(seen) >= MIN_DISTINCT ? factor : 1;
+}
+
+/* Replaces *best, and returns true, if multiples of `step` are cheaper. `cost` is that of bits. */
+static bool try_step(const struct magnitudes *values, double step, struct mapping *best,
+                     double cost)
+{
+    size_t size = values->size;
+    struct mapping trial = {.kind = MAP_MULTIPLY, .factor = ieee_bits(step, size)};
+    if (trial.factor == 0 || !ieee_is_finite(trial.factor, size))
+        return false;
+    uint8_t lanes[MAX_TRIAL * 8];
+    size_t count = pick_trial(values, lanes);
+    struct mapping binary = *best;
+    double rival = best->kind == MAP_MULTIPLY ? grid_cost(&binary, lanes, count, size) : cost;
+    if (grid_cost(&trial, lanes, count, size) >= rival)
+        return false;
+    *best = trial;
+    return true;
+}
+
 /* Replaces *best if a decimal grid beats its cost. */
 static void try_decimal_grids(const struct magnitudes *values, struct mapping *best, double cost)
 {
     size_t size = values->size;
-    uint32_t available = (uint32_t)values->count; /* 32-bit division is much the quicker */
-    uint32_t count = (uint32_t)min_u64(available, MAX_TRIAL);
-    uint8_t lanes[MAX_TRIAL * 8] = {0};
-    for (uint32_t i = 0; i < count; i++)
-        store_lane(lanes, i, values->bits[i * available / count], size);
+    uint8_t lanes[MAX_TRIAL * 8];
+    size_t count = pick_trial(values, lanes);
     bool on_binary_grid = best->kind == MAP_MULTIPLY;
     double finest = on_binary_grid ? 1 / ieee_value(best->factor, size) : INFINITY;
     int max_digits = size == 4 ? 10 : 22; /* the largest power of ten that the type holds exactly */
@@ -267,6 +315,12 @@ struct mapper h5press_choose_mapping(const struct h5press_element *element,
     mapper.mapping = binary_grid(&values, &cost);
     if (cost > bits_cost + binary_grid_favour)
         mapper.mapping = (struct mapping){.kind = MAP_BITS, .shift = shift};
-    try_decimal_grids(&values, &mapper.mapping, bits_cost);
+    double step = sample->step;
+    if (step == 0 && mapper.mapping.kind == MAP_MULTIPLY) {
+        uint64_t factor = odd_factor(&values);
+        step = factor > 1 ? (double)factor * ieee_value(mapper.mapping.factor, size) : 0;
+    }
+    if (!try_step(&values, step, &mapper.mapping, bits_cost))
+        try_decimal_grids(&values, &mapper.mapping, bits_cost);
     return mapper;
 }

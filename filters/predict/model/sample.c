@@ -9,6 +9,8 @@ void h5press_take_sample(const struct source *source, size_t elements, struct sa
     size_t lane = lane_size(&source->element);
     size_t length = min_u64(elements, BLOCK);
     size_t wanted = min_u64(MAX_WINDOWS, MIN_WINDOWS + elements / ELEMENTS_PER_WINDOW);
+    bool has_bound = source->rounding.kind == H5PRESS_ROUND_ERROR;
+    sample->step = has_bound ? h5press_error_step(source->rounding, lane) : 0;
     sample->windows = sample->count = 0;
     /* Golden-ratio steps cover the chunk evenly and fall in with no row length. Constant windows,
      * such as land, say nothing about prediction, so others are sought in their place. */
