@@ -39,13 +39,13 @@ def _seconds_and_peak(bench: Bench, *arguments: object) -> tuple[float, float]:
 def repack(bench: Bench) -> None:
     source, target = bench.scratch / "plain.h5", bench.scratch / "packed.h5"
     with h5py.File(source, "w") as file:
-        for copy in range(math.ceil(200e6 / sum(array.data.nbytes for array in bench.arrays))):
+        for copy in range(math.ceil(100e6 / sum(array.data.nbytes for array in bench.arrays))):
             for array in bench.arrays:
                 file.create_dataset(f"{copy}/{array.name}", data=array.data, chunks=array.chunks)
     ours = (COMMAND, "repack", "--codec", "gzip:4", "--threads", 2)
     commands = [("h5repack", "-f", "SHUF", "-f", "GZIP=4"), (*ours, "--no-verify"), ours]
     best = [math.inf] * len(commands)
-    for _ in range(min(bench.rounds, 3)):
+    for _ in range(min(bench.rounds, 2)):
         for i, command in enumerate(commands):
             best[i] = min(best[i], _seconds(*command, source, target))
             target.unlink()

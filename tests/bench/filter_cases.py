@@ -1,27 +1,13 @@
-"""The filters, acceleration and threads, on the arrays."""
+"""The standard formats: deflate, zstd, acceleration and threads."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import h5press
-from harness import Array, Bench, Contender, gain, ratios, register_plugin
-
-try:
-    import hdf5plugin
-except ImportError:
-    hdf5plugin = None
+from contenders import gzip, hdf5plugin, peer_plugin, shuffled
+from harness import Bench, gain, ratios
 
 KIB = 1024
-
-
-def shuffled(name: str, options: Mapping[str, Any], **more: Any) -> Contender:
-    return Contender(name, lambda _: {"shuffle": True, **options}, **more)
-
-
-def gzip(level: int) -> Contender:
-    return shuffled(f"gzip {level}", {"compression": "gzip", "compression_opts": level})
 
 
 def deflate(bench: Bench) -> None:
@@ -39,8 +25,7 @@ def deflate(bench: Bench) -> None:
 def zstd(bench: Bench) -> None:
     if not hdf5plugin:
         return
-    plugin = Path(hdf5plugin.PLUGIN_PATH) / "libh5zstd.so"
-    theirs = shuffled("hdf5plugin", hdf5plugin.Zstd(3), prepare=lambda: register_plugin(plugin))
+    theirs = shuffled("hdf5plugin", hdf5plugin.Zstd(3), prepare=peer_plugin("zstd"))
     for size, target in ((1024, 0.9), (16, 1.0)):
         arrays = [array.with_chunks_of(size * KIB) for array in bench.arrays]
         results = bench.race(
@@ -58,95 +43,6 @@ def zstd(bench: Bench) -> None:
     )
 
 
-def sz3(array: Array) -> Mapping[str, Any] | None:
-    """Integers are to be exact, which any bound below 1 ensures."""
-    if array.data.dtype.kind == "f" and not array.bound:
-        return None
-    return hdf5plugin.SZ3(absolute=array.bound or 0.5)
-
-
-def zfp(array: Array) -> Mapping[str, Any] | None:
-    if array.data.itemsize < 4 or sum(length > 1 for length in array.chunks) > 4:
-        return None
-    return hdf5plugin.Zfp(accuracy=array.bound) if array.bound else hdf5plugin.Zfp(reversible=True)
-
-
-ROUNDED = [
-    replace(gzip(4), rounding="before"),
-    shuffled("zstd 3", h5press.Zstd(3), rounding="before"),
-    Contender("predict", lambda array: h5press.Predict(array.digits), rounding="inside"),
-]
-
-
-def predict(bench: Bench) -> None:
-    contenders = [*ROUNDED, Contender("unfiltered", lambda _: {}, rounding="before")]
-    if hdf5plugin:
-        contenders += [
-            Contender("Blosc2-zstd", lambda _: hdf5plugin.Blosc2("zstd"), rounding="before"),
-            Contender("SZ3", sz3, rounding="own"),
-            Contender("ZFP", zfp, rounding="own"),
-        ]
-    results = bench.race("rounded", contenders)
-    for label, measure, target in (
-        ("smaller", "ratio", 1.6),
-        ("read", "read", 5),
-        ("write", "write", 10),
-    ):
-        bench.report(
-            f"predict / gzip 4, rounded: {label}",
-            gain(results, "predict", "gzip 4", measure),
-            target,
-        )
-    bench.report(
-        "unfiltered / gzip 4, rounded: read", gain(results, "unfiltered", "gzip 4", "read")
-    )
-    if hdf5plugin:
-        bench.report(
-            "predict / Blosc2-zstd, rounded: read",
-            gain(results, "predict", "Blosc2-zstd", "read"),
-            1.3,
-        )
-        for peer in ("SZ3", "ZFP"):
-            bench.report(f"predict / {peer}: smaller", gain(results, "predict", peer, "ratio"))
-            bench.report(
-                f"predict / {peer}: smaller, worst array",
-                min(ratios(results, "predict", peer, "ratio")),
-                1,
-            )
-
-    lossless = bench.race(
-        "lossless",
-        [
-            gzip(4),
-            shuffled("zstd 3", h5press.Zstd(3)),
-            Contender("predict", lambda _: h5press.Predict()),
-        ],
-    )
-    for label, measure, target in (
-        ("smaller", "ratio", 1.25),
-        ("read", "read", None),
-        ("write", "write", None),
-    ):
-        bench.report(
-            f"predict / gzip 4, lossless: {label}",
-            gain(lossless, "predict", "gzip 4", measure),
-            target,
-        )
-    worst = max(max(ratios(race, "zstd 3", "predict", "ratio")) for race in (results, lossless))
-    bench.report("predict / zstd 3: size, worst array", worst, 1.02, at_most=True)
-
-
-def small_chunks(bench: Bench) -> None:
-    for size in (64, 16):
-        arrays = [array.with_chunks_of(size * KIB) for array in bench.arrays]
-        results = bench.race(f"rounded {size} KiB", ROUNDED, arrays)
-        for label, measure in (("smaller", "ratio"), ("read", "read"), ("write", "write")):
-            bench.report(
-                f"predict / gzip 4, rounded, {size} KiB chunks: {label}",
-                gain(results, "predict", "gzip 4", measure),
-            )
-
-
 def accelerated(bench: Bench) -> None:
     ours = replace(gzip(4), name="accelerated", prepare=h5press.accelerate, reads="gzip 4")
     results = bench.race("accelerated", [gzip(4), ours])
@@ -162,7 +58,7 @@ def accelerated(bench: Bench) -> None:
 
 def threads(bench: Bench) -> None:
     ours = replace(gzip(4), name="two threads", threads=2, reads="gzip 4")
-    arrays = (array.repeated_to(64) for array in bench.arrays)
+    arrays = (array.repeated_to(16) for array in bench.arrays)
     results = bench.race("threads", [gzip(4), ours], arrays, rounds=min(bench.rounds, 2))
     bench.report("two threads / stock: read", gain(results, "two threads", "gzip 4", "read"), 3.5)
     bench.report("two threads / stock: write", gain(results, "two threads", "gzip 4", "write"), 3.3)

@@ -25,11 +25,27 @@ class Array:
     chunks: tuple[int, ...]
     fill: Any
     digits: int | None
+    tolerance: float = 0  # an absolute bound, in place of the digits
 
     @property
     def bound(self) -> float:
         """The largest error that rounding makes."""
-        return 0.0 if self.digits is None else 0.5 / 2.0 ** math.ceil(self.digits * math.log2(10))
+        if self.digits is None:
+            return self.tolerance
+        return float(0.5 / 2.0 ** math.ceil(self.digits * math.log2(10)))
+
+    @property
+    def valid(self) -> np.ndarray:
+        """Where the array has data: not the fill, and finite."""
+        finite = np.isfinite(self.data)
+        return np.asarray(finite & (self.data != self.fill) if self.fill else finite)
+
+    def within(self, share: float) -> "Array":
+        """With a bound of that share of the range."""
+        return replace(self, digits=None, tolerance=share * float(np.ptp(self.data[self.valid])))
+
+    def reshaped(self, shape: Sequence[int], chunks: Sequence[int]) -> "Array":
+        return replace(self, data=self.data.reshape(shape), chunks=tuple(chunks))
 
     def rounded(self) -> np.ndarray:
         if self.digits is None:
@@ -55,9 +71,9 @@ class Array:
 
 
 def load(folder: Path) -> list[Array]:
-    """Every numeric dataset of 64 KiB to 1 GiB in the folder's HDF5 files."""
+    """Every numeric dataset of 64 KiB to 1 GiB in the folder's HDF5 files, if it exists."""
     arrays = []
-    for path in sorted(p for p in folder.iterdir() if p.is_file() and h5py.is_hdf5(p)):
+    for path in sorted(p for p in folder.glob("*") if p.is_file() and h5py.is_hdf5(p)):
         with h5py.File(path) as file:
             names: list[str] = []
             file.visit(names.append)
@@ -101,11 +117,16 @@ def use_stock_filters() -> None:
 @dataclass(frozen=True)
 class Contender:
     name: str
-    options: Callable[[Array], Mapping[str, Any] | None]  # None if it cannot take the array
+    options: Callable[[Array], Mapping[str, Any]]
+    # The array in the shape that suits it best, or None if it cannot take the array.
+    view: Callable[[Array], Array | None] = lambda array: array
     prepare: Callable[[], None] = lambda: None
-    rounding: str = "none"  # or "before" (untimed), "inside" the filter, or "own"
+    # "none"; to the digits, "before" (untimed) or "inside" the filter; or the filter's "own",
+    # whose error is noted, or "bounded", whose error must be within the bound
+    rounding: str = "none"
     threads: int = 0  # through h5press_read and h5press_write if not 0
     reads: str = ""  # another contender, whose file this one reads in place of its own
+    once: tuple[str, ...] = ()  # "write" and "read", where they are too slow to repeat
 
 
 @dataclass
@@ -122,6 +143,7 @@ Results = dict[str, dict[str, Result]]  # by contender, then by array
 @dataclass
 class Bench:
     arrays: list[Array]
+    frames: list[Array]
     scratch: Path
     rounds: int
     rows: list[dict[str, Any]] = field(default_factory=list)
@@ -146,51 +168,56 @@ class Bench:
         for array in self.arrays if arrays is None else arrays:
             rounded = array.rounded()
             out = np.zeros_like(array.data)
-            for _ in range(rounds or self.rounds):
-                for contender in contenders:
-                    if contender.options(array) is not None:
-                        result = results[contender.name].setdefault(array.name, Result())
-                        self._lap(contender, array, rounded, out, result)
+            entries = [(each, view) for each in contenders if (view := each.view(array))]
+            for lap in range(rounds or self.rounds):
+                for contender, view in entries:
+                    result = results[contender.name].setdefault(array.name, Result())
+                    use_stock_filters()
+                    contender.prepare()
+                    if lap == 0 or "write" not in contender.once:
+                        data = rounded if contender.rounding == "before" else array.data
+                        self._write(contender, view, data.reshape(view.data.shape), result)
+                    if lap == 0 or "read" not in contender.once:
+                        self._read(contender, out.reshape(view.data.shape), result)
+                        _check(contender, array, rounded, out, result)
         use_stock_filters()
         self.details[name] = results
         return results
 
-    def _lap(
-        self,
-        contender: Contender,
-        array: Array,
-        rounded: np.ndarray,
-        out: np.ndarray,
-        result: Result,
-    ) -> None:
-        use_stock_filters()
-        contender.prepare()
-        data = rounded if contender.rounding == "before" else array.data
-        megabytes = data.nbytes / 1e6
+    def _write(self, contender: Contender, view: Array, data: np.ndarray, result: Result) -> None:
         with h5py.File(self.scratch / f"{contender.name}.h5", "w") as file:
-            options = contender.options(array) or {}
+            options = contender.options(view)
             dataset = file.create_dataset(
-                "data", data.shape, data.dtype, chunks=array.chunks, fillvalue=array.fill, **options
+                "data", data.shape, data.dtype, chunks=view.chunks, fillvalue=view.fill, **options
             ).id
             start = time.perf_counter()
             transfer(dataset, data, contender.threads, writing=True)
             dataset.close()  # compresses what is still in the chunk cache
-            result.write = max(result.write, megabytes / (time.perf_counter() - start))
+            result.write = max(result.write, data.nbytes / 1e6 / (time.perf_counter() - start))
             result.ratio = data.nbytes / file["data"].id.get_storage_size()
+
+    def _read(self, contender: Contender, out: np.ndarray, result: Result) -> None:
         with h5py.File(self.scratch / f"{contender.reads or contender.name}.h5") as file:
             dataset = file["data"].id
             out.fill(0)
             start = time.perf_counter()
             transfer(dataset, out, contender.threads, writing=False)
-            result.read = max(result.read, megabytes / (time.perf_counter() - start))
-        if contender.rounding == "own":
-            valid = np.isfinite(data) & (data != array.fill if array.fill else True)
-            error = np.abs(out[valid].astype("f8") - data[valid]).max()
-            result.error = float(error / (array.bound or 0.5))
-        elif not np.array_equal(
-            out, array.data if contender.rounding == "none" else rounded, equal_nan=True
-        ):
-            raise RuntimeError(f"{contender.name} read back wrong values of {array.name}")
+            result.read = max(result.read, out.nbytes / 1e6 / (time.perf_counter() - start))
+
+
+def _check(
+    contender: Contender, array: Array, rounded: np.ndarray, out: np.ndarray, result: Result
+) -> None:
+    if contender.rounding in ("own", "bounded"):
+        valid = array.valid
+        error = np.abs(out[valid].astype("f8") - array.data[valid]).max()
+        result.error = float(error / (array.bound or 0.5))
+        right = contender.rounding == "own" or result.error <= 1
+    else:
+        expected = array.data if contender.rounding == "none" else rounded
+        right = np.array_equal(out, expected) or np.array_equal(out, expected, equal_nan=True)
+    if not right:
+        raise RuntimeError(f"{contender.name} read back wrong values of {array.name}")
 
 
 def transfer(dataset: h5py.h5d.DatasetID, data: np.ndarray, threads: int, writing: bool) -> None:
@@ -209,6 +236,7 @@ def ratios(results: Results, ours: str, theirs: str, measure: str) -> list[float
     return [
         getattr(results[ours][name], measure) / getattr(result, measure)
         for name, result in results[theirs].items()
+        if name in results[ours]
     ]
 
 

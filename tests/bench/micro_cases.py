@@ -90,7 +90,7 @@ def reopen(bench: Bench) -> None:
         outputs = {name: np.empty(data[selection].shape, dtype) for name in layouts}
         times: dict[str, list[float]] = {codec: [] for codec in codecs}
         resident = []
-        for _ in range(1000):
+        for _ in range(1000 if target else 200):
             for codec in codecs:
                 times[codec].append(_visit(bench.scratch / f"{codec}.h5", outputs, selection))
             resident.append(_resident_mib())
@@ -98,7 +98,7 @@ def reopen(bench: Bench) -> None:
             raise RuntimeError("reopening read wrong values")
         gains = np.divide(times["gzip"], times["deflate"])
         bench.report(
-            f"reopen 1,000 times{label}, deflate / gzip",
+            f"reopen {len(resident):,} times{label}, deflate / gzip",
             sum(times["gzip"]) / sum(times["deflate"]),
             target,
         )

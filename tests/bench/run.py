@@ -6,6 +6,7 @@ import os
 import platform
 import sys
 import tempfile
+import time
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -16,16 +17,24 @@ sys.path.append(str(Path(__file__).resolve().parents[2] / "build" / "python"))
 import h5py
 
 import command_cases
+import contenders
 import filter_cases
 import h5press
 import harness
 import micro_cases
+import page
+import predict_cases
 
-CASES = {
+CASE_WIDTH = 72
+SECTIONS = {
     case.__name__: case
     for case in (
-        filter_cases.predict,
-        filter_cases.small_chunks,
+        predict_cases.rounded,
+        predict_cases.lossless,
+        predict_cases.bounds,
+        predict_cases.small_chunks,
+        predict_cases.frames,
+        predict_cases.members,
         filter_cases.deflate,
         filter_cases.zstd,
         micro_cases.quantize,
@@ -50,57 +59,62 @@ def machine() -> dict[str, Any]:
         "cpus": len(os.sched_getaffinity(0)),
         "hdf5": h5py.version.hdf5_version,
         "h5press": h5press.__version__,
-        "hdf5plugin": getattr(filter_cases.hdf5plugin, "version", None),
+        "hdf5plugin": getattr(contenders.hdf5plugin, "version", None),
     }
-
-
-def print_row(row: dict[str, Any]) -> None:
-    target = "" if row["target"] is None else f"{'≤' if row['at_most'] else '≥'} {row['target']:g}"
-    verdict = {None: "", True: "met", False: "MISSED"}[row["met"]]
-    print(f"| {row['case']:<62} | {row['value']:>8.4g} | {target:<7} | {verdict:<6} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="a folder of HDF5 files")
+    parser.add_argument("folder", type=Path, help="HDF5 files, with detector frames in frames/")
     parser.add_argument(
         "--only",
         nargs="+",
-        choices=CASES,
-        default=list(CASES),
-        metavar="CASE",
-        help=", ".join(CASES),
+        choices=SECTIONS,
+        default=list(SECTIONS),
+        metavar="SECTION",
+        help=", ".join(SECTIONS),
     )
-    parser.add_argument("--rounds", type=int, default=5, help="the best of so many counts")
+    parser.add_argument("--rounds", type=int, default=3, help="the best of so many counts")
     parser.add_argument("--scratch", help="the folder for temporary files")
     parser.add_argument(
         "--json", type=Path, help="write the JSON there, with every array's figures"
     )
+    parser.add_argument(
+        "--publish", action="store_true", help="rewrite the page's tables and its chart in docs/"
+    )
     arguments = parser.parse_args()
-    arrays = harness.load(arguments.folder) if arguments.folder.is_dir() else []
+    if arguments.publish and set(arguments.only) != set(SECTIONS):
+        parser.error("--publish needs every section; page.py joins the JSON of partial runs")
+    arrays = harness.load(arguments.folder)
     if not arrays:
         parser.error(
             f"{arguments.folder} holds no HDF5 file with a numeric dataset of 64 KiB or more"
         )
-    if not filter_cases.hdf5plugin:
+    if not contenders.hdf5plugin:
         print("hdf5plugin is not installed, so the peers are left out", file=sys.stderr)
 
-    print(f"| {'case':<62} | measured | target  |        |")
-    print(f"|{'-' * 64}|---------:|---------|--------|")
+    print(f"| {'case':<{CASE_WIDTH}} | measured | target  | missed |")
+    print(f"|{'-' * (CASE_WIDTH + 2)}|---------:|---------|--------|")
+    sections, seconds = {}, {}
     with tempfile.TemporaryDirectory(dir=arguments.scratch) as scratch:
-        bench = harness.Bench(arrays, Path(scratch), arguments.rounds)
+        frames = harness.load(arguments.folder / "frames") if "frames" in arguments.only else []
+        bench = harness.Bench(arrays, frames, Path(scratch), arguments.rounds)
         for name in arguments.only:
-            printed = len(bench.rows)
-            CASES[name](bench)
-            for row in bench.rows[printed:]:
-                print_row(row)
-    report = {"machine": machine(), "rows": bench.rows}
+            start = time.perf_counter()
+            sections[name] = bench.rows = []
+            SECTIONS[name](bench)
+            seconds[name] = round(time.perf_counter() - start, 1)
+            for row in bench.rows:
+                print(page.format_row(row, CASE_WIDTH), flush=True)
+    met = [row["met"] for rows in sections.values() for row in rows if row["met"] is not None]
+    print(f"\n{met.count(False)} of {len(met)} targets missed, in {sum(seconds.values()):.0f} s")
+
+    report = {"machine": machine(), "seconds": seconds, "sections": sections}
+    text = json.dumps({**report, "races": bench.details}, default=asdict)
     if arguments.json:
-        arguments.json.write_text(
-            json.dumps({**report, "races": bench.details}, default=asdict) + "\n"
-        )
-    else:
-        print(f"\n{json.dumps(report)}")
+        arguments.json.write_text(text + "\n")
+    if arguments.publish:
+        page.publish([json.loads(text)])
 
 
 if __name__ == "__main__":
