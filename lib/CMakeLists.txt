@@ -9,8 +9,8 @@ add_library(h5press_overrides STATIC accelerate/overrides.c)
 target_link_libraries(h5press_overrides PUBLIC h5press_filters h5press_host)
 
 add_library(h5press_objects OBJECT
-  accelerate/accelerate.c advice/advice.c api.c io/box.c io/direct.c io/pipeline.c io/plain.c
-  io/pool.c io/stored_chunk.c io/transfer.c registry.c setters.c units.c)
+  accelerate/accelerate.c advice/advice.c api.c io/box.c io/direct.c io/layout.c
+  io/pipeline.c io/plain.c io/pool.c io/stored_chunk.c io/transfer.c registry.c setters.c units.c)
 target_link_libraries(h5press_objects PUBLIC h5press_overrides)
 
 # The same code for the command and the tests, which use its inner functions too.
@@ -30,8 +30,15 @@ if(NOT SKBUILD) # a wheel holds no symbolic links
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 endif()
 
-add_library(h5press_preload SHARED accelerate/preload.c)
+add_library(h5press_preload SHARED accelerate/preload.c accelerate/running.c)
 target_link_libraries(h5press_preload PRIVATE h5press_overrides)
+
+# The preload of `h5press run --threads`. It stands apart so that the other leaves H5Dread alone.
+add_library(h5press_threads SHARED accelerate/preload.c accelerate/running.c
+  accelerate/threads/binding.c accelerate/threads/examine.c accelerate/threads/selection.c
+  accelerate/threads/takeover.c)
+target_link_libraries(h5press_threads PRIVATE h5press_static)
+target_link_options(h5press_threads PRIVATE LINKER:--exclude-libs,libh5press_static.a)
 
 if(H5PRESS_TOOLS)
   # Whole-file work: repack, verify, inspect. This part is linked to HDF5.

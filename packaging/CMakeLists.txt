@@ -13,7 +13,7 @@ foreach(target IN LISTS modules ITEMS "${PROJECT_BINARY_DIR}/lib" "${PROJECT_BIN
 endforeach()
 
 install(TARGETS h5press EXPORT h5press)
-install(TARGETS h5press_preload)
+install(TARGETS h5press_preload h5press_threads)
 install(FILES ../LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
 
 include(CMakePackageConfigHelpers)

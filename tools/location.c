@@ -5,8 +5,6 @@
 #include <libgen.h>
 #include <stdio.h>
 
-#define PRELOAD "/libh5press_preload.so"
-
 static const char *beside_command(const char *relative, char resolved[H5PRESS_MAX_PATH])
 {
     char command[H5PRESS_MAX_PATH];
@@ -23,9 +21,15 @@ const char *own_plugin_folder(void)
     return beside_command(BIN_TO_PLUGINS, path) ? path : beside_command("../plugins", path);
 }
 
-const char *own_preload_library(void)
+const char *own_library(const char *name)
 {
+    static const char *const folders[] = {BIN_TO_LIBRARIES, "../lib"};
     static char path[H5PRESS_MAX_PATH];
-    return beside_command(BIN_TO_LIBRARIES PRELOAD, path) ? path
-                                                          : beside_command("../lib" PRELOAD, path);
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        char relative[H5PRESS_MAX_PATH];
+        snprintf(relative, sizeof relative, "%s/%s", folders[i], name);
+        if (beside_command(relative, path))
+            return path;
+    }
+    return NULL;
 }

@@ -3,4 +3,4 @@
 
 /* Absolute paths in static memory, or NULL if that part is absent. */
 const char *own_plugin_folder(void);
-const char *own_preload_library(void);
+const char *own_library(const char *name);

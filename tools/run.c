@@ -1,3 +1,4 @@
+#include "lib/io/pool.h"
 #include "tools/arguments.h"
 #include "tools/commands.h"
 #include "tools/location.h"
@@ -27,25 +28,38 @@ static bool preload(const char *library)
            prepend("LD_PRELOAD", strrchr(library, '/') + 1, "");
 }
 
+static bool set_threads(unsigned threads)
+{
+    SCOPED char *value = NULL;
+    return asprintf(&value, "%u", threads) >= 0 && setenv("H5PRESS_THREADS", value, 1) == 0;
+}
+
 int command_run(int argc, const char **argv)
 {
-    const struct poptOption options[] = {POPT_TABLEEND};
+    char *threads_text = NULL;
+    const struct poptOption options[] = {
+        VALUE("threads", &threads_text, "N",
+              "threads for the codecs in large reads and writes (default: 1)"),
+        POPT_TABLEEND};
     const struct syntax syntax = {"-- COMMAND [ARGUMENT...]",
                                   1,
                                   -1,
                                   "Run a program with HDF5's built-in filters accelerated and the "
                                   "h5press filters registered.",
-                                  "h5press run -- ncdump -v temperature data.nc",
+                                  "h5press run --threads 4 -- ncdump -v temperature data.nc",
                                   options};
     const struct arguments *arguments = parse_arguments(argc, argv, &syntax);
+    unsigned threads =
+        (unsigned)integer_option("--threads", threads_text, 1, H5PRESS_MAX_THREADS, 1);
 
     const char *plugins = own_plugin_folder();
-    const char *library = own_preload_library();
+    const char *library = own_library(threads > 1 ? "libh5press_threads.so" : "libh5press_preload.so");
     if (!plugins || !library)
         return complain("cannot find the h5press plugins and preload library beside this command");
     /* Setting the variable replaces HDF5's default folder, which may hold other plugins. */
     const char *standard = access(H5_DEFAULT_PLUGINDIR, R_OK) == 0 ? H5_DEFAULT_PLUGINDIR : "";
-    if (prepend("HDF5_PLUGIN_PATH", plugins, standard) && preload(library))
+    bool ready = prepend("HDF5_PLUGIN_PATH", plugins, standard) && preload(library);
+    if (ready && (!threads_text || set_threads(threads)))
         execvp(arguments->operands[0], (char *const *)arguments->operands);
     return complain("cannot run %s: %s", arguments->operands[0], strerror(errno));
 }

@@ -7,10 +7,10 @@
 
 #define LANDMARK "H5Pmodify_filter"
 
-enum { MAX_HOSTS = 16, MAX_CANDIDATES = 32 };
+enum { MAX_CANDIDATES = 32 };
 
 /* Under the lock for static data. Hosts stay loaded, so these records never go stale. */
-static struct h5press_host hosts[MAX_HOSTS];
+static struct h5press_host hosts[H5PRESS_MAX_HOSTS];
 static size_t host_count;
 
 /* Finding the library at an address takes longer than creating a dataset. */
@@ -53,7 +53,7 @@ static const struct h5press_host *find_or_add(const struct h5press_host *fresh, 
     for (size_t i = 0; i < host_count; i++)
         if (hosts[i].handle == fresh->handle)
             return &hosts[i];
-    if (host_count == MAX_HOSTS)
+    if (host_count == H5PRESS_MAX_HOSTS)
         return NULL;
     *added = true;
     hosts[host_count] = *fresh;

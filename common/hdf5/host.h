@@ -13,11 +13,14 @@
 /* In a function that a host calls directly: an address inside that host. */
 #define H5PRESS_CALLER __builtin_return_address(0)
 
-struct h5press_host {
+enum { H5PRESS_MAX_HOSTS = 16 }; /* in one process; any further one is not found */
+
+/* Declares a pointer to the HDF5 function of that name. */
 #define H5PRESS_MEMBER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
+
+struct h5press_host {
     H5PRESS_FILTER_FUNCTIONS(H5PRESS_MEMBER)
     H5PRESS_LIBRARY_FUNCTIONS(H5PRESS_MEMBER)
-#undef H5PRESS_MEMBER
     /* H5Dread_chunk, and from HDF5 2.0 its successor. One of them may be NULL. */
     herr_t (*read_chunk)(hid_t, hid_t, const hsize_t *, uint32_t *, void *);
     herr_t (*read_chunk2)(hid_t, hid_t, const hsize_t *, uint32_t *, void *, size_t *);

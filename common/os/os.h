@@ -51,7 +51,8 @@ struct h5press_thread {
     uintptr_t id;
 };
 
-/* Runs `run(argument)` on a new thread. False if the system gives none. */
+/* Runs `run(argument)` on a new thread, which gets none of the program's signals. False if the
+ * system gives none. */
 bool h5press_os_thread_start(struct h5press_thread *thread, void (*run)(void *argument),
                              void *argument);
 

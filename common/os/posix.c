@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/statvfs.h>
@@ -101,12 +102,27 @@ static void *run_thread(void *argument)
     return NULL;
 }
 
+/* Blocks all signals but those that a thread raises by its own fault. */
+static void block_signals(sigset_t *before)
+{
+    static const int faults[] = {SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, before);
+}
+
 bool h5press_os_thread_start(struct h5press_thread *thread, void (*run)(void *argument),
                              void *argument)
 {
     *thread = (struct h5press_thread){.run = run, .argument = argument};
     pthread_t native;
-    if (pthread_create(&native, NULL, run_thread, thread) != 0)
+    sigset_t before;
+    block_signals(&before); /* the new thread inherits that */
+    int status = pthread_create(&native, NULL, run_thread, thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (status != 0)
         return false;
     thread->id = (uintptr_t)native;
     return true;

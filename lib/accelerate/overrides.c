@@ -85,10 +85,15 @@ bool h5press_can_override(const struct h5press_host *host, struct h5press_error 
            h5press_fail(status, "%s does not export H5Z_register", status->text);
 }
 
-void h5press_debug_acceleration(bool active, const char *detail)
+bool h5press_is_debugging(void)
 {
     const char *debug = getenv("H5PRESS_DEBUG");
-    if (debug && *debug && strcmp(debug, "0") != 0)
+    return debug && *debug && strcmp(debug, "0") != 0;
+}
+
+void h5press_debug_acceleration(bool active, const char *detail)
+{
+    if (h5press_is_debugging())
         fprintf(stderr, "h5press: acceleration is %s: %s\n", active ? "active" : "not active",
                 detail);
 }

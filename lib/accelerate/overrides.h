@@ -20,5 +20,8 @@ const H5Z_class2_t *h5press_stock_class(const struct h5press_host *host, size_t 
 /* That class with h5press's filter function in it. */
 H5Z_class2_t h5press_override(const H5Z_class2_t *stock, size_t index);
 
+/* Whether H5PRESS_DEBUG is set, to anything but 0. */
+bool h5press_is_debugging(void);
+
 /* Under H5PRESS_DEBUG=1, says on standard error whether acceleration is active. */
 void h5press_debug_acceleration(bool active, const char *detail);

@@ -9,6 +9,7 @@
 #include "common/hdf5/adapter.h"
 #include "common/os/os.h"
 #include "filters/list.h"
+#include "lib/accelerate/running.h"
 
 #include <stdatomic.h>
 
@@ -19,14 +20,39 @@ H5PRESS_EACH_FILTER(H5PRESS_DEFINE_CLASS)
 #define CLASS_MAKER(name) name##_class,
 static H5Z_class2_t (*const class_makers[])(void) = {H5PRESS_EACH_FILTER(CLASS_MAKER)};
 
-static bool register_own_filters(h5press_register_function register_class)
+/* Registers a class that runs h5press's code. */
+static herr_t register_own(const struct h5press_host *host, h5press_register_function real,
+                           const H5Z_class2_t *class)
+{
+    herr_t status = real(class);
+    h5press_note_filter(host, class->id, status >= 0);
+    return status;
+}
+
+static bool register_own_filters(const struct h5press_host *host, h5press_register_function real)
 {
     for (size_t i = 0; i < COUNT_OF(class_makers); i++) {
         H5Z_class2_t class = class_makers[i]();
-        if (register_class(&class) < 0)
+        if (register_own(host, real, &class) < 0)
             return false;
     }
     return true;
+}
+
+/* As when the program calls h5press_register() or h5press_accelerate() itself. */
+static bool is_from_libh5press(const H5Z_class2_t *class)
+{
+    struct h5press_library *library = h5press_os_library_at(*(void *const *)&class->filter);
+    if (!library)
+        return false;
+    /* The symbol may also come from a libh5press that the filter's library is only linked to. */
+    void *landmark = h5press_os_symbol(library, "h5press_accelerate");
+    struct h5press_library *holder = landmark ? h5press_os_library_at(landmark) : NULL;
+    bool same = holder == library;
+    if (holder)
+        h5press_os_library_close(holder);
+    h5press_os_library_close(library);
+    return same;
 }
 
 H5PRESS_EXPORT herr_t H5Z_register(const H5Z_class2_t *class);
@@ -53,12 +79,17 @@ herr_t H5Z_register(const H5Z_class2_t *class)
         if (class->id == H5Z_FILTER_SHUFFLE) {
             was_called = true;
             h5press_debug_acceleration(active, status.text);
-            if (active && !register_own_filters(real))
+            h5press_note_start(host);
+            if (active && !register_own_filters(host, real))
                 return -1;
         }
-        H5Z_class2_t replacement = active ? h5press_override(class, i) : *class;
-        return real(&replacement);
+        if (!active)
+            return real(class);
+        H5Z_class2_t replacement = h5press_override(class, i);
+        return register_own(host, real, &replacement);
     }
+    if (host)
+        h5press_note_filter(host, class->id, is_from_libh5press(class));
     return real(class);
 }
 

@@ -9,8 +9,6 @@
 
 #include <stdlib.h>
 
-enum { MAX_THREADS = 1024 };
-
 struct job {
     struct h5press_box chunk;
     struct h5press_buffer buffer;
@@ -33,6 +31,32 @@ static bool name_chunk(const struct job *job, struct h5press_error *error)
                         error->text);
 }
 
+enum path { THREADED, PLAIN, UNREADABLE };
+
+/* Decides who moves `part` of the job's chunk, and loads the stored chunk if the threads do. */
+static enum path load(const struct direct *direct, struct job *job, const struct h5press_box *part,
+                      struct h5press_error *error)
+{
+    const struct h5press_transfer *transfer = direct->transfer;
+    struct h5press_box data = h5press_box_intersect(&job->chunk, &transfer->whole);
+    uint64_t elements = h5press_volume(part->rank, part->count);
+    bool is_cut = elements != h5press_volume(data.rank, data.count);
+    if (is_cut && transfer->caches_cut_chunks)
+        return PLAIN;
+    if (!h5press_read_stored_chunk(transfer->host, transfer->dataset, job->chunk.start,
+                                   transfer->chunk_bytes, &job->buffer, &job->mask, error))
+        return UNREADABLE;
+    bool exists = job->buffer.size > 0;
+    /* What an unwritten chunk holds is for HDF5 to say. */
+    if (!exists && (is_cut || !transfer->writing))
+        return PLAIN;
+    /* Even what lies beyond the dataset's edge stays, as it shows when the dataset grows. */
+    job->keeps_old = exists && elements * transfer->element_size < transfer->chunk_bytes;
+    /* A write keeps the old chunk's filter mask, because HDF5 does not always record a new one;
+     * but it must not skip rounding. */
+    return transfer->writing && (job->mask & direct->rounding_stages) ? PLAIN : THREADED;
+}
+
 static enum h5press_start start(void *context, size_t slot, struct h5press_error *error)
 {
     struct direct *direct = context;
@@ -42,20 +66,10 @@ static enum h5press_start start(void *context, size_t slot, struct h5press_error
         job->chunk = direct->next;
         direct->has_next = h5press_next_tile(&transfer->box, &direct->next);
         struct h5press_box part = h5press_box_intersect(&job->chunk, &transfer->box);
-        struct h5press_box data = h5press_box_intersect(&job->chunk, &transfer->whole);
-        job->keeps_old =
-            h5press_volume(part.rank, part.count) != h5press_volume(data.rank, data.count);
-        bool ok = h5press_read_stored_chunk(transfer->host, transfer->dataset, job->chunk.start,
-                                            transfer->chunk_bytes, &job->buffer, &job->mask, error);
-        /*
-         * What an unwritten chunk holds is for HDF5 to say. A write keeps the old chunk's filter
-         * mask, because HDF5 does not always record a new one; but it must not skip rounding.
-         */
-        bool needs_old = !transfer->writing || job->keeps_old;
-        if (ok && (job->buffer.size > 0 || !needs_old) &&
-            !(transfer->writing && (job->mask & direct->rounding_stages)))
+        enum path path = load(direct, job, &part, error);
+        if (path == THREADED)
             return H5PRESS_STARTED;
-        if (!ok || !h5press_transfer_plainly(transfer, &part, error)) {
+        if (path == UNREADABLE || !h5press_transfer_plainly(transfer, &part, error)) {
             name_chunk(job, error);
             return H5PRESS_START_FAILED;
         }
@@ -102,11 +116,11 @@ static bool work(void *context, size_t slot, struct h5press_error *error)
                                              : !blank(transfer, job, is_partial, error))
         return name_chunk(job, error);
     if (!transfer->writing) {
-        h5press_box_copy(transfer->memory, &transfer->box, job->buffer.data, &job->chunk, &part,
+        h5press_box_copy(transfer->memory, &transfer->array, job->buffer.data, &job->chunk, &part,
                          size);
         return true;
     }
-    h5press_box_copy(job->buffer.data, &job->chunk, transfer->memory, &transfer->box, &part, size);
+    h5press_box_copy(job->buffer.data, &job->chunk, transfer->memory, &transfer->array, &part, size);
     return h5press_pipeline_run(&transfer->pipeline, H5PRESS_ENCODE, job->mask, &job->buffer,
                                 error) ||
            name_chunk(job, error);
@@ -133,7 +147,7 @@ bool h5press_transfer_directly(const struct h5press_transfer *transfer, unsigned
             direct.rounding_stages |= UINT32_C(1) << i;
 
     uint64_t chunks = h5press_count_tiles(&transfer->box, transfer->chunk);
-    threads = (unsigned)min_u64(min_u64(threads, MAX_THREADS), chunks);
+    threads = (unsigned)min_u64(min_u64(threads, H5PRESS_MAX_THREADS), chunks);
     size_t slots = h5press_pool_slots(threads);
     direct.jobs = calloc(slots, sizeof *direct.jobs);
     if (!direct.jobs)

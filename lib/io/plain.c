@@ -10,7 +10,7 @@ bool h5press_transfer_plainly(const struct h5press_transfer *transfer,
     for (int axis = 0; axis < part->rank; axis++)
         offset[axis] = part->start[axis] - transfer->box.start[axis];
     hid_t file = host->H5Dget_space(transfer->dataset);
-    hid_t memory = part->rank ? host->H5Screate_simple(part->rank, transfer->box.count, NULL)
+    hid_t memory = part->rank ? host->H5Screate_simple(part->rank, transfer->array.count, NULL)
                               : host->H5Dget_space(transfer->dataset);
     bool ok = file >= 0 && memory >= 0;
     if (ok && part->rank > 0)
@@ -19,10 +19,10 @@ bool h5press_transfer_plainly(const struct h5press_transfer *transfer,
                 0 &&
             host->H5Sselect_hyperslab(memory, H5S_SELECT_SET, offset, NULL, part->count, NULL) >= 0;
     if (ok && transfer->writing)
-        ok = host->H5Dwrite(transfer->dataset, transfer->mem_type, memory, file, H5P_DEFAULT,
+        ok = host->H5Dwrite(transfer->dataset, transfer->mem_type, memory, file, transfer->properties,
                             transfer->memory) >= 0;
     else if (ok)
-        ok = host->H5Dread(transfer->dataset, transfer->mem_type, memory, file, H5P_DEFAULT,
+        ok = host->H5Dread(transfer->dataset, transfer->mem_type, memory, file, transfer->properties,
                            transfer->memory) >= 0;
     if (!ok)
         h5press_fail_hdf5(host, error, transfer->writing ? "cannot write" : "cannot read");

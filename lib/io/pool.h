@@ -8,6 +8,8 @@
 
 #include <stddef.h>
 
+enum { H5PRESS_MAX_THREADS = 1024 };
+
 enum h5press_start { H5PRESS_STARTED, H5PRESS_NO_MORE, H5PRESS_START_FAILED };
 
 /* A job lives in one of h5press_pool_slots() slots from its start to its finish. */

@@ -11,3 +11,9 @@
 bool h5press_read_stored_chunk(const struct h5press_host *host, hid_t dataset, const hsize_t *start,
                                size_t room, struct h5press_buffer *buffer, uint32_t *mask,
                                struct h5press_error *error);
+
+/*
+ * Whether the failure on HDF5's error stack is that of storing a chunk as it left the cache. HDF5
+ * drops such a chunk, so the failure does not come again and must be reported now.
+ */
+bool h5press_lost_cached_chunk(const struct h5press_host *host);

@@ -2,14 +2,12 @@
 #include "lib/api.h"
 #include "lib/h5press.h"
 #include "lib/io/direct.h"
+#include "lib/io/layout.h"
 #include "lib/io/plain.h"
 #include "lib/io/pool.h"
 #include "lib/registry.h"
 
 #include <stdlib.h>
-
-/* The value of H5F_ACC_RDWR. That macro calls into libhdf5, which this library does not link. */
-enum { OPEN_FOR_WRITING = 0x0001 };
 
 static bool set_box(struct h5press_transfer *transfer, const hsize_t *start, const hsize_t *count,
                     struct h5press_error *error)
@@ -30,6 +28,7 @@ static bool set_box(struct h5press_transfer *transfer, const hsize_t *start, con
         transfer->box.start[axis] = first;
         transfer->box.count[axis] = count ? count[axis] : length - first;
     }
+    transfer->array = transfer->box;
     return rank >= 0 || h5press_fail(error, "cannot get the dataset's shape");
 }
 
@@ -59,7 +58,7 @@ static bool check_writable(const struct h5press_transfer *transfer, struct h5pre
     host->H5Fclose(file);
     if (!known)
         return false;
-    return (intent & OPEN_FOR_WRITING) ||
+    return (intent & H5PRESS_OPEN_FOR_WRITING) ||
            h5press_fail(error, "cannot write: the file is open read-only");
 }
 
@@ -90,60 +89,20 @@ static bool is_parallel(const struct h5press_transfer *transfer)
     return parallel;
 }
 
-/*
- * HDF5 keeps no index for a dataset whose maximum shape is one chunk, whatever its shape is now.
- * After a direct write to it, HDF5 1.10 can go on with an uninitialised filter mask.
- */
-static bool may_have_single_chunk_index(const struct h5press_transfer *transfer)
-{
-    size_t bytes = (size_t)transfer->whole.rank * sizeof *transfer->chunk;
-    return memcmp(transfer->chunk, transfer->max_shape, bytes) == 0;
-}
-
 /* Fills in the direct path's part of the transfer, and returns whether that path can be taken. */
 static bool suits_direct_io(struct h5press_transfer *transfer, hid_t dcpl, hid_t type)
 {
-    const struct h5press_host *host = transfer->host;
-    struct h5press_pipeline *pipeline = &transfer->pipeline;
-    int rank = transfer->box.rank;
-    unsigned options = 0;
-    if (host->H5Pget_layout(dcpl) != H5D_CHUNKED || !h5press_pipeline_read(host, dcpl, pipeline))
-        return false;
+    bool has_layout = h5press_load_layout(transfer, dcpl, type);
     /* Whatever is left to HDF5 must find our filters too. */
-    for (unsigned i = 0; i < pipeline->count; i++)
-        h5press_provide_filter(host, pipeline->stages[i].id);
-    if (pipeline->count == 0 || !h5press_pipeline_is_known(pipeline) ||
-        host->H5Tequal(type, transfer->mem_type) <= 0 || h5press_type_has_pointers(host, type) ||
-        host->H5Pget_chunk(dcpl, rank, transfer->chunk) != rank ||
-        host->H5Pget_chunk_opts(dcpl, &options) < 0 || options != 0 || is_parallel(transfer))
-        return false;
-    if (transfer->writing && may_have_single_chunk_index(transfer))
-        return false;
-    transfer->element_size = host->H5Tget_size(type);
-    return !__builtin_mul_overflow(h5press_volume(rank, transfer->chunk), transfer->element_size,
-                                   &transfer->chunk_bytes) &&
-           transfer->chunk_bytes <= H5PRESS_MAX_CHUNK;
-}
-
-static bool load_fill(struct h5press_transfer *transfer, hid_t dcpl, struct h5press_error *error)
-{
-    const struct h5press_host *host = transfer->host;
-    H5D_fill_value_t defined;
-    H5D_fill_time_t time;
-    transfer->fill = calloc(1, transfer->element_size);
-    if (!transfer->fill)
-        return h5press_fail(error, "out of memory for the fill value");
-    return (host->H5Pfill_value_defined(dcpl, &defined) >= 0 &&
-            host->H5Pget_fill_time(dcpl, &time) >= 0 &&
-            (defined != H5D_FILL_VALUE_USER_DEFINED || time == H5D_FILL_TIME_NEVER ||
-             host->H5Pget_fill_value(dcpl, transfer->mem_type, transfer->fill) >= 0)) ||
-           h5press_fail_hdf5(host, error, "cannot get the fill value");
+    for (unsigned i = 0; i < transfer->pipeline.count; i++)
+        h5press_provide_filter(transfer->host, transfer->pipeline.stages[i].id);
+    return has_layout && h5press_layout_serves(transfer, type) && !is_parallel(transfer);
 }
 
 static bool prepare_to_write(struct h5press_transfer *transfer, hid_t dcpl,
                              struct h5press_error *error)
 {
-    return probe_writable(transfer, error) && load_fill(transfer, dcpl, error);
+    return probe_writable(transfer, error) && h5press_load_fill(transfer, dcpl, error);
 }
 
 static bool run(struct h5press_transfer *transfer, unsigned threads, struct h5press_error *error)
@@ -184,6 +143,7 @@ static herr_t transfer_box(const void *caller, struct h5press_transfer *transfer
     void *printer_data = NULL;
     bool silenced = host->H5Eget_auto2(H5E_DEFAULT, &printer, &printer_data) >= 0 &&
                     host->H5Eset_auto2(H5E_DEFAULT, NULL, NULL) >= 0;
+    transfer->properties = H5P_DEFAULT;
     bool ok = set_box(transfer, start, count, &error) && run(transfer, threads, &error);
     if (silenced)
         host->H5Eset_auto2(H5E_DEFAULT, printer, printer_data);
