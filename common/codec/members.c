@@ -82,7 +82,8 @@ static void append(struct h5press_members *members, struct h5press_run run)
 bool h5press_members_add(struct h5press_members *members, uint64_t offset, struct h5press_run run)
 {
     enum { PLACES_NEEDED = 3 }; /* the gap, the run, and the bytes that finishing may add */
-    if (!h5press_run_is_valid(&run) || members->count + PLACES_NEEDED > H5PRESS_MAX_RUNS)
+    members->is_cut_short |= members->count + PLACES_NEEDED > H5PRESS_MAX_RUNS;
+    if (!h5press_run_is_valid(&run) || members->is_cut_short)
         return false;
     if (offset < members->bytes || offset > H5PRESS_MAX_ELEMENT_SIZE - h5press_run_bytes(&run))
         return false;

@@ -225,7 +225,7 @@ static size_t pack_members(const struct h5press_members *members, struct predict
         if (used > 0)
             return used;
         if (array->rank <= FEWEST_AXES)
-            return h5press_members_pack_most(members, list, room);
+            return h5press_members_pack_first(members, list, room);
     }
 }
 

@@ -5,7 +5,7 @@
  * Each column may choose METHOD_PLAIN for itself. So the same method does better on the whole chunk
  * only where the columns are so small that their headers count, or where one repeats another.
  */
-#include "filters/predict/members/columns.h"
+#include "filters/predict/members/guess.h"
 #include "filters/predict/members/members.h"
 
 #include <libdeflate.h>
@@ -133,17 +133,49 @@ static bool encode_batch(struct encoder *encoder)
     return true;
 }
 
-static bool encode_columns(struct encoder *encoder)
+static bool add_run(struct encoder *encoder, struct h5press_run run)
 {
     struct batch *batch = &encoder->batch;
-    for (size_t i = 0; i < encoder->members->count; i++) {
-        struct h5press_run run = coded_run(&encoder->table, encoder->members->runs[i]);
-        for (size_t member = 0; member < run.count; member++) {
-            if (batch->count == MAX_BATCH && !encode_batch(encoder))
+    for (size_t member = 0; member < run.count; member++) {
+        if (batch->count == MAX_BATCH && !encode_batch(encoder))
+            return false;
+        encoder->runs[batch->count] = run;
+        batch->widths[batch->count++] = width_of(&run);
+    }
+    return true;
+}
+
+/* The last run of a list that was cut short. */
+static bool add_guesses(struct encoder *encoder, struct h5press_run rest)
+{
+    const struct h5press_members *members = encoder->members;
+    struct unlisted unlisted = {.table = &encoder->table,
+                                .chunk = encoder->source->chunk,
+                                .offset = encoder->table.record_size - rest.size};
+    for (size_t i = 0; i < members->count; i++)
+        if (members->runs[i].kind != H5PRESS_OPAQUE && members->runs[i].size > 1)
+            unlisted.big_endian = members->runs[i].big_endian;
+    while (unlisted.offset < encoder->table.record_size && !encoder->out.failed) {
+        struct h5press_run guesses[MAX_GUESSES];
+        size_t count = h5press_guess_members(&unlisted, guesses);
+        for (size_t i = 0; i < count; i++) {
+            if (!add_run(encoder, guesses[i]))
                 return false;
-            encoder->runs[batch->count] = run;
-            batch->widths[batch->count++] = width_of(&run);
+            unlisted.offset += guesses[i].size;
         }
+    }
+    return true;
+}
+
+static bool encode_columns(struct encoder *encoder)
+{
+    const struct h5press_members *members = encoder->members;
+    bool can_guess = members->is_cut_short && encoder->table.records >= FEWEST_RECORDS_TO_GUESS;
+    for (size_t i = 0; i < members->count; i++) {
+        struct h5press_run run = coded_run(&encoder->table, members->runs[i]);
+        bool is_rest = i + 1 == members->count && run.kind == H5PRESS_OPAQUE;
+        if (!(can_guess && is_rest ? add_guesses(encoder, run) : add_run(encoder, run)))
+            return false;
     }
     return encode_batch(encoder);
 }
@@ -200,6 +232,6 @@ bool h5press_members_encode(const struct h5press_call *call, const struct source
 
     *size = (size_t)(encoder.out.at - out);
     bool whole_might_win =
-        *size / SMALL_COLUMN < columns || encoder.repeated_bytes > *size / REPEATED_SHARE;
+        *size / SMALL_COLUMN < encoder.done || encoder.repeated_bytes > *size / REPEATED_SHARE;
     return rounds || !whole_might_win || h5press_plain_encode(call, source, header, out, size, false);
 }

@@ -27,6 +27,7 @@ enum code {
     CODE_PARTS,        /* the members are parts that can be rounded; only fills follow */
     CODE_FILL,         /* the bits of all parts' fill, in two digits for each byte */
     CODE_SECOND_FILL,  /* likewise, for the second of two parts */
+    CODE_CUT_SHORT, /* the bytes after these hold members too */
 };
 
 static const struct {
@@ -164,81 +165,38 @@ static void put_parts(struct packer *out, const struct h5press_parts *parts)
         put_fill(out, CODE_SECOND_FILL, &parts->at[1]);
 }
 
-/* Writes the runs [first, end), or as many as fit. Returns the index after the last that did. */
-static size_t put_stretch(struct packer *out, const struct h5press_members *members, size_t first,
-                          size_t end)
-{
-    if (members->repeats > 1) {
-        put_code(out, CODE_REPEATS);
-        put_number(out, members->repeats);
-    }
-    size_t skipped = 0;
-    for (size_t i = 0; i < first; i++)
-        skipped += (size_t)h5press_run_bytes(&members->runs[i]);
-    if (skipped > 0) {
-        struct h5press_run gap = h5press_bytes_run(skipped);
-        put_run(out, &gap);
-    }
-    size_t done = 0;
-    while (first + done < end) {
-        size_t next = put_next(out, members->runs + first, done, end - first);
-        if (out->used > out->room)
-            break;
-        done += next;
-    }
-    return first + done;
-}
-
-static struct packer start_packing(unsigned *values, size_t room)
+/* Writes the first `count` runs. Plain bytes at the end go without saying. */
+static size_t pack_runs(const struct h5press_members *members, size_t count, unsigned *values,
+                        size_t room)
 {
     memset(values, 0, room * sizeof *values);
-    return (struct packer){.values = values, .room = room * DIGITS_PER_VALUE};
-}
-
-/* Plain bytes at the end go without saying. */
-static size_t end_of_numbers(const struct h5press_members *members)
-{
-    return members->count - (members->runs[members->count - 1].kind == H5PRESS_OPAQUE);
-}
-
-static size_t values_used(const struct packer *out)
-{
-    return out->used <= out->room ? (size_t)divide_up(out->used, DIGITS_PER_VALUE) : 0;
+    struct packer out = {.values = values, .room = room * DIGITS_PER_VALUE};
+    if (members->repeats > 1) {
+        put_code(&out, CODE_REPEATS);
+        put_number(&out, members->repeats);
+    }
+    size_t end = count - (members->runs[count - 1].kind == H5PRESS_OPAQUE);
+    for (size_t at = 0; at < end && out.used <= out.room;)
+        at += put_next(&out, members->runs, at, end);
+    if (members->is_cut_short || count < members->count)
+        put_code(&out, CODE_CUT_SHORT);
+    else if (members->parts.count > 0)
+        put_parts(&out, &members->parts);
+    return out.used <= out.room ? (size_t)divide_up(out.used, DIGITS_PER_VALUE) : 0;
 }
 
 size_t h5press_members_pack(const struct h5press_members *members, unsigned *values, size_t room)
 {
-    struct packer out = start_packing(values, room);
-    put_stretch(&out, members, 0, end_of_numbers(members));
-    if (members->parts.count > 0)
-        put_parts(&out, &members->parts);
-    return values_used(&out);
+    return pack_runs(members, members->count, values, room);
 }
 
-size_t h5press_members_pack_most(const struct h5press_members *members, unsigned *values,
-                                 size_t room)
+size_t h5press_members_pack_first(const struct h5press_members *members, unsigned *values,
+                                  size_t room)
 {
-    size_t best_first = 0;
-    size_t best_end = 0;
-    uint64_t most = 0;
-    for (size_t first = 0; first < members->count; first++) {
-        if (members->runs[first].kind == H5PRESS_OPAQUE)
-            continue;
-        struct packer trial = start_packing(values, room);
-        size_t end = put_stretch(&trial, members, first, end_of_numbers(members));
-        uint64_t numbers = 0;
-        for (size_t i = first; i < end; i++)
-            if (members->runs[i].kind != H5PRESS_OPAQUE)
-                numbers += h5press_run_bytes(&members->runs[i]);
-        if (numbers > most) {
-            most = numbers;
-            best_first = first;
-            best_end = end;
-        }
-    }
-    struct packer out = start_packing(values, room);
-    put_stretch(&out, members, best_first, best_end);
-    return values_used(&out);
+    size_t fitting = 1;
+    while (fitting < members->count && pack_runs(members, fitting + 1, values, room) > 0)
+        fitting++;
+    return pack_runs(members, fitting, values, room);
 }
 
 /* Past the values, all digits are 0, which ends a number and the string. */
@@ -343,6 +301,9 @@ static bool obey(struct unpacker *in, unsigned code)
         return get_shape(in);
     case CODE_OTHER_ORDER:
         in->next.big_endian = !in->next.big_endian;
+        return true;
+    case CODE_CUT_SHORT:
+        in->members->is_cut_short = true;
         return true;
     case CODE_REPEATS:
         in->repeats = get_number(in);

@@ -9,11 +9,8 @@
  */
 size_t h5press_members_pack(const struct h5press_members *members, unsigned *values, size_t room);
 
-/*
- * The same for members that do not fit: it writes the stretch of them that holds the most bytes of
- * numbers. Those before and after it will be plain bytes.
- */
-size_t h5press_members_pack_most(const struct h5press_members *members, unsigned *values,
+/* The same for members that do not fit: it writes the first of them, as a list that is cut short. */
+size_t h5press_members_pack_first(const struct h5press_members *members, unsigned *values,
                                  size_t room);
 
 /* Gives no members if the values are not valid for an element of that size. */
