@@ -162,7 +162,28 @@ def decode(chunk, seen=None):
     """The chunk's bytes. The parts of the format that it uses are added to the set `seen`."""
     seen = set() if seen is None else seen
     assert zlib.crc32(chunk[:-4]) == int.from_bytes(chunk[-4:], "little")
-    source = Bytes(chunk[:-4])
+    return body(Bytes(chunk[:-4]), seen)[0]
+
+
+def members_method(source, count, size, seen):
+    """The elements' bytes."""
+    repeats = source.varint()
+    columns = []
+    while sum(column.shape[1] for column in columns) < size // repeats:
+        folded = source.number()
+        data, flags = body(Bytes(source.read(source.varint())), seen)
+        if folded:
+            halves = np.frombuffer(data, ">i2" if flags & 4 else "<i2")
+            data = np.where(halves < 0, halves ^ 0x7FFF, halves).astype(halves.dtype).tobytes()
+            seen.add("folded")
+        columns.append(np.frombuffer(data, "u1").reshape(count * repeats, -1))
+    if repeats > 1:
+        seen.add("repeats")
+    return np.hstack(columns).tobytes()
+
+
+def body(source, seen):
+    """The output of a chunk without its checksum, and its flags."""
     version, method, flags, size = (
         source.number(),
         source.number(),
@@ -176,8 +197,10 @@ def decode(chunk, seen=None):
     seen.update({f"method {method}", *(name for name, holds in facts.items() if holds)})
     if method == 0:
         data = transpose(unzstd(source.read(), count * size + tail), size, to_planes=False)
+    elif method == 3:
+        data = members_method(source, count, size, seen) + source.read()
     else:
         elements = residual_method(source, count, size, seen)
         data = (elements[:, ::-1] if flags & 4 else elements).tobytes() + source.read()
     assert len(data) == count * size + tail
-    return transpose(data, size, to_planes=True) if flags & 8 else data
+    return (transpose(data, size, to_planes=True) if flags & 8 else data), flags
