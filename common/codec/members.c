@@ -115,7 +115,8 @@ void h5press_members_find_parts(struct h5press_members *members)
         return;
     struct h5press_element part = {
         .kind = H5PRESS_FLOAT, .size = run->size, .big_endian = run->big_endian};
-    members->parts = (struct h5press_parts){members->bytes / run->size, {part, part}};
+    members->parts =
+        (struct h5press_parts){.count = members->bytes / run->size, .at = {part, part}};
 }
 
 struct h5press_parts h5press_floats_of(const struct h5press_element *element,
@@ -123,7 +124,8 @@ struct h5press_parts h5press_floats_of(const struct h5press_element *element,
 {
     struct h5press_element part = *element;
     part.shuffled = false;
-    return part.kind == H5PRESS_FLOAT ? (struct h5press_parts){1, {part, part}} : members->parts;
+    return part.kind == H5PRESS_FLOAT ? (struct h5press_parts){.count = 1, .at = {part, part}}
+                                      : members->parts;
 }
 
 void h5press_parts_set_fill(struct h5press_parts *parts, const uint8_t *fill)
@@ -139,7 +141,7 @@ void h5press_parts_set_fill(struct h5press_parts *parts, const uint8_t *fill)
         else if (!parts->at[0].has_fill)
             parts->at[0] = parts->at[1] = part;
         else if (part.fill != parts->at[0].fill)
-            parts->count = 0;
+            *parts = (struct h5press_parts){.has_unlike_fills = true};
     }
 }
 

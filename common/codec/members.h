@@ -29,6 +29,7 @@ struct h5press_parts {
     size_t count; /* in an element; 0 for any other type */
     /* Part i is at[i % 2]. They differ only in their fills, and only if there are two parts. */
     struct h5press_element at[2];
+    bool has_unlike_fills; /* and that is why the count is 0 */
 };
 
 /* Start from a zeroed struct, add runs, and finish. */

@@ -12,8 +12,8 @@ enum {
     SPAN = MAX_GUESSES,  /* bytes that are looked at together */
     WIDEST = 8,
     UNSURE_END = 4 * WIDEST, /* of a span that ends in the middle of a record */
-    /* The length of a change understates its cost by a bit, and a member has some of its own. */
-    MEMBER_COST = PAIRS * 3 / 2,
+    /* Three bits a value. With less, the noisy low bytes of a float are cut off from it. */
+    MEMBER_COST = PAIRS * 3,
     USUAL_EXPONENTS = 64, /* a float is taken to lie within 2 to plus or minus this */
 };
 

@@ -15,6 +15,7 @@ struct sample {
     struct h5press_dataset_plan plan; /* with the sample as the one chunk */
     hid_t type;
     struct h5press_element element;
+    struct h5press_parts floats;
     uint8_t *values;
     uint8_t *rounded;           /* by repack, for any codec */
     uint8_t *rounded_by_filter; /* by a codec that can round */
@@ -42,9 +43,8 @@ static bool add_sample(const struct h5press_open_dataset *dataset,
         return false;
     size_t bytes = h5press_shape_bytes(dataset, box->count);
     struct sample *sample = &samples->at[samples->count++];
-    *sample = (struct sample){
-        *plan, H5Tcopy(dataset->type), dataset->element, h5press_calloc(3, bytes, error), NULL,
-        NULL};
+    *sample = (struct sample){.plan = *plan, .type = H5Tcopy(dataset->type), .element = dataset->element,
+        .floats = dataset->floats, .values = h5press_calloc(3, bytes, error)};
     if (!sample->values || !h5press_move_box(dataset, box, sample->values, false, 1, error))
         return false;
     memcpy(sample->plan.chunk, box->count, sizeof box->count);
@@ -102,27 +102,38 @@ struct tally {
     double largest_error;
 };
 
+/* Gives the trial the fill of the sample's dataset, as far as a filter heeds it. */
+static bool set_fill(const struct sample *sample, hid_t dcpl, struct h5press_error *error)
+{
+    const struct h5press_parts number = {.count = 1, .at = {sample->element}};
+    const struct h5press_parts *parts = sample->floats.count > 0 ? &sample->floats : &number;
+    if (!parts->at[0].has_fill && !parts->at[1].has_fill)
+        return true;
+    SCOPED uint8_t *fill = h5press_calloc(1, sample->element.size, error);
+    for (size_t i = 0; fill && i < parts->count; i++) {
+        const struct h5press_element *part = &parts->at[i % COUNT_OF(parts->at)];
+        (part->big_endian ? store_be : store_le)(fill + i * part->size, part->fill, part->size);
+    }
+    return fill &&
+           h5press_ok(H5Pset_fill_value(dcpl, sample->type, fill), "cannot set the fill", error);
+}
+
 static bool try_sample(hid_t file, const struct sample *sample, struct h5press_compression codec,
                        bool rounded, struct tally *tally, struct h5press_error *error)
 {
     struct h5press_dataset_plan plan = sample->plan;
-    const struct h5press_element *element = &sample->element;
+    const struct h5press_element *element = &sample->floats.at[0];
     plan.codec = codec;
     plan.filter_rounds = plan.filter_rounds && rounded && codec.recipe->can_round;
     const uint8_t *values = sample->values;
     if (rounded)
         values = plan.filter_rounds ? sample->rounded_by_filter : sample->rounded;
-    uint8_t fill[8];
     SCOPED uint8_t *back = h5press_calloc(1, plan.bytes, error);
     SCOPED_ID dcpl = H5Pcreate(H5P_DATASET_CREATE);
     SCOPED_ID dapl = H5Pcreate(H5P_DATASET_ACCESS);
     SCOPED_ID space = H5Screate_simple(plan.whole.rank, plan.chunk, NULL);
     H5Pset_chunk_cache(dapl, 0, 0, 1);
-    if (element->has_fill) {
-        (element->big_endian ? store_be : store_le)(fill, element->fill, element->size);
-        H5Pset_fill_value(dcpl, sample->type, fill);
-    }
-    if (!back || !h5press_apply_plan(&plan, dcpl, error))
+    if (!back || !set_fill(sample, dcpl, error) || !h5press_apply_plan(&plan, dcpl, error))
         return false;
     SCOPED_ID dataset = H5Dcreate_anon(file, sample->type, space, dcpl, dapl);
     memset(back, 1, plan.bytes); /* so that the read is not charged for fresh pages */
@@ -140,7 +151,7 @@ static bool try_sample(hid_t file, const struct sample *sample, struct h5press_c
     tally->writing += middle - start;
     tally->stored += H5Dget_storage_size(dataset);
     uint64_t (*load)(const uint8_t *, size_t) = element->big_endian ? load_be : load_le;
-    for (size_t at = 0; rounded && element->kind == H5PRESS_FLOAT && at < plan.bytes;
+    for (size_t at = 0; rounded && sample->floats.count > 0 && at < plan.bytes;
          at += element->size)
         tally->largest_error =
             fmax(tally->largest_error,

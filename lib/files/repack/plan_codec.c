@@ -35,6 +35,9 @@ static bool filter_can_round(const struct h5press_subject *subject)
     const struct h5press_dataset_plan *plan = subject->plan;
     if (!h5press_plan_compresses(plan) || !plan->codec.recipe->can_round)
         return false;
+    bool has_parts = subject->dataset->element.kind != H5PRESS_FLOAT;
+    if (has_parts && h5press_rounding_of_parts(plan->rounding).kind == H5PRESS_ROUND_NONE)
+        return false;
     /* netCDF puts the checksum first in a copy, and a filter may not round behind a checksum. */
     if (plan->fletcher32)
         return false;

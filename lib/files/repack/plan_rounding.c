@@ -114,8 +114,9 @@ static const char *why_impossible(const struct h5press_subject *subject)
     const struct h5press_open_dataset *dataset = subject->dataset;
     if (dataset->is_elsewhere)
         return h5press_why_no_chunks(dataset);
-    if (dataset->element.kind != H5PRESS_FLOAT)
-        return "it is not float32 or float64";
+    if (dataset->floats.count == 0)
+        return dataset->floats.has_unlike_fills ? "the values of its fill array differ from each other"
+                                         : "it is not float32 or float64";
     if (subject->protection.level == PROTECTION_REQUIRED)
         return subject->protection.reason;
     if (h5press_is_bare_dimension(dataset->id))
@@ -134,6 +135,8 @@ static const char *why_unwise(const struct h5press_subject *subject)
 {
     if (subject->protection.level != PROTECTION_NONE)
         return subject->protection.reason;
+    if (subject->dataset->element.kind != H5PRESS_FLOAT)
+        return "its elements are complex numbers or arrays, which only a PATH rounds";
     if (subject->dataset->whole.rank == 0)
         return "it is a scalar";
     if (subject->plan->bytes < H5PRESS_TINY)
@@ -156,7 +159,7 @@ bool h5press_plan_rounding(const struct h5press_subject *subject, struct h5press
     if (plan->kept_exact)
         return true;
 
-    struct grid grid = {rule->rounding, subject->dataset->element_size};
+    struct grid grid = {rule->rounding, subject->dataset->floats.at[0].size};
     /* netCDF would obey a record of more bits than the type has, and ruin what is appended. */
     if (changes_nothing(grid)) {
         plan->kept_exact = "its type has no more mantissa bits than were asked for";
