@@ -86,6 +86,40 @@ TEST(a_bound_that_is_not_a_positive_float32_is_refused)
     }
 }
 
+static size_t predict_size(const struct h5press_dataset *dataset, const uint8_t *chunk,
+                           struct h5press_rounding rounding)
+{
+    struct h5press_values values =
+        configured(&h5press_predict_filter, dataset, 2, (int)rounding.kind, rounding.precision);
+    struct h5press_buffer stored =
+        encoded(&h5press_predict_filter, &values, chunk, dataset->chunk_bytes);
+    struct h5press_buffer expected = buffer_of(chunk, dataset->chunk_bytes, 0);
+    h5press_round_chunk(rounding, &dataset->element, expected.data, expected.size);
+    assert_true(decodes_to(&h5press_predict_filter, &values, stored.data, stored.size, 0,
+                           expected.data, expected.size));
+    free(expected.data);
+    free(stored.data);
+    return stored.size;
+}
+
+TEST(predict_gains_from_the_wider_step_even_when_it_is_not_told_of_it)
+{
+    for (size_t size = 4; size <= 8; size += 4) {
+        struct h5press_dataset dataset =
+            make_dataset(H5PRESS_FLOAT, size, 2, (uint64_t[]){200, 300});
+        uint8_t *chunk = make_chunk(&(uint64_t){2}, &dataset, ROUGH, false);
+        struct h5press_rounding rounding = h5press_rounding_within(0.015);
+        size_t told = predict_size(&dataset, chunk, rounding);
+        size_t binary = predict_size(&dataset, chunk, h5press_with_binary_step(rounding));
+        size_t half_a_bit_each = dataset.chunk_bytes / size / 16;
+        assert_true(told + half_a_bit_each < binary);
+        h5press_round_chunk(rounding, &dataset.element, chunk, dataset.chunk_bytes);
+        assert_int_equal(predict_size(&dataset, chunk, H5PRESS_NO_ROUNDING), told);
+        free(chunk);
+    }
+}
+
 RUN_TESTS(T(the_bound_holds_and_rounding_twice_equals_rounding_once),
           T(the_step_is_within_a_hundredth_of_twice_the_bound),
-          T(a_bound_that_is_not_a_positive_float32_is_refused))
+          T(a_bound_that_is_not_a_positive_float32_is_refused),
+          T(predict_gains_from_the_wider_step_even_when_it_is_not_told_of_it))
