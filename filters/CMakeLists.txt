@@ -1,7 +1,14 @@
 # The list of filters. Each is a folder NAME whose sources define h5press_NAME_filter.
+# If it needs a library of its own, NAME/library.cmake looks for that and sets `library` to its
+# target. The filter is left out where there is no such target.
 set(H5PRESS_FILTERS
   bitround
+  bitshuffle
+  blosc
+  bzip2
   deflate
+  lz4
+  lzf
   passthrough
   predict
   quantize
@@ -20,9 +27,18 @@ if(H5PRESS_ISAL)
 endif()
 
 foreach(name IN LISTS H5PRESS_FILTERS)
+  include("${CMAKE_CURRENT_SOURCE_DIR}/${name}/library.cmake" OPTIONAL RESULT_VARIABLE needs_library)
+  if(needs_library)
+    if(NOT TARGET ${library})
+      message(STATUS "Leaving out the ${name} filter, as ${library} was not found")
+      continue()
+    endif()
+    target_link_libraries(h5press_filters PRIVATE ${library})
+  endif()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${name}/*.c")
   h5press_add_sources(h5press_filters ${sources})
   string(APPEND each_filter " X(${name})")
+  set_property(GLOBAL APPEND PROPERTY H5PRESS_BUILT_FILTERS ${name})
   if(NOT H5PRESS_CODECS_ONLY)
     add_library(h5press_${name} MODULE ../common/hdf5/plugin.c)
     target_compile_definitions(h5press_${name} PRIVATE H5PRESS_PLUGIN=${name})

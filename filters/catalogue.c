@@ -3,8 +3,8 @@
 #include "filters/builtin/builtin.h"
 #include "filters/list.h"
 
+#include <ctype.h>
 #include <stdio.h>
-#include <strings.h>
 
 #define ADDRESS(name) &h5press_##name##_filter,
 static const struct h5press_filter *const filters[] = {
@@ -79,13 +79,33 @@ struct h5press_compression_names h5press_list_compressions(void)
     }
 }
 
+/* Other tools write blosc-lz4 as blosc_lz4, blosc+lz4 or blosc:lz4. */
+static bool is_spelling_of(const char *candidate, const char *name, size_t length)
+{
+    if (!candidate || strlen(candidate) != length)
+        return false;
+    for (size_t i = 0; i < length; i++) {
+        bool is_separator = name[i] && strchr("_+:", name[i]);
+        if (candidate[i] != (is_separator ? '-' : tolower((unsigned char)name[i])))
+            return false;
+    }
+    return true;
+}
+
+static bool answers_to(struct h5press_compression compression, const char *name, size_t length)
+{
+    for (size_t i = 0; compression.recipe && i < H5PRESS_MAX_ALIASES; i++)
+        if (is_spelling_of(compression.recipe->aliases[i], name, length))
+            return true;
+    return is_spelling_of(h5press_compression_name(compression), name, length);
+}
+
 bool h5press_find_compression(const char *name, size_t length,
                               struct h5press_compression *compression, struct h5press_error *error)
 {
     for (size_t i = 0;; i++) {
         *compression = h5press_compression_at(i);
-        const char *candidate = h5press_compression_name(*compression);
-        if (strlen(candidate) == length && strncasecmp(candidate, name, length) == 0)
+        if (answers_to(*compression, name, length))
             return true;
         if (!compression->filter)
             return h5press_fail(error, "'%.*s' is not a codec; use %s", (int)length, name,

@@ -28,8 +28,8 @@ struct h5press_compression h5press_compression_at(size_t index);
 /* What repack uses unless it is told otherwise: gzip. */
 struct h5press_compression h5press_default_compression(void);
 
-/* Finds a compression by the first `length` bytes of `name`, in any letter case, at its default
- * level. */
+/* Finds a compression by the first `length` bytes of `name`, which may be an alias or in any
+ * letter case, at its default level. */
 bool h5press_find_compression(const char *name, size_t length,
                               struct h5press_compression *compression, struct h5press_error *error);
 

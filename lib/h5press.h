@@ -20,6 +20,12 @@ extern "C" {
 /* Registered with The HDF Group, and shared with other plugins. */
 #define H5PRESS_FILTER_ZSTD 32015
 #define H5PRESS_FILTER_BITROUND 32032
+/* So are these. A build leaves out any whose library it does not find. */
+#define H5PRESS_FILTER_BZIP2 307
+#define H5PRESS_FILTER_LZF 32000
+#define H5PRESS_FILTER_BLOSC 32001
+#define H5PRESS_FILTER_LZ4 32004
+#define H5PRESS_FILTER_BITSHUFFLE 32008
 /* From the private range. A file that uses one needs h5press to be read. */
 #define H5PRESS_FILTER_DEFLATE 48501
 #define H5PRESS_FILTER_QUANTIZE 48502
@@ -37,13 +43,32 @@ extern "C" {
 #define H5PRESS_LEVEL_FAST 1
 #define H5PRESS_LEVEL_SMALL 2
 
+/* The compressors of bitshuffle. */
+#define H5PRESS_BITSHUFFLE_NONE 0
+#define H5PRESS_BITSHUFFLE_LZ4 2
+#define H5PRESS_BITSHUFFLE_ZSTD 3
+
+/* The compressors of Blosc, and its shuffles. */
+#define H5PRESS_BLOSC_BLOSCLZ 0
+#define H5PRESS_BLOSC_LZ4 1
+#define H5PRESS_BLOSC_LZ4HC 2
+#define H5PRESS_BLOSC_SNAPPY 3
+#define H5PRESS_BLOSC_ZLIB 4
+#define H5PRESS_BLOSC_ZSTD 5
+#define H5PRESS_BLOSC_NOSHUFFLE 0
+#define H5PRESS_BLOSC_SHUFFLE 1
+#define H5PRESS_BLOSC_BITSHUFFLE 2
+
 /* Such as "1.0.0". */
 H5PRESS_API const char *h5press_version(void);
 
 /* Why the last failing h5press call on this thread failed. Never NULL. */
 H5PRESS_API const char *h5press_last_error(void);
 
-/* Registers every h5press filter with HDF5, so that no plugin path is needed. H5close undoes it. */
+/*
+ * Registers every h5press filter with HDF5, so that no plugin path is needed. A shared id that other
+ * code has already registered is left to that code. H5close undoes it.
+ */
 H5PRESS_API herr_t h5press_register(void);
 
 /*
@@ -61,6 +86,13 @@ H5PRESS_API herr_t h5press_set_predict(hid_t dcpl, int mode, int precision);
 H5PRESS_API herr_t h5press_set_predict_level(hid_t dcpl, int mode, int precision, int level);
 /* No float changes by more than `error`, which must be finite and above zero. */
 H5PRESS_API herr_t h5press_set_predict_error(hid_t dcpl, double error, int level);
+/* `level` is zstd's, and is ignored for the other compressors. */
+H5PRESS_API herr_t h5press_set_bitshuffle(hid_t dcpl, int compressor, int level);
+/* `level` is 0 to 9; 5 is usual. */
+H5PRESS_API herr_t h5press_set_blosc(hid_t dcpl, int compressor, int level, int shuffle);
+H5PRESS_API herr_t h5press_set_bzip2(hid_t dcpl, int level); /* 1 to 9; 9 is usual */
+H5PRESS_API herr_t h5press_set_lz4(hid_t dcpl);
+H5PRESS_API herr_t h5press_set_lzf(hid_t dcpl);
 
 /*
  * Replaces the code behind HDF5's built-in gzip, shuffle and fletcher32 with faster code, and

@@ -34,13 +34,30 @@ void h5press_provide_filter(const struct h5press_host *host, int id)
         register_entry(host, entry);
 }
 
+/* Whether other code may serve a public id, and does. H5Zfilter_avail would go and load plugins. */
+static bool is_taken(const struct h5press_host *host, int id)
+{
+    enum { FIRST_PRIVATE_ID = 32768 };
+    if (id >= FIRST_PRIVATE_ID)
+        return false;
+    H5E_auto2_t printer = NULL;
+    void *printer_data = NULL;
+    bool silenced = host->H5Eget_auto2(H5E_DEFAULT, &printer, &printer_data) >= 0 &&
+                    host->H5Eset_auto2(H5E_DEFAULT, NULL, NULL) >= 0;
+    unsigned abilities = 0;
+    bool found = host->H5Zget_filter_info(id, &abilities) >= 0 && abilities != 0;
+    if (silenced)
+        host->H5Eset_auto2(H5E_DEFAULT, printer, printer_data);
+    return found;
+}
+
 herr_t h5press_register(void)
 {
     struct h5press_error error;
     const struct h5press_host *host = h5press_api_host(H5PRESS_CALLER, &error);
     bool ok = host;
     for (size_t i = 0; ok && i < COUNT_OF(entries); i++)
-        ok = register_entry(host, &entries[i]) ||
+        ok = is_taken(host, entries[i].filter->id) || register_entry(host, &entries[i]) ||
              h5press_fail_hdf5(host, &error, "cannot register the filters");
     return h5press_api_result(ok, &error);
 }

@@ -77,3 +77,35 @@ herr_t h5press_set_predict_error(hid_t dcpl, double error, int level)
     return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_PREDICT,
                predict_values(H5PRESS_ERROR, precision, level));
 }
+
+herr_t h5press_set_bitshuffle(hid_t dcpl, int compressor, int level)
+{
+    enum { DEFAULT_BLOCK = 0 };
+    size_t count = compressor == H5PRESS_BITSHUFFLE_ZSTD ? 3 : 2;
+    struct h5press_values values = {count, {DEFAULT_BLOCK, (unsigned)compressor, (unsigned)level}};
+    return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_BITSHUFFLE, values);
+}
+
+herr_t h5press_set_blosc(hid_t dcpl, int compressor, int level, int shuffle)
+{
+    /* The filter fills in the first four. */
+    struct h5press_values values = {
+        7, {0, 0, 0, 0, (unsigned)level, (unsigned)shuffle, (unsigned)compressor}};
+    return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_BLOSC, values);
+}
+
+herr_t h5press_set_bzip2(hid_t dcpl, int level)
+{
+    return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_BZIP2, one_value(level));
+}
+
+herr_t h5press_set_lz4(hid_t dcpl)
+{
+    enum { WHOLE_CHUNK = 0 };
+    return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_LZ4, one_value(WHOLE_CHUNK));
+}
+
+herr_t h5press_set_lzf(hid_t dcpl)
+{
+    return set(H5PRESS_CALLER, dcpl, H5PRESS_FILTER_LZF, (struct h5press_values){0});
+}

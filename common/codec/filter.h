@@ -36,6 +36,7 @@ enum { H5PRESS_NAME_BYTES = 48 }; /* of a filter's name, as far as messages show
 struct h5press_dataset {
     struct h5press_element element;
     struct h5press_members members; /* of an opaque element */
+    size_t item_bytes;              /* of one item, if the element is an array; otherwise 0 */
     int rank;
     uint64_t chunk[H5PRESS_RANK_LIMIT];
     size_t chunk_bytes;
@@ -72,6 +73,8 @@ struct h5press_filter {
     /* Its names for --codec and the codec interface. Only a filter with encode() can have any. */
     const struct h5press_recipe *recipes;
     size_t recipe_count;
+
+    bool needs_values; /* a chunk cannot be read without the stored values */
 
     /* The rounding that the values ask for. NULL for a filter that never changes a value; any other
      * depends on configure() having seen the type. */

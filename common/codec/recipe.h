@@ -11,6 +11,8 @@ struct h5press_values {
     unsigned at[H5PRESS_MAX_VALUES];
 };
 
+enum { H5PRESS_MAX_ALIASES = 4 };
+
 struct h5press_recipe {
     const char *name;
     int min_level; /* all three are 0 if there are no levels */
@@ -21,6 +23,8 @@ struct h5press_recipe {
     bool can_round;       /* the filter itself rounds as it is asked */
     bool is_not_compared; /* compare leaves it out, as a variant of another or as slow */
     bool compares_levels; /* compare tries the highest level too, as it is another method */
+
+    const char *aliases[H5PRESS_MAX_ALIASES]; /* other names that it answers to */
 
     /* The user's values. NULL if they are just the level, or none where there are no levels. */
     struct h5press_values (*values)(int level, struct h5press_rounding rounding);

@@ -59,6 +59,18 @@ bool h5press_describe_element(const struct h5press_host *host, hid_t dcpl, hid_t
     return true;
 }
 
+static size_t item_bytes_of(const struct h5press_host *host, hid_t type)
+{
+    if (host->H5Tget_class(type) != H5T_ARRAY || !host->H5Tget_super || !host->H5Tclose)
+        return 0;
+    hid_t item = host->H5Tget_super(type);
+    if (item < 0)
+        return 0;
+    size_t bytes = host->H5Tget_size(item);
+    host->H5Tclose(item);
+    return bytes;
+}
+
 /* Accounts for one filter that runs before ours. A plugin has no descriptor but its own, so it
  * knows by id the few that leave an array an array, and takes any other to recode it. */
 static void pass_through(struct h5press_dataset *dataset, int id)
@@ -91,6 +103,7 @@ bool h5press_describe_dataset(const struct h5press_host *host, hid_t dcpl, hid_t
         !h5press_describe_members(host, dcpl, type, &dataset->members))
         return h5press_fail(error, "cannot read the dataset's type, chunk shape or fill value");
 
+    dataset->item_bytes = item_bytes_of(host, type);
     uint64_t bytes = host->H5Tget_size(type);
     for (int axis = 0; axis < dataset->rank; axis++) {
         dataset->chunk[axis] = chunk[axis];

@@ -17,7 +17,8 @@
     X(H5Pclose) X(H5Pget_chunk) X(H5Pget_chunk_opts) X(H5Pget_fill_time) \
     X(H5Pget_layout) X(H5Pset_filter) X(H5Sclose) X(H5Screate_simple) X(H5Sselect_hyperslab) \
     X(H5Tclose) X(H5Tget_member_type) X(H5Tget_nmembers) X(H5Tget_super) \
-    X(H5Tis_variable_str) X(H5Zfilter_avail) X(H5Zregister) X(H5get_libversion)
+    X(H5Tis_variable_str) X(H5Zfilter_avail) X(H5Zget_filter_info) X(H5Zregister) \
+    X(H5get_libversion)
 
 /* Looked up by name where they are used, since they may be absent or are no functions. */
 #define H5PRESS_OTHER_SYMBOLS(X) \

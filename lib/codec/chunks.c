@@ -98,7 +98,9 @@ h5press_status h5press_codec_peek(h5press_codec_context *context, const void *ch
     struct h5press_call call = h5press_codec_begin(context);
     if (!chunk)
         return refuse(context, "a pointer is NULL");
-    call.count = 0; /* the answer is to come from the chunk, not from the configured array */
+    /* Where it can, the answer is to come from the chunk and not from the configured array. */
+    if (!context->configuration.compression.filter->needs_values)
+        call.count = 0;
     struct h5press_dataset held;
     bool ok = examine(context->configuration.compression.filter, &call, chunk, length, 0, &held);
     if (ok && size)

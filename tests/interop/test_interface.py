@@ -84,7 +84,9 @@ def test_symbols_flags_and_json_keys_are_pinned():
 
 def test_the_plugins_and_the_preload_export_only_their_entry_points_and_link_no_hdf5():
     plugins = sorted((BUILD / "plugins").iterdir())
-    assert len(plugins) == 6
+    assert {path.stem.removeprefix("libh5press_") for path in plugins} == {
+        path.name for path in (ROOT / "filters").iterdir() if path.is_dir()
+    } - {"builtin"}
     for path in plugins:
         assert exports(path) == {"H5PLget_plugin_type", "H5PLget_plugin_info"}
     assert exports(BUILD / "lib" / "libh5press_preload.so") == {"H5Z_register"}

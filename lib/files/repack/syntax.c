@@ -120,11 +120,15 @@ bool h5press_parse_access(const char *text, int *access, struct h5press_error *e
 bool h5press_parse_codec(const char *text, struct h5press_compression *codec,
                          struct h5press_error *error)
 {
-    size_t length = strcspn(text, ":");
+    /* A name may have a colon in it, as PyTables' blosc:lz4 does. The level follows the last. */
+    const char *colon = strrchr(text, ':');
+    if (h5press_find_compression(text, strlen(text), codec, error))
+        return true;
+    if (!colon)
+        return false;
+    size_t length = (size_t)(colon - text);
     if (!h5press_find_compression(text, length, codec, error))
         return false;
-    if (!text[length])
-        return true;
     long long level = 0;
     if (!h5press_parse_integer(text + length + 1, LLONG_MIN, LLONG_MAX, &level, error))
         return h5press_fail(error, "the %s level '%s' is not a whole number",

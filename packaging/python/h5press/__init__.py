@@ -2,7 +2,12 @@
 
 from ._advice import Advice, advise_chunks
 from ._filters import (
+    LZ4,
+    LZF,
     BitRound,
+    Bitshuffle,
+    Blosc,
+    BZip2,
     Deflate,
     Filter,
     Passthrough,
@@ -18,9 +23,14 @@ from ._native import PLUGIN_PATH, library
 __version__: str = library.h5press_version().decode()
 
 __all__ = [
+    "LZ4",
+    "LZF",
     "PLUGIN_PATH",
     "Advice",
+    "BZip2",
     "BitRound",
+    "Bitshuffle",
+    "Blosc",
     "Deflate",
     "Filter",
     "Passthrough",

@@ -12,6 +12,10 @@ from ._native import integer
 
 _MIN_ZSTD_LEVEL = -131072
 _MODE_LOSSLESS, _MODE_DIGITS, _MODE_BITS, _MODE_ERROR = range(4)
+_MAX_INT = 2**31 - 1
+_MAX_LZ4_BLOCK = 0x7E000000
+_BITSHUFFLE_COMPRESSORS = {"none": 0, "lz4": 2, "zstd": 3}
+_BLOSC_COMPRESSORS = {"blosclz": 0, "lz4": 1, "lz4hc": 2, "snappy": 3, "zlib": 4, "zstd": 5}
 _BUILT_IN = ("shuffle", "fletcher32")
 
 
@@ -61,6 +65,74 @@ class Zstd(Filter):
 
     def __init__(self, level: int = 3) -> None:
         super().__init__(integer("level", level, _MIN_ZSTD_LEVEL, 22))
+
+
+def _choice(name: str, value: str, codes: Mapping[str, int]) -> int:
+    if not isinstance(value, str) or value not in codes:
+        raise ValueError(f"{name} must be one of {', '.join(codes)}, not {value!r}")
+    return codes[value]
+
+
+class Bitshuffle(Filter):
+    """Shuffle bits, then compress with "lz4", "zstd" or "none". The arguments are hdf5plugin's.
+
+    `nelems` is the elements in a block: a multiple of 8, or 0 for about 8 KiB. `clevel` is zstd's.
+    """
+
+    filter_id = 32008
+
+    def __init__(self, nelems: int = 0, cname: str = "lz4", clevel: int = 3) -> None:
+        block = integer("nelems", nelems, 0, _MAX_INT)
+        if block % 8:
+            raise ValueError(f"nelems must be a multiple of 8, not {block}")
+        compressor = _choice("cname", cname, _BITSHUFFLE_COMPRESSORS)
+        level = integer("clevel", clevel, _MIN_ZSTD_LEVEL, 22)
+        super().__init__(block, compressor, *((level,) if cname == "zstd" else ()))
+
+
+class Blosc(Filter):
+    """Blosc 1, which shuffles and then compresses. The arguments are hdf5plugin's."""
+
+    filter_id = 32001
+    NOSHUFFLE: ClassVar[int] = 0
+    SHUFFLE: ClassVar[int] = 1
+    BITSHUFFLE: ClassVar[int] = 2
+
+    def __init__(self, cname: str = "lz4", clevel: int = 5, shuffle: int = SHUFFLE) -> None:
+        filled_in_by_the_filter = (0, 0, 0, 0)
+        super().__init__(
+            *filled_in_by_the_filter,
+            integer("clevel", clevel, 0, 9),
+            integer("shuffle", shuffle, self.NOSHUFFLE, self.BITSHUFFLE),
+            _choice("cname", cname, _BLOSC_COMPRESSORS),
+        )
+
+
+class BZip2(Filter):
+    """bzip2, which is slow. `blocksize` is its level, in units of 100 kB."""
+
+    filter_id = 307
+
+    def __init__(self, blocksize: int = 9) -> None:
+        super().__init__(integer("blocksize", blocksize, 1, 9))
+
+
+class LZ4(Filter):
+    """LZ4, in blocks of `nbytes` bytes. 0 makes each chunk one block."""
+
+    filter_id = 32004
+
+    def __init__(self, nbytes: int = 0) -> None:
+        super().__init__(integer("nbytes", nbytes, 0, _MAX_LZ4_BLOCK))
+
+
+class LZF(Filter):
+    """LZF, the same as h5py's compression="lzf"."""
+
+    filter_id = 32000
+
+    def __init__(self) -> None:
+        super().__init__()
 
 
 class Quantize(Filter):

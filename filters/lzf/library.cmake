@@ -1,0 +1,2 @@
+pkg_check_modules(LZF QUIET IMPORTED_TARGET liblzf)
+set(library PkgConfig::LZF)
