@@ -9,7 +9,8 @@ python=/usr/bin/python3 # Debian's own, which has Debian's h5py
 
 build() {
     need gcc libc6-dev make cmake pkgconf libhdf5-dev libdeflate-dev libzstd-dev zlib1g-dev \
-        libisal-dev libpopt-dev libjansson-dev hdf5-tools python3-h5py "$@"
+        libisal-dev liblz4-dev liblzf-dev libblosc-dev libbz2-dev libpopt-dev libjansson-dev \
+        hdf5-tools python3-h5py "$@"
     echo "Building in $root/build"
     cmake -S "$root" -B "$root/build" >/dev/null
     cmake --build "$root/build" --parallel "$(nproc)" >/dev/null

@@ -22,10 +22,14 @@ requirements:
     - ninja
     - pkg-config
   host:
+    - blosc
+    - bzip2
     - hdf5 * nompi*
     - isa-l
     - jansson
     - libdeflate
+    - liblzf
+    - lz4-c
     - popt
     - zlib
     - zstd

@@ -22,6 +22,7 @@ import filter_cases
 import h5press
 import harness
 import micro_cases
+import shared_id_cases
 import page
 import predict_cases
 
@@ -37,6 +38,8 @@ SECTIONS = {
         predict_cases.members,
         filter_cases.deflate,
         filter_cases.zstd,
+        shared_id_cases.bitshuffle,
+        shared_id_cases.shared_ids,
         micro_cases.quantize,
         micro_cases.reopen,
         filter_cases.accelerated,

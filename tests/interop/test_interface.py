@@ -162,4 +162,6 @@ def test_pkg_config(moved_prefix):
         for name in ("libdir", "plugindir")
     }
     run("./write", env={"LD_LIBRARY_PATH": folders["libdir"]})
-    assert len(list(Path(folders["plugindir"]).glob("*.so"))) == 6
+    assert {path.name for path in Path(folders["plugindir"]).iterdir()} == {
+        path.name for path in (BUILD / "plugins").iterdir()
+    }

@@ -15,7 +15,7 @@ MAIN_JOB = """
 import h5press, h5py, netCDF4, numpy as np, pathlib
 assert pathlib.Path("site").resolve() in pathlib.Path(h5press.__file__).parents
 assert pathlib.Path(h5press.__file__).with_name("py.typed").exists()
-assert len(list(pathlib.Path(h5press.PLUGIN_PATH).glob("lib*.so"))) == 6
+assert len(list(pathlib.Path(h5press.PLUGIN_PATH).glob("lib*.so"))) == 11
 x = np.sin(np.arange(10**5, dtype="f4") / 99)
 with h5py.File("t.h5", "w") as file:
     file.create_dataset("t", data=x, **h5press.Predict(digits=2))
