@@ -94,9 +94,9 @@ H5PRESS_CODEC_API void h5press_codec_destroy(h5press_codec_context *context);
 H5PRESS_CODEC_API const char *h5press_codec_message(const h5press_codec_context *context);
 
 /*
- * Says what the chunks hold and how they are coded. Nothing is kept of the caller's. NULL settings are
- * zeroed ones. With a NULL array the context can only decode, chunks of any size. After a failure
- * it is configured as before.
+ * Says what the chunks hold and how they are coded. Nothing is kept of the caller's. NULL settings
+ * are zeroed ones. With a NULL array the context can only decode, chunks of any size. After a
+ * failure it is configured as before.
  */
 H5PRESS_CODEC_API h5press_status h5press_codec_configure(h5press_codec_context *context,
                                                          const h5press_array *array,

@@ -36,8 +36,8 @@ struct h5press_parts {
 struct h5press_members {
     size_t count; /* of runs; 0 if the element has no numbers inside */
     struct h5press_run runs[H5PRESS_MAX_RUNS];
-    size_t bytes;   /* of all runs, which make a record */
-    size_t repeats; /* records in an element: above 1 for an array of compounds */
+    size_t bytes;      /* of all runs, which make a record */
+    size_t repeats;    /* records in an element: above 1 for an array of compounds */
     bool is_cut_short; /* the last run is plain bytes only because the list had no more room */
     struct h5press_parts parts;
 };

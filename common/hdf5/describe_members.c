@@ -171,7 +171,8 @@ static bool has_float_member(const struct walker *walker, hid_t compound, const 
 {
     const struct h5press_host *host = walker->host;
     int index = walker->member_index(compound, name);
-    hid_t member = index < 0 ? H5I_INVALID_HID : host->H5Tget_member_type(compound, (unsigned)index);
+    hid_t member =
+        index < 0 ? H5I_INVALID_HID : host->H5Tget_member_type(compound, (unsigned)index);
     if (member < 0)
         return false;
     bool is_float = host->H5Tget_class(member) == H5T_FLOAT;

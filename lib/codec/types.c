@@ -37,8 +37,10 @@ static bool add_members(const h5press_array *array, struct h5press_members *memb
         if (!run_of(member, &run))
             return h5press_fail(error, "member %zu has an invalid type, size or shape", i);
         if (member->offset < end)
-            return h5press_fail(error, "member %zu starts before the end of member %zu; list them "
-                                       "in the order of their offsets", i, i - 1);
+            return h5press_fail(error,
+                                "member %zu starts before the end of member %zu; list them "
+                                "in the order of their offsets",
+                                i, i - 1);
         size_t bytes = (size_t)h5press_run_bytes(&run);
         if (member->offset > array->element_size || bytes > array->element_size - member->offset)
             return h5press_fail(error, "member %zu ends past the element's %zu bytes", i,
@@ -48,8 +50,8 @@ static bool add_members(const h5press_array *array, struct h5press_members *memb
         if (run.kind != H5PRESS_OPAQUE)
             h5press_members_add(members, member->offset, run);
     }
-    bool is_filled_by_one = array->member_count == 1 && array->members[0].offset == 0 &&
-                            end == array->element_size;
+    bool is_filled_by_one =
+        array->member_count == 1 && array->members[0].offset == 0 && end == array->element_size;
     return array->type != H5PRESS_TYPE_ARRAY || is_filled_by_one ||
            h5press_fail(error, "an array element has one member, which fills it");
 }

@@ -11,11 +11,11 @@
 #include <libdeflate.h>
 
 enum {
-    FEW_RECORDS = 64,      /* with fewer, like members share a column */
-    TINY_COLUMN = 32,      /* bytes before coding, on average: less than a column's overhead */
-    SMALL_COLUMN = 1024,   /* bytes after coding, on average: the overhead is some percent */
-    FINGERPRINTED = 4096,  /* bytes in the middle of a column */
-    REPEATED_SHARE = 64,   /* repeated columns matter from one part in this many of the result */
+    FEW_RECORDS = 64,     /* with fewer, like members share a column */
+    TINY_COLUMN = 32,     /* bytes before coding, on average: less than a column's overhead */
+    SMALL_COLUMN = 1024,  /* bytes after coding, on average: the overhead is some percent */
+    FINGERPRINTED = 4096, /* bytes in the middle of a column */
+    REPEATED_SHARE = 64,  /* repeated columns matter from one part in this many of the result */
 };
 
 struct encoder {
@@ -84,7 +84,8 @@ static struct header column_header(const struct table *table, const struct h5pre
 static void look_for_repeat(struct encoder *encoder, const struct source *column, size_t stored)
 {
     size_t length = min_u64(column->bytes, FINGERPRINTED);
-    uint32_t fingerprint = libdeflate_crc32(0, column->chunk + (column->bytes - length) / 2, length);
+    uint32_t fingerprint =
+        libdeflate_crc32(0, column->chunk + (column->bytes - length) / 2, length);
     bool is_repeat = false;
     for (size_t i = 0; i < min_u64(encoder->done, MAX_BATCH); i++)
         is_repeat |= encoder->fingerprints[i] == fingerprint;
@@ -233,5 +234,6 @@ bool h5press_members_encode(const struct h5press_call *call, const struct source
     *size = (size_t)(encoder.out.at - out);
     bool whole_might_win =
         *size / SMALL_COLUMN < encoder.done || encoder.repeated_bytes > *size / REPEATED_SHARE;
-    return rounds || !whole_might_win || h5press_plain_encode(call, source, header, out, size, false);
+    return rounds || !whole_might_win ||
+           h5press_plain_encode(call, source, header, out, size, false);
 }

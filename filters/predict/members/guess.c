@@ -8,8 +8,8 @@
 #include "common/ieee.h"
 
 enum {
-    PAIRS = 32,          /* of neighbouring records in the sample */
-    SPAN = MAX_GUESSES,  /* bytes that are looked at together */
+    PAIRS = 32,         /* of neighbouring records in the sample */
+    SPAN = MAX_GUESSES, /* bytes that are looked at together */
     WIDEST = 8,
     UNSURE_END = 4 * WIDEST, /* of a span that ends in the middle of a record */
     /* Three bits a value. With less, the noisy low bytes of a float are cut off from it. */
@@ -83,7 +83,8 @@ static enum h5press_kind kind_of(const struct rows *rows, size_t offset, size_t 
     return 2 * in_middle > COUNT_OF(rows->at) ? H5PRESS_UNSIGNED : H5PRESS_SIGNED;
 }
 
-/* For each offset, from the last: the width of the member that starts the cheapest way to the end. */
+/* For each offset, from the last: the width of the member that starts the cheapest way to the end.
+ */
 static void choose_widths(const struct rows *rows, size_t span, uint8_t widths[SPAN])
 {
     unsigned to_end[SPAN + 1];

@@ -14,5 +14,6 @@ struct unlisted {
     bool big_endian;
 };
 
-/* Fills `runs` with single members, one after another from the offset. Returns how many: 1 or more. */
+/* Fills `runs` with single members, one after another from the offset. Returns how many: 1 or more.
+ */
 size_t h5press_guess_members(const struct unlisted *unlisted, struct h5press_run runs[MAX_GUESSES]);

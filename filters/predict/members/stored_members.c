@@ -15,19 +15,19 @@ enum {
 /* A code from LAST_DIGIT up is that digit, and then one for the rest. */
 enum code {
     CODE_END,
-    CODE_FIRST_TYPE,   /* one member of usual_types[0], and so on */
-    CODE_BYTES = 12,   /* size */
-    CODE_MORE,         /* how many more members like the last */
-    CODE_OTHER_ORDER,  /* for the members from here on; at first it is little-endian */
-    CODE_AGAIN,        /* how many runs to go back, and how many to copy from there */
-    CODE_ARRAY,        /* rank, shape: the next member is an array */
-    CODE_UNSIGNED,     /* size */
-    CODE_SIGNED,       /* size */
-    CODE_REPEATS,      /* records in an element */
-    CODE_PARTS,        /* the members are parts that can be rounded; only fills follow */
-    CODE_FILL,         /* the bits of all parts' fill, in two digits for each byte */
-    CODE_SECOND_FILL,  /* likewise, for the second of two parts */
-    CODE_CUT_SHORT, /* the bytes after these hold members too */
+    CODE_FIRST_TYPE,  /* one member of usual_types[0], and so on */
+    CODE_BYTES = 12,  /* size */
+    CODE_MORE,        /* how many more members like the last */
+    CODE_OTHER_ORDER, /* for the members from here on; at first it is little-endian */
+    CODE_AGAIN,       /* how many runs to go back, and how many to copy from there */
+    CODE_ARRAY,       /* rank, shape: the next member is an array */
+    CODE_UNSIGNED,    /* size */
+    CODE_SIGNED,      /* size */
+    CODE_REPEATS,     /* records in an element */
+    CODE_PARTS,       /* the members are parts that can be rounded; only fills follow */
+    CODE_FILL,        /* the bits of all parts' fill, in two digits for each byte */
+    CODE_SECOND_FILL, /* likewise, for the second of two parts */
+    CODE_CUT_SHORT,   /* the bytes after these hold members too */
 };
 
 static const struct {
@@ -203,7 +203,7 @@ size_t h5press_members_pack_first(const struct h5press_members *members, unsigne
 struct unpacker {
     const unsigned *values;
     size_t count;
-    size_t at; /* in digits */
+    size_t at;               /* in digits */
     struct h5press_run next; /* its byte order and shape are known ahead of its type */
     size_t repeats;
     struct h5press_members *members;

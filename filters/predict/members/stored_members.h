@@ -9,9 +9,10 @@
  */
 size_t h5press_members_pack(const struct h5press_members *members, unsigned *values, size_t room);
 
-/* The same for members that do not fit: it writes the first of them, as a list that is cut short. */
+/* The same for members that do not fit: it writes the first of them, as a list that is cut short.
+ */
 size_t h5press_members_pack_first(const struct h5press_members *members, unsigned *values,
-                                 size_t room);
+                                  size_t room);
 
 /* Gives no members if the values are not valid for an element of that size. */
 void h5press_members_unpack(const unsigned *values, size_t count, size_t element_size,

@@ -43,8 +43,11 @@ static bool add_sample(const struct h5press_open_dataset *dataset,
         return false;
     size_t bytes = h5press_shape_bytes(dataset, box->count);
     struct sample *sample = &samples->at[samples->count++];
-    *sample = (struct sample){.plan = *plan, .type = H5Tcopy(dataset->type), .element = dataset->element,
-        .floats = dataset->floats, .values = h5press_calloc(3, bytes, error)};
+    *sample = (struct sample){.plan = *plan,
+                              .type = H5Tcopy(dataset->type),
+                              .element = dataset->element,
+                              .floats = dataset->floats,
+                              .values = h5press_calloc(3, bytes, error)};
     if (!sample->values || !h5press_move_box(dataset, box, sample->values, false, 1, error))
         return false;
     memcpy(sample->plan.chunk, box->count, sizeof box->count);
@@ -151,8 +154,7 @@ static bool try_sample(hid_t file, const struct sample *sample, struct h5press_c
     tally->writing += middle - start;
     tally->stored += H5Dget_storage_size(dataset);
     uint64_t (*load)(const uint8_t *, size_t) = element->big_endian ? load_be : load_le;
-    for (size_t at = 0; rounded && sample->floats.count > 0 && at < plan.bytes;
-         at += element->size)
+    for (size_t at = 0; rounded && sample->floats.count > 0 && at < plan.bytes; at += element->size)
         tally->largest_error =
             fmax(tally->largest_error,
                  fabs(ieee_value(load(back + at, element->size), element->size) -

@@ -232,7 +232,8 @@ bool h5press_netcdf_digits_are_harmless(const struct h5press_open_dataset *datas
 bool h5press_netcdf_bits_are_harmless(const struct h5press_open_dataset *dataset, int bits)
 {
     size_t size = dataset->floats.at[0].size;
-    if (dataset->element.kind != H5PRESS_FLOAT || bits == 0 || bits >= (int)ieee_mantissa_bits(size))
+    if (dataset->element.kind != H5PRESS_FLOAT || bits == 0 ||
+        bits >= (int)ieee_mantissa_bits(size))
         return false;
     struct h5press_rounding rounding = {H5PRESS_ROUND_BITS, bits};
     double fill = hdf5_fill(&dataset->floats);

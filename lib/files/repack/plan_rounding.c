@@ -115,8 +115,9 @@ static const char *why_impossible(const struct h5press_subject *subject)
     if (dataset->is_elsewhere)
         return h5press_why_no_chunks(dataset);
     if (dataset->floats.count == 0)
-        return dataset->floats.has_unlike_fills ? "the values of its fill array differ from each other"
-                                         : "it is not float32 or float64";
+        return dataset->floats.has_unlike_fills
+                   ? "the values of its fill array differ from each other"
+                   : "it is not float32 or float64";
     if (subject->protection.level == PROTECTION_REQUIRED)
         return subject->protection.reason;
     if (h5press_is_bare_dimension(dataset->id))
