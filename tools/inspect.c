@@ -8,6 +8,11 @@ struct lists {
     json_t *warnings;
 };
 
+static bool has_chunks(const struct h5press_open_dataset *dataset)
+{
+    return dataset->layout == H5D_CHUNKED && !dataset->classic;
+}
+
 static void add_warnings(json_t *list, const char *path, const struct h5press_warnings *warnings)
 {
     for (size_t i = 0; i < warnings->count; i++)
@@ -37,10 +42,9 @@ static void add_dataset(void *context, const struct h5press_dataset_report *repo
         json_pack("{so ss so so ss so so sI sI so sI sb}", "path", json_text(report->path), "type",
                   report->type, "shape", json_extents(rank, dataset->whole.count), "max_shape",
                   json_extents(rank, dataset->max_shape), "layout", report->layout, "chunks",
-                  dataset->layout == H5D_CHUNKED ? json_extents(rank, dataset->chunk) : json_null(),
-                  "filters", filters, "bytes",
-                  (json_int_t)min_u64(h5press_dataset_bytes(dataset), INT64_MAX), "stored_bytes",
-                  (json_int_t)report->stored_bytes, "ratio",
+                  has_chunks(dataset) ? json_extents(rank, dataset->chunk) : json_null(), "filters",
+                  filters, "bytes", (json_int_t)min_u64(h5press_dataset_bytes(dataset), INT64_MAX),
+                  "stored_bytes", (json_int_t)report->stored_bytes, "ratio",
                   report->ratio > 0 ? json_real(report->ratio) : json_null(),
                   "chunks_skipping_filters", (json_int_t)report->skips.chunks, "all_chunks_checked",
                   report->skips.is_complete));
@@ -62,7 +66,7 @@ static void print_dataset(void *context, const struct h5press_dataset_report *re
     int rank = dataset->whole.rank;
     struct h5press_error storage;
     h5press_set_error(&storage, "%s", report->layout);
-    if (dataset->layout == H5D_CHUNKED)
+    if (has_chunks(dataset))
         h5press_set_error(&storage, "chunks %s (%s)",
                           h5press_format_extents(rank, dataset->chunk, "x").text,
                           SIZE(h5press_shape_bytes(dataset, dataset->chunk)));
@@ -86,10 +90,14 @@ static void print_file(const char *path, const struct h5press_file_report *file)
     say("%s: %s, of which %s data, %s metadata and %s other", path, SIZE(file->bytes),
         SIZE(file->stored_bytes), SIZE(file->metadata_bytes),
         SIZE(file->other_bytes + file->user_block));
-    say("  %s%s; free space is %spersistent",
-        file->space.page_size ? "paged, with pages of " : "not paged",
-        file->space.page_size ? SIZE(file->space.page_size) : "",
-        file->space.persist ? "" : "not ");
+    if (file->classic_format)
+        say("  %s, which has no compression; h5press repack IN OUT makes netCDF-4 of it",
+            file->classic_format);
+    else
+        say("  %s%s; free space is %spersistent",
+            file->space.page_size ? "paged, with pages of " : "not paged",
+            file->space.page_size ? SIZE(file->space.page_size) : "",
+            file->space.persist ? "" : "not ");
     print_warnings(&file->warnings);
 }
 
@@ -123,7 +131,8 @@ int command_inspect(int argc, const char **argv)
         return EXIT_SUCCESS;
     }
     add_warnings(warnings, NULL, &file.warnings);
-    print_json(json_pack("{so sI sI sI sI sI sI so sb sO sO}", "file", json_text(path), "bytes",
+    print_json(json_pack("{so ss sI sI sI sI sI sI so sb sO sO}", "file", json_text(path), "format",
+                         file.classic_format ? file.classic_format : "HDF5", "bytes",
                          (json_int_t)file.bytes, "stored_bytes", (json_int_t)file.stored_bytes,
                          "metadata_bytes", (json_int_t)file.metadata_bytes, "user_block_bytes",
                          (json_int_t)file.user_block, "other_bytes", (json_int_t)file.other_bytes,

@@ -258,7 +258,6 @@ def test_sizes(size):
 
 
 def test_other_inputs_are_named_for_what_they_are():
-    netCDF4.Dataset("old.nc", "w", format="NETCDF3_CLASSIC").close()
     store(field(), path="whole.h5")
     contents = {
         "cut": Path("whole.h5").read_bytes()[:3000],
@@ -269,7 +268,6 @@ def test_other_inputs_are_named_for_what_they_are():
     for name, content in contents.items():
         Path(name).write_bytes(content)
     for name, message in {
-        "old.nc": "netCDF-3",
         "cut": "truncated",
         "empty": "it is empty",
         "text": "it is text",

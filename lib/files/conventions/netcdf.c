@@ -1,20 +1,19 @@
 #include "lib/files/conventions/netcdf.h"
 
 #include "lib/files/model/attributes.h"
+#include "lib/files/model/classic/bookkeeping.h"
 #include "lib/files/model/paths.h"
 
 #include <stdio.h>
 #include <strings.h>
-
-#define NON_COORDINATE_PREFIX "_nc4_non_coord_"
-#define PLACEHOLDER_NAME "This is a netCDF dimension but not a netCDF variable"
 
 size_t h5press_variable_named(const struct h5press_inventory *inventory, const char *path)
 {
     const char *name = h5press_base_name(path);
     SCOPED char *stored = NULL;
     size_t variable = H5PRESS_NO_OBJECT;
-    if (asprintf(&stored, "%.*s" NON_COORDINATE_PREFIX "%s", (int)(name - path), path, name) >= 0)
+    if (asprintf(&stored, "%.*s" H5PRESS_NON_COORDINATE_PREFIX "%s", (int)(name - path), path,
+                 name) >= 0)
         variable = h5press_object_named(inventory, stored);
     return variable != H5PRESS_NO_OBJECT ? variable : h5press_object_named(inventory, path);
 }
@@ -33,7 +32,7 @@ bool h5press_is_dimension_scale(hid_t object)
 
 bool h5press_is_bare_dimension(hid_t object)
 {
-    return attribute_starts_with(object, "NAME", PLACEHOLDER_NAME);
+    return attribute_starts_with(object, "NAME", H5PRESS_BARE_DIMENSION_NAME);
 }
 
 static bool has_base_name(const struct h5press_inventory *inventory, size_t object,

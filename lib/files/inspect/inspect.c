@@ -93,12 +93,14 @@ static void describe(const struct h5press_open_dataset *dataset, size_t block_si
     report->layout = dataset->is_elsewhere && dataset->layout != H5D_VIRTUAL
                          ? "external"
                          : layouts[dataset->layout];
-    report->stored_bytes = dataset->is_elsewhere ? 0 : H5Dget_storage_size(dataset->id);
+    report->stored_bytes = h5press_stored_bytes(dataset);
     uint64_t written = h5press_dataset_bytes(dataset);
     hsize_t chunks = 0;
     report->skips.is_complete = true;
-    if (dataset->layout == H5D_CHUNKED &&
-        H5Dget_num_chunks(dataset->id, dataset->space, &chunks) >= 0) {
+    if (dataset->classic) {
+        report->layout = dataset->layout == H5D_CHUNKED ? "records" : "contiguous";
+    } else if (dataset->layout == H5D_CHUNKED &&
+               H5Dget_num_chunks(dataset->id, dataset->space, &chunks) >= 0) {
         written = min_u64(written, chunks * h5press_shape_bytes(dataset, dataset->chunk));
         check_chunks(dataset, block_size, &report->warnings);
         check_skips(dataset, chunks, report);
@@ -139,16 +141,24 @@ bool h5press_inspect(const char *path, size_t block_size,
         .block_size = block_size ? block_size : h5press_block_size(path),
         .space = h5press_file_space_of(inventory.file),
     };
+    const struct h5press_classic *classic = h5press_classic_behind(inventory.file);
+    if (classic) {
+        file->classic_format = h5press_classic_facts(classic).format;
+        file->metadata_bytes = h5press_classic_facts(classic).header_bytes;
+    }
     bool has_heap_data = false;
     for (size_t i = 0; i < inventory.count; i++) {
         const struct h5press_object *object = &inventory.objects[i];
         SCOPED_ID id = H5Oopen(inventory.file, object->path, H5P_DEFAULT);
-        file->metadata_bytes += h5press_metadata_bytes(id);
+        if (!classic)
+            file->metadata_bytes += h5press_metadata_bytes(id);
         if (object->type != H5O_TYPE_DATASET)
             continue;
         SCOPED_DATASET dataset = {0};
         if (!h5press_dataset_open(inventory.file, object->path, &dataset, error))
             return h5press_blame(object, error);
+        if (classic && !dataset.classic)
+            continue; /* a dimension without a variable */
         struct h5press_dataset_report report = {.path = object->path, .dataset = &dataset};
         describe(&dataset, file->block_size, &report);
         on_dataset(context, &report);

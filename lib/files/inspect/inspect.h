@@ -29,6 +29,7 @@ struct h5press_dataset_report {
 };
 
 struct h5press_file_report {
+    const char *classic_format; /* which netCDF-3 it is; NULL for HDF5 */
     uint64_t bytes;
     uint64_t stored_bytes;
     uint64_t metadata_bytes;

@@ -34,6 +34,7 @@ bool h5press_dataset_open(hid_t file, const char *path, struct h5press_open_data
         !h5press_pipeline_read(host, dataset->dcpl, &dataset->pipeline))
         return h5press_ok(-1, what, error);
     dataset->floats = h5press_floats_of(&dataset->element, &members);
+    dataset->classic = h5press_classic_variable(file, path);
     dataset->layout = H5Pget_layout(dataset->dcpl);
     dataset->is_elsewhere =
         dataset->layout == H5D_VIRTUAL || H5Pget_external_count(dataset->dcpl) > 0;
@@ -76,6 +77,13 @@ uint64_t h5press_shape_bytes(const struct h5press_open_dataset *dataset, const h
 uint64_t h5press_dataset_bytes(const struct h5press_open_dataset *dataset)
 {
     return saturating_product(dataset->elements, dataset->element_size);
+}
+
+uint64_t h5press_stored_bytes(const struct h5press_open_dataset *dataset)
+{
+    if (dataset->classic)
+        return h5press_dataset_bytes(dataset);
+    return dataset->is_elsewhere ? 0 : H5Dget_storage_size(dataset->id);
 }
 
 const struct h5press_stage *h5press_find_stage(const struct h5press_open_dataset *dataset, int id)
@@ -133,6 +141,8 @@ bool h5press_chunk_is_written(const struct h5press_open_dataset *dataset, const 
     for (int axis = 0; axis < dataset->whole.rank; axis++)
         if (start[axis] >= dataset->whole.count[axis])
             return false;
+    if (dataset->classic)
+        return true;
     if (dataset->layout != H5D_CHUNKED)
         return H5Dget_storage_size(dataset->id) > 0;
     return H5Dget_chunk_storage_size(dataset->id, start, &size) >= 0 && size > 0;
@@ -226,6 +236,8 @@ enum h5press_read_result h5press_read_within(const struct h5press_open_dataset *
 bool h5press_move_box(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
                       uint8_t *values, bool writing, unsigned threads, struct h5press_error *error)
 {
+    if (!writing && dataset->classic)
+        return h5press_classic_read(dataset->classic, box, values, error);
     if (!writing && dataset->has_pointers)
         return h5press_read_within(dataset, box, values, UINT64_MAX, error) == H5PRESS_READ_DONE;
     herr_t status =

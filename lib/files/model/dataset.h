@@ -1,6 +1,7 @@
 /* An open dataset and how it is stored. */
 #pragma once
 
+#include "lib/files/model/classic/classic.h"
 #include "lib/files/model/inventory.h"
 #include "lib/files/model/resources.h"
 #include "lib/io/box.h"
@@ -23,6 +24,8 @@ struct h5press_open_dataset {
     /* The chunk shape; for other layouts, a run of about 1 MiB that is cheap to read. */
     hsize_t chunk[H5PRESS_RANK_LIMIT];
     struct h5press_pipeline pipeline;
+    /* If set, the values are those of this netCDF-3 variable, and HDF5 has none of them. */
+    const struct h5press_classic_variable *classic;
     /* Set by h5press_dataset_open_listed(), and otherwise NULL. */
     struct h5press_chunk_list *kept_chunks;
     const struct h5press_resources *resources;
@@ -46,6 +49,9 @@ bool h5press_dataset_open_listed(const struct h5press_inventory *inventory, size
 /* Of all values, and of one chunk, saturating. */
 uint64_t h5press_dataset_bytes(const struct h5press_open_dataset *dataset);
 uint64_t h5press_shape_bytes(const struct h5press_open_dataset *dataset, const hsize_t *shape);
+
+/* What the values take in the file. */
+uint64_t h5press_stored_bytes(const struct h5press_open_dataset *dataset);
 
 /* The first stage with that id, or NULL. */
 const struct h5press_stage *h5press_find_stage(const struct h5press_open_dataset *dataset, int id);

@@ -1,5 +1,6 @@
 #include "lib/files/model/input.h"
 
+#include "lib/files/model/classic/classic.h"
 #include "lib/files/model/user_links.h"
 
 #include <errno.h>
@@ -26,9 +27,6 @@ static const char *foreign_format(const char *start, size_t length)
         const char *signature;
         const char *description;
     } formats[] = {
-        {"CDF\x01", "a netCDF-3 (classic) file; convert it first with nccopy -k nc4"},
-        {"CDF\x02", "a netCDF-3 (64-bit offset) file; convert it first with nccopy -k nc4"},
-        {"CDF\x05", "a netCDF-3 (CDF-5) file; convert it first with nccopy -k nc4"},
         {"\x0E\x03\x13\x01", "an HDF4 file; convert it first with h4toh5"},
         {"GRIB", "a GRIB file"},
         {"MATLAB 5.0", "a MATLAB file older than version 7.3"},
@@ -102,6 +100,26 @@ static FILE *open_regular_file(const char *path, struct h5press_error *error)
     return stream;
 }
 
+static bool starts_as_netcdf3(FILE *stream)
+{
+    static const char signatures[][sizeof "CDFn"] = {"CDF\x01", "CDF\x02", "CDF\x05"};
+    char start[sizeof *signatures] = "";
+    bool is_read = fread(start, sizeof start - 1, 1, stream) == 1;
+    rewind(stream);
+    for (size_t i = 0; is_read && i < COUNT_OF(signatures); i++)
+        if (strcmp(start, signatures[i]) == 0)
+            return true;
+    return false;
+}
+
+static hid_t open_hdf5(const char *path, FILE *stream, struct h5press_error *error)
+{
+    hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    if (!h5press_ok(file, "cannot open it", error))
+        explain_failure(stream, error);
+    return file;
+}
+
 hid_t h5press_open_input(const char *path, struct h5press_error *error)
 {
     if (!h5press_admit_user_links(error))
@@ -109,11 +127,16 @@ hid_t h5press_open_input(const char *path, struct h5press_error *error)
     FILE *stream = open_regular_file(path, error);
     if (!stream)
         return H5I_INVALID_HID;
-    hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
-    if (!h5press_ok(file, "cannot open it", error)) {
-        explain_failure(stream, error);
+    hid_t file = starts_as_netcdf3(stream) ? h5press_classic_open(path, error)
+                                           : open_hdf5(path, stream, error);
+    if (file < 0)
         h5press_set_error(error, "%s: %s", path, error->text);
-    }
     fclose(stream);
     return file;
+}
+
+void h5press_close_input(hid_t file)
+{
+    h5press_classic_close(file);
+    h5press_release_id(&file);
 }

@@ -176,6 +176,6 @@ void h5press_inventory_close(struct h5press_inventory *inventory)
     free(inventory->objects);
     free(inventory->links);
     free(inventory->by_address);
-    h5press_release_id(&inventory->file);
+    h5press_close_input(inventory->file);
     *inventory = (struct h5press_inventory){0};
 }

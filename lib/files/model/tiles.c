@@ -51,7 +51,7 @@ bool h5press_mark_written(const struct h5press_open_dataset *dataset, struct h5p
 {
     if (dataset->elements == 0 || dataset->is_elsewhere || tiles->all)
         return true;
-    if (dataset->layout != H5D_CHUNKED) {
+    if (dataset->layout != H5D_CHUNKED || dataset->classic) {
         tiles->all = h5press_chunk_is_written(dataset, dataset->whole.start);
         return true;
     }

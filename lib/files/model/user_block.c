@@ -1,5 +1,7 @@
 #include "lib/files/model/user_block.h"
 
+#include "lib/files/model/classic/classic.h"
+
 #include <limits.h>
 
 uint64_t h5press_user_block_of(hid_t file)
@@ -12,6 +14,9 @@ uint64_t h5press_user_block_of(hid_t file)
 
 FILE *h5press_open_bytes(hid_t file)
 {
+    const struct h5press_classic *classic = h5press_classic_behind(file);
+    if (classic)
+        return fopen(h5press_classic_facts(classic).path, "rb");
     char path[PATH_MAX] = "";
     H5Fget_name(file, path, sizeof path);
     return fopen(path, "rb");

@@ -285,6 +285,8 @@ bool h5press_walk(const struct h5press_walk *walk, struct h5press_resources *res
         h5press_budget(source, tile, 1 + walk->needs_spare, resources->memory, resources->threads);
     hsize_t shape[H5PRESS_RANK_LIMIT];
     bool crosses = h5press_batch_shape(source, tile, budget, shape) > MAX_DECODES;
-    return crosses && !source->has_pointers ? walk_through_scratch(walk, resources, budget, error)
-                                            : walk_batches(walk, resources, budget, 1, error);
+    /* Any part of a netCDF-3 variable can be read without the rest. */
+    if (!crosses || source->has_pointers || source->classic)
+        return walk_batches(walk, resources, budget, 1, error);
+    return walk_through_scratch(walk, resources, budget, error);
 }

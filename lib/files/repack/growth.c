@@ -80,8 +80,7 @@ static int64_t tally_dataset(const struct h5press_growth *growth, size_t index,
     if (!h5press_dataset_open(growth->input->file, path, &before, &ignored) ||
         !h5press_dataset_open(growth->output->file, path, &after, &ignored))
         return 0;
-    int64_t values =
-        (int64_t)H5Dget_storage_size(after.id) - (int64_t)H5Dget_storage_size(before.id);
+    int64_t values = (int64_t)h5press_stored_bytes(&after) - (int64_t)h5press_stored_bytes(&before);
     int64_t metadata =
         (int64_t)h5press_metadata_bytes(after.id) - (int64_t)h5press_metadata_bytes(before.id);
     if (values > 0)

@@ -102,6 +102,8 @@ static bool keep_or_advise(const struct h5press_subject *subject, const struct h
     bool automatic = wants_auto(subject, rule);
     if (dataset->layout == H5D_CHUNKED) {
         plan->chunked = true;
+        /* A netCDF-3 variable has no chunks that its writer chose. */
+        automatic |= dataset->classic && !rule;
         return !automatic || advise(subject, error);
     }
     plan->chunked = h5press_plan_compresses(plan) || (automatic && !dataset->has_pointers);

@@ -3,6 +3,7 @@
 #include "lib/files/model/user_block.h"
 #include "lib/files/verify/types.h"
 #include "lib/files/verify/verify_attributes.h"
+#include "lib/files/verify/verify_classic.h"
 #include "lib/files/verify/verify_dataset.h"
 #include "lib/files/verify/verify_links.h"
 #include "lib/files/verify/verify_sources.h"
@@ -70,6 +71,8 @@ static bool verify_inventories(struct h5press_verifier verifier)
         verifier.resources->total_bytes = total_bytes(a);
     h5press_begin_phase(verifier.resources, "verifying");
 
+    if (!h5press_verify_skeletons(&verifier))
+        return false;
     if (!same_user_block(a->file, b->file) && !h5press_differs(&verifier, "the user blocks differ"))
         return false;
     /* All objects are paired first, since a reference may point at any of them. */

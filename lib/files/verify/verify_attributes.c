@@ -1,8 +1,10 @@
 #include "lib/files/verify/verify_attributes.h"
 
 #include "lib/files/model/attributes.h"
+#include "lib/files/model/classic/bookkeeping.h"
 #include "lib/files/model/precision.h"
 #include "lib/files/verify/types.h"
+#include "lib/files/verify/verify_classic.h"
 
 /* Whether an attribute such as actual_range holds the rounded values of the original's. */
 static bool has_rounded_extremes(const struct h5press_restated *restated, const char *name)
@@ -76,19 +78,41 @@ static bool goes_with_rounding(const struct h5press_restated *restated, const ch
     }
 }
 
-static bool list_to_compare(hid_t object, const struct h5press_restated *restated,
-                            struct h5press_names *names, bool *ordered, struct h5press_error *error)
+static bool list_to_compare(const struct h5press_verifier *verifier, hid_t object,
+                            const struct h5press_restated *restated, struct h5press_names *names,
+                            bool *ordered)
 {
-    if (!h5press_list_attributes(object, names, ordered, error))
+    if (!h5press_list_attributes(object, names, ordered, verifier->error))
         return false;
+    bool as_netcdf = h5press_compares_as_netcdf(verifier);
     size_t kept = 0;
     for (size_t i = 0; i < names->count; i++) {
-        if (restated && goes_with_rounding(restated, names->at[i]))
+        bool is_hidden = as_netcdf && h5press_is_reserved_attribute(names->at[i]);
+        if (is_hidden || (restated && goes_with_rounding(restated, names->at[i])))
             free(names->at[i]);
         else
             names->at[kept++] = names->at[i];
     }
     names->count = kept;
+    return true;
+}
+
+/* Of netCDF-4's hidden attributes, these tell a variable's dimensions and their order. */
+static bool verify_dimensions(const struct h5press_verifier *verifier, hid_t a, hid_t b)
+{
+    static const struct {
+        const char *name;
+        bool is_optional; /* some writers leave it out */
+    } telling[] = {
+        {"DIMENSION_LIST", false}, {"_Netcdf4Coordinates", true}, {"_Netcdf4Dimid", true}};
+    for (size_t i = 0; i < COUNT_OF(telling); i++) {
+        bool in_a = H5Aexists(a, telling[i].name) > 0;
+        bool in_b = H5Aexists(b, telling[i].name) > 0;
+        if (in_a != in_b && !telling[i].is_optional)
+            return h5press_differs(verifier, "the dimensions differ");
+        if (in_a && in_b && !verify_attribute(verifier, a, b, telling[i].name, NULL))
+            return false;
+    }
     return true;
 }
 
@@ -108,8 +132,11 @@ bool h5press_verify_attributes(const struct h5press_verifier *verifier, hid_t a,
     bool ordered_a = false;
     bool ordered_b = false;
     if (!verify_comments(verifier, a, b) ||
-        !list_to_compare(a, restated, &names_a, &ordered_a, verifier->error) ||
-        !list_to_compare(b, restated, &names_b, &ordered_b, verifier->error))
+        !list_to_compare(verifier, a, restated, &names_a, &ordered_a) ||
+        !list_to_compare(verifier, b, restated, &names_b, &ordered_b))
+        return false;
+
+    if (h5press_compares_as_netcdf(verifier) && !verify_dimensions(verifier, a, b))
         return false;
 
     size_t differences_before = verifier->verdict->count;

@@ -3,6 +3,7 @@
 #include "lib/files/model/dependencies.h"
 #include "lib/files/verify/types.h"
 #include "lib/files/verify/verify_attributes.h"
+#include "lib/files/verify/verify_classic.h"
 #include "lib/files/verify/verify_values.h"
 
 static bool same_mapping(hid_t a, hid_t b, size_t index)
@@ -66,6 +67,8 @@ static bool has_undefined_fill(const struct h5press_open_dataset *dataset)
 static bool verify_fill(const struct h5press_verifier *verifier,
                         const struct h5press_open_dataset *a, const struct h5press_open_dataset *b)
 {
+    if (h5press_compares_as_netcdf(verifier))
+        return true; /* netCDF-3 has every value written, and _FillValue is an attribute */
     if (!same_fill_time(a, b) && !h5press_differs(verifier, "the fill times differ"))
         return false;
     bool is_set = false;

@@ -1,6 +1,7 @@
 #include "lib/files/verify/verify_links.h"
 
 #include "lib/files/model/attributes.h"
+#include "lib/files/verify/verify_classic.h"
 
 static int compare_links(const void *a, const void *b)
 {
@@ -82,6 +83,9 @@ bool h5press_verify_links(const struct h5press_verifier *verifier, bool *taken)
     }
     if (!ok || verifier->verdict->count > differences_before)
         return ok;
+    if (h5press_compares_as_netcdf(verifier))
+        return h5press_same_variable_order(pairing, a, b) ||
+               h5press_differs(verifier, "the variables are in another order");
     return same_order(pairing, a, b) ||
            h5press_differs(verifier, "the links were created in another order");
 }
