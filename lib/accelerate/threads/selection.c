@@ -23,6 +23,18 @@ uint64_t h5press_count_selected(const struct h5press_dataset_call *call)
     return count > 0 ? (uint64_t)count : 0;
 }
 
+/*
+ * Whether H5Soffset_simple has moved the hyperslab: its bounds include the offset, and its blocks
+ * do not. HDF5 1.10 ignores part of an offset where memory and file differ in rank.
+ */
+static bool has_offset(const struct h5press_binding *hdf5, hid_t space,
+                       const struct h5press_box *box)
+{
+    hsize_t corners[2 * H5PRESS_RANK_LIMIT];
+    return hdf5->H5Sget_select_hyper_blocklist(space, 0, 1, corners) < 0 ||
+           memcmp(corners, box->start, (size_t)box->rank * sizeof *corners) != 0;
+}
+
 /* A hyperslab is a box if it fills its bounds. Points may do that too, but in any order. */
 static bool load_box(const struct h5press_binding *hdf5, hid_t space, struct selection *selection)
 {
@@ -40,7 +52,8 @@ static bool load_box(const struct h5press_binding *hdf5, hid_t space, struct sel
             return false;
         box->count[axis] = last[axis] - box->start[axis] + 1;
     }
-    return h5press_volume(box->rank, box->count) == (uint64_t)count;
+    return h5press_volume(box->rank, box->count) == (uint64_t)count &&
+           (kind == H5S_SEL_ALL || !has_offset(hdf5, space, box));
 }
 
 static bool has_shape(const struct h5press_box *box, int rank, const hsize_t *shape)
