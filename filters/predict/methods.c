@@ -27,6 +27,7 @@ static const struct {
 } methods[METHODS] = {
     [METHOD_PLAIN] = {plain_can_hold, h5press_plain_decode},
     [METHOD_RESIDUAL] = {residual_can_hold, h5press_residual_decode},
+    [METHOD_FITTED] = {h5press_fitted_can_hold, h5press_fitted_decode},
     [METHOD_MEMBERS] = {NULL, h5press_members_decode},
 };
 
@@ -35,11 +36,10 @@ size_t h5press_body_bound(size_t bytes)
     return h5press_frame_bound(bytes) + MAX_HEADER_BYTES;
 }
 
-bool h5press_body_encode(const struct h5press_call *call, const struct source *source,
-                         enum predict_level level, struct header *header, uint8_t *out,
-                         size_t *size)
+/* Level 1: the residual method or the plain one. */
+static bool encode_fast(const struct h5press_call *call, const struct source *source,
+                        struct header *header, uint8_t *out, size_t *size)
 {
-    (void)level;
     if (source->element.kind != H5PRESS_OPAQUE) {
         struct writer writer = {out, out + *size, false};
         if (!h5press_residual_encode(call, source, header, &writer))
@@ -54,6 +54,18 @@ bool h5press_body_encode(const struct h5press_call *call, const struct source *s
         }
     }
     return h5press_plain_encode(call, source, header, out, size, true);
+}
+
+bool h5press_body_encode(const struct h5press_call *call, const struct source *source,
+                         enum predict_level level, struct header *header, uint8_t *out,
+                         size_t *size)
+{
+    if (!encode_fast(call, source, header, out, size))
+        return false;
+    /* Level 2 competes with level 1's result, and so is never the larger. */
+    if (level == LEVEL_FAST || source->element.kind == H5PRESS_OPAQUE)
+        return true;
+    return h5press_fitted_encode(call, source, header, out, size);
 }
 
 bool h5press_body_open(struct reader *in, struct header *header, struct h5press_error *error)

@@ -57,6 +57,22 @@ static inline uint64_t get_varint(struct reader *reader)
     return 0;
 }
 
+/* A varint above `most` fails the reader. A reader that has failed gives 0. */
+static inline uint32_t get_varint_up_to(struct reader *reader, uint32_t most)
+{
+    uint64_t value = get_varint(reader);
+    reader->failed |= value > most;
+    return reader->failed ? 0 : (uint32_t)value;
+}
+
+/* Steps over `size` bytes and returns a reader of them, which has failed if they are not there. */
+static inline struct reader get_section(struct reader *reader, uint64_t size)
+{
+    const uint8_t *start = reader->at;
+    get_bytes(reader, size);
+    return (struct reader){start, reader->at, reader->failed};
+}
+
 static inline void put_bytes(struct writer *writer, const void *bytes, size_t size)
 {
     if (size > room_left(writer)) {

@@ -30,6 +30,10 @@ void h5press_header_write(struct writer *out, const struct header *header)
     } else {
         put_le(out, mapping->shift, 1);
     }
+    if (header->method == METHOD_FITTED) {
+        put_varint(out, header->part_length);
+        return;
+    }
     put_le(out, header->lags.count, 1);
     for (unsigned i = 0; i < header->lags.count; i++)
         put_varint(out, header->lags.at[i]);
@@ -105,6 +109,12 @@ static bool read_prediction(struct reader *in, struct header *header)
            header->segment_log >= MIN_SEGMENT_LOG && header->segment_log <= MAX_SEGMENT_LOG;
 }
 
+static bool read_part_length(struct reader *in, struct header *header)
+{
+    header->part_length = get_size(in);
+    return header->part_length > 0 && header->part_length <= max_part_length(header);
+}
+
 static bool unknown(struct h5press_error *error, const char *what, uint64_t value)
 {
     return h5press_fail_because(H5PRESS_CAUSE_NEWER_FORMAT, error,
@@ -117,18 +127,36 @@ bool h5press_header_read(struct reader *in, struct header *header, struct h5pres
     get_le(in, 1); /* the version, which the caller checks before the checksum */
     uint64_t method = get_le(in, 1);
     uint64_t flags = get_le(in, 1);
-    if (method >= METHODS || method == METHOD_RESIDUAL + 1)
+    if (method >= METHODS)
         return unknown(error, "method", method);
     if (flags > KNOWN_FLAGS)
         return unknown(error, "flags", flags);
     *header = (struct header){.method = (enum method)method};
     bool valid = read_array(in, header, flags);
-    if (valid && method == METHOD_RESIDUAL) {
+    if (valid && (method == METHOD_RESIDUAL || method == METHOD_FITTED)) {
         uint64_t kind = get_le(in, 1);
         if (kind > MAP_DIVIDE)
             return unknown(error, "mapping", kind);
         header->mapping.kind = (enum mapping_kind)kind;
-        valid = read_mapping(in, &header->element, &header->mapping) && read_prediction(in, header);
+        valid =
+            read_mapping(in, &header->element, &header->mapping) &&
+            (method == METHOD_FITTED ? read_part_length(in, header) : read_prediction(in, header));
     }
     return (valid && !in->failed) || h5press_fail(error, "damaged chunk: invalid header");
+}
+
+void h5press_tail_write(struct writer *out, const struct header *header, const uint8_t *chunk)
+{
+    for (size_t at = header->count * header->element.size; at < header->bytes; at++)
+        put_le(out, chunk[tail_position(header, at)], 1);
+}
+
+bool h5press_tail_read(struct reader *in, const struct header *header, uint8_t *chunk,
+                       struct h5press_error *error)
+{
+    if (bytes_left(in) != tail_bytes(header))
+        return h5press_fail(error, "damaged chunk: wrong length");
+    for (size_t at = header->count * header->element.size; at < header->bytes; at++)
+        chunk[tail_position(header, at)] = (uint8_t)get_le(in, 1);
+    return true;
 }

@@ -16,7 +16,7 @@ enum {
     MAX_STRIP = 64 * BLOCK, /* residuals that are reordered together; fits the first-level cache */
 };
 
-enum method { METHOD_PLAIN, METHOD_RESIDUAL, METHOD_MEMBERS = 3, METHODS };
+enum method { METHOD_PLAIN, METHOD_RESIDUAL, METHOD_FITTED, METHOD_MEMBERS, METHODS };
 
 enum mapping_kind { MAP_INTEGER, MAP_BITS, MAP_MULTIPLY, MAP_DIVIDE };
 
@@ -39,10 +39,11 @@ struct header {
     bool foreign_size;              /* the size is not the one that set_local recorded */
     unsigned rank;
     size_t shape[MAX_AXES];
-    size_t count; /* the product of the shape */
-    size_t bytes; /* of the whole chunk: the elements, then a tail */
+    size_t count;           /* the product of the shape */
+    size_t bytes;           /* of the whole chunk: the elements, then a tail */
+    struct mapping mapping; /* for METHOD_RESIDUAL and METHOD_FITTED */
+    size_t part_length;     /* for METHOD_FITTED, in elements */
     /* For METHOD_RESIDUAL: */
-    struct mapping mapping;
     struct lags lags;
     unsigned period;
     unsigned segment_log;
@@ -90,7 +91,22 @@ static inline size_t max_history(const struct header *header)
     return header->count * header->element.size / lane_size(&header->element) + 64;
 }
 
+/* The most elements that a part may have: a word for each then takes no more room than the chunk,
+ * unless both are small. */
+static inline size_t max_part_length(const struct header *header)
+{
+    enum { ALWAYS_ALLOWED = 1 << 19, LONGEST = 1 << 22 };
+    return min_u64(min_u64(max_u64(header->bytes / 4, ALWAYS_ALLOWED), LONGEST), header->count);
+}
+
 void h5press_header_write(struct writer *out, const struct header *header);
 
 /* Reads and checks a header. `in` holds the chunk without its checksum. */
 bool h5press_header_read(struct reader *in, struct header *header, struct h5press_error *error);
+
+/* Writes the bytes that follow the elements of `chunk`. */
+void h5press_tail_write(struct writer *out, const struct header *header, const uint8_t *chunk);
+
+/* Puts them back into `chunk`. They must be all that is left in `in`. */
+bool h5press_tail_read(struct reader *in, const struct header *header, uint8_t *chunk,
+                       struct h5press_error *error);

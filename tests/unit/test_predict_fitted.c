@@ -1,0 +1,268 @@
+/* predict's level 2. */
+#include "common/ieee.h"
+#include "common/kernels/cpu.h"
+#include "filters/predict/methods.h"
+#include "tests/unit/testing.h"
+
+#include <math.h>
+
+static const struct h5press_filter *const predict = &h5press_predict_filter;
+
+static struct h5press_values at_level(const struct h5press_dataset *dataset,
+                                      struct h5press_rounding rounding, unsigned level)
+{
+    struct h5press_error error;
+    struct h5press_values values = {3, {rounding.kind, (unsigned)rounding.precision, level}};
+    assert_true(predict->configure(dataset, &values, &error));
+    return values;
+}
+
+static bool is_fitted(const struct h5press_buffer *stored)
+{
+    return ((const uint8_t *)stored->data)[1] == METHOD_FITTED;
+}
+
+struct outcome {
+    bool fitted;
+    double gain; /* level 1's size over level 2's */
+};
+
+/* Every instruction set must write the same bytes, and read the rounded chunk back from them. */
+static struct outcome round_trip(const struct h5press_dataset *dataset,
+                                 struct h5press_rounding rounding, uint8_t *chunk)
+{
+    size_t bytes = dataset->chunk_bytes;
+    struct h5press_values fast = at_level(dataset, rounding, 1);
+    struct h5press_values small = at_level(dataset, rounding, 2);
+    struct h5press_buffer rival = encoded(predict, &fast, chunk, bytes);
+    struct h5press_buffer stored[2];
+    for (int vector = 0; vector < 2; vector++) {
+        h5press_simd_allow(vector);
+        stored[vector] = encoded(predict, &small, chunk, bytes);
+    }
+    assert_int_equal(stored[0].size, stored[1].size);
+    assert_memory_equal(stored[0].data, stored[1].data, stored[0].size);
+    assert_true(stored[0].size <= rival.size);
+    assert_false(is_fitted(&rival));
+    struct outcome outcome = {is_fitted(&stored[0]), (double)rival.size / (double)stored[0].size};
+    h5press_round_chunk(rounding, &dataset->element, chunk, bytes);
+    for (int vector = 0; vector < 2; vector++) {
+        h5press_simd_allow(vector);
+        assert_true(
+            decodes_to(predict, &small, stored[vector].data, stored[vector].size, 0, chunk, bytes));
+        free(stored[vector].data);
+    }
+    free(rival.data);
+    return outcome;
+}
+
+TEST(any_array_comes_back_and_is_no_larger_than_at_level_1)
+{
+    uint64_t seed = 1;
+    size_t fitted = 0;
+    for (size_t trial = 0; trial < 200; trial++) {
+        struct h5press_dataset dataset = random_dataset(&seed, (size_t)512 << trial % 8);
+        uint8_t *chunk = make_chunk(&seed, &dataset, (enum pattern)random_below(&seed, PATTERNS),
+                                    random_below(&seed, 2));
+        struct h5press_rounding rounding = {(enum h5press_rounding_kind)random_below(&seed, 3),
+                                            (int)random_below(&seed, 6)};
+        fitted += round_trip(&dataset, rounding, chunk).fitted;
+        free(chunk);
+    }
+    assert_true(fitted > 10);
+}
+
+/* Writes the fitted method even where it loses. Returns false if it declines the array. */
+static bool forced_round_trip(const struct h5press_dataset *dataset, const uint8_t *chunk)
+{
+    size_t bytes = dataset->chunk_bytes;
+    struct h5press_error error;
+    struct h5press_call call = {.workspace = h5press_workspace_create(), .error = &error};
+    struct source source = {.element = dataset->element, .chunk = chunk, .bytes = bytes};
+    struct header header = {
+        .element = dataset->element, .count = bytes / dataset->element.size, .bytes = bytes};
+    for (int axis = dataset->rank > MAX_AXES ? dataset->rank - MAX_AXES : 0; axis < dataset->rank;
+         axis++)
+        header.shape[header.rank++] = dataset->chunk[axis];
+    for (int axis = 0; axis < dataset->rank - MAX_AXES; axis++)
+        header.shape[0] *= dataset->chunk[axis];
+
+    size_t size = 4 * bytes + 4 * KIB;
+    uint8_t *stored = malloc(size + CHECKSUM_BYTES);
+    assert_true(h5press_residual_encode(&call, &source, &header,
+                                        &(struct writer){stored, stored + size, false}));
+    assert_true(h5press_fitted_encode(&call, &source, &header, stored, &size));
+    bool fitted = stored[1] == METHOD_FITTED;
+    mend_predict_checksum(stored, size + CHECKSUM_BYTES);
+    for (int vector = 0; fitted && vector < 2; vector++) {
+        h5press_simd_allow(vector);
+        assert_true(decodes_to(predict, &(struct h5press_values){0}, stored, size + CHECKSUM_BYTES,
+                               0, chunk, bytes));
+    }
+    free(stored);
+    h5press_workspace_destroy(call.workspace);
+    return fitted;
+}
+
+TEST(the_method_is_right_also_for_arrays_that_do_not_suit_it)
+{
+    uint64_t seed = 3;
+    size_t fitted = 0;
+    for (size_t trial = 0; trial < 600; trial++) {
+        struct h5press_dataset dataset = random_dataset(&seed, (size_t)8 << trial % 13);
+        uint8_t *chunk = make_chunk(&seed, &dataset, (enum pattern)random_below(&seed, PATTERNS),
+                                    random_below(&seed, 2));
+        h5press_simd_allow(trial % 2);
+        if (dataset.element.kind != H5PRESS_OPAQUE)
+            fitted += forced_round_trip(&dataset, chunk);
+        free(chunk);
+    }
+    assert_true(fitted > 200);
+}
+
+static double uniform(uint64_t *seed)
+{
+    return (double)(random_bits(seed) >> 11) * 0x1p-53;
+}
+
+static double poisson(uint64_t *seed, double mean)
+{
+    double count = 0;
+    for (double product = uniform(seed); product > exp(-mean); count++)
+        product *= uniform(seed);
+    return count;
+}
+
+enum content { WAVES, OCEAN, FEW_COUNTS, MANY_COUNTS, LARGE_INTEGERS, NEAR_DECIMALS };
+
+struct field {
+    const char *name;
+    enum content content;
+    enum h5press_kind kind;
+    size_t size;
+    uint64_t shape[3];
+    double gain;
+};
+
+static double value_at(const struct field *field, uint64_t *seed, double x, double y, double z)
+{
+    double waves =
+        40 * sin(0.21 * x + 0.13 * y + 0.1 * z) + 25 * cos(0.07 * x - 0.3 * y) + 2 * uniform(seed);
+    bool in_gap = fmod(x, 200) < 7 || fmod(y, 90) < 5; /* between a detector's modules */
+    switch (field->content) {
+    case OCEAN:
+        return sin(0.05 * x) * cos(0.08 * y) + 0.03 * z > 0.4 ? NAN : rint(waves);
+    case FEW_COUNTS:
+        return in_gap ? -1 : poisson(seed, 0.01);
+    case MANY_COUNTS:
+        return in_gap ? -1 : poisson(seed, 3 + 2 * sin(0.01 * x));
+    case LARGE_INTEGERS:
+        return waves * 1e11;
+    case NEAR_DECIMALS:
+        return (double)((float)(rint(waves * 10) / 10 + 20) - 20.0F);
+    default:
+        return rint(waves) + 70;
+    }
+}
+
+static uint8_t *make_field(const struct field *field, struct h5press_dataset *dataset)
+{
+    uint64_t seed = 2;
+    *dataset = make_dataset(field->kind, field->size, 3, field->shape);
+    uint8_t *chunk = malloc(dataset->chunk_bytes);
+    uint8_t *at = chunk;
+    for (uint64_t z = 0; z < field->shape[0]; z++) {
+        for (uint64_t y = 0; y < field->shape[1]; y++) {
+            for (uint64_t x = 0; x < field->shape[2]; x++, at += field->size) {
+                double value = value_at(field, &seed, (double)x, (double)y, (double)z);
+                store_native(at,
+                             field->kind == H5PRESS_FLOAT ? ieee_bits(value, field->size)
+                                                          : (uint64_t)llrint(value),
+                             field->size);
+            }
+        }
+    }
+    return chunk;
+}
+
+static const struct h5press_rounding exact = {H5PRESS_ROUND_NONE, 0};
+
+/* The gains are pinned, so that a poorer fit cannot pass unnoticed behind the fallback. */
+TEST(each_kind_of_field_keeps_its_gain_over_level_1)
+{
+    static const struct field fields[] = {
+        {"planes", WAVES, H5PRESS_FLOAT, 4, {12, 50, 130}, 1.567},
+        {"one plane", WAVES, H5PRESS_SIGNED, 2, {1, 201, 77}, 1.432},
+        {"small chunk", WAVES, H5PRESS_FLOAT, 4, {1, 64, 64}, 1.270},
+        {"series", WAVES, H5PRESS_FLOAT, 8, {1, 1, 30011}, 1.582},
+        {"few long rows", WAVES, H5PRESS_SIGNED, 4, {1, 5, 9001}, 1.464},
+        {"cube", WAVES, H5PRESS_FLOAT, 4, {32, 32, 32}, 1.318},
+        {"many small planes", WAVES, H5PRESS_FLOAT, 4, {300, 10, 10}, 1.436},
+        {"few narrow planes", WAVES, H5PRESS_FLOAT, 4, {5, 500, 9}, 1.486},
+        {"two parts", WAVES, H5PRESS_UNSIGNED, 1, {1, 700, 801}, 1.715},
+        {"ocean", OCEAN, H5PRESS_FLOAT, 4, {8, 60, 120}, 1.492},
+        {"sparse frame", FEW_COUNTS, H5PRESS_SIGNED, 4, {1, 400, 1100}, 3.117},
+        {"dense frame", MANY_COUNTS, H5PRESS_SIGNED, 4, {1, 200, 500}, 1.283},
+        {"two words", LARGE_INTEGERS, H5PRESS_SIGNED, 8, {1, 150, 200}, 1.026},
+        {"corrections", NEAR_DECIMALS, H5PRESS_FLOAT, 4, {1, 150, 200}, 1.124},
+    };
+    for (const struct field *field = fields; field < fields + COUNT_OF(fields); field++) {
+        struct h5press_dataset dataset;
+        uint8_t *chunk = make_field(field, &dataset);
+        struct outcome outcome = round_trip(&dataset, exact, chunk);
+        printf("G %s %.3f\n", field->name, outcome.gain);
+        if (outcome.gain < 0.99 * field->gain)
+            fail_msg("%s: the gain is %.3f, and was %.3f", field->name, outcome.gain, field->gain);
+        free(chunk);
+    }
+}
+
+TEST(words_that_look_like_marks_are_kept)
+{
+    struct h5press_dataset dataset;
+    uint8_t *chunk =
+        make_field(&(struct field){"", WAVES, H5PRESS_SIGNED, 4, {1, 100, 200}, 0}, &dataset);
+    for (uint32_t i = 0; i < 40; i++)
+        store_native(chunk + 4 * (size_t)(499 * i), 0x7FFFFFFEU + i % 5, 4);
+    assert_true(forced_round_trip(&dataset, chunk));
+    free(chunk);
+}
+
+/* With its checksum made to fit, a damaged chunk fails in every set, or gives the same in each. */
+TEST(damage_is_an_error_and_no_crash)
+{
+    struct h5press_dataset dataset;
+    uint8_t *chunk =
+        make_field(&(struct field){"", OCEAN, H5PRESS_FLOAT, 8, {3, 30, 70}, 0}, &dataset);
+    struct h5press_values values = at_level(&dataset, exact, 2);
+    struct h5press_buffer stored = encoded(predict, &values, chunk, dataset.chunk_bytes);
+    assert_true(is_fitted(&stored));
+    size_t refused = 0;
+    size_t trials = min_u64(stored.size - CHECKSUM_BYTES, 600);
+    for (size_t at = 0; at < trials; at++) {
+        struct h5press_buffer damaged[2];
+        bool decoded[2];
+        for (int vector = 0; vector < 2; vector++) {
+            struct h5press_error error;
+            damaged[vector] = buffer_of(stored.data, stored.size, 0);
+            ((uint8_t *)damaged[vector].data)[at] ^= (uint8_t)(1 << at % 8);
+            mend_predict_checksum(damaged[vector].data, stored.size);
+            h5press_simd_allow(vector);
+            decoded[vector] =
+                run_filter(predict, H5PRESS_DECODE, &values, &damaged[vector], &error);
+        }
+        assert_int_equal(decoded[0], decoded[1]);
+        assert_memory_equal(damaged[0].data, damaged[1].data, damaged[0].size);
+        refused += !decoded[0];
+        free(damaged[0].data);
+        free(damaged[1].data);
+    }
+    assert_true(refused > trials * 9 / 10);
+    free(stored.data);
+    free(chunk);
+}
+
+RUN_TESTS(T(the_method_is_right_also_for_arrays_that_do_not_suit_it),
+          T(any_array_comes_back_and_is_no_larger_than_at_level_1),
+          T(each_kind_of_field_keeps_its_gain_over_level_1), T(words_that_look_like_marks_are_kept),
+          T(damage_is_an_error_and_no_crash))
