@@ -229,12 +229,12 @@ def test_chunks_are_advised_unless_they_are_given():
     weather(records=24)
     assert chunks() == chunks("--chunks", "auto") != (1, 48, 96)
     assert chunks("--chunks", "keep") == (1, 48, 96)
-    assert chunks("--chunks", "time/24,lon/8") == (24, 48, 8)
+    assert chunks("--chunks", "time=24,lon=8") == (24, 48, 8)
 
 
 def test_chunks_that_cross_the_records_need_little_memory():
     weather(records=100, shape=(64, 128))
-    repack("--chunks", "time/100,lat/4,lon/32", "--memory", "1MiB")
+    repack("--chunks", "time=100,lat=4,lon=32", "--memory", "1MiB")
     assert_bits(raw("out.nc", "filled"), raw("in.nc", "filled"))
 
 
