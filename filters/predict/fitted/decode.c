@@ -32,7 +32,7 @@ bool h5press_fitted_can_hold(const struct header *header, size_t payload)
 
 static bool open_part(struct decoder *decoder, struct reader *in, size_t count)
 {
-    if (!h5press_layout_read(in, count, &decoder->layout))
+    if (!h5press_fitted_layout_read(in, count, &decoder->layout))
         return false;
     if (decoder->lane == 8) {
         decoder->split.origin = get_le(in, sizeof(uint64_t));

@@ -74,7 +74,7 @@ bool h5press_grid_decode(const struct layout *layout, const struct stored_grid *
     while (wave.step < steps) {
         size_t first = wave.step;
         size_t end = min_u64(first + BATCH_STEPS, steps);
-        size_t runs = h5press_walk(&walk, end - first, decoder.cells, decoder.runs);
+        size_t runs = h5press_fitted_walk(&walk, end - first, decoder.cells, decoder.runs);
         while (wave.step < end) {
             KERNEL(h5press_decode_steps)
             (&wave, &rans, h5press_wavefront_prepare(&wave, end - wave.step),

@@ -59,12 +59,12 @@ static double analyse(const struct grid_encoder *encoder, const struct model *mo
         size_t first = wave.step;
         size_t end = min_u64(first + BATCH_STEPS, encoder->steps);
         uint32_t *cells = encoder->codes + first * LANES;
-        words_to_cells(words, encoder->runs, h5press_walk(&walk, end - first, cells, encoder->runs),
-                       cells);
+        words_to_cells(words, encoder->runs,
+                       h5press_fitted_walk(&walk, end - first, cells, encoder->runs), cells);
         while (wave.step < end)
             KERNEL(h5press_analyse_steps)
-            (&wave, h5press_wavefront_prepare(&wave, end - wave.step),
-             encoder->codes + wave.step * LANES, encoder->keys + wave.step * LANES);
+        (&wave, h5press_wavefront_prepare(&wave, end - wave.step),
+         encoder->codes + wave.step * LANES, encoder->keys + wave.step * LANES);
 #pragma GCC unroll 4
         for (size_t cell = first * LANES; cell < end * LANES; cell++)
             encoder->counts[encoder->keys[cell]]++;

@@ -32,7 +32,7 @@ void h5press_layout_write(struct writer *out, const struct layout *layout)
     put_varint(out, layout->skew);
 }
 
-bool h5press_layout_read(struct reader *in, size_t count, struct layout *layout)
+bool h5press_fitted_layout_read(struct reader *in, size_t count, struct layout *layout)
 {
     layout->count = (uint32_t)count;
     layout->width = get_varint_up_to(in, MAX_LAYOUT_FIELD);
@@ -78,7 +78,7 @@ static inline void look_ahead(const struct layout *layout, struct lane_walk *lan
     }
 }
 
-size_t h5press_walk(struct walk *walk, size_t steps, uint32_t *cells, struct run *runs)
+size_t h5press_fitted_walk(struct walk *walk, size_t steps, uint32_t *cells, struct run *runs)
 {
     memset(cells, 0, steps * LANES * sizeof *cells);
     size_t count = 0;

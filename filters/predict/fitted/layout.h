@@ -94,7 +94,7 @@ bool h5press_tap_is_valid(const struct layout *layout, struct tap tap);
 void h5press_layout_write(struct writer *out, const struct layout *layout);
 
 /* Reads the layout of `count` elements. Returns whether it is valid. */
-bool h5press_layout_read(struct reader *in, size_t count, struct layout *layout);
+bool h5press_fitted_layout_read(struct reader *in, size_t count, struct layout *layout);
 
 /* Cells are handled in batches of steps, which fit the first-level cache. */
 enum { BATCH_STEPS = 128, BATCH_CELLS = BATCH_STEPS * LANES };
@@ -124,4 +124,4 @@ void h5press_walk_start(struct walk *walk, const struct layout *layout);
  * Moves on by `steps` steps, at most a batch. Sets the empty cells to CELL_EMPTY and the others to
  * 0, and lists the others in `runs`, which has room for BATCH_CELLS. Returns the number of runs.
  */
-size_t h5press_walk(struct walk *walk, size_t steps, uint32_t *cells, struct run *runs);
+size_t h5press_fitted_walk(struct walk *walk, size_t steps, uint32_t *cells, struct run *runs);
