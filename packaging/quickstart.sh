@@ -10,7 +10,7 @@ python=/usr/bin/python3 # Debian's own, which has Debian's h5py
 build() {
     need gcc libc6-dev make cmake pkgconf libhdf5-dev libdeflate-dev libzstd-dev zlib1g-dev \
         libisal-dev liblz4-dev liblzf-dev libblosc-dev libbz2-dev libpopt-dev libjansson-dev \
-        hdf5-tools python3-h5py "$@"
+        libnetcdf-dev hdf5-tools python3-h5py "$@"
     echo "Building in $root/build"
     cmake -S "$root" -B "$root/build" >/dev/null
     cmake --build "$root/build" --parallel "$(nproc)" >/dev/null
@@ -23,7 +23,7 @@ demo:[12])
         "$python" -B "$root/packaging/demo.py" "$root/build" "${@:2}"
     ;;
 test:1)
-    build libcmocka-dev python3-pytest python3-netcdf4 netcdf-bin libnetcdf-dev time
+    build libcmocka-dev python3-pytest python3-netcdf4 netcdf-bin time
     ctest --test-dir "$root/build" --output-on-failure --parallel "$(nproc)"
     "$python" -B -m pytest -q "$root/tests/interop"
     ;;

@@ -29,6 +29,7 @@ requirements:
     - jansson
     - libdeflate
     - liblzf
+    - libnetcdf * nompi*
     - lz4-c
     - popt
     - zlib

@@ -25,6 +25,11 @@ done
 cd "$work"
 touch debian/control # dpkg-shlibdeps wants one
 depends=$(find "$stage" -type f \( -name '*.so*' -o -path '*/bin/*' \) -exec dpkg-shlibdeps -O {} +)
+# The command loads libnetcdf only when it needs it, so dpkg-shlibdeps does not see that.
+netcdf=$(sed -n 's/^NETCDF_LIBRARY:FILEPATH=\(\/.*\)/\1/p' build/CMakeCache.txt)
+if [ -n "$netcdf" ]; then
+    depends+=", $(dpkg-query --search "$(realpath "$netcdf")" | cut -d: -f1)"
+fi
 mkdir -p "$stage/DEBIAN" "$out"
 echo "activate-noawait ldconfig" >"$stage/DEBIAN/triggers"
 cat >"$stage/DEBIAN/control" <<EOF

@@ -16,6 +16,7 @@ sys.path.append(str(Path(__file__).resolve().parents[2] / "build" / "python"))
 
 import h5py
 
+import classic_cases
 import command_cases
 import contenders
 import filter_cases
@@ -45,6 +46,7 @@ SECTIONS = {
         filter_cases.accelerated,
         filter_cases.threads,
         command_cases.repack,
+        classic_cases.netcdf3,
         command_cases.cloud,
         command_cases.rechunk,
         command_cases.scale,

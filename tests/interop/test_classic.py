@@ -218,6 +218,8 @@ def test_rounding_keeps_fills_and_coordinates(codec, rounding):
     run("h5press", "verify", "in.nc", "out.nc")
     run("h5press", "verify", "out.nc", "in.nc")
     run("h5press", "verify", "--exact", "in.nc", "out.nc", code=1)
+    run("nccopy", "-k", "nc3", "-F", "none", "out.nc", "back.nc")
+    assert_bits(raw("back.nc", "plain"), raw("out.nc", "plain"))
 
 
 def test_chunks_are_advised_unless_they_are_given():

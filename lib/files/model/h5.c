@@ -26,7 +26,11 @@ bool h5press_close(hid_t *id, struct h5press_error *error)
 const struct h5press_host *h5press_linked_host(void)
 {
     static const char somewhere_in_this_program = 0;
-    return h5press_host_near(&somewhere_in_this_program);
+    /* Kept, as the search is slow, and every call of a filter displaces its last result. */
+    static const struct h5press_host *host;
+    if (!host)
+        host = h5press_host_near(&somewhere_in_this_program);
+    return host;
 }
 
 bool h5press_ok(int64_t status, const char *what, struct h5press_error *error)
