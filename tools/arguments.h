@@ -5,6 +5,8 @@
 
 #include <popt.h>
 
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
 struct syntax {
     const char *operands; /* for the usage line */
     int least;
@@ -22,6 +24,7 @@ struct arguments {
 };
 
 #define RULE(option) (1 + (option))
+enum { READ_OPTIONS_FILE = RULE(OPTION_KINDS), SHOW_HELP };
 #define FLAG(name, variable, help)                                                                 \
     {                                                                                              \
         name, 0, POPT_ARG_NONE, variable, 0, help, NULL                                            \
@@ -40,7 +43,15 @@ struct arguments {
                 "round floats to N decimal places; without PATH, measurements only"),              \
         RULE_OPTION("bits", OPTION_BITS, "[PATH=]N", "round floats to N mantissa bits, likewise"), \
         RULE_OPTION("error", OPTION_ERROR, "[PATH=]BOUND",                                         \
-                    "round floats to within 0.01, or 0.1% of their range, likewise")
+                    "round floats to within 0.01, or 0.1% of their range, likewise"),              \
+        RULE_OPTION("significant", OPTION_SIGNIFICANT, "[PATH=]N",                                 \
+                    "round floats to N significant decimal digits, likewise"),                     \
+        OPTIONS_FILE
+#define OPTIONS_FILE                                                                               \
+    {                                                                                              \
+        "options", 0, POPT_ARG_STRING, NULL, READ_OPTIONS_FILE,                                    \
+            "read more options from FILE, such as suggest writes", "FILE"                          \
+    }
 #define RESOURCE_OPTIONS(threads, memory)                                                          \
     VALUE("threads", threads, "N", "threads for the codecs (default: the CPUs available)"),        \
         VALUE("memory", memory, "SIZE", "memory for data (default: 1GiB)")

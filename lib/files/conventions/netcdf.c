@@ -18,6 +18,16 @@ size_t h5press_variable_named(const struct h5press_inventory *inventory, const c
     return variable != H5PRESS_NO_OBJECT ? variable : h5press_object_named(inventory, path);
 }
 
+char *h5press_netcdf_path(const char *path)
+{
+    const char *name = h5press_base_name(path);
+    size_t hidden = strlen(H5PRESS_NON_COORDINATE_PREFIX);
+    if (strncmp(name, H5PRESS_NON_COORDINATE_PREFIX, hidden) != 0)
+        hidden = 0;
+    char *shown = NULL;
+    return asprintf(&shown, "%.*s%s", (int)(name - path), path, name + hidden) >= 0 ? shown : NULL;
+}
+
 static bool attribute_starts_with(hid_t object, const char *attribute, const char *start)
 {
     SCOPED_NAMES texts = {0};

@@ -16,7 +16,7 @@ enum { PROBES = 3, STRIP = 1024 };
 struct surveyor {
     const struct h5press_survey *survey;
     struct h5press_range *range;
-    double fills[2]; /* of even and odd parts; NaN, which equals nothing, if none was chosen */
+    struct h5press_data_test data[2]; /* of even and odd parts */
     bool is_done;
 };
 
@@ -31,11 +31,17 @@ static double chosen_fill(const struct h5press_open_dataset *dataset, size_t par
     return defined == H5D_FILL_VALUE_USER_DEFINED ? 0 : NAN;
 }
 
-static bool is_data(const struct surveyor *surveyor, size_t part, double value)
+struct h5press_data_test h5press_data_test_for(const struct h5press_open_dataset *dataset,
+                                               const struct h5press_markers *markers, size_t part)
 {
-    if (!isfinite(value) || value == surveyor->fills[part % 2] || value == NETCDF_UNWRITTEN)
+    return (struct h5press_data_test){markers, chosen_fill(dataset, part)};
+}
+
+bool h5press_is_data(const struct h5press_data_test *test, double value)
+{
+    if (!isfinite(value) || value == test->fill || value == NETCDF_UNWRITTEN)
         return false;
-    return !h5press_is_missing(surveyor->survey->markers, value);
+    return !h5press_is_missing(test->markers, value);
 }
 
 static void take_in(struct surveyor *surveyor, const uint8_t *values, size_t elements)
@@ -51,7 +57,7 @@ static void take_in(struct surveyor *surveyor, const uint8_t *values, size_t ele
         for (size_t i = 0; i < length; i++) {
             double value = ieee_load(strip + i * element->size, element->size);
             bool is_outside = value < range->least || value > range->greatest;
-            if (is_outside && is_data(surveyor, i, value))
+            if (is_outside && h5press_is_data(&surveyor->data[i % 2], value))
                 *range =
                     (struct h5press_range){fmin(range->least, value), fmax(range->greatest, value)};
         }
@@ -86,7 +92,11 @@ bool h5press_survey(const struct h5press_survey *survey, const struct h5press_re
                     struct h5press_range *range, struct h5press_error *error)
 {
     const struct h5press_open_dataset *dataset = survey->dataset;
-    struct surveyor surveyor = {survey, range, {chosen_fill(dataset, 0), chosen_fill(dataset, 1)}, false};
+    struct surveyor surveyor = {survey,
+                                range,
+                                {h5press_data_test_for(dataset, survey->markers, 0),
+                                 h5press_data_test_for(dataset, survey->markers, 1)},
+                                false};
     *range = (struct h5press_range){INFINITY, -INFINITY};
     SCOPED_TILES tiles = {.whole = &dataset->whole, .shape = dataset->chunk};
     if (!h5press_mark_written(dataset, &tiles, error))

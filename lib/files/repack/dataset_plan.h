@@ -11,6 +11,9 @@ struct h5press_choices {
     int access;
     bool cloud;
     const char *destination; /* for its file system's block size */
+    /* For one file of many: a rule that names or fits nothing in it is no error. */
+    bool paths_may_be_absent;
+    bool *rule_fitted; /* if not NULL, one for each rule; planning sets those that fit the file */
 };
 
 struct h5press_dataset_plan {
@@ -25,6 +28,7 @@ struct h5press_dataset_plan {
     const char *note;       /* why the codec or chunks given without a PATH are not applied */
     const char *kept_exact; /* why the rounding given without a PATH is not applied */
     struct h5press_rounding suggestion; /* one that would suit, if that rounding is too coarse */
+    double largest_sampled;             /* magnitude, if the real information set the rounding */
     bool took_general_rounding;
     bool took_general_lengths;
     struct h5press_box whole;

@@ -17,10 +17,12 @@ struct planner {
     hid_t *trial_file;
 };
 
-static const struct h5press_rule *rule_for(const struct h5press_choices *choices,
+static const struct h5press_rule *rule_for(const struct planner *planner,
                                            enum h5press_option option, size_t object)
 {
-    return h5press_rule_for(choices->rules, choices->rule_count, option, object);
+    const struct h5press_choices *choices = planner->choices;
+    return h5press_rule_for(planner->inventory, choices->rules, choices->rule_count, option,
+                            object);
 }
 
 static bool check_chunk_size(const struct h5press_subject *subject, struct h5press_error *error)
@@ -57,9 +59,9 @@ static bool plan_dataset(const struct planner *planner, size_t index, struct h5p
         .index = index,
         .dataset = &dataset,
         .protection = planner->protections[index],
-        .codec_rule = rule_for(planner->choices, OPTION_CODEC, index),
-        .chunks_rule = rule_for(planner->choices, OPTION_CHUNKS, index),
-        .rounding_rule = rule_for(planner->choices, OPTION_DIGITS, index),
+        .codec_rule = rule_for(planner, OPTION_CODEC, index),
+        .chunks_rule = rule_for(planner, OPTION_CHUNKS, index),
+        .rounding_rule = rule_for(planner, OPTION_DIGITS, index),
         .plan = plan,
         .trial_file = planner->trial_file,
     };
@@ -70,9 +72,10 @@ static bool plan_dataset(const struct planner *planner, size_t index, struct h5p
     return true;
 }
 
-static bool check_access_has_use(const struct h5press_choices *choices, struct h5press_error *error)
+static bool check_access_has_use(const struct planner *planner, struct h5press_error *error)
 {
-    const struct h5press_rule *general = rule_for(choices, OPTION_CHUNKS, H5PRESS_NO_OBJECT);
+    const struct h5press_choices *choices = planner->choices;
+    const struct h5press_rule *general = rule_for(planner, OPTION_CHUNKS, H5PRESS_NO_OBJECT);
     if (!choices->access_given || !general || general->chunks.kind != CHUNKS_KEEP)
         return true;
     for (size_t i = 0; i < choices->rule_count; i++)
@@ -82,12 +85,10 @@ static bool check_access_has_use(const struct h5press_choices *choices, struct h
 }
 
 /* General chunk lengths that fit no dataset are a mistake. The largest dataset shows which. */
-static bool check_lengths_have_use(const struct planner *planner, struct h5press_error *error)
+static bool check_lengths_have_use(const struct planner *planner, const struct h5press_rule *rule,
+                                   struct h5press_error *error)
 {
-    const struct h5press_rule *rule = rule_for(planner->choices, OPTION_CHUNKS, H5PRESS_NO_OBJECT);
     const struct h5press_dataset_plan *plans = planner->plans;
-    if (!h5press_rule_gives_lengths(rule))
-        return true;
     size_t largest = 0;
     for (size_t i = 0; i < planner->inventory->count; i++) {
         if (plans[i].took_general_lengths)
@@ -95,19 +96,72 @@ static bool check_lengths_have_use(const struct planner *planner, struct h5press
         if (plans[i].bytes > plans[largest].bytes)
             largest = i;
     }
-    return h5press_fail(error, "--chunks %s fits no dataset; the largest, %s, has rank %d",
-                        rule->text, planner->inventory->objects[largest].path,
-                        plans[largest].whole.rank);
+    return h5press_fail(error, "%s--chunks %s fits no dataset; the largest, %s, has rank %d",
+                        h5press_rule_origin(rule), rule->text,
+                        planner->inventory->objects[largest].path, plans[largest].whole.rank);
+}
+
+/* So is a glob that leaves out every dataset that it decides on. */
+static bool check_glob_has_use(const struct planner *planner, const struct h5press_rule *rule,
+                               struct h5press_error *error)
+{
+    bool rounds = h5press_rule_rounds(rule);
+    const char *reason = NULL;
+    const char *path = NULL;
+    for (size_t i = 0; i < planner->inventory->count; i++) {
+        if (rule_for(planner, rounds ? OPTION_DIGITS : rule->option, i) != rule)
+            continue;
+        reason = rounds ? planner->plans[i].kept_exact : planner->plans[i].note;
+        path = planner->inventory->objects[i].path;
+        if (!reason)
+            return true;
+    }
+    if (!path)
+        return true;
+    h5press_set_error(error, "it leaves out all that it matches, such as %s, because %s", path,
+                      reason);
+    return h5press_refuse(rule, error->text, error);
+}
+
+static bool check_rules_have_use(const struct planner *planner, struct h5press_error *error)
+{
+    const struct h5press_choices *choices = planner->choices;
+    for (size_t i = 0; i < choices->rule_count; i++) {
+        const struct h5press_rule *rule = &choices->rules[i];
+        bool fits = rule->scope != SCOPE_NOTHING;
+        if (rule->scope == SCOPE_GLOB)
+            fits = check_glob_has_use(planner, rule, error);
+        else if (rule->scope == SCOPE_FILE && h5press_rule_gives_lengths(rule))
+            fits = check_lengths_have_use(planner, rule, error);
+        if (!fits && !choices->paths_may_be_absent)
+            return false;
+        if (fits && choices->rule_fitted)
+            choices->rule_fitted[i] = true;
+    }
+    return true;
 }
 
 static bool plan_datasets(const struct planner *planner, struct h5press_error *error)
 {
+    if (!check_access_has_use(planner, error))
+        return false;
     for (size_t i = 0; i < planner->inventory->count; i++) {
         const struct h5press_object *object = &planner->inventory->objects[i];
         if (object->type == H5O_TYPE_DATASET && !plan_dataset(planner, i, error))
             return h5press_blame(object, error);
     }
-    return check_lengths_have_use(planner, error);
+    return check_rules_have_use(planner, error);
+}
+
+/* The conventions' advice takes time to gather, and only a rounding that may leave out needs it. */
+static bool needs_advice(const struct h5press_choices *choices)
+{
+    for (size_t i = 0; i < choices->rule_count; i++) {
+        const struct h5press_rule *rule = &choices->rules[i];
+        if (h5press_rule_rounds(rule) && (rule->scope == SCOPE_FILE || rule->scope == SCOPE_GLOB))
+            return true;
+    }
+    return false;
 }
 
 struct h5press_dataset_plan *h5press_plan(const struct h5press_inventory *inventory,
@@ -115,16 +169,15 @@ struct h5press_dataset_plan *h5press_plan(const struct h5press_inventory *invent
                                           struct h5press_resources *resources,
                                           struct h5press_error *error)
 {
-    SCOPED struct h5press_rule *rules =
-        h5press_resolve_rules(inventory, choices->rules, choices->rule_count, error);
+    SCOPED struct h5press_rule *rules = h5press_resolve_rules(
+        inventory, choices->rules, choices->rule_count, choices->paths_may_be_absent, error);
     struct h5press_choices resolved = *choices;
     resolved.rules = rules;
-    if (!rules || !check_access_has_use(&resolved, error))
+    if (!rules)
         return NULL;
 
-    bool needs_advice = h5press_general_rounding(rules, choices->rule_count) != NULL;
     SCOPED struct h5press_protection *protections = h5press_find_protections(
-        inventory, needs_advice ? PROTECTION_ADVISED : PROTECTION_REQUIRED, error);
+        inventory, needs_advice(&resolved) ? PROTECTION_ADVISED : PROTECTION_REQUIRED, error);
     if (!protections)
         return NULL;
 

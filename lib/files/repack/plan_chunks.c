@@ -47,7 +47,7 @@ static bool lengths_by_name(const struct h5press_subject *subject, const struct 
                 found = true;
             }
         }
-        if (!found && h5press_rule_has_path(rule))
+        if (!found && h5press_rule_is_binding(rule))
             return h5press_fail(why_not, "it has no dimension '%s'", name);
         any |= found;
     }
@@ -77,9 +77,10 @@ static bool take_lengths(const struct h5press_subject *subject, const struct h5p
     struct h5press_dataset_plan *plan = subject->plan;
     for (int axis = 0; axis < dataset->whole.rank; axis++) {
         plan->chunk[axis] = min_u64(chunk[axis], max_u64(1, dataset->max_shape[axis]));
-        if (plan->chunk[axis] < chunk[axis] && h5press_rule_has_path(rule))
-            return h5press_fail(error, "cannot apply --chunks %s: axis %d has only %llu elements",
-                                rule->text, axis, (unsigned long long)plan->chunk[axis]);
+        if (plan->chunk[axis] < chunk[axis] && h5press_rule_is_binding(rule))
+            return h5press_fail(error, "%scannot apply --chunks %s: axis %d has only %llu elements",
+                                h5press_rule_origin(rule), rule->text, axis,
+                                (unsigned long long)plan->chunk[axis]);
     }
     plan->chunked = true;
     plan->took_general_lengths = !h5press_rule_has_path(rule);
@@ -140,7 +141,9 @@ bool h5press_plan_chunks(const struct h5press_subject *subject, struct h5press_e
     struct h5press_error why_not;
     if (lengths_from(subject, rule, chunk, &why_not))
         return take_lengths(subject, rule, chunk, error);
-    if (h5press_rule_has_path(rule))
+    if (h5press_rule_is_binding(rule))
         return h5press_refuse(rule, why_not.text, error);
+    if (h5press_rule_has_path(rule) && !subject->plan->note)
+        subject->plan->note = "the chunk lengths do not fit its dimensions";
     return keep_or_advise(subject, NULL, error);
 }

@@ -6,6 +6,7 @@
 #include "common/ieee.h"
 #include "lib/files/conventions/netcdf.h"
 #include "lib/files/model/attributes.h"
+#include "lib/files/model/information.h"
 #include "lib/files/model/survey.h"
 #include "lib/files/repack/plan_steps.h"
 
@@ -108,6 +109,24 @@ static bool take_share_of_range(const struct h5press_subject *subject, struct gr
     return true;
 }
 
+/* Sets the mantissa bits from the dataset's real information, or else the plan's `kept_exact`. */
+static bool take_share_of_information(const struct h5press_subject *subject, struct grid *grid,
+                                      struct h5press_error *error)
+{
+    struct h5press_information information;
+    if (!h5press_measure_information(subject->dataset, &information, error))
+        return false;
+    subject->plan->largest_sampled = information.largest_magnitude;
+    grid->rounding.precision =
+        h5press_bits_to_keep(&information, subject->rounding_rule->share_of_information);
+    if (grid->rounding.precision < 0)
+        subject->plan->kept_exact = "neighbouring values tell nothing of each other, so its real "
+                                    "information cannot be measured";
+    else if (changes_nothing(*grid))
+        subject->plan->kept_exact = "all of its mantissa bits hold information";
+    return true;
+}
+
 /* Why not even a PATH can round the dataset; NULL if it can. */
 static const char *why_impossible(const struct h5press_subject *subject)
 {
@@ -140,7 +159,7 @@ static const char *why_unwise(const struct h5press_subject *subject)
         return "its elements are complex numbers or arrays, which only a PATH rounds";
     if (subject->dataset->whole.rank == 0)
         return "it is a scalar";
-    if (subject->plan->bytes < H5PRESS_TINY)
+    if (subject->plan->bytes < H5PRESS_TINY && !h5press_rule_has_path(subject->rounding_rule))
         return H5PRESS_TOO_SMALL;
     return NULL;
 }
@@ -151,11 +170,11 @@ bool h5press_plan_rounding(const struct h5press_subject *subject, struct h5press
     struct h5press_dataset_plan *plan = subject->plan;
     if (!rule)
         return true;
-    bool has_path = h5press_rule_has_path(rule);
+    bool is_binding = h5press_rule_is_binding(rule);
     const char *obstacle = why_impossible(subject);
-    if (obstacle && has_path)
+    if (obstacle && is_binding)
         return h5press_refuse(rule, obstacle, error);
-    if (!has_path)
+    if (!is_binding)
         plan->kept_exact = obstacle ? obstacle : why_unwise(subject);
     if (plan->kept_exact)
         return true;
@@ -168,12 +187,14 @@ bool h5press_plan_rounding(const struct h5press_subject *subject, struct h5press
     }
     if (rule->share_of_range > 0 && !take_share_of_range(subject, &grid, error))
         return false;
-    if (!has_path && !plan->kept_exact && !look_at_values(subject, grid, error))
+    if (rule->share_of_information > 0 && !take_share_of_information(subject, &grid, error))
+        return false;
+    if (!is_binding && !plan->kept_exact && !look_at_values(subject, grid, error))
         return false;
     if (plan->kept_exact)
-        return !has_path || h5press_refuse(rule, plan->kept_exact, error);
+        return !is_binding || h5press_refuse(rule, plan->kept_exact, error);
 
     plan->rounding = grid.rounding;
-    plan->took_general_rounding = !has_path;
+    plan->took_general_rounding = !h5press_rule_has_path(rule);
     return true;
 }

@@ -51,16 +51,16 @@ static inline const char *h5press_why_no_chunks(const struct h5press_open_datase
 static inline bool h5press_refuse(const struct h5press_rule *rule, const char *reason,
                                   struct h5press_error *error)
 {
-    return h5press_fail(error, "cannot apply %s %s: %s", h5press_option_name(rule->option),
-                        rule->text, reason);
+    return h5press_fail(error, "%scannot apply %s %s: %s", h5press_rule_origin(rule),
+                        h5press_option_name(rule->option), rule->text, reason);
 }
 
-/* For a codec or chunks that cannot be applied: an error with a PATH, and otherwise a note. */
+/* For a codec or chunks that cannot be applied: an error if the rule binds, or else a note. */
 static inline bool h5press_leave_out(const struct h5press_subject *subject,
                                      const struct h5press_rule *rule, const char *reason,
                                      struct h5press_error *error)
 {
-    if (h5press_rule_has_path(rule))
+    if (h5press_rule_is_binding(rule))
         return h5press_refuse(rule, reason, error);
     if (!subject->plan->note)
         subject->plan->note = reason;

@@ -2,12 +2,13 @@
 
 #include "lib/files/conventions/netcdf.h"
 
+#include <fnmatch.h>
 #include <limits.h>
 
 const char *h5press_option_name(enum h5press_option option)
 {
-    static const char *const names[OPTION_KINDS] = {"--codec", "--chunks", "--digits", "--bits",
-                                                    "--error"};
+    static const char *const names[OPTION_KINDS] = {
+        "--codec", "--chunks", "--digits", "--bits", "--error", "--significant", "--keep"};
     return names[option];
 }
 
@@ -22,6 +23,18 @@ static bool parse_error_bound(const char *text, struct h5press_rule *rule,
     return h5press_rounding_check(rule->rounding, error);
 }
 
+/* With as many bits as a scale for those digits has, no value is off by half of its last digit. */
+static bool parse_significant(const char *text, struct h5press_rule *rule,
+                              struct h5press_error *error)
+{
+    enum { MOST_DIGITS = 19 };
+    long long digits = 0;
+    if (!h5press_parse_integer(text, 1, MOST_DIGITS, &digits, error))
+        return false;
+    rule->rounding = (struct h5press_rounding){H5PRESS_ROUND_BITS, h5press_log2_scale((int)digits)};
+    return true;
+}
+
 static bool parse_value(const char *text, struct h5press_rule *rule, struct h5press_error *error)
 {
     if (rule->option == OPTION_CODEC)
@@ -30,6 +43,12 @@ static bool parse_value(const char *text, struct h5press_rule *rule, struct h5pr
         return h5press_parse_chunks(text, &rule->chunks, error);
     if (rule->option == OPTION_ERROR)
         return parse_error_bound(text, rule, error);
+    if (rule->option == OPTION_SIGNIFICANT)
+        return parse_significant(text, rule, error);
+    if (rule->option == OPTION_KEEP) {
+        rule->rounding = (struct h5press_rounding){H5PRESS_ROUND_BITS, 0};
+        return h5press_parse_share(text, &rule->share_of_information, error);
+    }
     long long precision = 0;
     if (!h5press_parse_integer(text, INT_MIN, INT_MAX, &precision, error))
         return h5press_fail(error, "'%s' is not a whole number", text);
@@ -62,26 +81,64 @@ static bool file_has_axis(const struct h5press_inventory *inventory, const char 
     return false;
 }
 
-/* The first of the names that no dataset has as a dimension, or NULL. */
+/* The first of the names that no dataset has as a dimension, or NULL. Counts those that one has. */
 static const char *unknown_axis(const struct h5press_inventory *inventory,
-                                const struct h5press_chunks *chunks)
+                                const struct h5press_chunks *chunks, int *known)
 {
-    for (int i = 0; chunks->kind == CHUNKS_NAMED && i < chunks->shape.rank; i++)
-        if (!file_has_axis(inventory, chunks->names[i]))
-            return chunks->names[i];
-    return NULL;
+    const char *unknown = NULL;
+    for (int i = 0; chunks->kind == CHUNKS_NAMED && i < chunks->shape.rank; i++) {
+        if (file_has_axis(inventory, chunks->names[i]))
+            ++*known;
+        else if (!unknown)
+            unknown = chunks->names[i];
+    }
+    return unknown;
+}
+
+/* As in a shell, * and ? stay within a group. With ** anywhere in the pattern, they do not. */
+static bool glob_fits(const struct h5press_rule *rule, const struct h5press_object *object)
+{
+    SCOPED char *pattern = strndup(rule->text, rule->path_length);
+    SCOPED char *path = h5press_netcdf_path(object->path);
+    if (!pattern || !path || object->type != H5O_TYPE_DATASET)
+        return false;
+    int flags = strstr(pattern, "**") ? 0 : FNM_PATHNAME;
+    bool starts_at_slash = pattern[0] == '/' || strncmp(pattern, "**", 2) == 0;
+    return fnmatch(pattern, starts_at_slash ? path : path + 1, flags) == 0;
+}
+
+/* Sets the scope for the PATH that is the text's first `length` bytes. A name beats a pattern. */
+static bool resolve_path(const struct h5press_inventory *inventory, struct h5press_rule *rule,
+                         size_t length, struct h5press_error *error)
+{
+    SCOPED char *path = strndup(rule->text, length);
+    if (!path)
+        return h5press_fail(error, "out of memory");
+    rule->object = h5press_variable_named(inventory, path);
+    if (rule->object != H5PRESS_NO_OBJECT) {
+        rule->scope = SCOPE_DATASET;
+        return inventory->objects[rule->object].type == H5O_TYPE_DATASET ||
+               h5press_fail(error, "'%s' is not a dataset", path);
+    }
+    rule->path_length = length;
+    for (size_t i = 0; strpbrk(path, "*?[") && i < inventory->count && !rule->scope; i++)
+        if (glob_fits(rule, &inventory->objects[i]))
+            rule->scope = SCOPE_GLOB;
+    return true;
 }
 
 static bool resolve(const struct h5press_inventory *inventory, struct h5press_rule *rule,
-                    struct h5press_error *error)
+                    bool may_be_absent, struct h5press_error *error)
 {
     const char *text = rule->text;
-    rule->object = H5PRESS_NO_OBJECT;
     const char *unknown = NULL;
+    int known_axes = 0;
     if (parse_value(text, rule, error)) {
-        unknown = unknown_axis(inventory, &rule->chunks);
-        if (!unknown)
+        unknown = unknown_axis(inventory, &rule->chunks, &known_axes);
+        if (!unknown) {
+            rule->scope = SCOPE_FILE;
             return true;
+        }
         h5press_set_error(error, "the file has no dimension or dataset '%s'", unknown);
     }
     /* Any '=' may end the path. The longest path is tried first. */
@@ -89,50 +146,60 @@ static bool resolve(const struct h5press_inventory *inventory, struct h5press_ru
         struct h5press_error ignored;
         if (text[length] != '=' || !parse_value(text + length + 1, rule, &ignored))
             continue;
-        SCOPED char *path = strndup(text, length);
-        if (!path)
-            return h5press_fail(error, "out of memory");
-        rule->object = h5press_variable_named(inventory, path);
-        if (rule->object != H5PRESS_NO_OBJECT)
-            return inventory->objects[rule->object].type == H5O_TYPE_DATASET ||
-                   h5press_fail(error, "'%s' is not a dataset", path);
+        if (!resolve_path(inventory, rule, length, error))
+            return false;
+        if (rule->scope != SCOPE_NOTHING)
+            return true;
         if (!unknown)
-            h5press_set_error(error, "the file has no dataset '%s'", path);
+            h5press_set_error(error, "the file has no dataset '%.*s'", (int)length, text);
     }
-    return false;
+    if (may_be_absent && known_axes > 0 && parse_value(text, rule, error))
+        rule->scope = SCOPE_FILE;
+    return may_be_absent;
 }
 
 /* Every kind of rounding sets the same thing. */
 static enum h5press_option topic(const struct h5press_rule *rule)
 {
-    bool rounds = rule->option != OPTION_CODEC && rule->option != OPTION_CHUNKS;
-    return rounds ? OPTION_DIGITS : rule->option;
+    return h5press_rule_rounds(rule) ? OPTION_DIGITS : rule->option;
+}
+
+static bool clash(const struct h5press_rule *a, const struct h5press_rule *b)
+{
+    if (topic(a) != topic(b) || a->scope != b->scope)
+        return false;
+    if (a->scope == SCOPE_GLOB)
+        return a->path_length == b->path_length && strncmp(a->text, b->text, a->path_length) == 0;
+    return a->scope == SCOPE_FILE || (a->scope == SCOPE_DATASET && a->object == b->object);
 }
 
 /* Resolves rule number `last`, and checks it against those before it. */
 static bool resolve_next(const struct h5press_inventory *inventory, struct h5press_rule *rules,
-                         size_t last, struct h5press_error *error)
+                         size_t last, bool may_be_absent, struct h5press_error *error)
 {
     struct h5press_rule *rule = &rules[last];
     const char *name = h5press_option_name(rule->option);
-    if (!resolve(inventory, rule, error))
-        return h5press_fail(error, "%s %s: %s", name, rule->text, error->text);
+    if (!resolve(inventory, rule, may_be_absent, error))
+        return h5press_fail(error, "%s%s %s: %s", h5press_rule_origin(rule), name, rule->text,
+                            error->text);
     for (const struct h5press_rule *other = rules; other < rule; other++)
-        if (topic(other) == topic(rule) && other->object == rule->object)
-            return h5press_fail(error, "%s %s and %s %s are for the same data; give one",
-                                h5press_option_name(other->option), other->text, name, rule->text);
+        if (clash(other, rule))
+            return h5press_fail(error, "%s%s %s and %s%s %s are for the same data; give one",
+                                h5press_rule_origin(other), h5press_option_name(other->option),
+                                other->text, h5press_rule_origin(rule), name, rule->text);
     return true;
 }
 
 struct h5press_rule *h5press_resolve_rules(const struct h5press_inventory *inventory,
                                            const struct h5press_rule *given, size_t count,
-                                           struct h5press_error *error)
+                                           bool may_be_absent, struct h5press_error *error)
 {
     struct h5press_rule *rules = h5press_calloc(count, sizeof *rules, error);
     for (size_t i = 0; rules && i < count; i++) {
         rules[i].option = given[i].option;
         rules[i].text = given[i].text;
-        if (!resolve_next(inventory, rules, i, error)) {
+        rules[i].origin = given[i].origin;
+        if (!resolve_next(inventory, rules, i, may_be_absent, error)) {
             free(rules);
             return NULL;
         }
@@ -140,17 +207,25 @@ struct h5press_rule *h5press_resolve_rules(const struct h5press_inventory *inven
     return rules;
 }
 
-const struct h5press_rule *h5press_rule_for(const struct h5press_rule *rules, size_t count,
+static bool is_for(const struct h5press_inventory *inventory, const struct h5press_rule *rule,
+                   size_t object)
+{
+    if (rule->scope == SCOPE_GLOB)
+        return object != H5PRESS_NO_OBJECT && glob_fits(rule, &inventory->objects[object]);
+    return rule->scope == SCOPE_FILE || (rule->scope == SCOPE_DATASET && rule->object == object);
+}
+
+const struct h5press_rule *h5press_rule_for(const struct h5press_inventory *inventory,
+                                            const struct h5press_rule *rules, size_t count,
                                             enum h5press_option option, size_t object)
 {
-    const struct h5press_rule *general = NULL;
-    for (size_t i = 0; i < count; i++) {
-        if (topic(&rules[i]) == option && rules[i].object == object)
-            return &rules[i];
-        if (topic(&rules[i]) == option && rules[i].object == H5PRESS_NO_OBJECT)
-            general = &rules[i];
+    const struct h5press_rule *best = NULL;
+    for (const struct h5press_rule *rule = rules; rule < rules + count; rule++) {
+        bool could_win = topic(rule) == option && (!best || rule->scope >= best->scope);
+        if (could_win && is_for(inventory, rule, object))
+            best = rule;
     }
-    return general;
+    return best;
 }
 
 const struct h5press_rule *h5press_general_rounding(const struct h5press_rule *rules, size_t count)

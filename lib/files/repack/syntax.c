@@ -11,6 +11,8 @@
 #define DIGITS "0123456789"
 #define LARGEST (UINT64_C(1) << 62)
 
+enum { PERCENT = 100 };
+
 static const char *skip_spaces(const char *text)
 {
     return text + strspn(text, " \t");
@@ -139,7 +141,6 @@ bool h5press_parse_codec(const char *text, struct h5press_compression *codec,
 bool h5press_parse_tolerance(const char *text, struct h5press_tolerance *tolerance,
                              struct h5press_error *error)
 {
-    enum { PERCENT = 100 };
     char *end = NULL;
     double number = strtod(text, &end);
     const char *rest = skip_spaces(end);
@@ -152,6 +153,15 @@ bool h5press_parse_tolerance(const char *text, struct h5press_tolerance *toleran
         return h5press_fail(error, "the error bound '%s' must be finite and above zero", text);
     if (is_share && number > PERCENT)
         return h5press_fail(error, "'%s' is more than the whole range", text);
+    return true;
+}
+
+bool h5press_parse_share(const char *text, double *share, struct h5press_error *error)
+{
+    struct h5press_tolerance number;
+    if (!h5press_parse_tolerance(text, &number, error) || number.amount > PERCENT)
+        return h5press_fail(error, "'%s' is not a share; write it like 99%% or 0.99", text);
+    *share = number.amount > 1 ? number.amount / PERCENT : number.amount;
     return true;
 }
 

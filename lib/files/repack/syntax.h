@@ -35,6 +35,9 @@ struct h5press_tolerance {
 bool h5press_parse_tolerance(const char *text, struct h5press_tolerance *tolerance,
                              struct h5press_error *error);
 
+/* 0.99, 99 or 99%: above zero, and at most the whole. */
+bool h5press_parse_share(const char *text, double *share, struct h5press_error *error);
+
 enum h5press_chunks_kind { CHUNKS_KEEP, CHUNKS_AUTO, CHUNKS_SHAPE, CHUNKS_NAMED };
 struct h5press_chunks {
     enum h5press_chunks_kind kind;

@@ -1,0 +1,20 @@
+/* The real information in each bit of a float dataset. */
+#pragma once
+
+#include "lib/files/model/dataset.h"
+
+enum { H5PRESS_MAX_FLOAT_BITS = 64 };
+
+struct h5press_information {
+    size_t element_size;
+    double of_bit[H5PRESS_MAX_FLOAT_BITS]; /* from the sign downwards; 0 where chance explains it */
+    double largest_magnitude;              /* in the sample */
+};
+
+/* Works from a sample of about two million values. */
+bool h5press_measure_information(const struct h5press_open_dataset *dataset,
+                                 struct h5press_information *information,
+                                 struct h5press_error *error);
+
+/* The fewest mantissa bits that keep that share of the information; -1 if there is none. */
+int h5press_bits_to_keep(const struct h5press_information *information, double share);

@@ -1,0 +1,150 @@
+#include "lib/files/inspect/suggest.h"
+#include "lib/files/conventions/netcdf.h"
+#include "lib/h5press.h"
+#include "tools/arguments.h"
+#include "tools/commands.h"
+#include "tools/print.h"
+
+#include <ctype.h>
+
+static const char default_share[] = "99%";
+
+/*
+ * A path as one word of an options file, to be freed: quoted unless it is plain. A control
+ * character becomes ?, which fits it as a glob and can do nothing to a terminal.
+ */
+static char *as_word(const char *path)
+{
+    static const char inner_quote[] = "'\\''";
+    bool is_plain = true;
+    for (const char *at = path; *at; at++)
+        is_plain &= isalnum((unsigned char)*at) || strchr("/_.+-", *at);
+    char *word = calloc(strlen(path) + 1, sizeof inner_quote);
+    if (!word)
+        exit(complain("out of memory"));
+    char *end = stpcpy(word, is_plain ? "" : "'");
+    for (const char *at = path; *at; at++) {
+        if (*at == '\'')
+            end = stpcpy(end, inner_quote);
+        else
+            *end++ = (char)(iscntrl((unsigned char)*at) ? '?' : *at);
+    }
+    *end = is_plain ? '\0' : '\'';
+    return word;
+}
+
+static char *path_of(const struct h5press_suggestions *result, size_t index)
+{
+    char *path = h5press_netcdf_path(result->inventory.objects[index].path);
+    if (!path)
+        exit(complain("out of memory"));
+    return path;
+}
+
+static void print_suggestion(const char *path, int bits, const struct h5press_forecast *forecast)
+{
+    SCOPED char *word = as_word(path);
+    if (forecast->rounded_bytes > 0)
+        say("--bits %s=%d  # about %s, from %s unrounded; largest error about %.2g", word, bits,
+            SIZE(forecast->rounded_bytes), SIZE(forecast->exact_bytes), forecast->largest_error);
+    else
+        say("--bits %s=%d  # largest error about %.2g", word, bits, forecast->largest_error);
+}
+
+static void report_text(const char *file, double share, const struct h5press_suggestions *result)
+{
+    say("# Mantissa bits that keep %g%% of the real information in %s.", 100 * share, file);
+    say("# Check each error against what the data is for. Use with: h5press repack --options FILE");
+    struct h5press_forecast total = {0};
+    const struct h5press_dataset_plan *example = NULL;
+    for (size_t i = 0; i < result->inventory.count; i++) {
+        if (!h5press_plan_rounds(&result->plans[i]))
+            continue;
+        example = &result->plans[i];
+        SCOPED char *path = path_of(result, i);
+        print_suggestion(path, example->rounding.precision, &result->forecasts[i]);
+        total.exact_bytes += result->forecasts[i].exact_bytes;
+        total.rounded_bytes += result->forecasts[i].rounded_bytes;
+    }
+    if (example)
+        say("# Expected size of these with %s: about %s, from %s unrounded.",
+            h5press_compression_name(example->codec), SIZE(total.rounded_bytes),
+            SIZE(total.exact_bytes));
+    else
+        say("# There is nothing to round.");
+    for (size_t i = 0; i < result->inventory.count; i++) {
+        SCOPED char *path = path_of(result, i);
+        if (result->plans[i].kept_exact)
+            say("# %s stays exact, because %s.", path, result->plans[i].kept_exact);
+    }
+}
+
+static void report_json(const char *file, double share, const struct h5press_suggestions *result)
+{
+    json_t *datasets = json_array();
+    for (size_t i = 0; i < result->inventory.count; i++) {
+        const struct h5press_dataset_plan *plan = &result->plans[i];
+        const struct h5press_forecast *forecast = &result->forecasts[i];
+        bool rounds = h5press_plan_rounds(plan);
+        if (result->inventory.objects[i].type != H5O_TYPE_DATASET)
+            continue;
+        SCOPED char *path = path_of(result, i);
+        json_array_append_new(
+            datasets,
+            json_pack("{so so so so so so}", "path", json_text(path), "bits",
+                      rounds ? json_integer(plan->rounding.precision) : json_null(),
+                      "expected_bytes", json_size(forecast->rounded_bytes), "unrounded_bytes",
+                      json_size(forecast->exact_bytes), "largest_error",
+                      rounds ? json_real(forecast->largest_error) : json_null(), "kept_exact",
+                      json_text(plan->kept_exact)));
+    }
+    print_json(
+        json_pack("{so sf so}", "file", json_text(file), "keep", share, "datasets", datasets));
+}
+
+int command_suggest(int argc, const char **argv)
+{
+    static struct {
+        char *keep, *codec;
+        int json;
+    } given;
+    const struct poptOption options[] = {
+        VALUE("keep", &given.keep, "SHARE",
+              "the share of the real information to keep (default: 99%)"),
+        VALUE("codec", &given.codec, "NAME[:LEVEL]",
+              "the codec for the expected sizes (default: gzip)"),
+        JSON_FLAG(&given.json),
+        POPT_TABLEEND,
+    };
+    const struct syntax syntax = {
+        "[OPTION...] FILE",
+        1,
+        1,
+        "Suggest how far each float variable can be rounded, as a file of options for repack.",
+        "h5press suggest jan.nc > options",
+        options};
+    const char *file = parse_arguments(argc, argv, &syntax)->operands[0];
+
+    struct h5press_error error;
+    struct h5press_rule rules[] = {
+        {.option = OPTION_KEEP, .text = given.keep ? given.keep : default_share},
+        {.option = OPTION_CODEC, .text = given.codec},
+    };
+    double share = 0;
+    if (!h5press_parse_share(rules[0].text, &share, &error))
+        usage_error("--keep", error.text);
+    struct h5press_compression codec;
+    if (given.codec && !h5press_parse_codec(given.codec, &codec, &error))
+        usage_error("--codec", error.text);
+
+    h5press_accelerate(); /* if it fails, a dataset that needs its guard on nbit is refused */
+    struct h5press_choices choices = {.rules = rules, .rule_count = given.codec ? 2 : 1};
+    struct h5press_resources resources = resource_options(NULL, NULL);
+    resources.memory = UINT64_MAX; /* samples are bounded, but hold at least one whole chunk */
+    struct h5press_suggestions result = {0};
+    bool ok = h5press_suggest(file, &choices, &resources, &result, &error);
+    if (ok)
+        (given.json ? report_json : report_text)(file, share, &result);
+    h5press_suggestions_free(&result);
+    return ok ? EXIT_SUCCESS : complain("%s", error.text);
+}
