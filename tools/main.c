@@ -10,11 +10,11 @@ static const struct {
     int (*run)(int argc, const char **argv);
     const char *summary;
 } commands[] = {
-    {"repack", command_repack, "rewrite a file with other compression, chunks or paging"},
+    {"repack", command_repack, "rewrite a file or folder with other compression, chunks or paging"},
     {"advise", command_advise, "choose chunks and caches for data that is yet to be written"},
     {"inspect", command_inspect, "show how a file is stored, and what could be better"},
     {"compare", command_compare, "try the codecs on a sample of a file"},
-    {"verify", command_verify, "compare the structure and values of two files"},
+    {"verify", command_verify, "compare the structure and values of two files or folders"},
     {"doctor", command_doctor, "explain which filter plugins load, and why one does not"},
     {"run", command_run, "run a program with fast gzip and the h5press plugins"},
 };

@@ -1,7 +1,9 @@
 #include "lib/files/repack/repack.h"
+#include "lib/files/folders/tree.h"
 #include "lib/h5press.h"
 #include "tools/arguments.h"
 #include "tools/commands.h"
+#include "tools/folders.h"
 #include "tools/print.h"
 #include "tools/repack_report.h"
 #include "tools/signals.h"
@@ -9,7 +11,7 @@
 int command_repack(int argc, const char **argv)
 {
     static struct {
-        char *access, *page_size, *threads, *memory;
+        char *access, *page_size, *threads, *memory, *shard;
         int cloud, persist, dry_run, force, no_verify, json;
     } given;
     char codec_help[2 * sizeof(struct h5press_compression_names)];
@@ -28,6 +30,7 @@ int command_repack(int argc, const char **argv)
         VALUE("page-size", &given.page_size, "SIZE", "use pages of this size"),
         FLAG("persist-free-space", &given.persist, "let later appends reuse freed space"),
         RESOURCE_OPTIONS(&given.threads, &given.memory),
+        SHARD_OPTION(&given.shard),
         FLAG("dry-run", &given.dry_run, "show the plan for each dataset; write nothing"),
         FLAG("force", &given.force, "replace OUT if it exists"),
         FLAG("no-verify", &given.no_verify, "do not compare the output with the input"),
@@ -38,7 +41,8 @@ int command_repack(int argc, const char **argv)
         "[OPTION...] IN OUT",
         2,
         2,
-        "Rewrite a file with other compression, chunks or paging. All else stays as it is.",
+        "Rewrite a file, or each file in a folder, with other compression, chunks or paging.\n"
+        "All else stays as it is.",
         "h5press repack --cloud --digits temperature=2 old.nc new.nc",
         options};
     const struct arguments *arguments = parse_arguments(argc, argv, &syntax);
@@ -57,11 +61,15 @@ int command_repack(int argc, const char **argv)
     if (given.page_size &&
         (request.page_size < H5PRESS_MIN_PAGE || request.page_size > H5PRESS_MAX_PAGE))
         usage_error("--page-size", "a page is from 512 bytes to 1 GiB");
+    struct h5press_shard shard = shard_option(given.shard, request.input);
 
     static struct h5press_temporaries temporaries;
     request.resources.temporaries = &temporaries;
     remove_on_termination(&temporaries);
     h5press_accelerate(); /* if it fails, a dataset that needs its guard on nbit is refused */
+    if (h5press_is_folder(request.input))
+        return repack_folder(&(struct h5press_folder_repack){.request = request, .shard = shard},
+                             given.json);
     struct h5press_repack_result result = {0};
     struct h5press_error error;
     bool ok = h5press_repack(&request, &result, &error);

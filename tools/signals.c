@@ -1,6 +1,6 @@
 #include "tools/signals.h"
 
-#include "common/util.h"
+#include "common/os/process.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -16,6 +16,7 @@ static void remove_watched(void)
 static void on_signal(int number)
 {
     remove_watched();
+    h5press_os_end_workers();
     signal(number, SIG_DFL);
     raise(number);
 }

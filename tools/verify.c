@@ -1,18 +1,22 @@
 #include "lib/files/verify/verify.h"
+#include "lib/files/folders/tree.h"
 #include "lib/h5press.h"
 #include "tools/arguments.h"
 #include "tools/commands.h"
+#include "tools/folders.h"
 #include "tools/verify_report.h"
 
 int command_verify(int argc, const char **argv)
 {
     static char *threads;
     static char *memory;
+    static char *shard;
     static int exact;
     static int json;
     const struct poptOption options[] = {
         FLAG("exact", &exact, "accept no rounding"),
         RESOURCE_OPTIONS(&threads, &memory),
+        SHARD_OPTION(&shard),
         JSON_FLAG(&json),
         POPT_TABLEEND,
     };
@@ -20,17 +24,24 @@ int command_verify(int argc, const char **argv)
         "[OPTION...] A B",
         2,
         2,
-        "Compare the structure and values of two files, within any recorded rounding.",
+        "Compare the structure and values of two files or folders, within any recorded rounding.",
         "h5press verify old.nc new.nc",
         options};
     const struct arguments *arguments = parse_arguments(argc, argv, &syntax);
-    struct h5press_resources resources = resource_options(threads, memory);
+    struct h5press_folder_check check = {
+        .a = arguments->operands[0],
+        .b = arguments->operands[1],
+        .exact = exact,
+        .resources = resource_options(threads, memory),
+        .shard = shard_option(shard, arguments->operands[0]),
+    };
 
     h5press_accelerate(); /* if it fails, only speed is lost: a dataset that needs it is refused */
+    if (h5press_is_folder(check.a))
+        return verify_folders(&check, json);
     struct h5press_error error;
     SCOPED_VERDICT verdict = {0};
-    if (!h5press_verify_files(arguments->operands[0], arguments->operands[1], exact, &resources,
-                              &verdict, &error))
+    if (!h5press_verify_files(check.a, check.b, exact, &check.resources, &verdict, &error))
         return complain("%s", error.text);
     if (json)
         print_json(verdict_json(&verdict));

@@ -47,28 +47,30 @@ static bool create_empty(const char *path, mode_t asked, mode_t *given)
 }
 
 /* Unlike mkstemp()'s, the name is known before the file exists, so a signal cannot come between. */
-static char *name_temporary(const struct h5press_output *output, const char *destination,
-                            struct h5press_error *error)
+bool h5press_output_name(struct h5press_output *output, const char *destination,
+                         struct h5press_temporaries *temporaries, struct h5press_error *error)
 {
     struct timespec now = {0};
     timespec_get(&now, TIME_UTC);
     int folder_length = (int)(h5press_base_name(destination) - destination);
     /* The address tells apart the repacks of one process. */
-    return h5press_new_text(error, "%.*s.h5press-partial-%ld-%jx-%lx", folder_length, destination,
-                            (long)getpid(), (uintmax_t)(uintptr_t)output,
-                            (unsigned long)now.tv_nsec);
+    output->path =
+        h5press_new_text(error, "%.*s" H5PRESS_PARTIAL_PREFIX "%s%ld-%jx-%lx", folder_length,
+                         destination, temporaries ? temporaries->tag : "", (long)getpid(),
+                         (uintmax_t)(uintptr_t)output, (unsigned long)now.tv_nsec);
+    if (output->path && temporaries)
+        output->entry = h5press_list_temporary(temporaries, output->path, error);
+    if (output->path && (!temporaries || output->entry))
+        return true;
+    forget_temporary(output);
+    return false;
 }
 
 static bool create_temporary(struct h5press_output *output, const char *destination,
                              struct h5press_temporaries *temporaries, struct h5press_error *error)
 {
-    output->path = name_temporary(output, destination, error);
-    if (output->path && temporaries)
-        output->entry = h5press_list_temporary(temporaries, output->path, error);
-    if (!output->path || (temporaries && !output->entry)) {
-        forget_temporary(output);
+    if (!h5press_output_name(output, destination, temporaries, error))
         return false;
-    }
     /* A trial file shows what the umask and the folder's defaults allow. umask() itself can only
      * be read by changing it, for every thread. */
     mode_t ignored = 0;
@@ -191,31 +193,23 @@ static void sync_folder_of(const char *path)
         sync_and_close(descriptor);
 }
 
-static bool finish_file(const struct h5press_output *output, const char *destination)
+bool h5press_output_finish(const struct h5press_output *output, const char *destination,
+                           struct h5press_error *error)
 {
     int descriptor = open(output->path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
-        return false;
+        return fail_system(error, "cannot write", destination);
     struct stat replaced;
-    if (stat(destination, &replaced) == 0)
+    if (lstat(destination, &replaced) == 0 && S_ISREG(replaced.st_mode))
         h5press_inherit_rights(descriptor, &replaced);
     else
         h5press_restrict_like(descriptor, &output->input, output->usual_mode);
-    return sync_and_close(descriptor);
+    return sync_and_close(descriptor) || fail_system(error, "cannot write", destination);
 }
 
-bool h5press_output_commit(struct h5press_output *output, const char *destination, bool replace,
+bool h5press_output_rename(struct h5press_output *output, const char *destination,
                            struct h5press_error *error)
 {
-    if (!finish_file(output, destination))
-        return fail_system(error, "cannot write", destination);
-    /* The destination was checked at the start, which may be hours ago. */
-    struct stat status;
-    if (!replace && lstat(destination, &status) == 0)
-        return h5press_fail(error, "%s has appeared meanwhile; use --force to replace it",
-                            destination);
-    if (!h5press_check_unlocked(destination, error))
-        return false;
     if (rename(output->path, destination) != 0)
         return fail_system(error, "cannot write", destination);
     forget_temporary(output);

@@ -33,8 +33,16 @@ bool h5press_output_write(struct h5press_output *output, const char *destination
                           struct h5press_copy *copy, struct h5press_file_space space,
                           struct h5press_error *error);
 
-/* Gives it its rights, makes it durable, and gives it its name in one step. */
-bool h5press_output_commit(struct h5press_output *output, const char *destination, bool replace,
+/* Only chooses and lists the temporary name, for a caller that makes the file itself. */
+bool h5press_output_name(struct h5press_output *output, const char *destination,
+                         struct h5press_temporaries *temporaries, struct h5press_error *error);
+
+/* Gives it its rights, and makes it durable. */
+bool h5press_output_finish(const struct h5press_output *output, const char *destination,
+                           struct h5press_error *error);
+
+/* Gives it its name in one step, in place of whatever has that name. */
+bool h5press_output_rename(struct h5press_output *output, const char *destination,
                            struct h5press_error *error);
 
 void h5press_output_discard(struct h5press_output *output);

@@ -56,11 +56,42 @@ static bool check_sources(const struct h5press_repack_request *request, const ch
                           struct h5press_repack_result *result, struct h5press_error *error)
 {
     size_t earlier_warnings = result->warnings.count;
-    if (!h5press_check_dependencies(&result->inventory, request->input, destination,
-                                    &result->warnings, error))
-        return false;
+    const struct h5press_supervisor *supervisor = request->supervisor;
+    bool ok = supervisor ? supervisor->check_sources(supervisor->context, &result->inventory,
+                                                     &result->warnings, error)
+                         : h5press_check_dependencies(&result->inventory, request->input,
+                                                      destination, &result->warnings, error);
     result->sources_differ = result->warnings.count > earlier_warnings;
-    return true;
+    return ok;
+}
+
+static bool check_destination(const struct h5press_repack_request *request, const char *folder,
+                              struct h5press_repack_result *result, struct h5press_error *error)
+{
+    struct h5press_destination destination = {request->input, request->output, folder,
+                                              request->force, request->dry_run};
+    return request->supervisor || h5press_check_destination(&destination, &result->warnings, error);
+}
+
+/* The destination was checked at the start, which may be hours ago. */
+static bool approve(const struct h5press_repack_request *request, const char *partial,
+                    const char *destination, struct h5press_error *error)
+{
+    if (request->supervisor)
+        return request->supervisor->approve(request->supervisor->context, partial, error);
+    struct stat status;
+    if (!request->force && lstat(destination, &status) == 0)
+        return h5press_fail(error, "%s has appeared meanwhile; use --force to replace it",
+                            destination);
+    return h5press_check_unlocked(destination, error);
+}
+
+static bool commit(const struct h5press_repack_request *request, struct h5press_output *output,
+                   const char *destination, struct h5press_error *error)
+{
+    return h5press_output_finish(output, destination, error) &&
+           approve(request, output->path, destination, error) &&
+           h5press_output_rename(output, destination, error);
 }
 
 static bool write_output(const struct h5press_repack_request *request, const char *destination,
@@ -139,21 +170,22 @@ static bool warn_of_growth(const struct h5press_output *output,
 bool h5press_repack(const struct h5press_repack_request *request,
                     struct h5press_repack_result *result, struct h5press_error *error)
 {
-    /* A symbolic link is written through, not replaced. */
-    SCOPED char *resolved = realpath(request->output, NULL);
+    /* A symbolic link that the user names is written through, not replaced. */
+    SCOPED char *resolved = request->supervisor ? NULL : realpath(request->output, NULL);
     const char *destination = resolved ? resolved : request->output;
     SCOPED char *folder = strdup(destination);
     if (!folder)
         return h5press_fail(error, "out of memory");
     struct h5press_resources resources = request->resources;
     struct h5press_choices choices = request->choices;
-    choices.destination = resources.scratch_folder = dirname(folder);
+    char *place = dirname(folder);
+    /* The dry run of a folder has not made the output's folders. */
+    while (request->supervisor && request->dry_run && access(place, F_OK) != 0 && strlen(place) > 1)
+        place = dirname(place);
+    choices.destination = resources.scratch_folder = place;
 
     if (!h5press_inventory_open(request->input, &result->inventory, error) ||
-        !h5press_check_destination(&(struct h5press_destination){request->input, request->output,
-                                                                 resources.scratch_folder,
-                                                                 request->force, request->dry_run},
-                                   &result->warnings, error) ||
+        !check_destination(request, resources.scratch_folder, result, error) ||
         !check_sources(request, destination, result, error) ||
         !choose_space(request, result, error))
         return false;
@@ -169,7 +201,7 @@ bool h5press_repack(const struct h5press_repack_request *request,
     bool ok = write_output(request, destination, &resources, result, &output, error) &&
               check_output(request, output.path, &resources, result, error) &&
               warn_of_growth(&output, result, error) &&
-              h5press_output_commit(&output, destination, request->force, error);
+              commit(request, &output, destination, error);
     result->output_bytes = output.bytes;
     return ok;
 }

@@ -3,6 +3,16 @@
 #include "lib/files/model/names.h"
 #include "lib/files/repack/paging.h"
 
+/* Takes over the checks that depend on other files, for a repack that is one of many. */
+struct h5press_supervisor {
+    /* Warns of the files that the input takes data from, and that the output will not find. */
+    bool (*check_sources)(void *context, const struct h5press_inventory *input,
+                          struct h5press_names *warnings, struct h5press_error *error);
+    /* Whether the finished file may now replace whatever has the output's name. */
+    bool (*approve)(void *context, const char *partial, struct h5press_error *error);
+    void *context;
+};
+
 struct h5press_repack_request {
     const char *input;
     const char *output;
@@ -13,6 +23,7 @@ struct h5press_repack_request {
     bool force;
     bool verify;
     struct h5press_resources resources;
+    const struct h5press_supervisor *supervisor; /* may be NULL */
 };
 
 struct h5press_repack_result {

@@ -24,6 +24,12 @@ struct h5press_temporary {
     char path[PATH_MAX];
 };
 
+bool h5press_is_temporary_name(const char *name)
+{
+    return strncmp(name, H5PRESS_PARTIAL_PREFIX, strlen(H5PRESS_PARTIAL_PREFIX)) == 0 ||
+           strncmp(name, H5PRESS_SCRATCH_PREFIX, strlen(H5PRESS_SCRATCH_PREFIX)) == 0;
+}
+
 static bool change_state(struct h5press_temporary *entry, int from, int to)
 {
     return atomic_compare_exchange_strong(&entry->state, &from, to);

@@ -3,11 +3,18 @@
 
 #include "common/codec/error.h"
 
+#define H5PRESS_PARTIAL_PREFIX ".h5press-partial-"
+#define H5PRESS_SCRATCH_PREFIX ".h5press-scratch-"
+
+/* Whether a file's name starts with either. */
+bool h5press_is_temporary_name(const char *name);
+
 struct h5press_temporary;
 
 /* Belongs to the caller, and starts zeroed. Repacks on several threads may share one. */
 struct h5press_temporaries {
     struct h5press_temporary *_Atomic first;
+    char tag[32]; /* follows the prefix in the names of partial files */
 };
 
 /*

@@ -1,0 +1,237 @@
+/* The JSON is printed record by record, so that memory does not grow with the files' datasets. */
+#include "tools/folder_report.h"
+
+#include "tools/print.h"
+
+#include <unistd.h>
+
+#define BAR_INTERVAL_SECONDS 0.1
+#define LOG_INTERVAL_SECONDS 60.0
+
+static const struct {
+    const char *key;
+    const char *words;
+    bool in_repack;
+    bool in_verify;
+} statuses[H5PRESS_FILE_STATUSES] = {
+    [H5PRESS_FILE_REPACKED] = {"repacked", "repacked", true, false},
+    [H5PRESS_FILE_LINKED] = {"linked", "linked", true, false},
+    [H5PRESS_FILE_UP_TO_DATE] = {"up_to_date", "up to date", true, false},
+    [H5PRESS_FILE_SAME] = {"same", "the same", false, true},
+    [H5PRESS_FILE_DIFFERENT] = {"different", "different", false, true},
+    [H5PRESS_FILE_SKIPPED] = {"skipped", "skipped", true, true},
+    [H5PRESS_FILE_FAILED] = {"failed", "failed", true, true},
+};
+
+static bool has_status(const struct folder_report *report, size_t status)
+{
+    return report->is_repack ? statuses[status].in_repack : statuses[status].in_verify;
+}
+
+static void clear_bar(struct folder_report *report)
+{
+    if (report->shows_bar)
+        fputs("\r\033[K", stderr);
+    report->shows_bar = false;
+}
+
+/* A terminal's line is redrawn. A log, as of a batch job, gets a new one now and then. */
+static void on_progress(void *context, const struct h5press_progress *progress)
+{
+    enum { MINUTE = 60, HOUR = 3600 };
+    struct folder_report *report = context;
+    bool is_terminal = isatty(STDERR_FILENO);
+    double interval = is_terminal ? BAR_INTERVAL_SECONDS : LOG_INTERVAL_SECONDS;
+    bool was_cleared = is_terminal && !report->shows_bar;
+    if (!was_cleared && progress->seconds < report->progress_seconds + interval)
+        return;
+    report->progress_seconds = progress->seconds;
+    clear_bar(report);
+    fprintf(stderr, "%zu of %zu files, %d%%", progress->files_done, progress->files,
+            (int)(100 * progress->fraction));
+    long left = (long)progress->seconds_left;
+    if (progress->seconds_left >= 0)
+        fprintf(stderr, ", %ld:%02ld:%02ld left", left / HOUR, left % HOUR / MINUTE, left % MINUTE);
+    if (!is_terminal)
+        putc('\n', stderr);
+    report->shows_bar = is_terminal;
+}
+
+/* Prints the members of an object without its braces, and frees it. */
+static void print_members(json_t *object)
+{
+    json_dumpf(object, stdout, JSON_ENSURE_ASCII | JSON_EMBED);
+    json_decref(object);
+}
+
+static void begin_json(const struct folder_report *report)
+{
+    putchar('{');
+    print_members(json_pack("{so so sI sI}", "input", json_text(report->input), "output",
+                            json_text(report->output), "shard", (json_int_t)report->shard.number,
+                            "shards", (json_int_t)report->shard.count));
+    if (report->is_repack)
+        printf(", \"dry_run\": %s", report->dry_run ? "true" : "false");
+    fputs(", \"files\": [", stdout);
+}
+
+static void print_record(const struct folder_report *report, const char *path,
+                         const struct h5press_file_outcome *outcome, json_t *own_report)
+{
+    if (report->files == 0)
+        begin_json(report);
+    fputs(report->files == 0 ? "\n  {" : ",\n  {", stdout);
+    const char *reason = *outcome->reason.text ? outcome->reason.text : NULL;
+    print_members(json_pack("{so ss so so so sO?}", "path", json_text(path), "status",
+                            statuses[outcome->status].key, "reason", json_text(reason),
+                            "input_bytes", json_size(outcome->input_bytes), "output_bytes",
+                            json_size(outcome->output_bytes), "report", own_report));
+    putchar('}');
+}
+
+static bool is_rounded(const json_t *dataset)
+{
+    static const char *const kinds[] = {"digits", "bits", "error"};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (json_is_number(json_object_get(dataset, kinds[i])))
+            return true;
+    return false;
+}
+
+static size_t count_rounded(const struct folder_report *report, const json_t *own_report)
+{
+    if (!report->is_repack)
+        return (size_t)json_integer_value(json_object_get(own_report, "rounded_datasets"));
+    const json_t *datasets = json_object_get(own_report, "datasets");
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(datasets); i++)
+        count += is_rounded(json_array_get(datasets, i));
+    return count;
+}
+
+static void print_line(const struct folder_report *report, const char *path,
+                       const struct h5press_file_outcome *outcome, size_t rounded)
+{
+    char rounding[64] = "";
+    if (rounded)
+        snprintf(rounding, sizeof rounding, ", %zu dataset(s) rounded", rounded);
+    switch (outcome->status) {
+    case H5PRESS_FILE_REPACKED:
+        if (report->dry_run)
+            say("%s: would be repacked, %s%s", path, SIZE(outcome->input_bytes), rounding);
+        else
+            say("%s: %s -> %s (%.2fx)%s", path, SIZE(outcome->input_bytes),
+                SIZE(outcome->output_bytes),
+                (double)outcome->input_bytes / (double)outcome->output_bytes, rounding);
+        break;
+    case H5PRESS_FILE_LINKED:
+        say("%s: a symbolic link, as in the input", path);
+        break;
+    case H5PRESS_FILE_SAME:
+        say("%s: the same%s", path, rounding);
+        break;
+    case H5PRESS_FILE_SKIPPED:
+        say("%s: skipped, %s", path, outcome->reason.text);
+        break;
+    default: /* left to the summary */
+        break;
+    }
+}
+
+static void on_outcome(void *context, const char *path, const struct h5press_file_outcome *outcome)
+{
+    struct folder_report *report = context;
+    json_auto_t *own_report = outcome->report ? json_loads(outcome->report, 0, NULL) : NULL;
+    size_t rounded = count_rounded(report, own_report);
+    clear_bar(report);
+    if (report->json)
+        print_record(report, path, outcome, own_report);
+    else
+        print_line(report, path, outcome, rounded);
+    for (size_t i = 0; i < outcome->warnings.count; i++)
+        complain("warning: %s: %s", path, outcome->warnings.at[i]);
+
+    report->files++;
+    report->counts[outcome->status]++;
+    report->input_bytes += outcome->input_bytes;
+    report->output_bytes += outcome->output_bytes;
+    report->warnings += outcome->warnings.count;
+    report->rounded_files += rounded > 0;
+    struct h5press_error shortage;
+    bool is_trouble =
+        outcome->status == H5PRESS_FILE_FAILED || outcome->status == H5PRESS_FILE_DIFFERENT;
+    if (is_trouble && !h5press_warn(&report->troubles, &shortage, "%s: %s: %s",
+                                    statuses[outcome->status].words, path, outcome->reason.text))
+        complain("%s: %s", path, outcome->reason.text);
+}
+
+struct h5press_observer folder_observer(struct folder_report *report)
+{
+    return (struct h5press_observer){on_outcome, on_progress, report};
+}
+
+static void end_json(const struct folder_report *report, const char *error)
+{
+    if (report->files == 0)
+        begin_json(report);
+    json_t *totals = json_pack("{sI}", "files", (json_int_t)report->files);
+    for (size_t i = 0; i < H5PRESS_FILE_STATUSES; i++)
+        if (has_status(report, i))
+            json_object_set_new(totals, statuses[i].key,
+                                json_integer((json_int_t)report->counts[i]));
+    json_object_set_new(totals, "input_bytes", json_integer((json_int_t)report->input_bytes));
+    json_object_set_new(totals, "output_bytes",
+                        report->dry_run ? json_null()
+                                        : json_integer((json_int_t)report->output_bytes));
+    fputs("\n], ", stdout);
+    print_members(json_pack("{so so}", "totals", totals, "error", json_text(error)));
+    puts("}");
+}
+
+static void print_totals(const struct folder_report *report)
+{
+    if (report->files > 0)
+        putchar('\n');
+    if (report->shard.count > 1)
+        printf("Shard %llu of %llu, ", (unsigned long long)report->shard.number,
+               (unsigned long long)report->shard.count);
+    printf("%zu file(s)", report->files);
+    const char *separator = ": ";
+    for (size_t i = 0; i < H5PRESS_FILE_STATUSES; i++) {
+        if (report->counts[i] == 0)
+            continue;
+        bool is_planned = report->dry_run && i <= H5PRESS_FILE_LINKED;
+        printf("%s%zu %s%s", separator, report->counts[i], is_planned ? "to be " : "",
+               statuses[i].words);
+        separator = ", ";
+    }
+    puts(".");
+    if (report->rounded_files)
+        say("%zu with rounded values.", report->rounded_files);
+    if (report->warnings)
+        say("%zu warning(s), above.", report->warnings);
+    if (report->dry_run)
+        say("Dry run: nothing was written. --json gives the plan for each dataset.");
+    else if (report->output_bytes)
+        say("In all: %s -> %s (%.2fx)", SIZE(report->input_bytes), SIZE(report->output_bytes),
+            (double)report->input_bytes / (double)report->output_bytes);
+}
+
+int end_folder_report(struct folder_report *report, const char *error)
+{
+    clear_bar(report);
+    if (!error || report->files > 0) {
+        if (report->json)
+            end_json(report, error);
+        else
+            print_totals(report);
+    }
+    fflush(stdout);
+    for (size_t i = 0; i < report->troubles.count; i++)
+        complain("%s", report->troubles.at[i]);
+    h5press_names_free(&report->troubles);
+    if (error)
+        return complain("%s", error);
+    size_t troubles = report->counts[H5PRESS_FILE_FAILED] + report->counts[H5PRESS_FILE_DIFFERENT];
+    return troubles ? EXIT_FAILURE : EXIT_SUCCESS;
+}

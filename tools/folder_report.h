@@ -1,0 +1,30 @@
+/* The report on a folder: a line or a JSON record as each file finishes, progress, and totals. */
+#pragma once
+
+#include "lib/files/folders/outcome.h"
+#include "lib/files/folders/share.h"
+
+struct folder_report {
+    const char *input;
+    const char *output;
+    struct h5press_shard shard;
+    bool is_repack;
+    bool dry_run;
+    bool json;
+    /* The rest starts zeroed. */
+    size_t files;
+    size_t counts[H5PRESS_FILE_STATUSES];
+    uint64_t input_bytes;
+    uint64_t output_bytes;
+    size_t warnings;
+    size_t rounded_files;
+    struct h5press_names troubles; /* a line for each file that failed or differs */
+    double progress_seconds;       /* when it was last shown */
+    bool shows_bar;
+};
+
+/* An outcome's own report must be the JSON of that one file. */
+struct h5press_observer folder_observer(struct folder_report *report);
+
+/* Prints the totals, and `error` if the run as a whole failed. Returns the exit code. */
+int end_folder_report(struct folder_report *report, const char *error);

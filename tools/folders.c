@@ -1,0 +1,71 @@
+#include "tools/folders.h"
+
+#include "lib/files/folders/tree.h"
+#include "tools/arguments.h"
+#include "tools/folder_report.h"
+#include "tools/repack_report.h"
+#include "tools/verify_report.h"
+
+#include <limits.h>
+
+struct h5press_shard shard_option(const char *text, const char *input)
+{
+    if (!text)
+        return (struct h5press_shard){1, 1};
+    const char *slash = strchr(text, '/');
+    SCOPED char *first = strndup(text, strcspn(text, "/"));
+    struct h5press_error ignored;
+    long long number = 0;
+    long long count = 0;
+    bool is_valid = slash && first &&
+                    h5press_parse_integer(slash + 1, 1, INT_MAX, &count, &ignored) &&
+                    h5press_parse_integer(first, 1, count, &number, &ignored);
+    if (!is_valid)
+        usage_error("--shard", "write it like 3/8, for the third of 8; the first is 1/8");
+    if (!h5press_is_folder(input))
+        usage_error("--shard", "it shares out the files of a folder, and the input is none");
+    return (struct h5press_shard){(uint64_t)number, (uint64_t)count};
+}
+
+static char *as_text(json_t *report)
+{
+    char *text = json_dumps(report, JSON_COMPACT);
+    json_decref(report);
+    return text;
+}
+
+static char *describe_repack(const struct h5press_repack_request *request,
+                             const struct h5press_repack_result *result)
+{
+    return as_text(repack_json(request, result));
+}
+
+static char *describe_verdict(const struct h5press_verdict *verdict)
+{
+    return as_text(verdict_json(verdict));
+}
+
+int repack_folder(struct h5press_folder_repack *folder, bool json)
+{
+    const struct h5press_repack_request *request = &folder->request;
+    struct folder_report report = {.input = request->input,
+                                   .output = request->output,
+                                   .shard = folder->shard,
+                                   .is_repack = true,
+                                   .dry_run = request->dry_run,
+                                   .json = json};
+    folder->describe = describe_repack;
+    folder->observer = folder_observer(&report);
+    struct h5press_error error;
+    return end_folder_report(&report, h5press_repack_folder(folder, &error) ? NULL : error.text);
+}
+
+int verify_folders(struct h5press_folder_check *check, bool json)
+{
+    struct folder_report report = {
+        .input = check->a, .output = check->b, .shard = check->shard, .json = json};
+    check->describe = describe_verdict;
+    check->observer = folder_observer(&report);
+    struct h5press_error error;
+    return end_folder_report(&report, h5press_verify_folders(check, &error) ? NULL : error.text);
+}
