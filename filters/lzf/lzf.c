@@ -1,13 +1,9 @@
 /*
  * lzf: one LZF stream with no header, under h5py's id. Stored values: [filter revision, LZF version,
  * chunk bytes]. The last is only a hint, as a filter ahead of this one may change the size.
- *
- * A stream is a run of tokens. The top three bits of a token's first byte are 0 for literal bytes,
- * and otherwise give the length of a match.
  */
-#include "common/codec/filter.h"
+#include "filters/lzf/stream.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <lzf.h>
 
@@ -15,11 +11,6 @@ enum { FILTER_ID = 32000, FILTER_REVISION = 4, FORMAT_VERSION = 0x0105 };
 enum { SLOT_REVISION, SLOT_VERSION, SLOT_CHUNK_BYTES, SLOTS };
 
 enum {
-    MAX_LITERALS = 32,
-    LENGTH_SHIFT = 5,
-    LONG_MATCH = 7,     /* a further byte is added to this length */
-    LENGTH_BIAS = 2,    /* a match is this much longer than its token says */
-    MAX_RATIO = 88,     /* 3 bytes hold a match of 7 + 255 + 2 */
     MIN_SEARCHED = 4,   /* liblzf reads past the end of a single byte */
     LIBRARY_SLACK = 16, /* liblzf gives up a few bytes short of the end of its output */
 };
@@ -35,14 +26,14 @@ static bool configure(const struct h5press_dataset *dataset, struct h5press_valu
 
 static size_t bound(size_t size)
 {
-    return size + size / MAX_LITERALS + LIBRARY_SLACK;
+    return size + size / LZF_MAX_LITERALS + LIBRARY_SLACK;
 }
 
 static size_t write_literals(const uint8_t *in, size_t size, uint8_t *out)
 {
     size_t length = 0;
-    for (size_t done = 0; done < size; done += MAX_LITERALS) {
-        size_t count = min_u64(MAX_LITERALS, size - done);
+    for (size_t done = 0; done < size; done += LZF_MAX_LITERALS) {
+        size_t count = min_u64(LZF_MAX_LITERALS, size - done);
         out[length] = (uint8_t)(count - 1);
         memcpy(out + length + 1, in + done, count);
         length += 1 + count;
@@ -65,45 +56,10 @@ static bool encode(const struct h5press_call *call, const uint8_t *in, size_t si
 static bool estimate(const struct h5press_call *call, const uint8_t *in, size_t size,
                      struct h5press_estimate *result)
 {
-    if (size == 0 || size > UINT_MAX || in[0] >= MAX_LITERALS)
+    if (size == 0 || in[0] >= LZF_MAX_LITERALS)
         return h5press_fail(call->error, "damaged chunk: it is not an LZF stream");
     size_t hint = call->count > SLOT_CHUNK_BYTES ? call->values[SLOT_CHUNK_BYTES] : 0;
-    *result = (struct h5press_estimate){min_u64(hint, (uint64_t)size * MAX_RATIO), false};
-    return true;
-}
-
-static bool refuse_stream(const struct h5press_call *call)
-{
-    return h5press_fail(call->error, "damaged chunk: the LZF stream is cut short or invalid");
-}
-
-static enum h5press_outcome decode(const struct h5press_call *call, const uint8_t *in, size_t size,
-                                   uint8_t *out, size_t *out_size)
-{
-    *out_size = lzf_decompress(in, (unsigned)size, out, (unsigned)min_u64(*out_size, UINT_MAX));
-    if (*out_size > 0)
-        return H5PRESS_DECODED;
-    if (errno == E2BIG)
-        return H5PRESS_NO_ROOM;
-    refuse_stream(call);
-    return H5PRESS_FAILED;
-}
-
-static bool measure(const struct h5press_call *call, const uint8_t *in, size_t size,
-                    uint64_t *decoded)
-{
-    *decoded = 0;
-    for (size_t at = 0; at < size;) {
-        size_t match = in[at] >> LENGTH_SHIFT;
-        size_t literals = match ? 0 : (size_t)in[at] + 1;
-        size_t token_bytes = match ? 2 + (size_t)(match == LONG_MATCH) : 1 + literals;
-        if (token_bytes > size - at)
-            return refuse_stream(call);
-        if (match == LONG_MATCH)
-            match += in[at + 1];
-        *decoded += match ? match + LENGTH_BIAS : literals;
-        at += token_bytes;
-    }
+    *result = (struct h5press_estimate){min_u64(hint, (uint64_t)size * LZF_MAX_RATIO), false};
     return true;
 }
 
@@ -120,6 +76,6 @@ const struct h5press_filter h5press_lzf_filter = {
     .bound = bound,
     .encode = encode,
     .estimate = estimate,
-    .decode = decode,
-    .measure = measure,
+    .decode = h5press_lzf_decode,
+    .measure = h5press_lzf_measure,
 };
