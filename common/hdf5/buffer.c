@@ -7,6 +7,7 @@
 
 #include "common/codec/steps.h"
 #include "common/hdf5/thread_workspace.h"
+#include "common/os/os.h"
 
 #include <stdlib.h>
 
@@ -33,7 +34,9 @@ static size_t room_in(const struct h5press_buffer *buffer)
 static uint8_t *allocate(size_t size, struct h5press_error *error)
 {
     uint8_t *data = malloc(size);
-    if (!data)
+    if (data)
+        h5press_os_will_fill(data, size);
+    else
         h5press_set_error(error, "out of memory for a chunk of %zu bytes", size);
     return data;
 }
@@ -101,6 +104,7 @@ static bool decode_known(const struct h5press_filter *filter, const struct h5pre
     if (!in)
         return false;
     memcpy(in, buffer->data, buffer->size);
+    h5press_os_will_fill(buffer->data, size);
     if (!h5press_decode_chunk(filter, call, in, buffer->size, buffer->data, size)) {
         memcpy(buffer->data, in, buffer->size);
         return false;

@@ -1,8 +1,9 @@
-/* The three calls that complete posix.c on Linux. */
+/* The calls that complete posix.c on Linux. */
 #include "common/os/posix.h"
 
 #include <link.h>
 #include <sched.h>
+#include <sys/mman.h>
 
 enum { MAX_MATCHES = 64 };
 
@@ -11,6 +12,17 @@ struct search {
     const char *paths[MAX_MATCHES];
     size_t count;
 };
+
+/* Many distributions give huge pages only on request. Only those that lie wholly inside are asked
+ * for. */
+void h5press_os_will_fill(void *memory, size_t size)
+{
+    const size_t huge_page = 2 * MIB;
+    size_t lead = (huge_page - (uintptr_t)memory % huge_page) % huge_page;
+    if (size >= 2 * huge_page)
+        (void)madvise((uint8_t *)memory + lead, (size - lead) / huge_page * huge_page,
+                      MADV_HUGEPAGE);
+}
 
 unsigned h5press_os_cpu_count(void)
 {

@@ -1,7 +1,14 @@
-/* The three calls that complete posix.c on macOS. */
+/* The calls that complete posix.c on macOS. */
 #include "common/os/posix.h"
 
 #include <mach-o/dyld.h>
+
+/* macOS takes no such hint. */
+void h5press_os_will_fill(void *memory, size_t size)
+{
+    (void)memory;
+    (void)size;
+}
 
 /* macOS does not bind a process to some of the CPUs. */
 unsigned h5press_os_cpu_count(void)

@@ -42,6 +42,11 @@ void h5press_os_condition_wait(struct h5press_condition *condition, struct h5pre
 void h5press_os_condition_wake_one(struct h5press_condition *condition);
 void h5press_os_condition_wake_all(struct h5press_condition *condition);
 
+/* ---- Memory ---- */
+
+/* A hint that all of this memory is about to be written, so large pages would save page faults. */
+void h5press_os_will_fill(void *memory, size_t size);
+
 /* ---- Threads ---- */
 
 /* The caller's record of a thread, which must stay in place until the thread is joined. */

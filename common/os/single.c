@@ -155,6 +155,10 @@ bool h5press_os_path_at(const void *address, char path[H5PRESS_MAX_PATH])
     return false;
 }
 
+void h5press_os_will_fill(void *memory, size_t size)
+{
+}
+
 bool h5press_os_program_path(char path[H5PRESS_MAX_PATH])
 {
     return false;
