@@ -5,8 +5,6 @@
 
 #include <popt.h>
 
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
-
 struct syntax {
     const char *operands; /* for the usage line */
     int least;

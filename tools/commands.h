@@ -9,4 +9,5 @@ int command_doctor(int argc, const char **argv);
 int command_inspect(int argc, const char **argv);
 int command_repack(int argc, const char **argv);
 int command_run(int argc, const char **argv);
+int command_suggest(int argc, const char **argv);
 int command_verify(int argc, const char **argv);

@@ -2,7 +2,7 @@
 _h5press() {
     local current=${COMP_WORDS[COMP_CWORD]} words=
     if [ "$COMP_CWORD" -eq 1 ]; then
-        words="advise compare doctor inspect repack run verify --help --version"
+        words="advise compare doctor inspect repack run suggest verify --help --version"
     else
         case ${COMP_WORDS[COMP_CWORD - 1]} in
         --codec) words="gzip zstd predict predict:2 none" ;;

@@ -49,8 +49,11 @@ int command_repack(int argc, const char **argv)
     struct h5press_repack_request request = {
         .input = arguments->operands[0],
         .output = arguments->operands[1],
-        .choices = {arguments->choices.rules, arguments->choices.rule_count, given.access != NULL,
-                    access_option(given.access), given.cloud, NULL},
+        .choices = {.rules = arguments->choices.rules,
+                    .rule_count = arguments->choices.rule_count,
+                    .access_given = given.access != NULL,
+                    .access = access_option(given.access),
+                    .cloud = given.cloud},
         .page_size = size_option("--page-size", given.page_size, 0),
         .persist_free_space = given.persist,
         .dry_run = given.dry_run,
