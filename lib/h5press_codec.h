@@ -118,7 +118,7 @@ H5PRESS_CODEC_API h5press_status h5press_codec_encode(h5press_codec_context *con
  * Tells what a chunk holds, and sets *size to the bytes that it decodes to. Either may be NULL.
  * predict records the type, and the shape without axes of length 1, or as one row where prediction
  * did not pay. Its size is above the array's only if a checksum filter ran first. Chunks of other
- * codecs are given as one row of bytes. There is no fill.
+ * codecs are given as one row of bytes. There is no fill. bitshuffle needs the array configured.
  *
  * Complex, array and compound elements are given as compounds of the numbers that were predicted
  * apart (the first 256; arrays as one row), or as bytes if none were. The members belong to the

@@ -104,7 +104,7 @@ def test_netcdf_reads_the_same_and_can_append(options):
 def test_real_files(path, options):
     if path.name == "h5ex_filters.h5":
         said = repack(options, path, code=1).stderr
-        assert re.search(rf"/BLOSC: .*filter 32001 .*Folders searched: {BUILD}/plugins", said)
+        assert re.search(rf"/VBZ: .*filter 32020 .*Folders searched: {BUILD}/plugins", said)
         assert not list(Path().iterdir())
         return
     repack(options, path)

@@ -125,7 +125,7 @@ def test_other_requests_go_through_h5py(h5press):
     with h5py.File("t.h5", "w") as file:
         texts = file.create_dataset("texts", data=["a", "bc"], compression="gzip")
         assert h5press.read(texts).tolist() == [b"a", b"bc"]
-        numbers = file.create_dataset("numbers", (4,), "i2", compression="lzf")
+        numbers = file.create_dataset("numbers", (4,), "i2", scaleoffset=0)
         h5press.write(numbers, np.s_[1:], 7)
         assert h5press.read(numbers).tolist() == [0, 7, 7, 7]
         with pytest.raises(IndexError):

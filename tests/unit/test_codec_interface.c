@@ -56,7 +56,8 @@ static void check_codec(h5press_codec_context *context, struct h5press_compressi
     size_t length = 0;
     assert_int_equal(h5press_codec_encode(context, values, bytes, chunk, capacity, &length),
                      H5PRESS_OK);
-    if (settings.mode == H5PRESS_LOSSLESS) {
+    /* liblzf does not clear its hash table, so it may find other matches the second time. */
+    if (settings.mode == H5PRESS_LOSSLESS && strcmp(settings.codec, "lzf") != 0) {
         struct h5press_buffer stored =
             stored_by_hdf5(compression, dataset, settings.shuffle, values);
         assert_int_equal(length, stored.size);

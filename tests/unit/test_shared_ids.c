@@ -181,6 +181,7 @@ TEST(a_chunk_that_is_cut_short_is_refused)
     }
     free(chunk);
     assert_refused(filter_or_skip(LZF), &(struct h5press_values){0}, "\5ab", 3, "cut short");
+    assert_refused(filter_or_skip(LZF), &(struct h5press_values){0}, "\0a\40\1", 4, "its start");
 }
 
 TEST(bitshuffle_tells_the_users_values_from_stored_ones)
