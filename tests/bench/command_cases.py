@@ -51,7 +51,7 @@ def repack(bench: Bench) -> None:
             target.unlink()
     source.unlink()
     bench.report("repack, two threads / h5repack", best[0] / best[1], 3)
-    bench.report("repack, two threads, verified / h5repack", best[0] / best[2])
+    bench.report("repack, two threads, verified / h5repack", best[0] / best[2], 3.5)
 
 
 def cloud(bench: Bench) -> None:

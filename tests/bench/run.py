@@ -19,6 +19,7 @@ import h5py
 import classic_cases
 import command_cases
 import contenders
+import deflate_cases
 import filter_cases
 import h5press
 import harness
@@ -37,13 +38,13 @@ SECTIONS = {
         predict_cases.small_chunks,
         predict_cases.frames,
         predict_cases.members,
-        filter_cases.deflate,
+        deflate_cases.deflate,
         filter_cases.zstd,
         shared_id_cases.bitshuffle,
         shared_id_cases.shared_ids,
         micro_cases.quantize,
         micro_cases.reopen,
-        filter_cases.accelerated,
+        deflate_cases.accelerated,
         filter_cases.threads,
         command_cases.repack,
         classic_cases.netcdf3,
