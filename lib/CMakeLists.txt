@@ -35,8 +35,8 @@ target_link_libraries(h5press_preload PRIVATE h5press_overrides)
 
 # The preload of `h5press run --threads`. It stands apart so that the other leaves H5Dread alone.
 add_library(h5press_threads SHARED accelerate/preload.c accelerate/running.c
-  accelerate/threads/binding.c accelerate/threads/examine.c accelerate/threads/selection.c
-  accelerate/threads/takeover.c)
+  accelerate/threads/binding.c accelerate/threads/examine.c accelerate/threads/screen.c
+  accelerate/threads/selection.c accelerate/threads/takeover.c)
 target_link_libraries(h5press_threads PRIVATE h5press_static)
 target_link_options(h5press_threads PRIVATE LINKER:--exclude-libs,libh5press_static.a)
 

@@ -70,3 +70,10 @@ unit_test(allocations library test_allocator h5press_static)
 unit_test(codec_allocations library test_allocator h5press_codec)
 unit_test(builtin library h5press_static HDF5::HDF5)
 unit_test(transfer threads test_allocator h5press_static HDF5::HDF5)
+
+# Its messages prove that the threads ran. With these expressions, ctest ignores the exit code.
+unit_test(takeover threads h5press_threads HDF5::HDF5)
+set_tests_properties(takeover PROPERTIES
+  ENVIRONMENT "H5PRESS_THREADS=3;H5PRESS_DEBUG=1;LD_LIBRARY_PATH=$<TARGET_FILE_DIR:h5press_threads>"
+  PASS_REGULAR_EXPRESSION "H5Dwrite ran on.*H5Dread ran on.*PASSED"
+  FAIL_REGULAR_EXPRESSION "FAILED;Sanitizer;left to HDF5")

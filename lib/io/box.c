@@ -77,6 +77,26 @@ void h5press_box_copy(uint8_t *to, const struct h5press_box *to_box, const uint8
         copy_axis(&plan, 0, to, from);
 }
 
+/* It is if it spans every axis after the first on which it is longer than 1. */
+bool h5press_box_is_run(const struct h5press_box *array, const struct h5press_box *part)
+{
+    bool must_span = false;
+    for (int axis = 0; axis < part->rank; axis++) {
+        if (must_span && part->count[axis] != array->count[axis])
+            return false;
+        must_span |= part->count[axis] > 1;
+    }
+    return true;
+}
+
+uint64_t h5press_box_offset(const struct h5press_box *array, const struct h5press_box *part)
+{
+    uint64_t index = 0;
+    for (int axis = 0; axis < part->rank; axis++)
+        index = index * array->count[axis] + (part->start[axis] - array->start[axis]);
+    return index;
+}
+
 bool h5press_first_tile(const struct h5press_box *box, const hsize_t *shape,
                         struct h5press_box *tile)
 {

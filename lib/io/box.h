@@ -21,6 +21,12 @@ void h5press_box_copy(uint8_t *to, const struct h5press_box *to_box, const uint8
                       const struct h5press_box *from_box, const struct h5press_box *part,
                       size_t element_size);
 
+/* Whether `part` is one unbroken run in the dense array that holds the box `array`. */
+bool h5press_box_is_run(const struct h5press_box *array, const struct h5press_box *part);
+
+/* The index, in that array, of the first element of `part`. */
+uint64_t h5press_box_offset(const struct h5press_box *array, const struct h5press_box *part);
+
 /* Tiles of `shape` lie on a grid from the origin. These give the tiles that `box` touches, whole
  * and in row-major order; each returns false when there is none. */
 bool h5press_first_tile(const struct h5press_box *box, const hsize_t *shape,

@@ -77,6 +77,7 @@ static enum h5press_start start(void *context, size_t slot, struct h5press_error
     return H5PRESS_NO_MORE;
 }
 
+/* Makes the job's buffer the decoded chunk. */
 static bool decode(const struct h5press_transfer *transfer, struct job *job,
                    struct h5press_error *error)
 {
@@ -104,26 +105,42 @@ static bool blank(const struct h5press_transfer *transfer, struct job *job, bool
     return true;
 }
 
+static bool read_part(const struct h5press_transfer *transfer, struct job *job,
+                      const struct h5press_box *part, bool is_partial, struct h5press_error *error)
+{
+    size_t size = transfer->element_size;
+    if (!is_partial && h5press_box_is_run(&transfer->array, part)) {
+        uint8_t *out = transfer->memory + h5press_box_offset(&transfer->array, part) * size;
+        return h5press_pipeline_decode_to(&transfer->pipeline, job->mask, &job->buffer, out,
+                                          transfer->chunk_bytes, error);
+    }
+    if (!decode(transfer, job, error))
+        return false;
+    h5press_box_copy(transfer->memory, &transfer->array, job->buffer.data, &job->chunk, part, size);
+    return true;
+}
+
+static bool write_part(const struct h5press_transfer *transfer, struct job *job,
+                       const struct h5press_box *part, bool is_partial, struct h5press_error *error)
+{
+    if (job->keeps_old ? !decode(transfer, job, error) : !blank(transfer, job, is_partial, error))
+        return false;
+    h5press_box_copy(job->buffer.data, &job->chunk, transfer->memory, &transfer->array, part,
+                     transfer->element_size);
+    return h5press_pipeline_run(&transfer->pipeline, H5PRESS_ENCODE, job->mask, &job->buffer, error);
+}
+
 static bool work(void *context, size_t slot, struct h5press_error *error)
 {
     struct direct *direct = context;
     const struct h5press_transfer *transfer = direct->transfer;
     struct job *job = &direct->jobs[slot];
     struct h5press_box part = h5press_box_intersect(&job->chunk, &transfer->box);
-    size_t size = transfer->element_size;
-    bool is_partial = h5press_volume(part.rank, part.count) * size < transfer->chunk_bytes;
-    if (!transfer->writing || job->keeps_old ? !decode(transfer, job, error)
-                                             : !blank(transfer, job, is_partial, error))
-        return name_chunk(job, error);
-    if (!transfer->writing) {
-        h5press_box_copy(transfer->memory, &transfer->array, job->buffer.data, &job->chunk, &part,
-                         size);
-        return true;
-    }
-    h5press_box_copy(job->buffer.data, &job->chunk, transfer->memory, &transfer->array, &part, size);
-    return h5press_pipeline_run(&transfer->pipeline, H5PRESS_ENCODE, job->mask, &job->buffer,
-                                error) ||
-           name_chunk(job, error);
+    bool is_partial =
+        h5press_volume(part.rank, part.count) * transfer->element_size < transfer->chunk_bytes;
+    bool ok = transfer->writing ? write_part(transfer, job, &part, is_partial, error)
+                                : read_part(transfer, job, &part, is_partial, error);
+    return ok || name_chunk(job, error);
 }
 
 static bool store(void *context, size_t slot, struct h5press_error *error)

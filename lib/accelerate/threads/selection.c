@@ -1,7 +1,7 @@
 #include "lib/accelerate/threads/selection.h"
 
 struct selection {
-    hsize_t extents[H5PRESS_RANK_LIMIT];
+    struct h5press_box space; /* from the origin */
     struct h5press_box box;
 };
 
@@ -44,11 +44,11 @@ static bool load_box(const struct h5press_binding *hdf5, hid_t space, struct sel
     struct h5press_box *box = &selection->box;
     hsize_t last[H5PRESS_RANK_LIMIT];
     hssize_t count = hdf5->H5Sget_select_npoints(space);
-    box->rank = hdf5->host->H5Sget_simple_extent_dims(space, selection->extents, NULL);
+    selection->space.rank = box->rank = hdf5->host->H5Sget_simple_extent_dims(space, selection->space.count, NULL);
     if (count <= 0 || box->rank <= 0 || hdf5->H5Sget_select_bounds(space, box->start, last) < 0)
         return false;
     for (int axis = 0; axis < box->rank; axis++) {
-        if (last[axis] >= selection->extents[axis] || last[axis] < box->start[axis])
+        if (last[axis] >= selection->space.count[axis] || last[axis] < box->start[axis])
             return false;
         box->count[axis] = last[axis] - box->start[axis] + 1;
     }
@@ -61,44 +61,23 @@ static bool has_shape(const struct h5press_box *box, int rank, const hsize_t *sh
     return box->rank == rank && memcmp(box->count, shape, (size_t)rank * sizeof *shape) == 0;
 }
 
-/* It is if it spans every axis after the first on which it is longer than 1. */
-static bool is_one_run(const struct selection *selection)
-{
-    bool must_span = false;
-    for (int axis = 0; axis < selection->box.rank; axis++) {
-        if (must_span && selection->box.count[axis] != selection->extents[axis])
-            return false;
-        must_span |= selection->box.count[axis] > 1;
-    }
-    return true;
-}
-
-static uint64_t first_element(const struct selection *selection)
-{
-    uint64_t index = 0;
-    for (int axis = 0; axis < selection->box.rank; axis++)
-        index = index * selection->extents[axis] + selection->box.start[axis];
-    return index;
-}
-
 bool h5press_load_selections(const struct h5press_dataset_call *call,
                              struct h5press_transfer *transfer)
 {
-    struct selection file = {.box = transfer->whole};
-    memcpy(file.extents, transfer->whole.count, sizeof file.extents);
+    struct selection file = {transfer->whole, transfer->whole};
     if (call->file_space != H5S_ALL && !load_box(call->hdf5, call->file_space, &file))
         return false;
-    if (!has_shape(&transfer->whole, file.box.rank, file.extents))
+    if (!has_shape(&transfer->whole, file.box.rank, file.space.count))
         return false; /* a dataspace from before a resize, or of another dataset */
 
     struct selection memory = file; /* what H5S_ALL means there */
     if (call->mem_space != H5S_ALL && !load_box(call->hdf5, call->mem_space, &memory))
         return false;
     transfer->array = transfer->box = file.box;
-    transfer->memory = (uint8_t *)call->buffer + first_element(&memory) * transfer->element_size;
-    if (is_one_run(&memory))
+    transfer->memory = (uint8_t *)call->buffer + h5press_box_offset(&memory.space, &memory.box) * transfer->element_size;
+    if (h5press_box_is_run(&memory.space, &memory.box))
         return h5press_volume(memory.box.rank, memory.box.count) ==
                h5press_volume(file.box.rank, file.box.count);
-    memcpy(transfer->array.count, memory.extents, sizeof memory.extents);
+    memcpy(transfer->array.count, memory.space.count, sizeof memory.space.count);
     return has_shape(&file.box, memory.box.rank, memory.box.count);
 }

@@ -6,8 +6,8 @@
  * Threads start and end within a call. None is left over for fork() or H5close to trip on.
  */
 #include "lib/accelerate/overrides.h"
-#include "lib/accelerate/running.h"
 #include "lib/accelerate/threads/examine.h"
+#include "lib/accelerate/threads/screen.h"
 #include "lib/accelerate/threads/selection.h"
 #include "lib/api.h"
 #include "lib/io/direct.h"
@@ -18,20 +18,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A call of fewer elements is passed on with no look at its dataset, or at the size of one. */
-enum { LEAST_ELEMENTS = 4096 };
-
-enum { REMEMBERED_DATASETS = 61 }; /* a prime, since the ids of a program come in regular steps */
-
 static unsigned threads;
-
-/* What an earlier call found out. It only ever sends calls to HDF5, so no result depends on it. */
-static H5PRESS_THREAD_LOCAL struct threshold {
-    const struct h5press_binding *hdf5;
-    unsigned starts;
-    hid_t dataset;
-    uint64_t least_elements;
-} thresholds[REMEMBERED_DATASETS];
 
 struct attempt {
     const struct h5press_dataset_call *call;
@@ -167,12 +154,11 @@ static herr_t report_loss(const struct attempt *attempt)
     return -1;
 }
 
-static herr_t serve_large(const struct h5press_dataset_call *call, struct threshold *threshold)
+static herr_t serve_large(const struct h5press_dataset_call *call)
 {
     struct attempt attempt = {.call = call, .obstacle = "the dataset cannot be examined"};
     attempt_call(&attempt);
-    *threshold = (struct threshold){call->hdf5, h5press_count_starts(), call->dataset,
-                                    attempt.least_elements};
+    h5press_remember_least(call, attempt.least_elements);
     if (h5press_is_debugging()) {
         if (attempt.obstacle)
             fprintf(stderr, "h5press: %s is left to HDF5: %s\n", name_of(call), attempt.obstacle);
@@ -195,13 +181,7 @@ static herr_t serve(const void *caller, struct h5press_dataset_call *call)
     }
     if (threads < 2 || !call->hdf5->can_take_over || !call->buffer)
         return pass_on(call);
-    struct threshold *threshold = &thresholds[(uint64_t)call->dataset % REMEMBERED_DATASETS];
-    bool is_known = threshold->dataset == call->dataset && threshold->hdf5 == call->hdf5 &&
-                    threshold->starts == h5press_count_starts();
-    uint64_t least = max_u64(LEAST_ELEMENTS, is_known ? threshold->least_elements : 0);
-    if (least == UINT64_MAX || h5press_count_selected(call) < least)
-        return pass_on(call);
-    return serve_large(call, threshold);
+    return h5press_may_be_large(call) ? serve_large(call) : pass_on(call);
 }
 
 H5PRESS_EXPORT herr_t H5Dread(hid_t dset_id, hid_t mem_type_id, hid_t mem_space_id,
