@@ -27,6 +27,7 @@ import micro_cases
 import shared_id_cases
 import page
 import predict_cases
+import preload_cases
 
 CASE_WIDTH = 72
 SECTIONS = {
@@ -46,6 +47,7 @@ SECTIONS = {
         micro_cases.reopen,
         deflate_cases.accelerated,
         filter_cases.threads,
+        preload_cases.run_threads,
         command_cases.repack,
         classic_cases.netcdf3,
         command_cases.cloud,
