@@ -19,6 +19,7 @@ from ._filters import (
 from ._hosts import accelerate, attach
 from ._io import read, write
 from ._native import PLUGIN_PATH, library
+from ._plot import plot_loss
 
 __version__: str = library.h5press_version().decode()
 
@@ -40,6 +41,7 @@ __all__ = [
     "accelerate",
     "advise_chunks",
     "pipeline",
+    "plot_loss",
     "read",
     "write",
 ]
