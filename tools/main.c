@@ -22,7 +22,7 @@ static const struct {
 
 static void usage(FILE *stream)
 {
-    fputs("Usage: h5press COMMAND [OPTION...]\n\nSmaller, faster HDF5 and netCDF-4 files.\n\n",
+    fputs("Usage: h5press COMMAND [OPTION...]\n\nSmaller, faster HDF5 and netCDF files.\n\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(stream, "  %-8s %s\n", commands[i].name, commands[i].summary);
