@@ -107,11 +107,9 @@ def scale(bench: Bench) -> None:
             with h5py.File(source, "w") as file:
                 for i in range(datasets):
                     file.create_dataset(str(i), data=data, chunks=(1, size // 4))
-            costs.append(
-                min(
-                    _seconds_and_peak(bench, "--codec", "predict", source, target) for _ in range(2)
-                )
-            )
+            runs = 1 if costs else 2  # a slow run of the small job would hide growth
+            job = ("--codec", "predict", source, target)
+            costs.append(min(_seconds_and_peak(bench, *job) for _ in range(runs)))
         for i, measure in enumerate(("time", "memory")):
             bench.report(
                 f"repack, {label}: growth in {measure}", costs[1][i] / costs[0][i], 12, at_most=True
