@@ -3,14 +3,30 @@
 #include "tools/commands.h"
 #include "tools/print.h"
 
+#include <limits.h>
+
 struct lists {
     json_t *datasets;
+    json_t *linked_datasets;
     json_t *warnings;
 };
 
 static bool has_chunks(const struct h5press_open_dataset *dataset)
 {
     return dataset->layout == H5D_CHUNKED && !dataset->classic;
+}
+
+/* Such as "/entry/data", or in another file "data_1.h5:/entry/data". */
+struct whole_name {
+    char text[2 * PATH_MAX];
+};
+
+static struct whole_name whole_name(const struct h5press_dataset_report *report)
+{
+    struct whole_name name;
+    snprintf(name.text, sizeof name.text, "%s%s%s", report->file ? report->file : "",
+             report->file ? ":" : "", report->path);
+    return name;
 }
 
 static void add_warnings(json_t *list, const char *path, const struct h5press_warnings *warnings)
@@ -37,18 +53,19 @@ static void add_dataset(void *context, const struct h5press_dataset_report *repo
                                                  json_text(h5press_stage_name(dataset, i).text),
                                                  "values", values));
     }
-    json_array_append_new(
-        lists->datasets,
-        json_pack("{so ss so so ss so so sI sI so sI sb}", "path", json_text(report->path), "type",
-                  report->type, "shape", json_extents(rank, dataset->whole.count), "max_shape",
-                  json_extents(rank, dataset->max_shape), "layout", report->layout, "chunks",
-                  has_chunks(dataset) ? json_extents(rank, dataset->chunk) : json_null(), "filters",
-                  filters, "bytes", (json_int_t)min_u64(h5press_dataset_bytes(dataset), INT64_MAX),
-                  "stored_bytes", (json_int_t)report->stored_bytes, "ratio",
-                  report->ratio > 0 ? json_real(report->ratio) : json_null(),
-                  "chunks_skipping_filters", (json_int_t)report->skips.chunks, "all_chunks_checked",
-                  report->skips.is_complete));
-    add_warnings(lists->warnings, report->path, &report->warnings);
+    json_t *entry = json_pack(
+        "{so ss so so ss so so sI sI so sI sb}", "path", json_text(report->path), "type",
+        report->type, "shape", json_extents(rank, dataset->whole.count), "max_shape",
+        json_extents(rank, dataset->max_shape), "layout", report->layout, "chunks",
+        has_chunks(dataset) ? json_extents(rank, dataset->chunk) : json_null(), "filters", filters,
+        "bytes", (json_int_t)min_u64(h5press_dataset_bytes(dataset), INT64_MAX), "stored_bytes",
+        (json_int_t)report->stored_bytes, "ratio",
+        report->ratio > 0 ? json_real(report->ratio) : json_null(), "chunks_skipping_filters",
+        (json_int_t)report->skips.chunks, "all_chunks_checked", report->skips.is_complete);
+    if (report->file)
+        json_object_set_new(entry, "file", json_text(report->file));
+    json_array_append_new(report->file ? lists->linked_datasets : lists->datasets, entry);
+    add_warnings(lists->warnings, whole_name(report).text, &report->warnings);
 }
 
 static void print_warnings(const struct h5press_warnings *warnings)
@@ -76,7 +93,7 @@ static void print_dataset(void *context, const struct h5press_dataset_report *re
     h5press_set_error(&storage, "%s, %s stored", storage.text, SIZE(report->stored_bytes));
     if (report->ratio > 0)
         h5press_set_error(&storage, "%s, ratio %.2f", storage.text, report->ratio);
-    say("%s: %s %s, %s", report->path, report->type,
+    say("%s: %s %s, %s", whole_name(report).text, report->type,
         rank                ? h5press_format_extents(rank, dataset->whole.count, "x").text
         : dataset->elements ? "scalar"
                             : "null",
@@ -98,6 +115,9 @@ static void print_file(const char *path, const struct h5press_file_report *file)
             file->space.page_size ? "paged, with pages of " : "not paged",
             file->space.page_size ? SIZE(file->space.page_size) : "",
             file->space.persist ? "" : "not ");
+    if (file->linked_stored_bytes)
+        say("  %s more is stored in the files that it takes data from",
+            SIZE(file->linked_stored_bytes));
     print_warnings(&file->warnings);
 }
 
@@ -121,23 +141,24 @@ int command_inspect(int argc, const char **argv)
     struct h5press_error error;
     struct h5press_file_report file;
     json_auto_t *datasets = json_array();
+    json_auto_t *linked = json_array();
     json_auto_t *warnings = json_array();
     if (!h5press_inspect(path, size_option("--block-size", block_size, 0),
-                         json ? add_dataset : print_dataset, &(struct lists){datasets, warnings},
-                         &file, &error))
+                         json ? add_dataset : print_dataset,
+                         &(struct lists){datasets, linked, warnings}, &file, &error))
         return complain("%s", error.text);
     if (!json) {
         print_file(path, &file);
         return EXIT_SUCCESS;
     }
     add_warnings(warnings, NULL, &file.warnings);
-    print_json(json_pack("{so ss sI sI sI sI sI sI so sb sO sO}", "file", json_text(path), "format",
-                         file.classic_format ? file.classic_format : "HDF5", "bytes",
+    print_json(json_pack("{so ss sI sI sI sI sI sI so sb sO sO sO}", "file", json_text(path),
+                         "format", file.classic_format ? file.classic_format : "HDF5", "bytes",
                          (json_int_t)file.bytes, "stored_bytes", (json_int_t)file.stored_bytes,
                          "metadata_bytes", (json_int_t)file.metadata_bytes, "user_block_bytes",
                          (json_int_t)file.user_block, "other_bytes", (json_int_t)file.other_bytes,
                          "block_size", (json_int_t)file.block_size, "page_size",
                          json_size(file.space.page_size), "persist_free_space", file.space.persist,
-                         "datasets", datasets, "warnings", warnings));
+                         "datasets", datasets, "linked_datasets", linked, "warnings", warnings));
     return EXIT_SUCCESS;
 }

@@ -16,7 +16,7 @@ int command_repack(int argc, const char **argv)
     } given;
     char codec_help[2 * sizeof(struct h5press_compression_names)];
     snprintf(codec_help, sizeof codec_help,
-             "%s (default: shuffle and gzip:4, which needs no plugin)",
+             "keep (the input's filters), %s (default: shuffle and gzip:4, which needs no plugin)",
              h5press_list_compressions().text);
     const struct poptOption options[] = {
         RULE_OPTION("codec", OPTION_CODEC, "[PATH=]NAME[:LEVEL]", codec_help),

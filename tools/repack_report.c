@@ -49,7 +49,7 @@ static json_t *json_plan(const char *path, const struct h5press_dataset_plan *pl
     json_object_set_new(entry, "shape", json_extents(plan->whole.rank, plan->whole.count));
     json_object_set_new(entry, "chunks",
                         plan->chunked ? json_extents(plan->whole.rank, plan->chunk) : json_null());
-    json_object_set_new(entry, "codec", json_string(h5press_compression_name(plan->codec)));
+    json_object_set_new(entry, "codec", json_string(h5press_plan_codec_name(plan)));
     json_object_set_new(entry, "level",
                         has_level(plan) ? json_integer(plan->codec.level) : json_null());
     json_object_set_new(entry, "digits", json_precision(plan, H5PRESS_ROUND_DIGITS));
@@ -80,7 +80,7 @@ static void print_plan(const char *path, const struct h5press_dataset_plan *plan
                  plan->kept_exact);
     say("%s: %s%s, %s%s%s%s", path, plan->chunked ? "chunks " : "not chunked",
         h5press_format_extents(plan->chunked ? plan->whole.rank : 0, plan->chunk, "x").text,
-        h5press_compression_name(plan->codec), level, rounding, reasons);
+        h5press_plan_codec_name(plan), level, rounding, reasons);
 }
 
 static bool is_exact_because(const struct h5press_dataset_plan *plan, const char *reason)
@@ -202,9 +202,9 @@ void print_repack(const struct h5press_repack_request *request,
         if (result->inventory.objects[i].type != H5O_TYPE_DATASET)
             continue;
         datasets++;
-        compressed += h5press_plan_compresses(plan);
+        compressed += h5press_plan_encodes(plan);
         rounded += h5press_plan_rounds(plan);
-        needs_plugin |= h5press_plan_compresses(plan) && !plan->codec.recipe->needs_no_plugin;
+        needs_plugin |= h5press_plan_needs_plugin(plan);
         if (request->dry_run)
             print_plan(result->inventory.objects[i].path, plan);
     }

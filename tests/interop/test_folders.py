@@ -66,7 +66,8 @@ def test_a_dry_run_writes_nothing():
     write(f"in/{paths[0]}", 9)
     before = contents("out")
     assert (
-        "1 to be repacked, 2 up to date" in run(*"h5press repack --dry-run in out".split()).stdout
+        "1 to be repacked, 2 up to date"
+        in run("h5press", "repack", "--dry-run", "in", "out").stdout
     )
     assert contents("out") == before
 
@@ -223,7 +224,7 @@ def test_only_force_replaces_a_file_of_someone_else(how):
     if how == "records lost":
         shutil.rmtree(f"out/{RECORDS}")
     before = contents("out")
-    assert "use --force" in run(*"h5press repack --digits 1 in out".split(), code=1).stderr
+    assert "use --force" in run("h5press", "repack", "--digits", "1", "in", "out", code=1).stderr
     assert contents("out") == before
     assert repack("--force") == {"a.h5": "repacked"}
     assert GZIP in filters("out/a.h5")
@@ -233,7 +234,9 @@ def test_a_file_that_needs_all_the_memory_gets_it():
     write_many(4)
     with h5py.File("in/wide.h5", "w") as file:
         file.create_dataset("d", (2**21,), "f4", chunks=(2**21,), compression=1)[:9] = 1
-    assert "--memory" in run(*"h5press repack --memory 32M in/wide.h5 o".split(), code=1).stderr
+    assert (
+        "--memory" in run("h5press", "repack", "--memory", "32M", "in/wide.h5", "o", code=1).stderr
+    )
     assert set(repack("--threads", 2, "--memory", "64M").values()) == {"repacked"}
 
 

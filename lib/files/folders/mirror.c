@@ -127,6 +127,7 @@ static bool repack_file(struct mirror *mirror, const struct h5press_folder_repac
     struct h5press_repack_request request = folder->request;
     request.input = mirror->input;
     request.output = mirror->output;
+    request.choices.paths_may_be_absent = true;
     request.resources = *resources;
     request.supervisor = &(struct h5press_supervisor){check_sources, approve, mirror};
     struct h5press_repack_result result = {0};

@@ -1,6 +1,7 @@
 #include "lib/files/folders/repack_folder.h"
 
 #include "lib/files/folders/mirror.h"
+#include "lib/files/folders/rule_fit.h"
 #include "lib/files/folders/triage.h"
 #include "lib/files/folders/workers.h"
 
@@ -120,7 +121,8 @@ bool h5press_repack_folder(const struct h5press_folder_repack *folder, struct h5
                             output);
     SCOPED_FOLDER_TREE tree = {0};
     if (!h5press_check_apart(request->input, output, error) ||
-        !h5press_list_tree(request->input, output, &tree, error))
+        !h5press_list_tree(request->input, output, &tree, error) ||
+        !h5press_check_rules_fit(request, &tree, error))
         return false;
     if (request->dry_run)
         return repack_tree(folder, &tree, error);

@@ -2,6 +2,8 @@
 
 #include "lib/advice/advice.h"
 #include "lib/files/model/nbit.h"
+#include "lib/files/model/paths.h"
+#include "lib/files/model/sources.h"
 #include "lib/units.h"
 
 #include <sys/stat.h>
@@ -121,6 +123,65 @@ static void check_waste(struct h5press_file_report *file)
             SIZE(file->other_bytes), SIZE(file->bytes));
 }
 
+static const char *why_missing(const struct h5press_source *source)
+{
+    if (!source->found)
+        return "is not found";
+    if (source->is_unreadable)
+        return "cannot be read";
+    return source->lacks_object ? "lacks what is asked of it" : NULL;
+}
+
+static void check_sources(const struct h5press_sources *sources, struct h5press_warnings *warnings)
+{
+    struct h5press_error *text = NULL;
+    size_t more = 0;
+    for (size_t i = 0; i < sources->count; i++) {
+        const struct h5press_source *source = &sources->at[i];
+        const char *reason = why_missing(source);
+        if (reason && text) {
+            more++;
+        } else if (reason) {
+            text = warn(warnings, "missing-source",
+                        "put the file where HDF5 finds it, as beside this one; h5press doctor FILE "
+                        "lists them all");
+            h5press_set_error(text, "%s takes data from '%s', which %s", source->owner,
+                              source->name, reason);
+        }
+    }
+    if (more)
+        h5press_set_error(text, "%s; %zu more are missing too", text->text, more);
+}
+
+static bool
+inspect_linked(const struct h5press_inventory *inventory, const char *path,
+               void (*on_dataset)(void *context, const struct h5press_dataset_report *report),
+               void *context, struct h5press_file_report *file, struct h5press_error *error)
+{
+    SCOPED_SOURCES sources = {0};
+    if (!h5press_list_sources(inventory, path, H5PRESS_WORK_BESIDE, &sources, error))
+        return false;
+    check_sources(&sources, &file->warnings);
+    for (size_t i = 0; i < sources.dataset_count; i++) {
+        const struct h5press_reached_dataset *reached = &sources.datasets[i];
+        SCOPED_ID other = H5Fopen(reached->file, H5F_ACC_RDONLY, H5P_DEFAULT);
+        SCOPED_DATASET dataset = {0};
+        if (!h5press_ok(other, "cannot open it", error) ||
+            !h5press_dataset_open(other, reached->path, &dataset, error))
+            return h5press_fail(error, "%s: %s: %s", reached->file, reached->path, error->text);
+        SCOPED char *name =
+            h5press_new_text(error, "/%s", reached->path + strspn(reached->path, "/"));
+        if (!name)
+            return false;
+        struct h5press_dataset_report report = {
+            .file = reached->file, .path = name, .dataset = &dataset};
+        describe(&dataset, file->block_size, &report);
+        on_dataset(context, &report);
+        file->linked_stored_bytes += report.stored_bytes;
+    }
+    return true;
+}
+
 bool h5press_inspect(const char *path, size_t block_size,
                      void (*on_dataset)(void *context, const struct h5press_dataset_report *report),
                      void *context, struct h5press_file_report *file, struct h5press_error *error)
@@ -171,5 +232,5 @@ bool h5press_inspect(const char *path, size_t block_size,
     /* HDF5 does not tell the size of the heaps that hold variable-length values. */
     if (!has_heap_data)
         check_waste(file);
-    return true;
+    return inspect_linked(&inventory, path, on_dataset, context, file, error);
 }

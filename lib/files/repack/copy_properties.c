@@ -73,6 +73,8 @@ hid_t h5press_planned_properties(const struct h5press_open_dataset *source,
     }
     bool ok = copy_fill(source, dcpl, translation, error) && copy_external(source, dcpl, error) &&
               (!plan->chunked || h5press_apply_plan(plan, dcpl, error));
+    if (ok && plan->kept.any)
+        ok = h5press_copy_filters(source, dcpl, error);
     if (ok)
         H5Iinc_ref(dcpl);
     return ok ? dcpl : H5I_INVALID_HID;

@@ -77,7 +77,10 @@ static bool copy_dataset(const struct h5press_copy *copy, size_t index, struct h
         copier.markers = h5press_find_markers(&source, plan->rounding);
     }
     struct h5press_walk walk = {&source, &tiles, false, copy_batch, &copier};
-    bool as_stored = copy->already_planned && source.pipeline.count > 0 && !source.has_pointers;
+    bool is_unchanged =
+        plan->kept.any && !h5press_plan_rounds(plan) && h5press_chunks_are_alike(&source, &target);
+    bool as_stored = (copy->already_planned || is_unchanged) && source.pipeline.count > 0 &&
+                     !source.has_pointers;
     return tree &&
            (as_stored ? copy_stored_chunks(&copier, &tiles, error)
                       : h5press_walk(&walk, copy->resources, error)) &&

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/files/model/walk.h"
+#include "lib/files/repack/kept_filters.h"
 #include "lib/files/repack/rules.h"
 
 struct h5press_choices {
@@ -21,6 +22,7 @@ struct h5press_dataset_plan {
     hsize_t chunk[H5PRESS_RANK_LIMIT]; /* if not chunked, the tile to copy by */
     struct h5press_compression codec;
     bool fletcher32;
+    struct h5press_kept_filters kept; /* in place of those two */
     struct h5press_rounding rounding;
     bool filter_rounds; /* predict rounds, and so will round what is appended too */
     bool rounds_again;  /* the input records a rounding whose error adds to this one */
@@ -41,11 +43,28 @@ static inline bool h5press_plan_compresses(const struct h5press_dataset_plan *pl
     return plan->codec.filter != NULL;
 }
 
+/* Whether the values pass through a codec, or through the input's filters. */
+static inline bool h5press_plan_encodes(const struct h5press_dataset_plan *plan)
+{
+    return h5press_plan_compresses(plan) || plan->kept.any;
+}
+
+static inline bool h5press_plan_needs_plugin(const struct h5press_dataset_plan *plan)
+{
+    return h5press_plan_compresses(plan) ? !plan->codec.recipe->needs_no_plugin
+                                         : plan->kept.need_plugin;
+}
+
+static inline const char *h5press_plan_codec_name(const struct h5press_dataset_plan *plan)
+{
+    return plan->kept.is_asked ? "keep" : h5press_compression_name(plan->codec);
+}
+
 static inline bool h5press_plan_rounds(const struct h5press_dataset_plan *plan)
 {
     return plan->rounding.kind != H5PRESS_ROUND_NONE;
 }
 
-/* Sets the planned chunks and filters. */
+/* Sets the planned chunks and filters, except those that are kept. */
 bool h5press_apply_plan(const struct h5press_dataset_plan *plan, hid_t dcpl,
                         struct h5press_error *error);

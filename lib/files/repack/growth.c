@@ -58,7 +58,7 @@ static enum cause why_values_grew(const struct h5press_open_dataset *before,
                                   const struct h5press_dataset_plan *plan)
 {
     bool was_compressed = before->pipeline.count > (plan->fletcher32 ? 1U : 0U);
-    if (!h5press_plan_compresses(plan))
+    if (!h5press_plan_encodes(plan))
         return was_compressed ? NO_CODEC : PADDED_CHUNKS;
     bool has_smaller_chunks = plan->chunk_bytes < h5press_shape_bytes(before, before->chunk);
     if (has_smaller_chunks && plan->chunk_bytes < 4 * KIB)

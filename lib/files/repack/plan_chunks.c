@@ -10,7 +10,7 @@ static bool advise(const struct h5press_subject *subject, struct h5press_error *
         .rank = dataset->whole.rank,
         .access = choices->access,
         .flags = (choices->cloud ? H5PRESS_ADVISE_CLOUD : 0) |
-                 (h5press_plan_compresses(subject->plan) ? H5PRESS_ADVISE_COMPRESSED : 0),
+                 (h5press_plan_encodes(subject->plan) ? H5PRESS_ADVISE_COMPRESSED : 0),
         .element_size = dataset->element_size,
         .path = choices->destination,
     };

@@ -9,6 +9,10 @@ bool h5press_plan_codec(const struct h5press_subject *subject, struct h5press_er
     const struct h5press_rule *rule = subject->codec_rule;
     struct h5press_dataset_plan *plan = subject->plan;
     plan->codec = rule ? rule->codec : h5press_default_compression();
+    if (rule && rule->keeps_filters) {
+        plan->kept = h5press_keep_filters(dataset);
+        return true;
+    }
     const char *obstacle = h5press_why_no_chunks(dataset);
     if (!obstacle && !dataset->has_pointers) {
         plan->fletcher32 = h5press_find_stage(dataset, H5PRESS_ID_FLETCHER32) != NULL;

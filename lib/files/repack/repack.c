@@ -129,11 +129,22 @@ static bool verify_against_plans(const struct h5press_repack_result *result,
     return h5press_verify(&result->inventory, written, roundings, resources, verdict, error);
 }
 
+/* Nothing but a comparison shows whether a kept filter has changed the values a second time. */
+static bool needs_verifying(const struct h5press_repack_request *request,
+                            const struct h5press_repack_result *result)
+{
+    for (size_t i = 0; i < result->inventory.count; i++)
+        if (result->plans[i].kept.may_lose)
+            return true;
+    return request->verify;
+}
+
 static bool check_output(const struct h5press_repack_request *request, const char *path,
                          struct h5press_resources *resources, struct h5press_repack_result *result,
                          struct h5press_error *error)
 {
-    if (!request->verify && !result->space.page_size)
+    bool verifies = needs_verifying(request, result);
+    if (!verifies && !result->space.page_size)
         return true;
     SCOPED_INVENTORY written = {0};
     if (!h5press_inventory_open(path, &written, error))
@@ -141,7 +152,7 @@ static bool check_output(const struct h5press_repack_request *request, const cha
     if (result->space.page_size)
         result->reader = h5press_reader_settings(&written, result->plans);
     SCOPED_VERDICT verdict = {0};
-    if (request->verify && !verify_against_plans(result, &written, resources, &verdict, error))
+    if (verifies && !verify_against_plans(result, &written, resources, &verdict, error))
         return h5press_fail(error, "cannot verify the output: %s", error->text);
     return verdict.count == 0 ||
            h5press_fail(error, "the output failed verification: %s: %s",

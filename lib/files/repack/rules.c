@@ -4,6 +4,7 @@
 
 #include <fnmatch.h>
 #include <limits.h>
+#include <strings.h>
 
 const char *h5press_option_name(enum h5press_option option)
 {
@@ -37,8 +38,11 @@ static bool parse_significant(const char *text, struct h5press_rule *rule,
 
 static bool parse_value(const char *text, struct h5press_rule *rule, struct h5press_error *error)
 {
-    if (rule->option == OPTION_CODEC)
-        return h5press_parse_codec(text, &rule->codec, error);
+    if (rule->option == OPTION_CODEC) {
+        rule->codec = (struct h5press_compression){0};
+        rule->keeps_filters = strcasecmp(text, "keep") == 0;
+        return rule->keeps_filters || h5press_parse_codec(text, &rule->codec, error);
+    }
     if (rule->option == OPTION_CHUNKS)
         return h5press_parse_chunks(text, &rule->chunks, error);
     if (rule->option == OPTION_ERROR)

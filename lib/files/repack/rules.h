@@ -34,6 +34,7 @@ struct h5press_rule {
     size_t object;      /* for SCOPE_DATASET */
     size_t path_length; /* for SCOPE_GLOB: the pattern is the start of the text */
     struct h5press_compression codec;
+    bool keeps_filters; /* --codec keep, which leaves `codec` as none */
     struct h5press_chunks chunks;
     struct h5press_rounding rounding;
     /* Where one of these is not 0, each dataset's values set the rounding's precision. */
