@@ -88,7 +88,7 @@ static size_t first_unexplained(const struct comparison *comparison, const uint8
         memcpy(stored, original + first * size, length * size);
         for (size_t step = 0; step < claims->added.count; step++)
             h5press_round_floats_of(comparison->a, claims->added.at[step], &comparison->markers,
-                                 stored, length);
+                                    stored, length);
         h5press_elements_load(element, stored, length * size, 0, length, strip.expected);
         h5press_elements_load(element, original, count * size, first, length, strip.original);
         h5press_elements_load(element, rounded, count * size, first, length, strip.rounded);
