@@ -92,16 +92,11 @@ bool h5press_survey(const struct h5press_survey *survey, const struct h5press_re
                     struct h5press_range *range, struct h5press_error *error)
 {
     const struct h5press_open_dataset *dataset = survey->dataset;
-<<<<<<< Updated upstream
     struct surveyor surveyor = {survey,
                                 range,
                                 {h5press_data_test_for(dataset, survey->markers, 0),
                                  h5press_data_test_for(dataset, survey->markers, 1)},
                                 false};
-=======
-    struct surveyor surveyor = {
-        survey, range, {chosen_fill(dataset, 0), chosen_fill(dataset, 1)}, false};
->>>>>>> Stashed changes
     *range = (struct h5press_range){INFINITY, -INFINITY};
     SCOPED_TILES tiles = {.whole = &dataset->whole, .shape = dataset->chunk};
     if (!h5press_mark_written(dataset, &tiles, error))
