@@ -23,7 +23,12 @@ TYPES = {
     "padded": np.dtype(PARTICLE, align=True),
     "orders": [("a", ">f4"), ("b", "<f4"), ("c", ">i2"), ("d", "u1"), ("e", ">u8"), ("f", ">f2")],
     "nested": [("t", "f8"), ("p", PARTICLE), ("name", "S7"), ("z", "c8"), ("colour", COLOUR)],
-    "out-of-order": {"names": ["b", "a"], "formats": ["f4", "i2"], "offsets": [6, 1], "itemsize": 13},
+    "out-of-order": {
+        "names": ["b", "a"],
+        "formats": ["f4", "i2"],
+        "offsets": [6, 1],
+        "itemsize": 13,
+    },
     "array-members": [("v", "f4", 3), ("n", "i4"), ("m", "i2", (5, 6)), ("w", "c8", 4)],
     "vector": ("f4", 3),
     "matrix": ("f8", (4, 5)),
@@ -96,7 +101,9 @@ def size_apart(data, stage=PREDICT):
 
 def whole_as_bytes(data, shape=SHAPE):
     """The size that the elements have when nothing is known of them."""
-    return write(data.reshape(*shape, -1).view("u1").view(f"V{data.nbytes // np.prod(shape)}"), PREDICT)
+    return write(
+        data.reshape(*shape, -1).view("u1").view(f"V{data.nbytes // np.prod(shape)}"), PREDICT
+    )
 
 
 @pytest.mark.parametrize("level", [1, 2])

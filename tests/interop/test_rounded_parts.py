@@ -157,7 +157,9 @@ def test_netcdf_reads_and_copies_rounded_complex_numbers():
     with netCDF4.Dataset("in.nc", "w") as file:
         file.createDimension("y", None)
         file.createDimension("x", pairs.shape[1])
-        file.createVariable("z", file.createCompoundType(pairs.dtype, "pair"), ("y", "x"))[:] = pairs
+        file.createVariable("z", file.createCompoundType(pairs.dtype, "pair"), ("y", "x"))[:] = (
+            pairs
+        )
     run("h5press", "repack", "--codec", "predict", "--error", "z=0.01", "in.nc", "out.nc")
     run("nccopy", "out.nc", "copy.nc")
     with netCDF4.Dataset("out.nc") as file, netCDF4.Dataset("copy.nc") as copy:
