@@ -1,7 +1,7 @@
 /*
- * The chunk layout that the lz4 and bitshuffle filters share. A header gives the decoded size of the
- * chunk in 8 bytes and that of a block in 4. Each block follows its stored length, in 4 bytes. The
- * numbers are big-endian.
+ * The chunk layout that the lz4 and bitshuffle filters share. A header gives the decoded size of
+ * the chunk in 8 bytes and that of a block in 4. Each block follows its stored length, in 4 bytes.
+ * The numbers are big-endian.
  */
 #pragma once
 

@@ -1,7 +1,7 @@
 /*
  * bitshuffle, under the registered id. A chunk is cut into blocks of a multiple of 8 elements, and
- * each block's bits are shuffled. With LZ4 or zstd the blocks are then compressed one by one, into a
- * block list; alone they follow each other with no header. The last elements, which do not fill a
+ * each block's bits are shuffled. With LZ4 or zstd the blocks are then compressed one by one, into
+ * a block list; alone they follow each other with no header. The last elements, which do not fill a
  * group of 8, are copied to the end either way.
  */
 #include "common/codec/block_list.h"
@@ -79,7 +79,8 @@ static size_t listed_block_elements(const struct bitshuffle_settings *settings)
     return min_u64(groups, H5PRESS_MAX_BLOCK_BYTES / group_bytes) * H5PRESS_BIT_GROUP;
 }
 
-/* Compresses the job's rows with zstd, or with LZ4 if there is no context. Returns the length, or 0. */
+/* Compresses the job's rows with zstd, or with LZ4 if there is no context. Returns the length, or
+ * 0. */
 static size_t compress_rows(const struct job *job, ZSTD_CCtx *zstd, size_t bytes, uint8_t *out,
                             size_t room)
 {
@@ -256,7 +257,8 @@ static struct h5press_values with_zstd(int level, struct h5press_rounding roundi
 }
 
 static const struct h5press_recipe recipes[] = {
-    {"bitshuffle-lz4", .aliases = {"bitshuffle", "bshuf", "bshuf-lz4", "bslz4"}, .values = with_lz4},
+    {"bitshuffle-lz4", .aliases = {"bitshuffle", "bshuf", "bshuf-lz4", "bslz4"},
+     .values = with_lz4},
     {"bitshuffle-zstd", BITSHUFFLE_MIN_LEVEL, BITSHUFFLE_MAX_LEVEL, BITSHUFFLE_DEFAULT_LEVEL,
      .aliases = {"bshuf-zstd", "bszstd"}, .is_not_compared = true, .values = with_zstd},
 };

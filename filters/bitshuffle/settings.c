@@ -63,7 +63,8 @@ bool h5press_bitshuffle_settings(const struct h5press_call *call,
     return check_block(block, call->error);
 }
 
-/* Other readers take only whole elements, and a filter ahead of this one may leave a part of one. */
+/* Other readers take only whole elements, and a filter ahead of this one may leave a part of one.
+ */
 static size_t element_bytes_of(const struct h5press_dataset *dataset)
 {
     if (dataset->size_is_exact)

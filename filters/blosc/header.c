@@ -1,6 +1,6 @@
 /*
- * A Blosc chunk is a header of 16 bytes and then either the data as it is, or a table with the start
- * of each block and then the blocks, in any order. Numbers are little-endian.
+ * A Blosc chunk is a header of 16 bytes and then either the data as it is, or a table with the
+ * start of each block and then the blocks, in any order. Numbers are little-endian.
  */
 #include "filters/blosc/header.h"
 
@@ -63,8 +63,8 @@ bool h5press_blosc_check_header(const uint8_t *in, size_t size, size_t *decoded,
     size_t block_bytes = (size_t)load_le(in + AT_BLOCK_BYTES, WORD);
     *decoded = (size_t)load_le(in + AT_DECODED, WORD);
     if (stored > size || stored > INT32_MAX)
-        return h5press_fail(error, "damaged chunk: it has %zu bytes, and its header gives %zu", size,
-                            stored);
+        return h5press_fail(error, "damaged chunk: it has %zu bytes, and its header gives %zu",
+                            size, stored);
     if (*decoded > BLOSC_MAX_BUFFERSIZE)
         return refuse_size(stored, *decoded, error);
     if (block_bytes == 0 || block_bytes > *decoded || in[AT_ELEMENT_BYTES] == 0)

@@ -1,6 +1,7 @@
 /*
- * lzf: one LZF stream with no header, under h5py's id. Stored values: [filter revision, LZF version,
- * chunk bytes]. The last is only a hint, as a filter ahead of this one may change the size.
+ * lzf: one LZF stream with no header, under h5py's id. Stored values: [filter revision, LZF
+ * version, chunk bytes]. The last is only a hint, as a filter ahead of this one may change the
+ * size.
  */
 #include "filters/lzf/stream.h"
 
@@ -47,8 +48,8 @@ static bool encode(const struct h5press_call *call, const uint8_t *in, size_t si
     (void)call;
     unsigned room = (unsigned)min_u64(*out_size, UINT_MAX);
     size_t length = size < MIN_SEARCHED ? 0 : lzf_compress(in, (unsigned)size, out, room);
-    /* h5py stores noise as it is, with the filter masked out. HDF5 would keep that mask if the chunk
-     * were rewritten at the same length, so a stream must never be as long as its input. */
+    /* h5py stores noise as it is, with the filter masked out. HDF5 would keep that mask if the
+     * chunk were rewritten at the same length, so a stream must never be as long as its input. */
     *out_size = length == 0 || length == size ? write_literals(in, size, out) : length;
     return true;
 }

@@ -1,6 +1,6 @@
 /*
- * The LZF format. A stream is a run of tokens, with no header. The top three bits of a token's first
- * byte are 0 for literal bytes, which it counts, and otherwise give the length of a match.
+ * The LZF format. A stream is a run of tokens, with no header. The top three bits of a token's
+ * first byte are 0 for literal bytes, which it counts, and otherwise give the length of a match.
  */
 #pragma once
 

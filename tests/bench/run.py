@@ -105,7 +105,8 @@ def main() -> None:
     print(f"|{'-' * (CASE_WIDTH + 2)}|---------:|---------|--------|")
     sections, seconds = {}, {}
     with tempfile.TemporaryDirectory(dir=arguments.scratch) as scratch:
-        frames = harness.load(arguments.folder / "frames") if "frames" in arguments.only else []
+        needs_frames = {"frames", "bitshuffle"} & set(arguments.only)
+        frames = harness.load(arguments.folder / "frames") if needs_frames else []
         bench = harness.Bench(arrays, frames, Path(scratch), arguments.rounds)
         for name in arguments.only:
             start = time.perf_counter()

@@ -1,18 +1,13 @@
 """bitshuffle, LZ4, LZF, Blosc and bzip2, each against the plugin that users have today."""
 
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
 import h5py
 
 import h5press
-from filter_cases import hdf5plugin
-from harness import Bench, Contender, gain, register_plugin
-
-
-def hdf5plugins(name: str) -> Callable[[], None]:
-    return lambda: register_plugin(Path(hdf5plugin.PLUGIN_PATH) / f"libh5{name}.so")
+from contenders import hdf5plugin, peer_plugin
+from harness import Array, Bench, Contender, gain
 
 
 def race(
@@ -22,10 +17,12 @@ def race(
     peer: str,
     register_peer: Callable[[], None],
     target: float | None,
+    arrays: list[Array] | None = None,
 ) -> None:
     """Both get the same options, and both read the peer's file."""
     theirs = Contender("theirs", lambda _: options, prepare=register_peer)
-    results = bench.race(name, [theirs, Contender("ours", lambda _: options, reads="theirs")])
+    ours = Contender("ours", lambda _: options, reads="theirs")
+    results = bench.race(name, [theirs, ours], arrays)
     for measure in ("read", "write"):
         value = gain(results, "ours", "theirs", measure)
         bench.report(f"{name} / {peer}'s: {measure}", value, target)
@@ -33,12 +30,12 @@ def race(
 
 
 def bitshuffle(bench: Bench) -> None:
-    """The target is for detector frames."""
-    if not hdf5plugin:
+    if not hdf5plugin or not bench.frames:
         return
     for compressor, target in (("lz4", 1.2), ("zstd", None)):
         options = h5press.Bitshuffle(cname=compressor)
-        race(bench, f"bitshuffle-{compressor}", options, "hdf5plugin", hdf5plugins("bshuf"), target)
+        name = f"frames, bitshuffle-{compressor}"
+        race(bench, name, options, "hdf5plugin", peer_plugin("bshuf"), target, bench.frames)
 
 
 def shared_ids(bench: Bench) -> None:
@@ -51,4 +48,4 @@ def shared_ids(bench: Bench) -> None:
         ("blosc", h5press.Blosc()),
         ("bzip2", {"shuffle": True, **h5press.BZip2()}),
     ):
-        race(bench, name, options, "hdf5plugin", hdf5plugins(name), 0.95)
+        race(bench, name, options, "hdf5plugin", peer_plugin(name), 0.95)

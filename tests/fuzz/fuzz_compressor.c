@@ -1,6 +1,6 @@
 /*
- * Compiled once for each FILTER. Input: a capacity, a count, that many stored values, and bytes that
- * serve both as a stored chunk and as data.
+ * Compiled once for each FILTER. Input: a capacity, a count, that many stored values, and bytes
+ * that serve both as a stored chunk and as data.
  */
 #include "tests/fuzz/fuzz.h"
 

@@ -120,7 +120,8 @@ static void assert_header_refused(int id, const struct h5press_values *values,
     struct h5press_error error;
     struct h5press_call call = {values->at, values->count, NULL, &error};
     struct h5press_buffer copy = buffer_of(stored, size, size);
-    assert_false(filter_or_skip(id)->estimate(&call, copy.data, size, &(struct h5press_estimate){0}));
+    assert_false(
+        filter_or_skip(id)->estimate(&call, copy.data, size, &(struct h5press_estimate){0}));
     assert_contains(error.text, "damaged chunk");
     free(copy.data);
 }
@@ -137,15 +138,33 @@ TEST(a_lying_header_is_refused_before_any_allocation)
         size_t offset, size;
         uint64_t lie; /* big-endian, but for Blosc */
     } lies[] = {
-        {with_lz4, 0, 8, UINT64_MAX}, {with_lz4, 0, 8, 1U << 31},  {with_lz4, 0, 8, BYTES / 2},
-        {with_lz4, 0, 8, BYTES + 4},  {with_lz4, 0, 8, BYTES + 1}, {with_lz4, 0, 8, 0},
-        {with_lz4, 8, 4, 1U << 30},   {with_lz4, 8, 4, 12},        {with_lz4, 12, 4, UINT32_MAX},
-        {with_zstd, 0, 8, 1U << 31},  {with_zstd, 0, 8, BYTES - 32}, {with_zstd, 8, 4, 16384},
-        {lz4, 0, 8, 1U << 31},        {lz4, 0, 8, BYTES / 2},      {lz4, 8, 4, 0},
-        {lz4, 12, 4, 0},              {blosc, 0, 1, 9},            {blosc, 2, 1, 0xE0},
-        {blosc, 2, 1, 2},             {blosc, 3, 1, 0},            {blosc, 4, 4, 1U << 30},
-        {blosc, 4, 4, BYTES + 1},     {blosc, 8, 4, 0},            {blosc, 8, 4, 1U << 30},
-        {blosc, 12, 4, 1U << 30},     {blosc, 16, 4, 1U << 30},    {{BZIP2, {0}}, 3, 1, '0'},
+        {with_lz4, 0, 8, UINT64_MAX},
+        {with_lz4, 0, 8, 1U << 31},
+        {with_lz4, 0, 8, BYTES / 2},
+        {with_lz4, 0, 8, BYTES + 4},
+        {with_lz4, 0, 8, BYTES + 1},
+        {with_lz4, 0, 8, 0},
+        {with_lz4, 8, 4, 1U << 30},
+        {with_lz4, 8, 4, 12},
+        {with_lz4, 12, 4, UINT32_MAX},
+        {with_zstd, 0, 8, 1U << 31},
+        {with_zstd, 0, 8, BYTES - 32},
+        {with_zstd, 8, 4, 16384},
+        {lz4, 0, 8, 1U << 31},
+        {lz4, 0, 8, BYTES / 2},
+        {lz4, 8, 4, 0},
+        {lz4, 12, 4, 0},
+        {blosc, 0, 1, 9},
+        {blosc, 2, 1, 0xE0},
+        {blosc, 2, 1, 2},
+        {blosc, 3, 1, 0},
+        {blosc, 4, 4, 1U << 30},
+        {blosc, 4, 4, BYTES + 1},
+        {blosc, 8, 4, 0},
+        {blosc, 8, 4, 1U << 30},
+        {blosc, 12, 4, 1U << 30},
+        {blosc, 16, 4, 1U << 30},
+        {{BZIP2, {0}}, 3, 1, '0'},
         {{LZF, {0}}, 0, 1, 0xE0},
     };
     struct h5press_dataset dataset = words(WORDS);
@@ -166,8 +185,8 @@ TEST(a_lying_header_is_refused_before_any_allocation)
 TEST(a_chunk_that_is_cut_short_is_refused)
 {
     static const struct variant sized[] = {
-        {BITSHUFFLE, {2, {32, 2}}}, {BITSHUFFLE, {2, {32, 3}}}, {LZ4, {1, {128}}},
-        {BLOSC, {0}},               {BZIP2, {1, {1}}},
+        {BITSHUFFLE, {2, {32, 2}}}, {BITSHUFFLE, {2, {32, 3}}}, {LZ4, {1, {128}}}, {BLOSC, {0}},
+        {BZIP2, {1, {1}}},
     };
     struct h5press_dataset dataset = words(75);
     uint8_t *chunk = make_chunk(&(uint64_t){1}, &dataset, FEW_VALUES, false);
