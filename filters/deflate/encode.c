@@ -35,9 +35,9 @@ static const struct level {
 } levels[H5PRESS_DEFLATE_MAX_LEVEL + 1] = {
     [0] = {FASTEST, .libdeflate_level = 0},
     [1] = {FASTEST, 1, 320, {.tolerance = 40}, .prefers_isal = true},
-    [2] = {FAST, 2, 320, .effort = {.tolerance = 30, .is_thorough = true}},
+    [2] = {FAST, 2, 320, .effort = {.tolerance = 40, .is_thorough = true}},
     [3] = {FAST, 5, .noise_allowance = 320},
-    [4] = {FAST, 2, 320, .effort = {.tolerance = 30, .is_thorough = true}},
+    [4] = {FAST, 2, 320, .effort = {.tolerance = 40, .is_thorough = true}},
     [5] = {FAST, 4, .noise_allowance = 512},
     [6] = {DEFAULT, 6, .noise_allowance = 512},
     [7] = {SMALLEST, 6, .noise_allowance = 512},

@@ -14,6 +14,8 @@
 #include "filters/deflate/compare.h"
 #include "filters/deflate/parse.h"
 
+_Static_assert(MAX_DISTANCE + STRETCH_BYTES + MAX_MATCH <= UINT16_MAX, "see distance_to()");
+
 struct key {
     uint64_t mask;
     uint64_t multiplier; /* shifted, so that the bytes beyond the key drop out of the product */
@@ -55,11 +57,14 @@ ALWAYS_INLINE void link_places(struct chains *chains, struct key key, const stru
         chains->previous[(uint16_t)at] = enter(chains, key, chunk, at);
 }
 
-/* How far back a place lies, or 1 if it is out of reach. */
+/*
+ * How far back a place lies, or 1 if it is out of reach. It cannot lead to before the chunk: the
+ * tables start at zero, and a place that was entered ahead of `at` seems to lie too far back.
+ */
 ALWAYS_INLINE uint32_t distance_to(size_t at, uint16_t place)
 {
     uint32_t distance = (uint16_t)(at - place);
-    return distance - 1 < min_u64(at, MAX_DISTANCE) ? distance : 1;
+    return distance - 1 < MAX_DISTANCE ? distance : 1;
 }
 
 /* `nearest`, or the candidate before it if that one's length makes up for its distance. */
@@ -106,6 +111,10 @@ ALWAYS_INLINE void parse(const struct stretch *stretch, const struct search *sea
     /* The quick search enters its own stretch as it goes, but not any that went unsearched. */
     link_places(chains, key, stretch, depth == QUICK ? min_u64(stretch->start, end) : end);
 
+    deflate_token short_lengths[SPAN];
+    for (uint32_t length = MIN_MATCH; length < SPAN; length++)
+        short_lengths[length] = length_token(length);
+
     deflate_token *token = block->tokens;
     uint32_t last_distance = 1;
     size_t at = stretch->start;
@@ -131,7 +140,7 @@ ALWAYS_INLINE void parse(const struct stretch *stretch, const struct search *sea
         }
         for (size_t i = 1; depth == QUICK && i < MIN_MATCH; i++)
             enter(chains, key, chunk, at + i);
-        *token++ = length_token(match.length);
+        *token++ = match.length < SPAN ? short_lengths[match.length] : length_token(match.length);
         *token++ = distance_token(match.distance);
         at += match.length;
     }

@@ -34,6 +34,10 @@ enum {
     /* Bytes for each token, from which on a stretch has long matches, and is far from noise. */
     LONG_MATCHES = 4,
     FAR_FROM_NOISE = 16,
+
+    /* A stretch counts for much from 1/3 of the mean cost, and for little below 1/6. */
+    MAJOR_SHARE = 3,
+    MINOR_SHARE = 6,
 };
 
 struct memory {
@@ -125,7 +129,8 @@ static void price(struct block *block)
 
 /*
  * Where matches are long they are few, so a deep search costs little. It is worth that little if
- * such stretches make up much of the output, as in grids of coordinates.
+ * such stretches make up much of the output, as in grids of coordinates. Beside planes of noise
+ * they hardly count, and the quick search will do.
  */
 static enum depth choose_depth(const struct encoder *encoder, const struct stretch *stretch)
 {
@@ -134,7 +139,9 @@ static enum depth choose_depth(const struct encoder *encoder, const struct stret
     if (encoder->last_bytes_per_token < LONG_MATCHES)
         return THOROUGH;
     uint64_t mean_cost = encoder->spent * STRETCH_BYTES / stretch->start;
-    return encoder->last_cost >= mean_cost / 3 ? DEEP : THOROUGH;
+    if (encoder->last_cost >= mean_cost / MAJOR_SHARE)
+        return DEEP;
+    return encoder->last_cost >= mean_cost / MINOR_SHARE ? THOROUGH : QUICK;
 }
 
 static void parse_with_search(struct encoder *encoder, const struct stretch *stretch,

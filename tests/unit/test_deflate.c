@@ -8,7 +8,7 @@
 #include "tests/unit/testing.h"
 
 enum { PLANE = 4 * STRETCH_BYTES, MAX_SIZE = 4 * PLANE };
-static const struct h5press_deflate_effort efforts[] = {{50, false}, {30, true}};
+static const struct h5press_deflate_effort efforts[] = {{40, false}, {40, true}};
 static uint8_t data[MAX_SIZE];
 
 enum plane { RANDOM, SKEWED, RUNS, FLAT, ROWS, RAMP, SHORT_REPEATS, KINDS };
