@@ -53,7 +53,8 @@ int command_run(int argc, const char **argv)
         (unsigned)integer_option("--threads", threads_text, 1, H5PRESS_MAX_THREADS, 1);
 
     const char *plugins = own_plugin_folder();
-    const char *library = own_library(threads > 1 ? "libh5press_threads.so" : "libh5press_preload.so");
+    const char *library =
+        own_library(threads > 1 ? "libh5press_threads.so" : "libh5press_preload.so");
     if (!plugins || !library)
         return complain("cannot find the h5press plugins and preload library beside this command");
     /* Setting the variable replaces HDF5's default folder, which may hold other plugins. */

@@ -127,7 +127,8 @@ static bool write_part(const struct h5press_transfer *transfer, struct job *job,
         return false;
     h5press_box_copy(job->buffer.data, &job->chunk, transfer->memory, &transfer->array, part,
                      transfer->element_size);
-    return h5press_pipeline_run(&transfer->pipeline, H5PRESS_ENCODE, job->mask, &job->buffer, error);
+    return h5press_pipeline_run(&transfer->pipeline, H5PRESS_ENCODE, job->mask, &job->buffer,
+                                error);
 }
 
 static bool work(void *context, size_t slot, struct h5press_error *error)

@@ -84,7 +84,8 @@ static bool decodes_apart(const struct h5press_pipeline *pipeline, uint32_t mask
            h5press_find_filter(pipeline->stages[stage].id)->decode;
 }
 
-/* The first stage gives a chunk's worth of bytes, and so does the second if the first is shuffle. */
+/* The first stage gives a chunk's worth of bytes, and so does the second if the first is shuffle.
+ */
 static unsigned count_sized_stages(const struct h5press_pipeline *pipeline, uint32_t mask)
 {
     if (!decodes_apart(pipeline, mask, 0))

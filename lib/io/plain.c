@@ -19,11 +19,11 @@ bool h5press_transfer_plainly(const struct h5press_transfer *transfer,
                 0 &&
             host->H5Sselect_hyperslab(memory, H5S_SELECT_SET, offset, NULL, part->count, NULL) >= 0;
     if (ok && transfer->writing)
-        ok = host->H5Dwrite(transfer->dataset, transfer->mem_type, memory, file, transfer->properties,
-                            transfer->memory) >= 0;
+        ok = host->H5Dwrite(transfer->dataset, transfer->mem_type, memory, file,
+                            transfer->properties, transfer->memory) >= 0;
     else if (ok)
-        ok = host->H5Dread(transfer->dataset, transfer->mem_type, memory, file, transfer->properties,
-                           transfer->memory) >= 0;
+        ok = host->H5Dread(transfer->dataset, transfer->mem_type, memory, file,
+                           transfer->properties, transfer->memory) >= 0;
     if (!ok)
         h5press_fail_hdf5(host, error, transfer->writing ? "cannot write" : "cannot read");
     if (file >= 0)

@@ -23,6 +23,6 @@ struct h5press_transfer {
     hsize_t chunk[H5PRESS_RANK_LIMIT];
     size_t element_size;
     size_t chunk_bytes;
-    uint8_t *fill; /* one element, for what edge chunks hold beyond the dataset */
+    uint8_t *fill;          /* one element, for what edge chunks hold beyond the dataset */
     bool caches_cut_chunks; /* leave the chunks that the box covers only in part to HDF5 */
 };

@@ -1,4 +1,4 @@
-"""Unmodified h5py under `h5press run`, with and without --threads. Run alone, it is that program."""
+"""Unmodified h5py under `h5press run`, on one thread and two. As a script, it is that program."""
 
 import json
 import math
@@ -33,7 +33,7 @@ def _timed(action: Callable[[], object]) -> float:
 
 
 def _one_lap(source: Path, target: Path) -> dict[str, float]:
-    """Seconds for each measure. The small slices lie in one chunk, so that no codec hides a cost."""
+    """Seconds for each measure. The small slices lie in one chunk, so no codec hides a cost."""
     with h5py.File(source) as file:
         data, chunks = file["data"][...], tuple(file.attrs["chunks"])
     seconds = {}

@@ -1,6 +1,7 @@
 """h5press run --threads, under programs that know nothing of it."""
 
 import re
+import shlex
 import shutil
 import sys
 import textwrap
@@ -89,7 +90,7 @@ class TestPrograms:
 
     def test_nccopy(self):
         write_netcdf("in.nc", format="NETCDF3_64BIT_OFFSET")
-        options = "-4 -s -d 1 -c lat/100,lon/500 -h 1M -m 100M".split()
+        options = shlex.split("-4 -s -d 1 -c lat/100,lon/500 -h 1M -m 100M")
         assert taken(threaded("nccopy", *options, "in.nc", "out").stderr) == "write"
         assert_bits(load("out"), DATA)
         assert len(filters("out")) == 2
@@ -99,8 +100,10 @@ class TestPrograms:
         run("cdo", "-s", "-f", "nc", "const,1,r2400x2000", "one.nc")
         with netCDF4.Dataset("one.nc", "r+") as file:
             values = file["const"][:] = field((2000, 2400))
-        written = threaded("cdo", *"-s -f nc4 -z zip_1 -k auto copy one.nc two.nc".split())
-        read = threaded("cdo", *"-s -f nc4 copy two.nc out".split(), env={"CDI_CHUNK_CACHE": "1M"})
+        written = threaded("cdo", *shlex.split("-s -f nc4 -z zip_1 -k auto copy one.nc two.nc"))
+        read = threaded(
+            "cdo", *shlex.split("-s -f nc4 copy two.nc out"), env={"CDI_CHUNK_CACHE": "1M"}
+        )
         assert (taken(written.stderr), taken(read.stderr)) == ("write", "read")
         assert_bits(load("out", "const"), values)
 

@@ -331,7 +331,10 @@ static void other_connector(void)
 }
 #endif
 
-#define SCENE(name) {#name, name}
+#define SCENE(name)                                                                                \
+    {                                                                                              \
+#name, name                                                                                \
+    }
 /* clang-format off */
 static const struct {
     const char *name;

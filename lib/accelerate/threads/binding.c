@@ -59,7 +59,8 @@ static const struct h5press_binding *keep(const struct h5press_binding *fresh)
 {
     h5press_os_lock_statics();
     size_t i = 0;
-    while (i < binding_count && (bindings[i].host != fresh->host || bindings[i].read != fresh->read))
+    while (i < binding_count &&
+           (bindings[i].host != fresh->host || bindings[i].read != fresh->read))
         i++;
     if (i == binding_count && i < COUNT_OF(bindings))
         bindings[binding_count++] = *fresh;

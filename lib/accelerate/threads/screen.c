@@ -53,8 +53,8 @@ bool h5press_may_be_large(const struct h5press_dataset_call *call)
     if (history->least_elements == UINT64_MAX)
         return false;
     uintptr_t buffer = (uintptr_t)call->buffer;
-    bool is_large = !continues_loop(history, buffer) &&
-                    h5press_count_selected(call) >= history->least_elements;
+    bool is_large =
+        !continues_loop(history, buffer) && h5press_count_selected(call) >= history->least_elements;
     history->small_calls = is_large ? 0 : history->small_calls + 1;
     history->last_buffer = buffer;
     return is_large;

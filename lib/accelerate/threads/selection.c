@@ -44,7 +44,8 @@ static bool load_box(const struct h5press_binding *hdf5, hid_t space, struct sel
     struct h5press_box *box = &selection->box;
     hsize_t last[H5PRESS_RANK_LIMIT];
     hssize_t count = hdf5->H5Sget_select_npoints(space);
-    selection->space.rank = box->rank = hdf5->host->H5Sget_simple_extent_dims(space, selection->space.count, NULL);
+    selection->space.rank = box->rank =
+        hdf5->host->H5Sget_simple_extent_dims(space, selection->space.count, NULL);
     if (count <= 0 || box->rank <= 0 || hdf5->H5Sget_select_bounds(space, box->start, last) < 0)
         return false;
     for (int axis = 0; axis < box->rank; axis++) {
@@ -74,7 +75,8 @@ bool h5press_load_selections(const struct h5press_dataset_call *call,
     if (call->mem_space != H5S_ALL && !load_box(call->hdf5, call->mem_space, &memory))
         return false;
     transfer->array = transfer->box = file.box;
-    transfer->memory = (uint8_t *)call->buffer + h5press_box_offset(&memory.space, &memory.box) * transfer->element_size;
+    transfer->memory = (uint8_t *)call->buffer +
+                       h5press_box_offset(&memory.space, &memory.box) * transfer->element_size;
     if (h5press_box_is_run(&memory.space, &memory.box))
         return h5press_volume(memory.box.rank, memory.box.count) ==
                h5press_volume(file.box.rank, file.box.count);
