@@ -1,7 +1,7 @@
 /* The JSON is printed record by record, so that memory does not grow with the files' datasets. */
 #include "tools/folder_report.h"
 
-#include "tools/print.h"
+#include "tools/repack_report.h"
 
 #include <unistd.h>
 
@@ -89,31 +89,33 @@ static void print_record(const struct folder_report *report, const char *path,
     putchar('}');
 }
 
-static bool is_rounded(const json_t *dataset)
+static size_t count_in(const json_t *own_report, const char *key)
 {
-    static const char *const kinds[] = {"digits", "bits", "error"};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (json_is_number(json_object_get(dataset, kinds[i])))
-            return true;
-    return false;
+    return (size_t)json_integer_value(json_object_get(own_report, key));
 }
 
-static size_t count_rounded(const struct folder_report *report, const json_t *own_report)
+static void print_plans(const json_t *plans)
 {
-    if (!report->is_repack)
-        return (size_t)json_integer_value(json_object_get(own_report, "rounded_datasets"));
-    const json_t *datasets = json_object_get(own_report, "datasets");
-    size_t count = 0;
-    for (size_t i = 0; i < json_array_size(datasets); i++)
-        count += is_rounded(json_array_get(datasets, i));
-    return count;
+    for (size_t i = 0; i < json_array_size(plans); i++) {
+        const char *path = NULL;
+        const char *plan = NULL;
+        if (json_unpack(json_array_get(plans, i), "[s s]", &path, &plan) == 0)
+            say("  %s: %s", path, plan);
+    }
 }
 
-static void print_line(const struct folder_report *report, const char *path,
-                       const struct h5press_file_outcome *outcome, size_t rounded)
+static void print_lines(struct folder_report *report, const char *path,
+                        const struct h5press_file_outcome *outcome, const json_t *own_report)
 {
-    char rounding[64] = "";
-    if (rounded)
+    size_t rounded = count_in(own_report, "rounded_datasets");
+    size_t exact = count_in(own_report, "exact_datasets");
+    report->rounded_files += rounded > 0;
+    report->needs_plugin |= json_is_true(json_object_get(own_report, "needs_plugin"));
+    char rounding[96] = "";
+    if (exact)
+        snprintf(rounding, sizeof rounding, ", %zu dataset(s) rounded and %zu kept exact", rounded,
+                 exact);
+    else if (rounded)
         snprintf(rounding, sizeof rounding, ", %zu dataset(s) rounded", rounded);
     switch (outcome->status) {
     case H5PRESS_FILE_REPACKED:
@@ -123,6 +125,7 @@ static void print_line(const struct folder_report *report, const char *path,
             say("%s: %s -> %s (%.2fx)%s", path, SIZE(outcome->input_bytes),
                 SIZE(outcome->output_bytes),
                 (double)outcome->input_bytes / (double)outcome->output_bytes, rounding);
+        print_plans(json_object_get(own_report, "plans"));
         break;
     case H5PRESS_FILE_LINKED:
         say("%s: a symbolic link, as in the input", path);
@@ -142,12 +145,11 @@ static void on_outcome(void *context, const char *path, const struct h5press_fil
 {
     struct folder_report *report = context;
     json_auto_t *own_report = outcome->report ? json_loads(outcome->report, 0, NULL) : NULL;
-    size_t rounded = count_rounded(report, own_report);
     clear_bar(report);
     if (report->json)
         print_record(report, path, outcome, own_report);
     else
-        print_line(report, path, outcome, rounded);
+        print_lines(report, path, outcome, own_report);
     for (size_t i = 0; i < outcome->warnings.count; i++)
         complain("warning: %s: %s", path, outcome->warnings.at[i]);
 
@@ -156,7 +158,6 @@ static void on_outcome(void *context, const char *path, const struct h5press_fil
     report->input_bytes += outcome->input_bytes;
     report->output_bytes += outcome->output_bytes;
     report->warnings += outcome->warnings.count;
-    report->rounded_files += rounded > 0;
     struct h5press_error shortage;
     bool is_trouble =
         outcome->status == H5PRESS_FILE_FAILED || outcome->status == H5PRESS_FILE_DIFFERENT;
@@ -207,11 +208,13 @@ static void print_totals(const struct folder_report *report)
     }
     puts(".");
     if (report->rounded_files)
-        say("%zu with rounded values.", report->rounded_files);
+        say("%zu file(s) of this run have rounded values.", report->rounded_files);
+    if (report->needs_plugin)
+        say("Readers need " THE_PLUGINS ".");
     if (report->warnings)
         say("%zu warning(s), above.", report->warnings);
     if (report->dry_run)
-        say("Dry run: nothing was written. --json gives the plan for each dataset.");
+        say("Dry run: nothing was written.");
     else if (report->output_bytes)
         say("In all: %s -> %s (%.2fx)", SIZE(report->input_bytes), SIZE(report->output_bytes),
             (double)report->input_bytes / (double)report->output_bytes);

@@ -18,12 +18,17 @@ struct folder_report {
     uint64_t output_bytes;
     size_t warnings;
     size_t rounded_files;
+    bool needs_plugin;
     struct h5press_names troubles; /* a line for each file that failed or differs */
     double progress_seconds;       /* when it was last shown */
     bool shows_bar;
 };
 
-/* An outcome's own report must be the JSON of that one file. */
+/*
+ * An outcome's own report is JSON. With `json` it goes whole into the file's record. Otherwise
+ * these keys are read, if there: rounded_datasets, exact_datasets, needs_plugin, and plans, which
+ * is a list of pairs of a path and a text.
+ */
 struct h5press_observer folder_observer(struct folder_report *report);
 
 /* Prints the totals, and `error` if the run as a whole failed. Returns the exit code. */

@@ -40,6 +40,29 @@ static char *describe_repack(const struct h5press_repack_request *request,
     return as_text(repack_json(request, result));
 }
 
+static char *summarize_repack(const struct h5press_repack_request *request,
+                              const struct h5press_repack_result *result)
+{
+    json_t *lines = json_array();
+    json_int_t rounded = 0;
+    json_int_t exact = 0;
+    bool needs_plugin = false;
+    for (size_t i = 0; i < result->inventory.count; i++) {
+        const struct h5press_object *object = &result->inventory.objects[i];
+        const struct h5press_dataset_plan *plan = &result->plans[i];
+        if (object->type != H5O_TYPE_DATASET)
+            continue;
+        rounded += h5press_plan_rounds(plan);
+        exact += plan->kept_exact != NULL;
+        needs_plugin |= h5press_plan_needs_plugin(plan);
+        if (request->dry_run)
+            json_array_append_new(lines, json_pack("[o o]", json_text(object->path),
+                                                   json_text(describe_plan(plan).text)));
+    }
+    return as_text(json_pack("{sI sI sb so}", "rounded_datasets", rounded, "exact_datasets", exact,
+                             "needs_plugin", needs_plugin, "plans", lines));
+}
+
 static char *describe_verdict(const struct h5press_verdict *verdict)
 {
     return as_text(verdict_json(verdict));
@@ -54,7 +77,7 @@ int repack_folder(struct h5press_folder_repack *folder, bool json)
                                    .is_repack = true,
                                    .dry_run = request->dry_run,
                                    .json = json};
-    folder->describe = describe_repack;
+    folder->describe = json ? describe_repack : summarize_repack;
     folder->observer = folder_observer(&report);
     struct h5press_error error;
     return end_folder_report(&report, h5press_repack_folder(folder, &error) ? NULL : error.text);

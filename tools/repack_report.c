@@ -61,7 +61,7 @@ static json_t *json_plan(const char *path, const struct h5press_dataset_plan *pl
     return entry;
 }
 
-static void print_plan(const char *path, const struct h5press_dataset_plan *plan)
+struct plan_text describe_plan(const struct h5press_dataset_plan *plan)
 {
     char level[16] = "";
     char rounding[64] = "";
@@ -78,9 +78,12 @@ static void print_plan(const char *path, const struct h5press_dataset_plan *plan
     if (plan->kept_exact)
         snprintf(reasons + used, sizeof reasons - used, "; %s, so it is not rounded",
                  plan->kept_exact);
-    say("%s: %s%s, %s%s%s%s", path, plan->chunked ? "chunks " : "not chunked",
-        h5press_format_extents(plan->chunked ? plan->whole.rank : 0, plan->chunk, "x").text,
-        h5press_plan_codec_name(plan), level, rounding, reasons);
+    struct plan_text line;
+    snprintf(line.text, sizeof line.text, "%s%s, %s%s%s%s",
+             plan->chunked ? "chunks " : "not chunked",
+             h5press_format_extents(plan->chunked ? plan->whole.rank : 0, plan->chunk, "x").text,
+             h5press_plan_codec_name(plan), level, rounding, reasons);
+    return line;
 }
 
 static bool is_exact_because(const struct h5press_dataset_plan *plan, const char *reason)
@@ -206,7 +209,7 @@ void print_repack(const struct h5press_repack_request *request,
         rounded += h5press_plan_rounds(plan);
         needs_plugin |= h5press_plan_needs_plugin(plan);
         if (request->dry_run)
-            print_plan(result->inventory.objects[i].path, plan);
+            say("%s: %s", result->inventory.objects[i].path, describe_plan(plan).text);
     }
     if (request->dry_run)
         say("Dry run: nothing was written.");
@@ -215,7 +218,7 @@ void print_repack(const struct h5press_repack_request *request,
             SIZE(result->output_bytes), (double)result->input_bytes / (double)result->output_bytes,
             verification(request, result));
     say("%zu dataset(s): %zu compressed, %zu rounded. Readers need %s.", datasets, compressed,
-        rounded, needs_plugin ? "the plugins (HDF5_PLUGIN_PATH, or h5press run)" : "no plugin");
+        rounded, needs_plugin ? THE_PLUGINS : "no plugin");
     print_exact(result);
     if (result->space.page_size)
         say("Paged layout, with pages of %s.", SIZE(result->space.page_size));

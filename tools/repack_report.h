@@ -4,6 +4,14 @@
 #include "lib/files/repack/repack.h"
 #include "tools/print.h"
 
+#define THE_PLUGINS "the plugins (HDF5_PLUGIN_PATH, or h5press run)"
+
+/* What a dry run says of a dataset: its chunks, codec and rounding, and any exemption. */
+struct plan_text {
+    char text[2048];
+};
+struct plan_text describe_plan(const struct h5press_dataset_plan *plan);
+
 /* For people, on standard output. The warnings are left to the caller. */
 void print_repack(const struct h5press_repack_request *request,
                   const struct h5press_repack_result *result);

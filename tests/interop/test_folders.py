@@ -61,6 +61,9 @@ def test_a_dry_run_writes_nothing():
     paths = write_many(3)
     said = report("repack", "--dry-run", "--codec", "zstd", "--chunks", "auto", "in", "out")
     assert [file["report"]["datasets"][0]["codec"] for file in said["files"]] == ["zstd"] * 3
+    text = run("h5press", "repack", "--dry-run", "--codec", "zstd:5", "in", "out").stdout
+    assert text.count("\n  /d: chunks 40x64, zstd:5\n") == 3
+    assert "Readers need the plugins" in text
     assert os.listdir() == ["in"]
     repack()
     write(f"in/{paths[0]}", 9)
