@@ -66,8 +66,8 @@ H5PRESS_API const char *h5press_version(void);
 H5PRESS_API const char *h5press_last_error(void);
 
 /*
- * Registers every h5press filter with HDF5, so that no plugin path is needed. A shared id that other
- * code has already registered is left to that code. H5close undoes it.
+ * Registers every h5press filter with HDF5, so that no plugin path is needed. A shared id that
+ * other code has already registered is left to that code. H5close undoes it.
  */
 H5PRESS_API herr_t h5press_register(void);
 
