@@ -61,8 +61,9 @@ bool h5press_use_set(enum h5press_set set)
 void h5press_simd_allow(bool allow)
 {
     int set = allow ? H5PRESS_SETS - 1 : H5PRESS_SET_scalar;
-    while (!h5press_use_set((enum h5press_set)set))
+    while (set > H5PRESS_SET_scalar && !cpu_has[set]())
         set--;
+    atomic_store_explicit(&in_use, set, memory_order_relaxed);
 }
 
 enum h5press_set h5press_set_in_use(void)
