@@ -11,6 +11,8 @@ import pytest
 
 from support import PREDICT, assert_bits, corpus, field, filters, report, run
 
+pytestmark = pytest.mark.command
+
 FORMATS = ["NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA"]
 DEFAULT_FILL = np.float32(netCDF4.default_fillvals["f4"])
 
@@ -278,6 +280,26 @@ def test_inspect_and_compare_describe_the_file_itself():
     assert layouts["/plain"] == ("records", None)
     assert layouts["/height"] == ("contiguous", None)
     assert "predict" in run("h5press", "compare", "in.nc").stdout
+
+
+def test_a_folder_goes_on_past_a_cut_off_file():
+    Path("old").mkdir()
+    weather("old/whole.nc")
+    Path("old/cut.nc").write_bytes(Path("old/whole.nc").read_bytes()[:-1])
+    done = run("h5press", "repack", "old", "new", code=1)
+    assert "truncated" in done.stdout + done.stderr
+    assert not Path("new/cut.nc").exists()
+    assert dump("new/whole.nc") == dump("old/whole.nc")
+
+
+def test_suggest_says_what_it_says_of_the_netcdf4_file():
+    def options(path):
+        lines = run("h5press", "suggest", path).stdout.splitlines()
+        return [line.partition("#")[0] for line in lines if line.startswith("--")]
+
+    weather()
+    repack()
+    assert options("in.nc") == options("out.nc") != []
 
 
 def test_the_command_is_not_linked_to_libnetcdf():

@@ -1,5 +1,6 @@
 #include "lib/files/folders/formats.h"
 
+#include "lib/files/model/classic/classic.h"
 #include "lib/files/model/paths.h"
 
 #include <stdio.h>
@@ -45,6 +46,8 @@ bool h5press_may_be_data(const char *path)
     fclose(stream);
     if (is_unreadable)
         return true;
+    if (memcmp(start, "CDF", strlen("CDF")) == 0)
+        h5press_classic_prepare(); /* or each worker would load libnetcdf anew */
     for (size_t i = 0; i < COUNT_OF(signatures); i++)
         if (memcmp(start + signatures[i].offset, signatures[i].bytes, signatures[i].length) == 0)
             return signatures[i].is_data;

@@ -15,6 +15,10 @@ hid_t h5press_classic_open(const char *path, struct h5press_error *error)
     return H5I_INVALID_HID;
 }
 
+void h5press_classic_prepare(void)
+{
+}
+
 void h5press_classic_close(hid_t file)
 {
     (void)file;

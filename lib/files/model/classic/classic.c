@@ -117,6 +117,12 @@ hid_t h5press_classic_open(const char *path, struct h5press_error *error)
     return classic->skeleton;
 }
 
+void h5press_classic_prepare(void)
+{
+    struct h5press_error ignored;
+    h5press_load_libnetcdf(&ignored);
+}
+
 /* The pointer in the list that leads to the file; the NULL at its end if there is none. */
 static struct h5press_classic **find_file(hid_t skeleton)
 {
