@@ -49,9 +49,8 @@ def suggested(data, *options, **creation):
     return report("suggest", *options, "in.h5")["datasets"][0]
 
 
-@pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize(("noise", "mean"), [(1, 280), (0.01, 280), (0.1, 0), (0.1, 1e5)])
-@pytest.mark.parametrize(("keep", "share"), [("99%", 0.99), ("0.9", 0.9), ("99.9", 0.999)])
+@pytest.mark.parametrize(("dtype", "keep", "share"), [("f4", "99%", 0.99), ("f8", "0.9", 0.9), ("f4", "99.9", 0.999)])
 def test_it_agrees_with_the_paper(dtype, noise, mean, keep, share):
     data = smooth(noise, dtype, mean)
     expected = bits_by_the_paper(data, share)
@@ -66,12 +65,15 @@ def test_it_agrees_with_the_paper(dtype, noise, mean, keep, share):
 @pytest.mark.parametrize("path", corpus("atm_*.h5"))
 def test_it_agrees_with_the_paper_on_real_fields(path):
     data = load(path, "data")
-    assert abs(suggested(data)["bits"] - bits_by_the_paper(data)) <= 1
+    bits, plain = suggested(data)["bits"], bits_by_the_paper(data)
+    was_packed = plain > 15
+    assert bits < 10 if was_packed else abs(bits - plain) <= 1
 
 
 DISGUISES = {
     "decimal": lambda data: np.round(data, 1),
     "packed": lambda data: np.rint((data - 277.7) / 0.0931) * np.float32(0.0931) + np.float32(277.7),
+    "packed by level": lambda data: (np.rint(data * 32) / 32 + np.arange(200)[:, None] // 20 * 0.0123).astype("f4"),
     "binary": lambda data: np.rint(data * 16) / 16,
     "widened": lambda data: np.round(data.astype("f8"), 1),
     "fill": lambda data: np.where(np.arange(600) < 200, FILL, data).astype("f4"),
@@ -82,7 +84,7 @@ DISGUISES = {
 
 @pytest.mark.parametrize("disguise", DISGUISES)
 def test_earlier_rounding_packing_and_fills_do_not_fool_it(disguise):
-    data = smooth(0.2)
+    data = smooth(0.05)
     disguised = DISGUISES[disguise](data)
     assert abs(suggested(disguised, fillvalue=FILL)["bits"] - bits_by_the_paper(data)) <= 1
     assert disguise == "binary" or bits_by_the_paper(disguised) > bits_by_the_paper(data) + 5

@@ -17,36 +17,37 @@
 
 #include <math.h>
 
-enum { BYTE_VALUES = 256, MOST_SORTED = 65536 };
+enum { BYTE_VALUES = 256, PAIRS_IN_RUN = 1024 };
 
 /* The normal distribution's bound for two-sided 99% confidence. */
 static const double confidence_bound = 2.5758;
 /* The entropy, in bits, from which a bit that has no information is noise and not a constant. */
 static const double noise_entropy = 0.9;
 
-static int compare_numbers(const void *a, const void *b)
+static bool is_ordinary(const struct h5press_neighbours *sample, double value)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+    return value != 0 && value != sample->least && value != sample->greatest;
 }
 
-/* The least gap between two values. It is next to nothing unless they lie on a grid. */
-static bool find_step(const struct h5press_neighbours *sample, double *step,
-                      struct h5press_error *error)
+static bool is_usable(const struct h5press_neighbours *sample, struct h5press_pair pair)
 {
-    size_t count = min_u64(sample->count, MOST_SORTED);
-    SCOPED double *sorted = h5press_calloc(count, sizeof *sorted, error);
-    if (!sorted)
-        return false;
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = sample->at[(uint64_t)i * sample->count / count].first;
-    qsort(sorted, count, sizeof *sorted, compare_numbers);
-    *step = 0;
-    for (size_t i = 1; i < count; i++) {
-        double gap = sorted[i] - sorted[i - 1];
-        if (gap > 0 && isfinite(gap) && (*step == 0 || gap < *step))
-            *step = gap;
+    return is_ordinary(sample, pair.first) && is_ordinary(sample, pair.second);
+}
+
+/*
+ * The least difference between neighbours in a run of pairs. It is a multiple of the step if they
+ * lie on a grid, and otherwise far below their noise. GRIB gives each level a grid of its own.
+ */
+static double find_step(const struct h5press_neighbours *sample, size_t first)
+{
+    size_t end = min_u64(sample->count, first + PAIRS_IN_RUN);
+    double step = INFINITY;
+    for (size_t i = end - min_u64(end, PAIRS_IN_RUN); i < end; i++) {
+        double gap = fabs(sample->at[i].first - sample->at[i].second);
+        if (gap > 0 && gap < step && is_usable(sample, sample->at[i]))
+            step = gap;
     }
-    return true;
+    return isfinite(step) ? step : 0;
 }
 
 /* From -0.5 to 0.5, and the same in every run. */
@@ -104,18 +105,15 @@ struct tally {
     struct byte_counts both;
 };
 
-static bool is_usable(const struct h5press_neighbours *sample, double value)
-{
-    return value != 0 && value != sample->least && value != sample->greatest;
-}
-
-static void count_pairs(const struct h5press_neighbours *sample, double step, size_t size,
-                        struct tally *tally)
+static void count_pairs(const struct h5press_neighbours *sample, size_t size, struct tally *tally)
 {
     unsigned short state[3] = {1, 2, 3};
+    double step = 0;
     for (size_t i = 0; i < sample->count; i++) {
         struct h5press_pair pair = sample->at[i];
-        if (!is_usable(sample, pair.first) || !is_usable(sample, pair.second))
+        if (i % PAIRS_IN_RUN == 0)
+            step = find_step(sample, i);
+        if (!is_usable(sample, pair))
             continue;
         uint64_t first = with_signed_exponent(pair.first + step * random_offset(state), size);
         uint64_t second = with_signed_exponent(pair.second + step * random_offset(state), size);
@@ -152,12 +150,10 @@ bool h5press_measure_information(const struct h5press_open_dataset *dataset,
 {
     *information = (struct h5press_information){.element_size = dataset->element_size};
     SCOPED_NEIGHBOURS sample = {0};
-    double step = 0;
     SCOPED struct tally *tally = h5press_calloc(1, sizeof *tally, error);
-    if (!tally || !h5press_sample_neighbours(dataset, &sample, error) ||
-        !find_step(&sample, &step, error))
+    if (!tally || !h5press_sample_neighbours(dataset, &sample, error))
         return false;
-    count_pairs(&sample, step, dataset->element_size, tally);
+    count_pairs(&sample, dataset->element_size, tally);
     if (tally->pairs > 0) {
         information->largest_magnitude = fmax(fabs(sample.least), fabs(sample.greatest));
         weigh_bits(tally, information);
