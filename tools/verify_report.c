@@ -1,5 +1,7 @@
 #include "tools/verify_report.h"
 
+#include "tools/loss_report.h"
+
 json_t *verdict_json(const struct h5press_verdict *verdict)
 {
     json_t *differences = json_array();
@@ -8,26 +10,25 @@ json_t *verdict_json(const struct h5press_verdict *verdict)
                               json_pack("{so so}", "path", json_text(verdict->differences[i].path),
                                         "text", json_text(verdict->differences[i].text)));
     json_t *rounded = json_array();
-    for (size_t i = 0; i < verdict->rounded_count; i++) {
-        const struct h5press_rounded *dataset = &verdict->rounded[i];
-        json_array_append_new(rounded,
-                              json_pack("{so ss sf}", "path", json_text(dataset->path), "claim",
-                                        h5press_format_steps(&dataset->claim).text, "largest_error",
-                                        dataset->largest_error));
+    json_t *compared = json_array();
+    for (size_t i = 0; i < verdict->compared_count; i++) {
+        const struct h5press_compared *dataset = &verdict->compared[i];
+        json_t *entry = json_pack("{so ss}", "path", json_text(dataset->path), "claim",
+                                  h5press_format_steps(&dataset->claim).text);
+        add_loss_json(entry, &dataset->loss);
+        if (dataset->claim.count > 0)
+            json_array_append(rounded, entry);
+        json_array_append_new(compared, entry);
     }
-    return json_pack("{sb sI sI sf so so}", "same", verdict->count == 0, "datasets",
+    return json_pack("{sb sI sI sf so so so}", "same", verdict->count == 0, "datasets",
                      (json_int_t)verdict->datasets, "rounded_datasets",
                      (json_int_t)verdict->rounded_count, "largest_error", verdict->largest_error,
-                     "rounded", rounded, "differences", differences);
+                     "rounded", rounded, "compared", compared, "differences", differences);
 }
 
 void print_verdict(const struct h5press_verdict *verdict)
 {
-    for (size_t i = 0; i < verdict->rounded_count; i++) {
-        const struct h5press_rounded *dataset = &verdict->rounded[i];
-        say("%s: rounded to %s, largest error %.3g", dataset->path,
-            h5press_format_steps(&dataset->claim).text, dataset->largest_error);
-    }
+    print_losses(verdict->compared, verdict->compared_count);
     for (size_t i = 0; i < verdict->count; i++)
         say("%s: %s", verdict->differences[i].path, verdict->differences[i].text);
     if (verdict->count)

@@ -163,3 +163,24 @@ bool h5press_is_ascii(const char *name)
             return false;
     return true;
 }
+
+bool h5press_write_text(hid_t object, const char *name, const char *text,
+                        struct h5press_error *error)
+{
+    SCOPED_ID type = H5Tcopy(H5T_C_S1);
+    H5Tset_size(type, strlen(text));
+    H5Tset_strpad(type, H5T_STR_NULLPAD);
+    SCOPED_ID space = H5Screate(H5S_SCALAR);
+    SCOPED_ID attribute = H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+    return h5press_ok(attribute, "cannot add an attribute", error) &&
+           h5press_ok(H5Awrite(attribute, type, text), "cannot add an attribute", error);
+}
+
+bool h5press_write_int(hid_t object, const char *name, int value, struct h5press_error *error)
+{
+    SCOPED_ID space = H5Screate_simple(1, (hsize_t[]){1}, NULL);
+    SCOPED_ID attribute = H5Acreate2(object, name, H5T_STD_I32LE, space, H5P_DEFAULT, H5P_DEFAULT);
+    return h5press_ok(attribute, "cannot add an attribute", error) &&
+           h5press_ok(H5Awrite(attribute, H5T_NATIVE_INT, &value), "cannot add an attribute",
+                      error);
+}

@@ -51,3 +51,10 @@ bool h5press_holds_number(const struct h5press_numbers *numbers, size_t index, d
 
 /* Whether a name means the same in both of HDF5's character sets. */
 bool h5press_is_ascii(const char *name);
+
+/* Adds text of fixed length, which netCDF shows as plain text in every data model. */
+bool h5press_write_text(hid_t object, const char *name, const char *text,
+                        struct h5press_error *error);
+
+/* Adds a number as netCDF writes it: an array of one int. */
+bool h5press_write_int(hid_t object, const char *name, int value, struct h5press_error *error);

@@ -165,33 +165,11 @@ struct h5press_record h5press_record_read(hid_t dataset)
     return record;
 }
 
-/* Of fixed length, which netCDF shows as plain text in every data model. */
-static bool write_text(hid_t object, const char *name, const char *text,
-                       struct h5press_error *error)
-{
-    SCOPED_ID type = H5Tcopy(H5T_C_S1);
-    H5Tset_size(type, strlen(text));
-    H5Tset_strpad(type, H5T_STR_NULLPAD);
-    SCOPED_ID space = H5Screate(H5S_SCALAR);
-    SCOPED_ID attribute = H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
-    return h5press_ok(attribute, "cannot record the rounding", error) &&
-           h5press_ok(H5Awrite(attribute, type, text), "cannot record the rounding", error);
-}
-
-/* As netCDF writes it: an array of one int. */
-static bool write_int(hid_t object, const char *name, int value, struct h5press_error *error)
-{
-    SCOPED_ID space = H5Screate_simple(1, (hsize_t[]){1}, NULL);
-    SCOPED_ID attribute = H5Acreate2(object, name, H5T_STD_I32LE, space, H5P_DEFAULT, H5P_DEFAULT);
-    return h5press_ok(attribute, "cannot record the rounding", error) &&
-           h5press_ok(H5Awrite(attribute, H5T_NATIVE_INT, &value), "cannot record the rounding",
-                      error);
-}
-
 bool h5press_record_write(const struct h5press_open_dataset *source, hid_t copy,
                           const struct h5press_steps *steps, struct h5press_error *error)
 {
-    if (!write_text(copy, H5PRESS_RECORD_ATTRIBUTE, h5press_format_steps(steps).text, error))
+    if (!h5press_write_text(copy, H5PRESS_RECORD_ATTRIBUTE, h5press_format_steps(steps).text,
+                            error))
         return false;
     struct h5press_rounding coarsest = steps->at[0];
     for (size_t i = 1; i < steps->count; i++) {
@@ -203,7 +181,7 @@ bool h5press_record_write(const struct h5press_open_dataset *source, hid_t copy,
     const struct kind *kind = kind_of(coarsest);
     if (!kind->netcdf_attribute || !kind->netcdf_is_harmless(source, coarsest.precision))
         return true;
-    return write_int(copy, kind->netcdf_attribute, coarsest.precision, error);
+    return h5press_write_int(copy, kind->netcdf_attribute, coarsest.precision, error);
 }
 
 bool h5press_record_writes(const char *name)

@@ -12,6 +12,7 @@ struct h5press_copy {
                              are */
     struct h5press_resources *resources;
     size_t *lost_references;
+    bool is_draft; /* it will be copied again by the same plans, so it must gain no object */
 };
 
 /* Groups, committed types, empty datasets and links; then attributes, which may refer to any. */

@@ -3,7 +3,9 @@
 #include "lib/files/model/attributes.h"
 #include "lib/files/model/nbit.h"
 #include "lib/files/model/precision.h"
+#include "lib/files/model/provenance.h"
 #include "lib/files/model/record.h"
+#include "lib/files/repack/history.h"
 
 /*
  * Links must be made in their original order, but an object can be needed before its turn: as a
@@ -23,6 +25,9 @@ struct builder {
     hid_t *objects; /* an open object that has no link yet, or one of the states above */
     struct shared_type *types;
     size_t type_count;
+    const char *history; /* while the root is described, if its history is to change */
+    bool is_rounded_netcdf;
+    struct h5press_container_name container; /* if it is */
 };
 
 /* The type to use in the copy. The caller does not close it. */
@@ -146,6 +151,8 @@ static bool copy_links(struct builder *builder, const struct h5press_object *par
 static bool copy_attribute(struct builder *builder, hid_t from, hid_t to, const char *name,
                            struct h5press_error *error)
 {
+    if (builder->history && strcmp(name, H5PRESS_HISTORY) == 0)
+        return h5press_write_history(from, to, builder->history, error);
     SCOPED_ATTRIBUTE source = {0};
     if (!h5press_attribute_read(from, name, &source, error))
         return false;
@@ -237,8 +244,41 @@ static bool describe_rounded_dataset(struct builder *builder, size_t index, hid_
         return h5press_fail(error,
                             "it has been rounded %d times, which is all that can be recorded",
                             H5PRESS_MAX_STEPS);
-    return copy_attributes(builder, source.id, to, &restatement, error) &&
-           h5press_record_write(&source, to, &record.steps, error);
+    if (!copy_attributes(builder, source.id, to, &restatement, error) ||
+        !h5press_record_write(&source, to, &record.steps, error))
+        return false;
+    return !builder->is_rounded_netcdf || source.element.kind != H5PRESS_FLOAT ||
+           h5press_write_quantization(to, builder->container.text, error);
+}
+
+/* The longer history takes the place of the earlier among the root's attributes. */
+static bool describe_rounded_root(struct builder *builder, hid_t from, hid_t to,
+                                  struct h5press_error *error)
+{
+    SCOPED char *history = h5press_extend_history(builder->copy->from, builder->copy->plans);
+    builder->history = history;
+    bool ok = copy_attributes(builder, from, to, NULL, error);
+    builder->history = NULL;
+    bool is_missing = history && H5Aexists(to, H5PRESS_HISTORY) <= 0;
+    return ok && (!is_missing || h5press_write_history(from, to, history, error));
+}
+
+static bool add_container(const struct builder *builder, struct h5press_error *error)
+{
+    const struct h5press_copy *copy = builder->copy;
+    if (!builder->is_rounded_netcdf || copy->is_draft ||
+        H5Lexists(copy->to, builder->container.text, H5P_DEFAULT) > 0)
+        return true;
+    for (size_t i = 0; i < copy->from->count; i++) {
+        if (copy->plans[i].rounding.kind != H5PRESS_ROUND_BITS)
+            continue;
+        SCOPED_ID variable = H5Oopen(copy->to, copy->from->objects[i].path, H5P_DEFAULT);
+        SCOPED_NAMES texts = {0};
+        h5press_attribute_texts(variable, "quantization", &texts);
+        if (texts.count == 1 && strcmp(texts.at[0], builder->container.text) == 0)
+            return h5press_write_container(copy->to, builder->container.text, error);
+    }
+    return true;
 }
 
 static bool describe_object(struct builder *builder, size_t index, struct h5press_error *error)
@@ -250,6 +290,8 @@ static bool describe_object(struct builder *builder, size_t index, struct h5pres
     if (copy->plans[index].rounding.kind != H5PRESS_ROUND_NONE && !copy->already_planned)
         return describe_rounded_dataset(builder, index, target, error);
     SCOPED_ID source = H5Oopen(copy->from->file, copy->from->objects[index].path, H5P_DEFAULT);
+    if (index == 0 && builder->is_rounded_netcdf && !copy->already_planned)
+        return describe_rounded_root(builder, source, target, error);
     return copy_attributes(builder, source, target, NULL, error);
 }
 
@@ -268,7 +310,15 @@ static bool build(struct builder *builder, struct h5press_error *error)
             !copy_attributes(builder, builder->types[i].unlinked_source, builder->types[i].copy,
                              NULL, error))
             return false;
-    return true;
+    return add_container(builder, error);
+}
+
+static bool rounds_anything(const struct h5press_copy *copy)
+{
+    for (size_t i = 0; i < copy->from->count; i++)
+        if (h5press_plan_rounds(&copy->plans[i]))
+            return true;
+    return false;
 }
 
 bool h5press_copy_structure(const struct h5press_copy *copy, struct h5press_error *error)
@@ -277,6 +327,8 @@ bool h5press_copy_structure(const struct h5press_copy *copy, struct h5press_erro
         .copy = copy,
         .translation = {copy->from, open_copy, &builder, copy->lost_references},
         .objects = h5press_calloc(copy->from->count, sizeof(hid_t), error),
+        .is_rounded_netcdf = rounds_anything(copy) && h5press_is_netcdf(copy->from),
+        .container = h5press_container_name(copy->from->file),
     };
     bool ok = builder.objects && build(&builder, error);
     for (size_t i = 0; i < builder.type_count; i++) {

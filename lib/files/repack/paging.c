@@ -77,7 +77,8 @@ bool h5press_write_paged(struct h5press_output *paged, const struct h5press_outp
         return false;
     /* The copy kept every link's place in the listing, so the plans line up with its objects. */
     struct h5press_copy copy = {&from, first_copy->plans,     H5I_INVALID_HID,
-                                true,  first_copy->resources, first_copy->lost_references};
+                                true,  first_copy->resources, first_copy->lost_references,
+                                false};
     uint64_t allowance = max_u64(unpaged->bytes / ALLOWANCE_DIVISOR, MIN_ALLOWANCE);
     uint64_t padding[PAGE_SIZES] = {0};
     estimate_padding(&from, padding);
@@ -101,7 +102,8 @@ bool h5press_write_paged(struct h5press_output *paged, const struct h5press_outp
 }
 
 struct h5press_reader_settings h5press_reader_settings(const struct h5press_inventory *output,
-                                                       const struct h5press_dataset_plan *plans)
+                                                       const struct h5press_dataset_plan *plans,
+                                                       size_t plan_count)
 {
     uint64_t metadata = 0;
     uint64_t cache = H5PRESS_DEFAULT_CACHE;
@@ -109,6 +111,8 @@ struct h5press_reader_settings h5press_reader_settings(const struct h5press_inve
     for (size_t i = 0; i < output->count; i++) {
         SCOPED_ID object = H5Oopen(output->file, output->objects[i].path, H5P_DEFAULT);
         metadata += h5press_metadata_bytes(object);
+    }
+    for (size_t i = 0; i < plan_count; i++) {
         if (!plans[i].chunked)
             continue;
         /* Room for the chunks of one slice, and for one chunk at the least. */

@@ -22,4 +22,5 @@ struct h5press_reader_settings {
     uint64_t cache_slots;
 };
 struct h5press_reader_settings h5press_reader_settings(const struct h5press_inventory *output,
-                                                       const struct h5press_dataset_plan *plans);
+                                                       const struct h5press_dataset_plan *plans,
+                                                       size_t plan_count);

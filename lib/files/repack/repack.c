@@ -99,10 +99,14 @@ static bool write_output(const struct h5press_repack_request *request, const cha
                          struct h5press_output *output, struct h5press_error *error)
 {
     size_t lost = 0;
-    struct h5press_copy copy = {&result->inventory, result->plans, H5I_INVALID_HID, false,
-                                resources,          &lost};
-    SCOPED_OUTPUT unpaged = {0};
     bool finds_page = request->choices.cloud && !request->page_size;
+    struct h5press_copy copy = {.from = &result->inventory,
+                                .plans = result->plans,
+                                .to = H5I_INVALID_HID,
+                                .resources = resources,
+                                .lost_references = &lost,
+                                .is_draft = finds_page};
+    SCOPED_OUTPUT unpaged = {0};
     h5press_begin_phase(resources, "writing");
     if (!h5press_output_write(finds_page ? &unpaged : output, destination, &copy, result->space,
                               error) ||
@@ -139,24 +143,49 @@ static bool needs_verifying(const struct h5press_repack_request *request,
     return request->verify;
 }
 
+/* Without a verification, the sizes are known and the errors of rounded datasets are not. */
+static bool note_sizes(struct h5press_repack_result *result,
+                       const struct h5press_inventory *written, struct h5press_error *error)
+{
+    for (size_t i = 0; i < result->inventory.count; i++) {
+        const struct h5press_object *object = &result->inventory.objects[i];
+        SCOPED_DATASET before = {0};
+        SCOPED_DATASET after = {0};
+        if (object->type != H5O_TYPE_DATASET)
+            continue;
+        if (!h5press_dataset_open(result->inventory.file, object->path, &before, error) ||
+            !h5press_dataset_open(written->file, object->path, &after, error))
+            return h5press_blame(object, error);
+        struct h5press_compared sizes = {object->path,
+                                         .loss = {.bytes_before = h5press_stored_bytes(&before),
+                                                  .bytes_after = h5press_stored_bytes(&after)}};
+        if (h5press_plan_rounds(&result->plans[i])) {
+            h5press_steps_add(&sizes.claim, result->plans[i].rounding);
+            h5press_set_errors_unknown(&sizes.loss);
+        }
+        if (!h5press_note_compared(&result->verdict, &sizes, error))
+            return false;
+    }
+    return true;
+}
+
 static bool check_output(const struct h5press_repack_request *request, const char *path,
                          struct h5press_resources *resources, struct h5press_repack_result *result,
                          struct h5press_error *error)
 {
-    bool verifies = needs_verifying(request, result);
-    if (!verifies && !result->space.page_size)
-        return true;
     SCOPED_INVENTORY written = {0};
     if (!h5press_inventory_open(path, &written, error))
         return false;
     if (result->space.page_size)
-        result->reader = h5press_reader_settings(&written, result->plans);
-    SCOPED_VERDICT verdict = {0};
-    if (verifies && !verify_against_plans(result, &written, resources, &verdict, error))
+        result->reader = h5press_reader_settings(&written, result->plans, result->inventory.count);
+    if (!needs_verifying(request, result))
+        return note_sizes(result, &written, error);
+    const struct h5press_verdict *verdict = &result->verdict;
+    if (!verify_against_plans(result, &written, resources, &result->verdict, error))
         return h5press_fail(error, "cannot verify the output: %s", error->text);
-    return verdict.count == 0 ||
+    return verdict->count == 0 ||
            h5press_fail(error, "the output failed verification: %s: %s",
-                        verdict.differences[0].path, verdict.differences[0].text);
+                        verdict->differences[0].path, verdict->differences[0].text);
 }
 
 static bool warn_of_growth(const struct h5press_output *output,
@@ -221,5 +250,6 @@ void h5press_repack_result_free(struct h5press_repack_result *result)
 {
     h5press_inventory_close(&result->inventory);
     h5press_names_free(&result->warnings);
+    h5press_verdict_free(&result->verdict);
     free(result->plans);
 }

@@ -2,6 +2,7 @@
 
 #include "lib/files/model/names.h"
 #include "lib/files/repack/paging.h"
+#include "lib/files/verify/verdict.h"
 
 /* Takes over the checks that depend on other files, for a repack that is one of many. */
 struct h5press_supervisor {
@@ -34,6 +35,8 @@ struct h5press_repack_result {
     struct h5press_file_space space;
     struct h5press_reader_settings reader; /* if paged */
     bool sources_differ; /* the output does not reach other files as the input does */
+    struct h5press_verdict
+        verdict; /* lists each dataset in the order of the plans, unless in a dry run */
     struct h5press_names warnings;
 };
 

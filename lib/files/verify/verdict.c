@@ -6,8 +6,22 @@ void h5press_verdict_free(struct h5press_verdict *verdict)
         free(verdict->differences[i].path);
         free(verdict->differences[i].text);
     }
-    for (size_t i = 0; i < verdict->rounded_count; i++)
-        free(verdict->rounded[i].path);
+    for (size_t i = 0; i < verdict->compared_count; i++)
+        free(verdict->compared[i].path);
     free(verdict->differences);
-    free(verdict->rounded);
+    free(verdict->compared);
+}
+
+bool h5press_note_compared(struct h5press_verdict *verdict, const struct h5press_compared *dataset,
+                           struct h5press_error *error)
+{
+    if (!h5press_grow(&verdict->compared, verdict->compared_count, sizeof *verdict->compared,
+                      error))
+        return false;
+    struct h5press_compared *copy = &verdict->compared[verdict->compared_count++];
+    *copy = *dataset;
+    copy->path = strdup(dataset->path);
+    verdict->rounded_count += dataset->claim.count > 0;
+    verdict->largest_error = fmax(verdict->largest_error, dataset->loss.largest_error);
+    return copy->path || h5press_fail(error, "out of memory");
 }

@@ -2,23 +2,25 @@
 #pragma once
 
 #include "lib/files/model/record.h"
+#include "lib/files/verify/loss.h"
 
 struct h5press_difference {
     char *path; /* in the first file */
     char *text;
 };
 
-/* A dataset that is the same but for its rounding. */
-struct h5press_rounded {
+/* A dataset that both files have. */
+struct h5press_compared {
     char *path;
-    struct h5press_steps claim;
-    double largest_error;
+    struct h5press_steps claim; /* no steps unless it is the same but for that rounding */
+    struct h5press_loss loss;
 };
 
 struct h5press_verdict {
     struct h5press_difference *differences;
     size_t count;
-    struct h5press_rounded *rounded;
+    struct h5press_compared *compared;
+    size_t compared_count;
     size_t rounded_count;
     size_t datasets;
     size_t changed; /* datasets whose values differ */
@@ -27,3 +29,7 @@ struct h5press_verdict {
 
 #define SCOPED_VERDICT __attribute__((cleanup(h5press_verdict_free))) struct h5press_verdict
 void h5press_verdict_free(struct h5press_verdict *verdict);
+
+/* Adds the dataset, with a copy of its path. */
+bool h5press_note_compared(struct h5press_verdict *verdict, const struct h5press_compared *dataset,
+                           struct h5press_error *error);

@@ -1,6 +1,5 @@
 #include "lib/files/verify/verifier.h"
 
-#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -12,18 +11,6 @@ bool h5press_note_difference(struct h5press_verdict *verdict, const char *path, 
     struct h5press_difference *difference = &verdict->differences[verdict->count++];
     *difference = (struct h5press_difference){strdup(path), strdup(text)};
     return (difference->path && difference->text) || h5press_fail(error, "out of memory");
-}
-
-bool h5press_note_rounded(struct h5press_verdict *verdict, const char *path,
-                          const struct h5press_steps *claim, double largest_error,
-                          struct h5press_error *error)
-{
-    if (!h5press_grow(&verdict->rounded, verdict->rounded_count, sizeof *verdict->rounded, error))
-        return false;
-    struct h5press_rounded *rounded = &verdict->rounded[verdict->rounded_count++];
-    *rounded = (struct h5press_rounded){strdup(path), *claim, largest_error};
-    verdict->largest_error = fmax(verdict->largest_error, largest_error);
-    return rounded->path || h5press_fail(error, "out of memory");
 }
 
 bool h5press_differs(const struct h5press_verifier *verifier, const char *format, ...)

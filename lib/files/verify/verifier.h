@@ -23,9 +23,6 @@ struct h5press_verifier {
 bool h5press_differs(const struct h5press_verifier *verifier, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* These note a finding under any path, of which they keep a copy. */
+/* Notes one under any path, of which it keeps a copy. */
 bool h5press_note_difference(struct h5press_verdict *verdict, const char *path, const char *text,
                              struct h5press_error *error);
-bool h5press_note_rounded(struct h5press_verdict *verdict, const char *path,
-                          const struct h5press_steps *claim, double largest_error,
-                          struct h5press_error *error);

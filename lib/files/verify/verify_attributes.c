@@ -3,6 +3,7 @@
 #include "lib/files/model/attributes.h"
 #include "lib/files/model/classic/bookkeeping.h"
 #include "lib/files/model/precision.h"
+#include "lib/files/model/provenance.h"
 #include "lib/files/verify/types.h"
 #include "lib/files/verify/verify_classic.h"
 
@@ -78,6 +79,16 @@ static bool goes_with_rounding(const struct h5press_restated *restated, const ch
     }
 }
 
+/* Whether one root's history is the other's and the lines that rounding adds. */
+static bool history_tells_of_rounding(const struct h5press_verifier *verifier)
+{
+    if (verifier->object != 0 || verifier->exact)
+        return false;
+    SCOPED char *a = h5press_read_history(verifier->pairing.a->file);
+    SCOPED char *b = h5press_read_history(verifier->pairing.b->file);
+    return a && b && (h5press_history_continues(b, a) || h5press_history_continues(a, b));
+}
+
 static bool list_to_compare(const struct h5press_verifier *verifier, hid_t object,
                             const struct h5press_restated *restated, struct h5press_names *names,
                             bool *ordered)
@@ -85,10 +96,12 @@ static bool list_to_compare(const struct h5press_verifier *verifier, hid_t objec
     if (!h5press_list_attributes(object, names, ordered, verifier->error))
         return false;
     bool as_netcdf = h5press_compares_as_netcdf(verifier);
+    bool without_history = history_tells_of_rounding(verifier);
     size_t kept = 0;
     for (size_t i = 0; i < names->count; i++) {
         bool is_hidden = as_netcdf && h5press_is_reserved_attribute(names->at[i]);
-        if (is_hidden || (restated && goes_with_rounding(restated, names->at[i])))
+        bool is_history = without_history && strcmp(names->at[i], H5PRESS_HISTORY) == 0;
+        if (is_hidden || is_history || (restated && goes_with_rounding(restated, names->at[i])))
             free(names->at[i]);
         else
             names->at[kept++] = names->at[i];

@@ -94,7 +94,7 @@ static bool records_fit_values(const struct h5press_claims *claims,
 {
     if (claims->records != H5PRESS_RECORDS_CONTINUE)
         return claims->records == H5PRESS_RECORDS_SAME;
-    if (findings->differ || findings->largest_error > 0)
+    if (findings->differ || findings->errors.largest > 0)
         return true;
     return !claims->first_is_rounded && !findings->some_unrounded;
 }
@@ -113,7 +113,7 @@ static bool report_records(const struct h5press_verifier *verifier, hid_t a, hid
 
 static bool verify_contents(const struct h5press_verifier *verifier,
                             const struct h5press_open_dataset *a,
-                            const struct h5press_open_dataset *b)
+                            const struct h5press_open_dataset *b, struct h5press_compared *compared)
 {
     struct h5press_claims claims = h5press_find_claims(verifier, a, b);
     struct h5press_restated restated = {&claims, claims.first_is_rounded ? b : a,
@@ -122,20 +122,23 @@ static bool verify_contents(const struct h5press_verifier *verifier,
     if (!h5press_verify_attributes(verifier, a->id, b->id, records_differ ? &restated : NULL) ||
         !verify_fill(verifier, a, b))
         return false;
-    if (a->is_elsewhere)
+    struct h5press_value_findings findings = {.errors = H5PRESS_NO_ERRORS};
+    if (a->is_elsewhere) {
+        h5press_set_errors(&compared->loss, &findings.errors);
         return true;
+    }
 
-    struct h5press_value_findings findings = {0};
     if (!h5press_verify_values(verifier, a, b, &claims, &findings))
         return false;
     verifier->verdict->changed += findings.differ;
     if (!records_fit_values(&claims, &findings))
         return report_records(verifier, a->id, b->id);
-    if (findings.differ || (!records_differ && findings.largest_error == 0))
+    if (findings.differ)
         return true;
-    const char *path = verifier->pairing.a->objects[verifier->object].path;
-    return h5press_note_rounded(verifier->verdict, path, &claims.steps, findings.largest_error,
-                                verifier->error);
+    h5press_set_errors(&compared->loss, &findings.errors);
+    if (records_differ || findings.errors.largest > 0)
+        compared->claim = claims.steps;
+    return true;
 }
 
 bool h5press_verify_dataset(const struct h5press_verifier *verifier)
@@ -150,8 +153,12 @@ bool h5press_verify_dataset(const struct h5press_verifier *verifier)
         return false;
     verifier->verdict->datasets++;
     const char *difference = form_difference(verifier, &a, &b);
-    if (!difference)
-        return verify_contents(verifier, &a, &b);
-    return h5press_differs(verifier, "%s", difference) &&
-           h5press_verify_attributes(verifier, a.id, b.id, NULL);
+    struct h5press_compared compared = {pairing->a->objects[verifier->object].path,
+                                        .loss = {.bytes_before = h5press_stored_bytes(&a),
+                                                 .bytes_after = h5press_stored_bytes(&b)}};
+    h5press_set_errors_unknown(&compared.loss);
+    bool ok = difference ? h5press_differs(verifier, "%s", difference) &&
+                               h5press_verify_attributes(verifier, a.id, b.id, NULL)
+                         : verify_contents(verifier, &a, &b, &compared);
+    return ok && h5press_note_compared(verifier->verdict, &compared, verifier->error);
 }

@@ -1,6 +1,7 @@
 #include "lib/files/verify/verify_links.h"
 
 #include "lib/files/model/attributes.h"
+#include "lib/files/model/provenance.h"
 #include "lib/files/verify/verify_classic.h"
 
 static int compare_links(const void *a, const void *b)
@@ -56,11 +57,31 @@ static bool same_order(const struct h5press_pairing *pairing, const struct h5pre
     return true;
 }
 
+/* A group without the CF container that rounding adds as the root's last link, if `other` lacks it.
+ */
+static struct h5press_object group_to_compare(const struct h5press_verifier *verifier,
+                                              const struct h5press_inventory *inventory,
+                                              size_t index, const struct h5press_inventory *other)
+{
+    struct h5press_object group = inventory->objects[index];
+    if (index != 0 || group.link_count == 0 || verifier->exact)
+        return group;
+    const char *last = inventory->links[group.first_link + group.link_count - 1].name;
+    if (h5press_is_our_container(inventory->file, last) &&
+        H5Lexists(other->file, last, H5P_DEFAULT) == 0)
+        group.link_count--;
+    return group;
+}
+
 bool h5press_verify_links(const struct h5press_verifier *verifier, bool *taken)
 {
     const struct h5press_pairing *pairing = &verifier->pairing;
-    const struct h5press_object *a = &pairing->a->objects[verifier->object];
-    const struct h5press_object *b = &pairing->b->objects[pairing->partner[verifier->object]];
+    struct h5press_object group_a =
+        group_to_compare(verifier, pairing->a, verifier->object, pairing->b);
+    struct h5press_object group_b =
+        group_to_compare(verifier, pairing->b, pairing->partner[verifier->object], pairing->a);
+    const struct h5press_object *a = &group_a;
+    const struct h5press_object *b = &group_b;
     SCOPED struct h5press_link *links_a = links_by_name(pairing->a, a, verifier->error);
     SCOPED struct h5press_link *links_b = links_by_name(pairing->b, b, verifier->error);
     if (!links_a || !links_b)

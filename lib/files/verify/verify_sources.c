@@ -67,11 +67,11 @@ static bool adopt_findings(const struct h5press_verifier *verifier,
                   h5press_new_text(error, "in its source '%s', %s: %s", source->name,
                                    inner->differences[i].path, inner->differences[i].text)))
             return false;
-    for (size_t i = 0; i < inner->rounded_count; i++) {
-        const struct h5press_rounded *rounded = &inner->rounded[i];
-        SCOPED char *path = h5press_new_text(error, "%s:%s", source->name, rounded->path);
-        if (!path || !h5press_note_rounded(verifier->verdict, path, &rounded->claim,
-                                           rounded->largest_error, error))
+    for (size_t i = 0; i < inner->compared_count; i++) {
+        struct h5press_compared dataset = inner->compared[i];
+        SCOPED char *path = h5press_new_text(error, "%s:%s", source->name, dataset.path);
+        dataset.path = path;
+        if (!path || !h5press_note_compared(verifier->verdict, &dataset, error))
             return false;
     }
     return true;

@@ -8,6 +8,7 @@
 #include "common/ieee.h"
 #include "lib/files/model/markers.h"
 #include "lib/files/model/nbit.h"
+#include "lib/files/model/survey.h"
 
 #include <float.h>
 #include <math.h>
@@ -22,6 +23,7 @@ struct comparison {
     const struct h5press_claims *claims;
     struct h5press_markers markers;
     struct h5press_value_findings *findings;
+    struct h5press_data_test data[2]; /* of even and odd parts */
 };
 
 /* Floats in this machine's byte order. */
@@ -53,22 +55,28 @@ ALWAYS_INLINE size_t check_strip(const struct comparison *comparison, const stru
                                  size_t length, size_t size)
 {
     struct h5press_value_findings *findings = comparison->findings;
+    double values[STRIP];
+    double changes[STRIP];
+    size_t count = 0;
     for (size_t i = 0; i < length; i++) {
         uint64_t original_bits = load_native(strip->original + i * size, size);
         uint64_t rounded_bits = load_native(strip->rounded + i * size, size);
         bool is_expected = rounded_bits == load_native(strip->expected + i * size, size);
-        if (rounded_bits == original_bits) {
-            findings->some_unrounded |= !is_expected;
-            continue;
-        }
         double original = ieee_value(original_bits, size);
         double rounded = ieee_value(rounded_bits, size);
-        if (!is_expected && !(h5press_claims_explain(comparison->claims, original, rounded, size) &&
-                              keeps_missing(comparison, original, rounded)))
+        if (rounded_bits == original_bits) {
+            findings->some_unrounded |= !is_expected;
+            if (!h5press_is_data(&comparison->data[i % 2], original))
+                continue;
+        } else if (!is_expected &&
+                   !(h5press_claims_explain(comparison->claims, original, rounded, size) &&
+                     keeps_missing(comparison, original, rounded))) {
             return i;
-        if (fabs(original - rounded) > findings->largest_error)
-            findings->largest_error = fabs(original - rounded);
+        }
+        values[count] = original;
+        changes[count++] = rounded - original;
     }
+    h5press_add_errors(&findings->errors, values, changes, count);
     return length;
 }
 
@@ -182,9 +190,12 @@ bool h5press_verify_values(const struct h5press_verifier *verifier,
     SCOPED_TILES tiles = {.whole = &a->whole, .shape = b->chunk};
     if (!tree || !prepare(a, &tiles, error) || !prepare(b, &tiles, error))
         return false;
-    struct comparison comparison = {verifier, a, b, tree, claims, {0}, findings};
-    if (claims->steps.count > 0)
+    struct comparison comparison = {verifier, a, b, tree, claims, .findings = findings};
+    if (claims->steps.count > 0) {
         comparison.markers = h5press_find_markers(a, claims->steps.at[claims->steps.count - 1]);
+        for (size_t part = 0; part < COUNT_OF(comparison.data); part++)
+            comparison.data[part] = h5press_data_test_for(a, &comparison.markers, part);
+    }
     struct h5press_walk walk = {a, &tiles, true, compare_batch, &comparison};
     return h5press_walk(&walk, verifier->resources, error) || findings->differ;
 }

@@ -1,11 +1,12 @@
 #pragma once
 
 #include "lib/files/verify/claims.h"
+#include "lib/files/verify/loss.h"
 
 struct h5press_value_findings {
-    bool differ;          /* by more than the claims explain; the first such value is noted */
-    double largest_error; /* of those that they do explain */
-    bool some_unrounded;  /* a value is the same in both, though the added steps would change it */
+    bool differ; /* by more than the claims explain; the first such value is noted */
+    struct h5press_errors errors; /* that they do explain */
+    bool some_unrounded; /* a value is the same in both, though the added steps would change it */
 };
 
 /* For two datasets of the same type and shape, whose values are in their own files. */

@@ -1,0 +1,128 @@
+#include "lib/files/model/provenance.h"
+
+#include "lib/files/model/attributes.h"
+#include "lib/files/model/record.h"
+#include "lib/h5press.h"
+
+#include <stdio.h>
+
+#define CONTAINER "quantization_info"
+
+bool h5press_is_netcdf(const struct h5press_inventory *inventory)
+{
+    static const char *const marks[] = {"_NCProperties", "_nc3_strict", "_Netcdf4Dimid",
+                                        "_Netcdf4Coordinates"};
+    /* The first mark is on the root of all but old files, which have the others on dimensions. */
+    for (size_t i = 0; inventory->objects[0].links_ordered && i < inventory->count; i++) {
+        SCOPED_ID object = H5Oopen(inventory->file, inventory->objects[i].path, H5P_DEFAULT);
+        for (size_t mark = 0; mark < COUNT_OF(marks); mark++)
+            if (H5Aexists(object, marks[mark]) > 0)
+                return true;
+    }
+    return false;
+}
+
+static bool is_all_zero(const uint8_t *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (bytes[i] != 0)
+            return false;
+    return true;
+}
+
+char *h5press_read_history(hid_t root)
+{
+    if (H5Aexists(root, H5PRESS_HISTORY) <= 0)
+        return strdup("");
+    struct h5press_error ignored;
+    SCOPED_ATTRIBUTE history = {0};
+    if (!h5press_attribute_read(root, H5PRESS_HISTORY, &history, &ignored) ||
+        H5Tget_class(history.type) != H5T_STRING || history.count > 1)
+        return NULL;
+    if (history.count == 0)
+        return strdup("");
+    if (H5Tis_variable_str(history.type) > 0) {
+        const char *text = NULL;
+        memcpy(&text, history.values, sizeof text);
+        return strdup(text ? text : "");
+    }
+    size_t size = H5Tget_size(history.type);
+    size_t length = strnlen((const char *)history.values, size);
+    return is_all_zero(history.values + length, size - length)
+               ? strndup((const char *)history.values, length)
+               : NULL;
+}
+
+bool h5press_history_continues(const char *later, const char *earlier)
+{
+    size_t length = strlen(earlier);
+    if (strncmp(later, earlier, length) != 0 || later[length] == '\0')
+        return false;
+    for (const char *line = later + length; *line; line += strcspn(line, "\n")) {
+        bool starts_a_line = line == later || line[-1] == '\n';
+        if (!starts_a_line && *line++ != '\n')
+            return false;
+        if (strncmp(line, H5PRESS_SIGNATURE, strlen(H5PRESS_SIGNATURE)) != 0)
+            return false;
+    }
+    return true;
+}
+
+bool h5press_is_our_container(hid_t file, const char *name)
+{
+    if (strncmp(name, CONTAINER, strlen(CONTAINER)) != 0)
+        return false;
+    SCOPED_ID dataset = H5Dopen2(file, name, H5P_DEFAULT);
+    SCOPED_ID space = H5Dget_space(dataset);
+    SCOPED_NAMES texts = {0};
+    h5press_attribute_texts(dataset, "implementation", &texts);
+    return H5Sget_simple_extent_type(space) == H5S_SCALAR && texts.count == 1 &&
+           strncmp(texts.at[0], H5PRESS_SIGNATURE, strlen(H5PRESS_SIGNATURE)) == 0;
+}
+
+struct h5press_container_name h5press_container_name(hid_t file)
+{
+    struct h5press_container_name name = {CONTAINER};
+    for (unsigned number = 2;
+         H5Lexists(file, name.text, H5P_DEFAULT) > 0 && !h5press_is_our_container(file, name.text);
+         number++)
+        snprintf(name.text, sizeof name.text, CONTAINER "_%u", number);
+    return name;
+}
+
+/* A scalar that holds no information, as netCDF would define it. */
+bool h5press_write_container(hid_t file, const char *name, struct h5press_error *error)
+{
+    static const char what[] = "cannot write the quantization metadata";
+    char implementation[64];
+    snprintf(implementation, sizeof implementation, H5PRESS_SIGNATURE "version %s",
+             h5press_version());
+    SCOPED_ID dcpl = H5Pcreate(H5P_DATASET_CREATE);
+    H5Pset_attr_creation_order(dcpl, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
+    H5Pset_obj_track_times(dcpl, false);
+    H5Pset_layout(dcpl, H5D_COMPACT);
+    SCOPED_ID space = H5Screate(H5S_SCALAR);
+    SCOPED_ID container =
+        H5Dcreate2(file, name, H5T_STD_I32LE, space, H5P_DEFAULT, dcpl, H5P_DEFAULT);
+    return h5press_ok(container, what, error) &&
+           h5press_write_text(container, "algorithm", "bitround", error) &&
+           h5press_write_text(container, "implementation", implementation, error);
+}
+
+bool h5press_write_quantization(hid_t variable, const char *container, struct h5press_error *error)
+{
+    struct h5press_steps steps = h5press_record_read(variable).steps;
+    int bits = 0;
+    for (size_t i = 0; i < steps.count; i++) {
+        if (steps.at[i].kind != H5PRESS_ROUND_BITS)
+            return true;
+        if (i == 0 || steps.at[i].precision < bits)
+            bits = steps.at[i].precision;
+    }
+    /* CF allows no fewer than one bit. */
+    if (bits < 1 || H5Aexists(variable, "quantization") > 0 ||
+        H5Aexists(variable, "quantization_nsb") > 0)
+        return true;
+    return h5press_write_text(variable, "quantization", container, error) &&
+           h5press_write_int(variable, "quantization_nsb", bits, error);
+}

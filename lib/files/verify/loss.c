@@ -1,0 +1,43 @@
+#include "lib/files/verify/loss.h"
+
+#include <float.h>
+
+static double larger(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+void h5press_add_errors(struct h5press_errors *errors, const double *values, const double *changes,
+                        size_t count)
+{
+    struct h5press_errors sum = *errors;
+    for (size_t i = 0; i < count; i++) {
+        sum.largest = larger(sum.largest, fabs(changes[i]));
+        sum.greatest_value = larger(sum.greatest_value, values[i]);
+        sum.least_value = -larger(-sum.least_value, -values[i]);
+    }
+    sum.count += count;
+    if (sum.largest >= DBL_MIN) {
+        double scale = 1 / sum.largest;
+        sum.relative_squares *= errors->largest * scale * errors->largest * scale;
+        for (size_t i = 0; i < count; i++)
+            sum.relative_squares += (changes[i] * scale) * (changes[i] * scale);
+    }
+    *errors = sum;
+}
+
+void h5press_set_errors(struct h5press_loss *loss, const struct h5press_errors *errors)
+{
+    loss->largest_error = errors->largest;
+    loss->rms_error = loss->share_of_range = 0;
+    if (errors->largest == 0)
+        return;
+    double half_range = errors->greatest_value / 2 - errors->least_value / 2;
+    loss->rms_error = errors->largest * sqrt(errors->relative_squares / (double)errors->count);
+    loss->share_of_range = half_range > 0 ? errors->largest / 2 / half_range : NAN;
+}
+
+void h5press_set_errors_unknown(struct h5press_loss *loss)
+{
+    loss->largest_error = loss->rms_error = loss->share_of_range = NAN;
+}

@@ -1,0 +1,34 @@
+/* How far one dataset's values are from another's. Missing values count for nothing. */
+#pragma once
+
+#include <math.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Start from H5PRESS_NO_ERRORS. */
+struct h5press_errors {
+    uint64_t count;
+    double largest;
+    double relative_squares; /* the sum of (error / largest)^2, which cannot overflow */
+    double least_value;      /* of the original */
+    double greatest_value;
+};
+
+#define H5PRESS_NO_ERRORS                                                                          \
+    ((struct h5press_errors){.least_value = INFINITY, .greatest_value = -INFINITY})
+
+/* Adds `count` finite original values, and by how much each has changed. */
+void h5press_add_errors(struct h5press_errors *errors, const double *values, const double *changes,
+                        size_t count);
+
+/* What a dataset takes before and after, and what it has lost. */
+struct h5press_loss {
+    uint64_t bytes_before;
+    uint64_t bytes_after;
+    double largest_error; /* these three are NaN if they were not measured */
+    double rms_error;
+    double share_of_range; /* the largest error over the original's range */
+};
+
+void h5press_set_errors(struct h5press_loss *loss, const struct h5press_errors *errors);
+void h5press_set_errors_unknown(struct h5press_loss *loss);
