@@ -1,6 +1,7 @@
 #include "tools/repack_report.h"
 
 #include "lib/files/model/record.h"
+#include "tools/loss_report.h"
 
 static bool has_level(const struct h5press_dataset_plan *plan)
 {
@@ -160,10 +161,16 @@ json_t *repack_json(const struct h5press_repack_request *request,
                     const struct h5press_repack_result *result)
 {
     json_t *datasets = json_array();
-    for (size_t i = 0; i < result->inventory.count; i++)
-        if (result->inventory.objects[i].type == H5O_TYPE_DATASET)
-            json_array_append_new(datasets,
-                                  json_plan(result->inventory.objects[i].path, &result->plans[i]));
+    for (size_t i = 0; i < result->inventory.count; i++) {
+        if (result->inventory.objects[i].type != H5O_TYPE_DATASET)
+            continue;
+        json_t *entry = json_plan(result->inventory.objects[i].path, &result->plans[i]);
+        size_t number = json_array_size(datasets);
+        add_loss_json(entry, number < result->verdict.compared_count
+                                 ? &result->verdict.compared[number].loss
+                                 : NULL);
+        json_array_append_new(datasets, entry);
+    }
     json_t *warnings = json_array();
     for (size_t i = 0; i < result->warnings.count; i++)
         json_array_append_new(warnings, json_text(result->warnings.at[i]));
@@ -211,6 +218,7 @@ void print_repack(const struct h5press_repack_request *request,
         if (request->dry_run)
             say("%s: %s", result->inventory.objects[i].path, describe_plan(plan).text);
     }
+    print_losses(result->verdict.compared, result->verdict.compared_count);
     if (request->dry_run)
         say("Dry run: nothing was written.");
     else

@@ -15,9 +15,12 @@ json_t *verdict_json(const struct h5press_verdict *verdict)
         const struct h5press_compared *dataset = &verdict->compared[i];
         json_t *entry = json_pack("{so ss}", "path", json_text(dataset->path), "claim",
                                   h5press_format_steps(&dataset->claim).text);
+        if (dataset->claim.count > 0) {
+            json_t *brief = json_deep_copy(entry);
+            json_object_set_new(brief, "largest_error", json_real(dataset->loss.largest_error));
+            json_array_append_new(rounded, brief);
+        }
         add_loss_json(entry, &dataset->loss);
-        if (dataset->claim.count > 0)
-            json_array_append(rounded, entry);
         json_array_append_new(compared, entry);
     }
     return json_pack("{sb sI sI sf so so so}", "same", verdict->count == 0, "datasets",

@@ -78,8 +78,9 @@ def test_rounding_adds_a_line_of_history_and_cf_metadata(model, earlier):
         assert line.startswith("h5press ")
         assert line.endswith("rounded t (bits=9), u (digits=1)")
         assert file["t"].quantization_nsb == 9
-        assert file[file["t"].quantization].algorithm == "bitround"
-        assert file[file["t"].quantization].implementation.startswith("h5press version ")
+        container = file[file["t"].getncattr("quantization")]
+        assert container.algorithm == "bitround"
+        assert container.implementation.startswith("h5press version ")
         assert "quantization" not in file["u"].ncattrs()
     run("nccopy", "out.nc", "copy.nc")
     run("h5press", "verify", "in.nc", "out.nc")
@@ -96,7 +97,7 @@ def test_rounding_again_reuses_the_container_and_a_taken_name_is_avoided():
     with netCDF4.Dataset("b.nc") as file:
         assert list(file.variables) == ["t", "u", "quantization_info", "quantization_info_2"]
         assert [file[name].quantization_nsb for name in "tu"] == [9, 12]
-        assert file["t"].quantization == file["u"].quantization == "quantization_info_2"
+        assert {file[name].getncattr("quantization") for name in "tu"} == {"quantization_info_2"}
         assert len(file.history.splitlines()) == 3
     run("h5press", "verify", "in.nc", "b.nc")
 
