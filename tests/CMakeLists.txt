@@ -79,3 +79,7 @@ set_tests_properties(takeover PROPERTIES
   ENVIRONMENT "H5PRESS_THREADS=3;H5PRESS_DEBUG=1;LD_LIBRARY_PATH=$<TARGET_FILE_DIR:h5press_threads>"
   PASS_REGULAR_EXPRESSION "H5Dwrite ran on.*H5Dread ran on.*PASSED"
   FAIL_REGULAR_EXPRESSION "FAILED;Sanitizer;left to HDF5")
+
+# The interop tests compile this against each HDF5. It is listed here so that clang-tidy knows how.
+add_library(threads_calls OBJECT EXCLUDE_FROM_ALL interop/threads_calls.c)
+target_link_libraries(threads_calls PRIVATE HDF5::HDF5)

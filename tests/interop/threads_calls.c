@@ -3,7 +3,6 @@
  * result, the values, the error stack and the calls of its error handler. It knows nothing of
  * h5press. Each scene's name goes to standard error too, ahead of what the preload says of it.
  */
-#define _POSIX_C_SOURCE 200809L
 #include <hdf5.h>
 #include <signal.h>
 #include <stdio.h>
@@ -326,7 +325,8 @@ static void full_disk(void)
 
 static void other_connector(void)
 {
-    H5Pset_vol(fapl, H5VL_PASSTHRU, &(H5VL_pass_through_info_t){H5VL_NATIVE, NULL});
+    hid_t native = H5VLget_connector_id_by_name("native");
+    H5Pset_vol(fapl, H5VL_PASSTHRU, &(H5VL_pass_through_info_t){native, NULL});
     plain();
 }
 #endif
