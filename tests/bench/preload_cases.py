@@ -73,8 +73,8 @@ def run_threads(bench: "Bench") -> None:
         for _ in range(min(bench.rounds, 3)):
             for threads, results in laps.items():
                 command = [BUILD / "bin" / "h5press", "run", "--threads", str(threads), "--"]
-                program = [sys.executable, __file__, source, target]
-                results.append(json.loads(subprocess.check_output([*command, *program])))
+                words = [str(word) for word in (*command, sys.executable, __file__, source, target)]
+                results.append(json.loads(subprocess.check_output(words)))
         for measure, found in gains.items():
             one, two = (min(lap[measure] for lap in results) for results in laps.values())
             found.append(one / two)
