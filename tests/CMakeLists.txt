@@ -40,6 +40,8 @@ foreach(name bitshuffle blosc bzip2 lz4 lzf)
     target_compile_definitions(fuzz_${name} PRIVATE FILTER=h5press_${name}_filter)
   endif()
 endforeach()
+fuzz_target(options)
+target_sources(fuzz_options PRIVATE ../lib/files/repack/options_file.c)
 fuzz_target(syntax)
 target_sources(fuzz_syntax PRIVATE ../lib/files/repack/syntax.c)
 

@@ -29,7 +29,7 @@ static void report_text(const char *path, const struct h5press_trials *trials)
             double value = measure(trial, which);
             char label[2 * H5PRESS_NAME_BYTES];
             snprintf(label, sizeof label, "%s%s", trial->name, trial->rounded ? ", rounded" : "");
-            printf("  %-24s %9.*g%s%.*s\n", label, value < 999 ? 3 : 4, value, value > 0 ? " " : "",
+            printf("  %-26s %9.*g%s%.*s\n", label, value < 999 ? 3 : 4, value, value > 0 ? " " : "",
                    (int)ceil(BAR_WIDTH * value / most), "########################################");
         }
     }

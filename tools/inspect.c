@@ -2,6 +2,7 @@
 #include "tools/arguments.h"
 #include "tools/commands.h"
 #include "tools/print.h"
+#include "tools/table.h"
 
 #include <limits.h>
 
@@ -68,37 +69,79 @@ static void add_dataset(void *context, const struct h5press_dataset_report *repo
     add_warnings(lists->warnings, whole_name(report).text, &report->warnings);
 }
 
-static void print_warnings(const struct h5press_warnings *warnings)
+/* The first warning of one kind, and how many datasets have it. */
+struct kind_of_warning {
+    struct h5press_warning first;
+    struct whole_name dataset;
+    size_t count;
+};
+
+struct listing {
+    struct table table;
+    struct kind_of_warning kinds[H5PRESS_MAX_WARNINGS];
+    size_t kind_count;
+};
+
+static void count_warning(struct listing *listing, const struct h5press_dataset_report *report,
+                          const struct h5press_warning *warning)
 {
-    for (size_t i = 0; i < warnings->count; i++) {
-        say("  warning: %s", warnings->at[i].text.text);
-        say("      fix: %s", warnings->at[i].mend);
-    }
+    size_t i = 0;
+    while (i < listing->kind_count && strcmp(listing->kinds[i].first.code, warning->code) != 0)
+        i++;
+    if (i == listing->kind_count)
+        listing->kinds[listing->kind_count++] =
+            (struct kind_of_warning){*warning, whole_name(report), 0};
+    listing->kinds[i].count++;
 }
 
-static void print_dataset(void *context, const struct h5press_dataset_report *report)
+static void add_filters_cell(struct table *table, const struct h5press_open_dataset *dataset)
 {
-    (void)context;
+    char names[H5Z_MAX_NFILTERS * (sizeof(struct h5press_stage_name) + sizeof " + ")] = "none";
+    char *end = names;
+    for (unsigned i = 0; i < dataset->pipeline.count; i++)
+        end = stpcpy(stpcpy(end, i > 0 ? " + " : ""), h5press_stage_name(dataset, i).text);
+    add_cell(table, "%s", names);
+}
+
+static void list_dataset(void *context, const struct h5press_dataset_report *report)
+{
+    struct listing *listing = context;
+    struct table *table = &listing->table;
     const struct h5press_open_dataset *dataset = report->dataset;
     int rank = dataset->whole.rank;
-    struct h5press_error storage;
-    h5press_set_error(&storage, "%s", report->layout);
+    add_cell(table, "%s", whole_name(report).text);
+    add_cell(table, "%s", report->type);
+    if (rank > 0)
+        add_cell(table, "%s", h5press_format_extents(rank, dataset->whole.count, "x").text);
+    else
+        add_cell(table, "%s", dataset->elements ? "scalar" : "null");
     if (has_chunks(dataset))
-        h5press_set_error(&storage, "chunks %s (%s)",
-                          h5press_format_extents(rank, dataset->chunk, "x").text,
-                          SIZE(h5press_shape_bytes(dataset, dataset->chunk)));
-    for (unsigned i = 0; i < dataset->pipeline.count; i++)
-        h5press_set_error(&storage, "%s%s%s", storage.text, i ? " + " : ", ",
-                          h5press_stage_name(dataset, i).text);
-    h5press_set_error(&storage, "%s, %s stored", storage.text, SIZE(report->stored_bytes));
+        add_cell(table, "%s (%s)", h5press_format_extents(rank, dataset->chunk, "x").text,
+                 SIZE(h5press_shape_bytes(dataset, dataset->chunk)));
+    else
+        add_cell(table, "%s", report->layout);
+    add_filters_cell(table, dataset);
+    add_cell(table, "%s", SIZE(report->stored_bytes));
     if (report->ratio > 0)
-        h5press_set_error(&storage, "%s, ratio %.2f", storage.text, report->ratio);
-    say("%s: %s %s, %s", whole_name(report).text, report->type,
-        rank                ? h5press_format_extents(rank, dataset->whole.count, "x").text
-        : dataset->elements ? "scalar"
-                            : "null",
-        storage.text);
-    print_warnings(&report->warnings);
+        add_cell(table, "%.2f", report->ratio);
+    else
+        add_cell(table, "-");
+    for (size_t i = 0; i < report->warnings.count; i++)
+        count_warning(listing, report, &report->warnings.at[i]);
+}
+
+static void print_warnings(const struct listing *listing, const struct h5press_warnings *of_file)
+{
+    for (const struct kind_of_warning *kind = listing->kinds;
+         kind < listing->kinds + listing->kind_count; kind++) {
+        say("warning, for %zu dataset(s), such as %s: %s", kind->count, kind->dataset.text,
+            kind->first.text.text);
+        say("    fix: %s", kind->first.mend);
+    }
+    for (size_t i = 0; i < of_file->count; i++) {
+        say("warning: %s", of_file->at[i].text.text);
+        say("    fix: %s", of_file->at[i].mend);
+    }
 }
 
 static void print_file(const char *path, const struct h5press_file_report *file)
@@ -118,7 +161,25 @@ static void print_file(const char *path, const struct h5press_file_report *file)
     if (file->linked_stored_bytes)
         say("  %s more is stored in the files that it takes data from",
             SIZE(file->linked_stored_bytes));
-    print_warnings(&file->warnings);
+}
+
+static int report_text(const char *path, size_t block_size)
+{
+    static const char *const headings[] = {"dataset", "type",   "shape", "chunks",
+                                           "filters", "stored", "ratio"};
+    struct listing listing = {.table.alignments = "lllllrr"};
+    for (size_t i = 0; i < COUNT_OF(headings); i++)
+        add_cell(&listing.table, "%s", headings[i]);
+    struct h5press_error error;
+    struct h5press_file_report file;
+    if (!h5press_inspect(path, block_size, list_dataset, &listing, &file, &error)) {
+        h5press_names_free(&listing.table.cells);
+        return complain("%s", error.text);
+    }
+    print_table(&listing.table);
+    print_file(path, &file);
+    print_warnings(&listing, &file.warnings);
+    return EXIT_SUCCESS;
 }
 
 int command_inspect(int argc, const char **argv)
@@ -137,20 +198,18 @@ int command_inspect(int argc, const char **argv)
                                   "h5press inspect data.nc",
                                   options};
     const char *path = parse_arguments(argc, argv, &syntax)->operands[0];
+    size_t block_bytes = size_option("--block-size", block_size, 0);
+    if (!json)
+        return report_text(path, block_bytes);
 
     struct h5press_error error;
     struct h5press_file_report file;
     json_auto_t *datasets = json_array();
     json_auto_t *linked = json_array();
     json_auto_t *warnings = json_array();
-    if (!h5press_inspect(path, size_option("--block-size", block_size, 0),
-                         json ? add_dataset : print_dataset,
+    if (!h5press_inspect(path, block_bytes, add_dataset,
                          &(struct lists){datasets, linked, warnings}, &file, &error))
         return complain("%s", error.text);
-    if (!json) {
-        print_file(path, &file);
-        return EXIT_SUCCESS;
-    }
     add_warnings(warnings, NULL, &file.warnings);
     print_json(json_pack("{so ss sI sI sI sI sI sI so sb sO sO sO}", "file", json_text(path),
                          "format", file.classic_format ? file.classic_format : "HDF5", "bytes",

@@ -61,6 +61,7 @@ def interface():
         "doctor": "t.h5",
         "inspect": "t.h5",
         "repack": "--cloud t.h5 out.h5",
+        "suggest": "t.h5",
         "verify": "t.h5 other.h5",
     }
     for command, arguments in calls.items():

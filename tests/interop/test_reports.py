@@ -144,7 +144,7 @@ def test_names_stay_text():
         "/caf\\xe9",
     ]
     text = run("h5press", "inspect", "t.h5").stdout
-    assert r"/\x1b[2J\x0a%s: " in text
+    assert r"/\x1b[2J\x0a%s " in text
     assert r'/"ü"\x9b: ' in text
 
 

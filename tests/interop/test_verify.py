@@ -53,7 +53,7 @@ def test_a_claim_is_listed_and_exact_accepts_none():
         ]
         assert "the values differ" in differences("--exact", *files)
     said = run("h5press", "verify", "a.h5", "b.h5").stdout
-    assert f"/d: rounded to digits=-1, largest error {error:.3g}" in said
+    assert said.splitlines()[1].split()[5:7] == ["digits=-1", f"{error:.3g}"]
     run("h5press", "repack", "a.h5", "lossless.h5")
     assert report("verify", "--exact", "a.h5", "lossless.h5")["rounded"] == []
 

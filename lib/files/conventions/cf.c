@@ -9,8 +9,6 @@
 
 #include <strings.h>
 
-#define COORDINATE "it is a coordinate"
-
 static bool has_time_units(hid_t variable)
 {
     SCOPED_NAMES units = {0};
@@ -93,21 +91,23 @@ void h5press_visit_cf(const struct h5press_visit *visit)
         const char *attribute;
         const char *reason;
     } marks[] = {
-        {"flag_values", "it holds flags"},   {"flag_masks", "it holds flags"},
-        {"flag_meanings", "it holds flags"}, {"cf_role", "it holds identifiers"},
-        {"_CoordinateAxisType", COORDINATE},
+        {"flag_values", "it holds flags"},
+        {"flag_masks", "it holds flags"},
+        {"flag_meanings", "it holds flags"},
+        {"cf_role", "it holds identifiers"},
+        {"_CoordinateAxisType", H5PRESS_IS_COORDINATE},
     };
 
     if (says_it_is_a_coordinate(visit->id))
-        h5press_protect(visit, visit->index, COORDINATE);
+        h5press_protect(visit, visit->index, H5PRESS_IS_COORDINATE);
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (H5Aexists(visit->id, marks[i].attribute) > 0)
             h5press_protect(visit, visit->index, marks[i].reason);
     for (size_t i = 0; i < COUNT_OF(coordinate_lists); i++)
-        h5press_protect_listed(visit, coordinate_lists[i], COORDINATE);
+        h5press_protect_listed(visit, coordinate_lists[i], H5PRESS_IS_COORDINATE);
     for (size_t i = 0; i < COUNT_OF(bounds_lists); i++)
-        h5press_protect_listed(visit, bounds_lists[i], "it holds a coordinate's bounds");
-    protect_terms(visit, "grid_mapping", COORDINATE);
+        h5press_protect_listed(visit, bounds_lists[i], H5PRESS_IS_BOUNDS);
+    protect_terms(visit, "grid_mapping", H5PRESS_IS_COORDINATE);
     protect_terms(visit, "formula_terms", "it is a term of a coordinate's formula");
     protect_terms(visit, "cell_measures", "it is a cell measure");
 }

@@ -15,6 +15,7 @@ struct sample {
     struct h5press_dataset_plan plan; /* with the sample as the one chunk */
     hid_t type;
     struct h5press_element element;
+    struct h5press_pipeline present; /* the dataset's filters */
     struct h5press_parts floats;
     uint8_t *values;
     uint8_t *rounded;           /* by repack, for any codec */
@@ -24,6 +25,7 @@ struct sample {
 struct samples {
     struct sample *at;
     size_t count;
+    char present_name[H5PRESS_NAME_BYTES];
 };
 
 static void free_samples(struct samples *samples)
@@ -33,6 +35,20 @@ static void free_samples(struct samples *samples)
         free(samples->at[i].values);
     }
     free(samples->at);
+}
+
+/* Names the filters of the samples so far, the last of which is from this dataset. */
+static void name_present_codec(const struct h5press_open_dataset *dataset, struct samples *samples)
+{
+    char name[sizeof samples->present_name] = "present: none";
+    size_t used = strlen("present: ");
+    for (unsigned i = 0; i < dataset->pipeline.count; i++) {
+        snprintf(name + used, sizeof name - used, "%s%.16s", i > 0 ? "+" : "",
+                 h5press_stage_name(dataset, i).text);
+        used = strlen(name);
+    }
+    bool is_mixed = samples->count > 1 && strcmp(name, samples->present_name) != 0;
+    snprintf(samples->present_name, sizeof name, "%s", is_mixed ? "present: various" : name);
 }
 
 static bool add_sample(const struct h5press_open_dataset *dataset,
@@ -50,6 +66,8 @@ static bool add_sample(const struct h5press_open_dataset *dataset,
                               .values = h5press_calloc(3, bytes, error)};
     if (!sample->values || !h5press_move_box(dataset, box, sample->values, false, 1, error))
         return false;
+    sample->present = dataset->pipeline;
+    name_present_codec(dataset, samples);
     memcpy(sample->plan.chunk, box->count, sizeof box->count);
     sample->plan.bytes = bytes;
     sample->plan.fletcher32 = false;
@@ -121,6 +139,20 @@ static bool set_fill(const struct sample *sample, hid_t dcpl, struct h5press_err
            h5press_ok(H5Pset_fill_value(dcpl, sample->type, fill), "cannot set the fill", error);
 }
 
+static bool apply_present(const struct sample *sample, hid_t dcpl, struct h5press_error *error)
+{
+    bool ok = h5press_ok(H5Pset_chunk(dcpl, sample->plan.whole.rank, sample->plan.chunk),
+                         "cannot set the chunks", error);
+    for (unsigned i = 0; ok && i < sample->present.count; i++) {
+        const struct h5press_stage *stage = &sample->present.stages[i];
+        ok = h5press_ok(
+            H5Pset_filter(dcpl, stage->id, stage->flags, stage->values.count, stage->values.at),
+            "cannot set the filters", error);
+    }
+    return ok;
+}
+
+/* No codec stands for the sample's present filters, which may round. */
 static bool try_sample(hid_t file, const struct sample *sample, struct h5press_compression codec,
                        bool rounded, struct tally *tally, struct h5press_error *error)
 {
@@ -136,7 +168,10 @@ static bool try_sample(hid_t file, const struct sample *sample, struct h5press_c
     SCOPED_ID dapl = H5Pcreate(H5P_DATASET_ACCESS);
     SCOPED_ID space = H5Screate_simple(plan.whole.rank, plan.chunk, NULL);
     H5Pset_chunk_cache(dapl, 0, 0, 1);
-    if (!back || !set_fill(sample, dcpl, error) || !h5press_apply_plan(&plan, dcpl, error))
+    bool is_present = !codec.filter;
+    if (!back || !set_fill(sample, dcpl, error))
+        return false;
+    if (is_present ? !apply_present(sample, dcpl, error) : !h5press_apply_plan(&plan, dcpl, error))
         return false;
     SCOPED_ID dataset = H5Dcreate_anon(file, sample->type, space, dcpl, dapl);
     memset(back, 1, plan.bytes); /* so that the read is not charged for fresh pages */
@@ -154,12 +189,13 @@ static bool try_sample(hid_t file, const struct sample *sample, struct h5press_c
     tally->writing += middle - start;
     tally->stored += H5Dget_storage_size(dataset);
     uint64_t (*load)(const uint8_t *, size_t) = element->big_endian ? load_be : load_le;
-    for (size_t at = 0; rounded && sample->floats.count > 0 && at < plan.bytes; at += element->size)
+    for (size_t at = 0; (rounded || is_present) && sample->floats.count > 0 && at < plan.bytes;
+         at += element->size)
         tally->largest_error =
             fmax(tally->largest_error,
                  fabs(ieee_value(load(back + at, element->size), element->size) -
                       ieee_value(load(sample->values + at, element->size), element->size)));
-    return memcmp(back, values, plan.bytes) == 0 ||
+    return is_present || memcmp(back, values, plan.bytes) == 0 ||
            h5press_fail(error, "a codec gave back other values");
 }
 
@@ -188,7 +224,7 @@ static bool run_trial(const struct samples *samples, const char *name,
 
 struct contenders {
     size_t count;
-    struct h5press_compression at[(H5PRESS_MAX_TRIALS - 1) / 2];
+    struct h5press_compression at[(H5PRESS_MAX_TRIALS - 2) / 2];
 };
 
 static void add_contender(struct contenders *contenders, struct h5press_compression codec)
@@ -222,6 +258,11 @@ static bool run_trials(const struct samples *samples, bool rounds,
     h5press_begin_phase(resources, "comparing");
     if (!run_trial(samples, "stock gzip", h5press_default_compression(), false, trials, error))
         return false;
+    /* Another's filter may be one that only reads, or that refuses a sample's shape. */
+    struct h5press_error ignored;
+    if (!run_trial(samples, samples->present_name, (struct h5press_compression){0}, false, trials,
+                   &ignored))
+        trials->count--;
     h5press_accelerate();
     for (size_t i = 0; i < count; i++) {
         struct h5press_compression codec = contenders.at[i % contenders.count];

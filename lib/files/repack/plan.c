@@ -153,12 +153,15 @@ static bool plan_datasets(const struct planner *planner, struct h5press_error *e
     return check_rules_have_use(planner, error);
 }
 
-/* The conventions' advice takes time to gather, and only a rounding that may leave out needs it. */
+/* The conventions' advice takes time to gather, and only a rounding that may leave out needs it, or
+ * a general codec that needs a plugin. */
 static bool needs_advice(const struct h5press_choices *choices)
 {
     for (size_t i = 0; i < choices->rule_count; i++) {
         const struct h5press_rule *rule = &choices->rules[i];
         if (h5press_rule_rounds(rule) && (rule->scope == SCOPE_FILE || rule->scope == SCOPE_GLOB))
+            return true;
+        if (rule->scope == SCOPE_FILE && rule->codec.recipe && !rule->codec.recipe->needs_no_plugin)
             return true;
     }
     return false;

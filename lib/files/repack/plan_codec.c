@@ -16,6 +16,12 @@ bool h5press_plan_codec(const struct h5press_subject *subject, struct h5press_er
     const char *obstacle = h5press_why_no_chunks(dataset);
     if (!obstacle && !dataset->has_pointers) {
         plan->fletcher32 = h5press_find_stage(dataset, H5PRESS_ID_FLETCHER32) != NULL;
+        bool would_lock_out =
+            h5press_plan_needs_plugin(plan) && h5press_is_coordinate(subject->protection);
+        if (would_lock_out && !h5press_rule_has_path(rule)) {
+            plan->codec = h5press_default_compression();
+            plan->note = "it is a coordinate, so it gets gzip, which every reader has";
+        }
         return true;
     }
     if (!h5press_plan_compresses(plan))
