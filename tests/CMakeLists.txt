@@ -40,8 +40,11 @@ foreach(name bitshuffle blosc bzip2 lz4 lzf)
     target_compile_definitions(fuzz_${name} PRIVATE FILTER=h5press_${name}_filter)
   endif()
 endforeach()
-fuzz_target(options)
-target_sources(fuzz_options PRIVATE ../lib/files/repack/options_file.c)
+if(NOT CMAKE_CROSSCOMPILING) # the command is for POSIX only
+  find_package(Iconv REQUIRED)
+  fuzz_target(options Iconv::Iconv)
+  target_sources(fuzz_options PRIVATE ../tools/options_file.c)
+endif()
 fuzz_target(syntax)
 target_sources(fuzz_syntax PRIVATE ../lib/files/repack/syntax.c)
 

@@ -1,9 +1,9 @@
 #include "tools/arguments.h"
 
-#include "lib/files/repack/options_file.h"
 #include "lib/h5press.h"
 #include "lib/io/pool.h"
 #include "tools/commands.h"
+#include "tools/options_file.h"
 #include "tools/print.h"
 
 static char program[32];

@@ -9,7 +9,7 @@
  */
 #include "filters/predict/stored_values.h"
 
-#include "filters/predict/members/stored_members.h"
+#include "filters/predict/stored_members.h"
 
 enum { MODE, PRECISION, LEVEL, ELEMENT, FORM = ELEMENT + H5PRESS_ELEMENT_VALUES, SHAPE };
 enum { LAYOUT_1_IS_EXACT = FORM, LAYOUT_1_RANK, LAYOUT_1_SHAPE };

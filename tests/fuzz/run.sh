@@ -7,7 +7,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 build=$here/../../build-fuzz
 seconds=${1:?give the seconds for each target}
 shift
-[ $# -gt 0 ] || set -- deflate stretches zstd predict values round_trip syntax bitshuffle blosc bzip2 lz4 lzf
+[ $# -gt 0 ] || set -- deflate stretches zstd predict values round_trip syntax options bitshuffle blosc bzip2 lz4 lzf
 
 CC=clang cmake -S "$here/../.." -B "$build" -DH5PRESS_CODECS_ONLY=ON \
     -DH5PRESS_SANITIZE=address,undefined,fuzzer-no-link >/dev/null

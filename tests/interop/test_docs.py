@@ -30,6 +30,8 @@ C_PROGRAM = """
 
 def blocks():
     for page in PAGES:
+        if page.stem == "how-to-archive":  # its blocks build on each other, and have their own test
+            continue
         for number, (language, code) in enumerate(
             re.findall(r"^```(sh|python|c)\n(.*?)^```", page.read_text(), re.M | re.S)
         ):

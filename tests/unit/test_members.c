@@ -1,5 +1,5 @@
 /* Elements with members: their stored list, their chunks, and the codec interface. */
-#include "filters/predict/members/stored_members.h"
+#include "filters/predict/stored_members.h"
 #include "lib/h5press_codec.h"
 #include "tests/unit/testing.h"
 

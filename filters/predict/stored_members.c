@@ -2,7 +2,7 @@
  * A filter has room for 72 digits at most, so the usual member takes one, and patterns are not
  * spelt twice. docs/filters/predict.md has the table of codes.
  */
-#include "filters/predict/members/stored_members.h"
+#include "filters/predict/stored_members.h"
 
 enum {
     DIGIT_BITS = 4,

@@ -3,7 +3,7 @@
  * Outside quotes a backslash takes the next character as it is, or joins the next line, and a #
  * that starts a word makes the rest of its line a comment. Nothing is expanded.
  */
-#include "lib/files/repack/options_file.h"
+#include "tools/options_file.h"
 
 #include "common/util.h"
 
