@@ -46,7 +46,7 @@ struct table_finder {
 ALWAYS_INLINE struct table_finder finder_of(const struct table_plan *plan)
 {
     return (struct table_finder){
-        .bits = vcounts(plan->bits),
+        .bits = vword(plan->bits),
         .slot_mask = vword((1U << plan->bits) - 1),
         .lowest_class = vword(plan->lowest_class),
         .highest_class = vword(plan->highest_class),
@@ -112,12 +112,12 @@ ALWAYS_INLINE void decode_step(struct wavefront *restrict wave, const struct con
     vu32 most_raw_bits = {0};
     UNROLLED
     for (size_t v = 0; v < VECTORS; v++) {
-        vu32 empty = (vu32)(vload(cells + v * VEC_WORDS) == CELL_EMPTY);
-        vu32 frequency = (slots[v] >> SLOT_FREQUENCY_SHIFT & SLOT_FIELD_MASK) + 1;
+        vu32 empty = (vu32)(vload(cells + v * VEC_WORDS) == vword(CELL_EMPTY));
+        vu32 frequency = (slots[v] >> SLOT_FREQUENCY_SHIFT & vword(SLOT_FIELD_MASK)) + vword(1);
         states[v] = vload(rans->states + v * VEC_WORDS);
         vu32 next = frequency * (states[v] >> finder->bits) + (slots[v] >> SLOT_RANK_SHIFT);
         states[v] = refill(vselect(empty, states[v], next), &units);
-        symbols[v] = slots[v] % SYMBOLS & ~empty;
+        symbols[v] = slots[v] & vword(SYMBOLS - 1) & ~empty;
         raw_bits[v] = raw_bits_of_each(symbols[v]);
         codes[v] = (symbols[v] - raw_bits[v] * SYMBOLS_PER_OCTAVE) << raw_bits[v];
         most_raw_bits = vmax(most_raw_bits, raw_bits[v]);
@@ -141,13 +141,14 @@ ALWAYS_INLINE void decode_step(struct wavefront *restrict wave, const struct con
         size_t lane = v * VEC_WORDS;
         vstore(rans->states + lane, states[v]);
         /* Codes 0, 1, 2, 3 are misses of 0, 1, -1, 2. */
-        vu32 misses = model->predicted ? -(codes[v] >> 1 ^ -(codes[v] & 1)) : codes[v];
+        vu32 misses = model->predicted ? -(codes[v] >> 1 ^ -(codes[v] & vword(1))) : codes[v];
         vu32 words =
             forecasts[v].prediction + ((misses ^ forecasts[v].negate) - forecasts[v].negate);
         if (model->has_exceptions)
-            words = vselect((vu32)(symbols[v] == SYMBOL_EXCEPTION), vword(CELL_EXCEPTION), words);
+            words = vselect((vu32)(symbols[v] == vword(SYMBOL_EXCEPTION)), vword(CELL_EXCEPTION),
+                            words);
         vu32 before = vload(cells + lane);
-        words = vselect((vu32)(before == CELL_EMPTY), before, words);
+        words = vselect((vu32)(before == vword(CELL_EMPTY)), before, words);
         vstore(cells + lane, words);
         remember(wave, model, lane, &forecasts[v], words, misses);
     }

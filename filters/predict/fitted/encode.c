@@ -6,14 +6,19 @@
 #include "filters/predict/entropy/streams.h"
 #include "filters/predict/fitted/grid.h"
 #include "filters/predict/fitted/kernels.h"
+#include "filters/predict/fitted/linear_mapping.h"
 #include "filters/predict/fitted/samples.h"
 #include "filters/predict/methods.h"
 #include "filters/predict/model/choose.h"
 
 enum {
     MIN_RIVAL_BYTES = 256, /* the lanes' states alone take half of this */
-    MIN_GAIN = 128,        /* the method is slower to read, so it must save one part in this many */
-    DETECTOR_FLAGS = 2,    /* pixel detectors mark gaps with -1, and faulty pixels with -2 */
+    MIN_GAIN = 32,         /* the method is slower to read, so it must save one part in this many */
+    MIN_ELEMENTS = 1536,   /* fewer cannot pay for a model */
+    COORDINATES = 3,
+    MAX_SCRATCH_CHUNKS = 8,
+    SPARE_SCRATCH = 8 * MIB,
+    DETECTOR_FLAGS = 2, /* pixel detectors mark gaps with -1, and faulty pixels with -2 */
 };
 
 /* Runs of exceptions that have one value. The elements between them do not count. */
@@ -153,6 +158,24 @@ static void end_run(struct value_list *list, size_t size)
     list->run = 0;
 }
 
+/* Lists the values of a block that have a bit in `marked`. */
+static void list_block(struct encoder *encoder, const uint8_t *values, uint32_t marked)
+{
+    struct value_list *list = &encoder->list;
+    size_t lane = encoder->mapper.lane;
+    while (marked) {
+        const uint8_t *first = values + (size_t)__builtin_ctz(marked) * lane;
+        uint64_t value = lane == 4 ? load_native(first, 4) : load_native(first, 8);
+        if (value != list->value)
+            end_run(list, encoder->header->element.size);
+        list->value = value;
+        bool is_uniform =
+            marked == UINT32_MAX && memcmp(values, values + lane, (BLOCK - 1) * lane) == 0;
+        list->run += is_uniform ? BLOCK : 1;
+        marked = is_uniform ? 0 : marked & (marked - 1);
+    }
+}
+
 /* Marks and lists the exceptions. A word that would look like a mark, or is a flag, makes one. */
 static void take_exceptions(struct encoder *encoder, struct strip *strip, size_t at)
 {
@@ -169,17 +192,10 @@ static void take_exceptions(struct encoder *encoder, struct strip *strip, size_t
     strip->exceptions[blocks - 1] &= UINT32_MAX >> block_padding(strip->count);
 
     for (size_t block = 0; block < blocks; block++) {
-        for (uint32_t left = strip->exceptions[block]; left; left &= left - 1) {
-            size_t i = block * BLOCK + (size_t)__builtin_ctz(left);
-            uint64_t value = encoder->mapper.lane == 4 ? load_native(strip->values + i * 4, 4)
-                                                       : load_native(strip->values + i * 8, 8);
-            if (value != encoder->list.value)
-                end_run(&encoder->list, encoder->header->element.size);
-            encoder->list.value = value;
-            encoder->list.run++;
-            for (size_t grid = 0; grid < grid_count; grid++)
-                grids[grid][i] = CELL_EXCEPTION;
-        }
+        uint32_t marked = strip->exceptions[block];
+        list_block(encoder, strip->values + block * BLOCK * encoder->mapper.lane, marked);
+        for (size_t grid = 0; marked && grid < grid_count; grid++)
+            KERNEL(h5press_mark_exceptions)(grids[grid] + block * BLOCK, marked);
         encoder->has_exceptions |= strip->exceptions[block] != 0;
     }
 }
@@ -227,22 +243,14 @@ static bool encode_part(struct encoder *encoder, const struct h5press_call *call
     return h5press_stream_write(call, out, encoder->list_start, list_bytes, CODE_MATCHES);
 }
 
-static struct mapper choose_mapper(const struct source *source, const struct header *header)
+/* Tries the mapper's mapping, and replaces the body at `out` if that gives less than `limit`. */
+static bool encode_with(const struct h5press_call *call, const struct source *source,
+                        const struct header *array, struct mapper mapper, size_t limit,
+                        uint8_t *out, size_t *size)
 {
-    struct sample sample;
-    h5press_take_sample(source, header->count, &sample);
-    struct mapper mapper = h5press_choose_mapping(&source->element, &sample);
-    mapper.mapping = header->mapping; /* which may have been revised on the whole chunk */
-    return mapper;
-}
-
-bool h5press_fitted_encode(const struct h5press_call *call, const struct source *source,
-                           const struct header *array, uint8_t *out, size_t *size)
-{
-    if (*size < MIN_RIVAL_BYTES)
-        return true;
     struct header header = *array;
     header.method = METHOD_FITTED;
+    header.mapping = mapper.mapping;
     header.part_length = h5press_plan_part_length(&header);
     size_t last_first = (header.count - 1) / header.part_length * header.part_length;
     struct plan full;
@@ -251,9 +259,7 @@ bool h5press_fitted_encode(const struct h5press_call *call, const struct source 
         !h5press_plan_part(&header, header.count - last_first, &last))
         return true;
 
-    struct encoder encoder = {
-        .source = source, .header = &header, .mapper = choose_mapper(source, &header)};
-    size_t limit = *size - *size / MIN_GAIN;
+    struct encoder encoder = {.source = source, .header = &header, .mapper = mapper};
     size_t room = limit + STEP_BYTES;
     size_t grid_bytes =
         max_u64(h5press_grid_encoder_bytes(&full), h5press_grid_encoder_bytes(&last));
@@ -262,6 +268,8 @@ bool h5press_fitted_encode(const struct h5press_call *call, const struct source 
         max_u64(room, min_u64(header.bytes, header.part_length * header.element.size) + STEP_BYTES);
     struct arena arena = {NULL, 0};
     lay_out(&encoder, ample, grid_bytes, &arena);
+    if (arena.used > MAX_SCRATCH_CHUNKS * (uint64_t)header.bytes + SPARE_SCRATCH)
+        return true;
     arena = (struct arena){
         h5press_scratch(call->workspace, H5PRESS_AREA_CODEC, arena.used, call->error), 0};
     if (!arena.base)
@@ -281,4 +289,25 @@ bool h5press_fitted_encode(const struct h5press_call *call, const struct source 
         *size = written;
     }
     return true;
+}
+
+bool h5press_fitted_encode(const struct h5press_call *call, const struct source *source,
+                           const struct header *array, uint8_t *out, size_t *size)
+{
+    /* Level 1 may have found that the misses repeat every few rows, as they do for the atoms of
+     * water. That is worth more than anything a neighbour can tell. */
+    bool has_molecules =
+        array->shape[array->rank - 1] == COORDINATES && array->period > COORDINATES;
+    if (*size < MIN_RIVAL_BYTES || array->count < MIN_ELEMENTS || has_molecules)
+        return true;
+    struct sample sample;
+    h5press_take_sample(source, array->count, &sample);
+    struct mapper mapper = h5press_choose_mapping(&source->element, &sample);
+    mapper.mapping = array->mapping; /* which may have been revised on the whole chunk */
+    size_t limit = *size - *size / MIN_GAIN;
+    if (!encode_with(call, source, array, mapper, limit, out, size))
+        return false;
+    if (!h5press_choose_linear_mapping(&sample, &mapper))
+        return true;
+    return encode_with(call, source, array, mapper, min_u64(limit, *size), out, size);
 }

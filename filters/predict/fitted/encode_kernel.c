@@ -217,3 +217,9 @@ void THIS_SET(h5press_find_words_below)(const uint32_t *words, size_t blocks, in
 #endif
     }
 }
+
+void THIS_SET(h5press_mark_exceptions)(uint32_t *words, uint32_t marked)
+{
+    for (uint32_t i = 0; i < BLOCK; i++)
+        words[i] = marked >> i & 1 ? CELL_EXCEPTION : words[i];
+}

@@ -71,6 +71,9 @@ static uint32_t magnitude(uint32_t word)
 
 struct fitter {
     const struct plan *plan;
+    const struct choices *choices;
+    bool is_series;
+    size_t first_axis; /* along which neighbour 0 lies */
     struct sampled_grid grid;
     struct lengths words;
     struct lengths steps[3]; /* the differences along each axis */
@@ -99,7 +102,7 @@ static void choose_neighbours(struct fitter *fitter, struct model *model)
 {
     const double bits_for_a_place = 1;
     size_t order[NEIGHBOURS] = {0, 1, 2, 3};
-    double costs[NEIGHBOURS];
+    double costs[NEIGHBOURS] = {0};
     for (size_t axis = 0; axis < fitter->plan->axes; axis++) {
         costs[axis] = mean_length(&fitter->steps[axis]) + bits_for_a_place * (double)axis;
         size_t place = axis;
@@ -107,12 +110,20 @@ static void choose_neighbours(struct fitter *fitter, struct model *model)
             order[place] = order[place - 1];
         order[place] = axis;
     }
+    fitter->first_axis = order[0];
+
+    /* In a table of unrelated channels, only an element's own column says anything about it. */
+    const double unrelated_bits = 2;
+    bool is_table = fitter->plan->may_be_table && costs[1] + unrelated_bits < costs[0];
+    fitter->choices = is_table ? &fitter->plan->in_column : &fitter->plan->all;
+    fitter->is_series = is_table || fitter->plan->axes == 1;
     for (size_t i = 0; i < NEIGHBOURS; i++) {
-        fitter->grid.neighbours[i] = fitter->plan->neighbours.offsets[order[i]];
-        model->neighbours[i] = fitter->plan->neighbours.taps[order[i]];
+        size_t choice = is_table ? i : order[i];
+        fitter->grid.neighbours[i] = fitter->choices->neighbours.offsets[choice];
+        model->neighbours[i] = fitter->choices->neighbours.taps[choice];
     }
     enum { HEADROOM = 3 }; /* bits above the usual difference that are not clamped */
-    int length = upper_length(&fitter->steps[order[0]]);
+    int length = upper_length(&fitter->steps[fitter->first_axis]);
     model->difference_shift = clamp(length + HEADROOM - PAIR_BITS, MAX_SHIFT);
     fitter->grid.largest_feature = ldexpf(1, PAIR_BITS + (int)model->difference_shift);
 }
@@ -159,15 +170,15 @@ static void choose_taps(struct fitter *fitter, struct model *model)
     const struct plan *plan = fitter->plan;
     struct regression *regression = &fitter->regression;
     size_t count = plan->layout.count;
-    sample(fitter, plan->taps.offsets, plan->taps.count, blocks_for(count / 4, PICKING_BLOCKS),
-           first_typical(plan), count);
+    sample(fitter, fitter->choices->taps.offsets, fitter->choices->taps.count,
+           blocks_for(count / 4, PICKING_BLOCKS), first_typical(plan), count);
     regression->pull = loose_pull;
     /* A fit of the likeliest taps is enough to tell the outliers. */
     enum { FIRST_FEATURES = 16 };
     h5press_regress(regression, min_u64(regression->samples.features, FIRST_FEATURES), false);
 
     /* A tap costs time and room in the chunk, and gains a little on any sample by chance. */
-    const double time_price = 0.004;
+    const double time_price = 0.008;
     const double stored_bits = 48;
     const double chance_bits = 2;
     double price = time_price + stored_bits / (double)count +
@@ -175,8 +186,22 @@ static void choose_taps(struct fitter *fitter, struct model *model)
     size_t picked[MAX_TAPS];
     model->tap_count = (unsigned)h5press_pick_taps(regression, price, picked);
     for (size_t i = 0; i < model->tap_count; i++) {
-        fitter->offsets[i] = plan->taps.offsets[picked[i]];
-        model->taps[i] = plan->taps.taps[picked[i]];
+        fitter->offsets[i] = fitter->choices->taps.offsets[picked[i]];
+        model->taps[i] = fitter->choices->taps.taps[picked[i]];
+    }
+}
+
+/* Remembering a whole plane takes time, which is not worth it for the context alone. */
+static void drop_idle_plane(struct fitter *fitter, struct model *model)
+{
+    const struct candidates *spares = &fitter->choices->neighbours;
+    enum { THIRD = 2 };
+    bool in_use = model->has_exceptions || fitter->grid.neighbours[THIRD].planes == 0;
+    for (size_t i = 0; i < model->tap_count; i++)
+        in_use |= fitter->offsets[i].planes > 0;
+    if (!in_use && spares->count > NEIGHBOURS) {
+        fitter->grid.neighbours[THIRD] = spares->offsets[NEIGHBOURS];
+        model->neighbours[THIRD] = spares->taps[NEIGHBOURS];
     }
 }
 
@@ -221,7 +246,8 @@ static struct lengths fit_whole(struct fitter *fitter, struct model *model)
     double largest = 1;
     for (size_t i = 0; i < samples->features; i++)
         largest = fmax(largest, fabs(regression->weights[i]));
-    int gained = upper_length(&fitter->steps[0]) + FRACTION_BITS - upper_length(&errors);
+    int gained =
+        upper_length(&fitter->steps[fitter->first_axis]) + FRACTION_BITS - upper_length(&errors);
     unsigned bits = clamp(gained, MOST_BITS) + SPARE_BITS;
     int room = PAIR_BITS - 1 - (int)bit_length((uint64_t)largest);
     model->weight_shift = clamp((int)clamp(room, (int)bits) - FRACTION_BITS, MAX_SHIFT);
@@ -282,12 +308,16 @@ static void fit_sets(struct fitter *fitter, struct model *model)
         set->first_line =
             (uint32_t)(padded_position(layout, (uint32_t)first) / layout->line_length);
         store_weights(regression->weights, model, set);
-        weigh_activity(fitter, plan->axes == 1 ? long_memory : short_memory, !is_first_plane, set);
+        weigh_activity(fitter, fitter->is_series ? long_memory : short_memory, !is_first_plane,
+                       set);
     }
 }
 
-static void model_counts(const struct fitter *fitter, struct model *model)
+static void model_counts(const struct fitter *fitter, const struct model *predicting,
+                         struct model *model)
 {
+    *model = (struct model){.has_exceptions = predicting->has_exceptions};
+    memcpy(model->neighbours, predicting->neighbours, sizeof model->neighbours);
     scale_errors(model, upper_length(&fitter->words) + FRACTION_BITS);
     model->set_count = 1;
     weigh_activity(fitter, long_memory, true, &model->sets[0]);
@@ -332,9 +362,9 @@ size_t h5press_fit(const struct plan *plan, const uint32_t *words, bool has_exce
     struct model *model = &models[0];
     *model = (struct model){.has_exceptions = has_exceptions};
     choose_neighbours(&fitter, model);
-    models[1] = *model;
     model->predicted = true;
     choose_taps(&fitter, model);
+    drop_idle_plane(&fitter, model);
     struct lengths errors = fit_whole(&fitter, model);
     bool may_be_counts = look_like_counts(&fitter, &errors);
     if (!may_be_counts && least_bits(&fitter, &errors) > 8 * (double)room)
@@ -342,6 +372,6 @@ size_t h5press_fit(const struct plan *plan, const uint32_t *words, bool has_exce
     fit_sets(&fitter, model);
     if (!may_be_counts)
         return 1;
-    model_counts(&fitter, &models[1]);
+    model_counts(&fitter, model, &models[1]);
     return 2;
 }

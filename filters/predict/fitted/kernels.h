@@ -72,3 +72,6 @@ DECLARE_KERNEL(bool, h5press_encode_steps,
  */
 DECLARE_KERNEL(void, h5press_find_words_below,
                (const uint32_t *words, size_t blocks, int32_t lowest, uint32_t *found))
+
+/* Sets each of 32 words that has a bit in `marked` to CELL_EXCEPTION. */
+DECLARE_KERNEL(void, h5press_mark_exceptions, (uint32_t * words, uint32_t marked))

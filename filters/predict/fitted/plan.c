@@ -120,19 +120,28 @@ static bool add_candidate(struct plan *plan, struct candidates *list, struct off
     return true;
 }
 
-/* `volume` is the planes in one step along the fourth axis. */
-static void list_taps(struct plan *plan, size_t volume)
+/* For a series that runs against `step`. A tap's two differences cover it and the one before. */
+static void list_series(struct plan *plan, struct choices *choices, struct offset step)
 {
-    /* In a series, a cell's two differences cover it and the one before. */
-    for (int tap = 0; plan->axes == 1 && tap < MAX_TAPS; tap++)
-        add_candidate(plan, &plan->taps, (struct offset){0, 0, -1 - 2 * tap});
+    for (int i = 1; i <= NEIGHBOURS; i++)
+        add_candidate(plan, &choices->neighbours,
+                      (struct offset){0, i * step.rows, i * step.columns});
+    for (int i = 1; i < 2 * MAX_TAPS; i += 2)
+        add_candidate(plan, &choices->taps, (struct offset){0, i * step.rows, i * step.columns});
+}
+
+/* `volume` is the planes in one step along the fourth axis. */
+static void list_field(struct plan *plan, size_t volume)
+{
+    for (size_t i = 0; i < COUNT_OF(neighbours); i++)
+        if (!add_candidate(plan, &plan->all.neighbours, neighbours[i]) && i < plan->axes)
+            plan->axes = max_u64(i, 1);
     size_t wanted = plan->layout.count < SMALL_PART ? FEW_CANDIDATES : MAX_CANDIDATES;
-    for (size_t i = 0; plan->axes > 1 && i < COUNT_OF(field_taps) && plan->taps.count < wanted;
-         i++) {
+    for (size_t i = 0; i < COUNT_OF(field_taps) && plan->all.taps.count < wanted; i++) {
         struct offset offset = field_taps[i];
         if (offset.planes == VOLUME)
             offset.planes = (int)min_u64(volume, MAX_LAYOUT_FIELD);
-        add_candidate(plan, &plan->taps, offset);
+        add_candidate(plan, &plan->all.taps, offset);
     }
 }
 
@@ -152,9 +161,12 @@ bool h5press_plan_part(const struct header *header, size_t count, struct plan *p
         layout_steps(&plan->layout) * LANES > count * 5 / 2 + SPARE_CELLS)
         return false;
 
-    for (size_t i = 0; i < COUNT_OF(neighbours); i++)
-        if (!add_candidate(plan, &plan->neighbours, neighbours[i]) && i < plan->axes)
-            plan->axes = max_u64(i, 1);
-    list_taps(plan, axis_length(header, 2));
-    return plan->neighbours.count >= NEIGHBOURS;
+    if (plan->axes == 1)
+        list_series(plan, &plan->all, (struct offset){.columns = -1});
+    else
+        list_field(plan, axis_length(header, 2));
+    if (plan->axes == 2 && width < height)
+        list_series(plan, &plan->in_column, (struct offset){.rows = 1});
+    plan->may_be_table = plan->in_column.neighbours.count == NEIGHBOURS;
+    return plan->all.neighbours.count >= NEIGHBOURS;
 }

@@ -20,12 +20,18 @@ struct candidates {
     struct tap taps[MAX_CANDIDATES];
 };
 
+/* What a model may be made of. */
+struct choices {
+    struct candidates neighbours; /* at least NEIGHBOURS */
+    struct candidates taps;
+};
+
 struct plan {
     struct layout layout; /* its count, width and height are the part's shape */
     size_t axes;          /* 1, 2, or 3 if there is more than one plane */
-    struct candidates
-        neighbours; /* at least NEIGHBOURS, of which the first `axes` are one along each axis */
-    struct candidates taps;
+    struct choices all;   /* its first neighbours are one along each axis */
+    bool may_be_table;    /* each column may be a series of its own */
+    struct choices in_column;
     size_t reach; /* the longest of all candidates */
 };
 

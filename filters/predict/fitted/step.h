@@ -42,17 +42,15 @@ struct forecast {
     vu32 pattern; /* a bit for each neighbour that is an exception */
 };
 
+/*
+ * A word in every lane. Its value is hidden from the compiler, which then keeps the vector for the
+ * whole loop. GCC would otherwise build it anew at each use, and shift by it in a slower way.
+ */
 ALWAYS_INLINE vu32 vword(uint32_t word)
 {
-    return vsplat(word, 4);
-}
-
-/* The same, but hidden from the compiler, which would shift by one number in a slower way. */
-ALWAYS_INLINE vu32 vcounts(uint32_t count)
-{
-    vu32 counts = vword(count);
-    __asm__("" : "+" VEC_REGISTER(counts));
-    return counts;
+    vu32 words = vsplat(word, 4);
+    __asm__("" : "+" VEC_REGISTER(words));
+    return words;
 }
 
 ALWAYS_INLINE struct constants constants_of(const struct wavefront *wave)
@@ -65,11 +63,11 @@ ALWAYS_INLINE struct constants constants_of(const struct wavefront *wave)
         .cells = wave->cells,
         .differences = wave->differences,
         .errors = wave->errors,
-        .error_shift = vcounts(model->error_shift),
-        .error_gain = vcounts(model->error_gain),
+        .error_shift = vword(model->error_shift),
+        .error_gain = vword(model->error_gain),
         .largest_error = vword(MAX_ACTIVITY >> model->error_gain),
-        .difference_shift = vcounts(model->difference_shift),
-        .weight_shift = vcounts(model->weight_shift),
+        .difference_shift = vword(model->difference_shift),
+        .weight_shift = vword(model->weight_shift),
     };
 }
 
@@ -88,12 +86,13 @@ enum { FLOAT_MANTISSA_BITS = 23, FLOAT_BIAS = 127 };
 
 ALWAYS_INLINE vu32 class_of(vu32 activity)
 {
-    return (float_bits(activity + 1) >> (FLOAT_MANTISSA_BITS - 1)) - 2 * FLOAT_BIAS;
+    return (float_bits(activity + vword(1)) >> (FLOAT_MANTISSA_BITS - 1)) - vword(2 * FLOAT_BIAS);
 }
 
 ALWAYS_INLINE vu32 raw_bits_of_each(vu32 symbols)
 {
-    return (vmax(symbols / SYMBOLS_PER_OCTAVE, vword(1)) - 1) & (vu32)(symbols != SYMBOL_EXCEPTION);
+    return (vmax(symbols / SYMBOLS_PER_OCTAVE, vword(1)) - vword(1)) &
+           (vu32)(symbols != vword(SYMBOL_EXCEPTION));
 }
 
 /* The first neighbour that is no mark. Away from edges and exceptions that is neighbour 0. */
@@ -117,7 +116,7 @@ ALWAYS_INLINE void sum_taps(const struct wavefront *wave, const struct constants
 {
     UNROLLED
     for (size_t v = 0; v < VECTORS; v++)
-        sums[v] = vword(0);
+        sums[v] = (vu32){0};
     for (size_t tap = 0; model->predicted && tap < model->tap_count; tap++) {
         const uint32_t *differences = model->differences + wave->places[PLACE_TAPS + tap];
         UNROLLED
@@ -136,18 +135,18 @@ ALWAYS_INLINE struct forecast forecast_for(const struct wavefront *wave,
     for (size_t i = NEIGHBOURS; i > 0; i--) {
         ptrdiff_t place = wave->places[PLACE_NEIGHBOURS + i - 1];
         if (model->has_exceptions)
-            forecast.pattern +=
-                forecast.pattern - (vu32)(vload(model->cells + place + lane) == CELL_EXCEPTION);
+            forecast.pattern += forecast.pattern -
+                                (vu32)(vload(model->cells + place + lane) == vword(CELL_EXCEPTION));
         forecast.activity += vdot_pairs(vload(model->errors + place + lane),
                                         vload(wave->activity_weights[i - 1] + lane));
     }
     forecast.activity = vmin(forecast.activity >> ACTIVITY_WEIGHT_BITS, vword(MAX_ACTIVITY));
     if (model->predicted) {
-        vu32 eighths =
-            ((vu32)((vi32)sum >> (vi32)model->weight_shift) << model->difference_shift) + HALF;
+        vu32 eighths = ((vu32)((vi32)sum >> (vi32)model->weight_shift) << model->difference_shift) +
+                       vword(HALF);
         forecast.prediction = base_of(wave, model, lane) + (vu32)((vi32)eighths >> FRACTION_BITS);
-        forecast.negate = (vu32)((eighths & HALF) == 0);
-        forecast.fraction = (eighths ^ forecast.negate) % FRACTIONS;
+        forecast.negate = (vu32)((eighths & vword(HALF)) == 0);
+        forecast.fraction = (eighths ^ forecast.negate) & vword(FRACTIONS - 1);
     }
     return forecast;
 }

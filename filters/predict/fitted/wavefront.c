@@ -19,6 +19,22 @@ static void set_place(struct wavefront *wave, size_t place, struct tap tap)
     wave->wraps[place] = wave->ring_words - (int32_t)tap.up;
 }
 
+/* Where a tap will be a few steps from now. The ring repeats after as many steps as it has rows. */
+static struct tap sooner(const struct wavefront *wave, struct tap tap)
+{
+    enum { STEPS_AHEAD = 6 };
+    uint32_t rows = (uint32_t)wave->ring_words / LANES;
+    return (struct tap){tap.back + STEPS_AHEAD * (rows - 1), tap.up};
+}
+
+static struct tap furthest_neighbour(const struct model *model)
+{
+    struct tap furthest = model->neighbours[0];
+    for (size_t i = 1; i < NEIGHBOURS; i++)
+        furthest = model->neighbours[i].back > furthest.back ? model->neighbours[i] : furthest;
+    return furthest;
+}
+
 static void size_rings(struct wavefront *wave)
 {
     uint64_t delay = wrap_delay(wave->layout);
@@ -50,6 +66,8 @@ void h5press_wavefront_start(struct wavefront *wave, const struct layout *layout
         set_place(wave, place, (struct tap){0, 0});
     for (size_t i = 0; i < NEIGHBOURS; i++)
         set_place(wave, PLACE_NEIGHBOURS + i, model->neighbours[i]);
+    set_place(wave, PLACE_SOON, sooner(wave, (struct tap){0, 0}));
+    set_place(wave, PLACE_SOON + 1, sooner(wave, furthest_neighbour(model)));
     for (size_t i = 0; i < model->tap_count; i++)
         set_place(wave, PLACE_TAPS + i, model->taps[i]);
 }

@@ -15,6 +15,7 @@ enum {
     PLACE_NEIGHBOURS = 0,
     PLACE_TAPS = NEIGHBOURS,
     PLACE_OWN = PLACE_TAPS + MAX_TAPS,
+    PLACE_SOON, /* two that will be needed soon: the own row, and the furthest neighbour's */
     PLACES = 24
 };
 
@@ -60,6 +61,14 @@ ALWAYS_INLINE void wavefront_advance(struct wavefront *wave)
         memcpy(wave->cells - LANES, wave->cells + own, LANES * sizeof(uint32_t));
         memcpy(wave->differences - LANES, wave->differences + own, LANES * sizeof(uint32_t));
         memcpy(wave->errors - LANES, wave->errors + own, LANES * sizeof(uint32_t));
+    }
+    /* The stride hides the order of the rows from the CPU. A row is two cache lines. */
+    for (size_t place = PLACE_SOON; place < PLACE_SOON + 2; place++) {
+        for (ptrdiff_t word = 0; word < LANES; word += LANES / 2) {
+            __builtin_prefetch(wave->cells + wave->places[place] + word);
+            __builtin_prefetch(wave->differences + wave->places[place] + word);
+            __builtin_prefetch(wave->errors + wave->places[place] + word);
+        }
     }
     for (size_t i = 0; i < PLACES; i++) {
         int32_t next = wave->places[i] + stride;
