@@ -1,9 +1,9 @@
 """Adds golden files for the current release. Existing files are never touched.
 
-    PYTHONPATH=build/python python3 tests/golden/make.py 1.0
+    PYTHONPATH=build/python python3 tests/golden/make.py 1.1
 
-RELEASE.h5 has, for each case, a group with the filtered dataset `stored` and the unfiltered
-`expected`. chunks/ has the predict chunks alone, for tests that have no HDF5.
+RELEASE.h5 has, for each case that the release added, a group with the filtered dataset `stored`
+and the unfiltered `expected`. chunks/ has the predict chunks alone, for tests that have no HDF5.
 """
 
 import sys
@@ -30,7 +30,8 @@ ladder = np.rint(
 )
 ladder[:3000:61] = 1.22 ** np.arange(50)
 
-CASES = {
+CASES = {}
+CASES["1.0"] = {
     "deflate": (field.astype("f4"), {"shuffle": True, **Deflate(4)}),
     "deflate-1": (thousandths.astype("i4"), Deflate(1)),
     "zstd": (field.astype("f4"), {"shuffle": True, **Zstd(-3)}),
@@ -62,6 +63,44 @@ CASES = {
     "predict-tail": (thousandths.astype("i4"), pipeline("fletcher32", "shuffle", Predict())),
 }
 
+# Level 2 is kept only where it is the smaller, so these are fields that suit it.
+z, y, x = np.mgrid[:3, :32, :50]
+waves = (
+    40 * np.sin(x / 4 + y / 7 + z / 9) + 25 * np.cos(x / 14 - y / 3) + rng.normal(0, 0.5, x.shape)
+)
+sea = np.where(np.sin(x / 9) * np.cos(y / 6) + z / 9 > 0.6, -99.9, waves)
+sea[1, 20, 3:6] = np.nan, np.inf, 1e30
+series = np.sin(np.outer(np.arange(4000), [0.3, 0.8, 1.7])).sum(1) + rng.normal(0, 1e-3, 4000)
+rows, columns = np.mgrid[:200, :100]
+smooth = 30 * np.sin(columns / 5 + rows / 3) * np.cos(rows / 11 - columns / 17)
+
+
+def frame(shape, mean):
+    counts = rng.poisson(mean, shape)
+    counts[:, 20:27] = -1
+    counts[40, 40] = -2
+    return counts
+
+
+CASES["1.1"] = {
+    "predict-fitted-sea": (sea.astype("f4"), Predict(digits=0, level=2)),
+    "predict-fitted-coarse": (
+        smooth[:100].astype(">f4"),
+        pipeline("shuffle", Predict(error=2, level=2)),
+    ),
+    "predict-fitted-series": ((series * 3e5).astype("i4"), Predict(level=2)),
+    "predict-fitted-low-words": ((series * 3e9).astype("i8") - 10**15, Predict(level=2)),
+    "predict-fitted-across-zero": (series.astype("f4"), Predict(level=2)),
+    "predict-fitted-across-zero-f8": (series, Predict(level=2)),
+    "predict-fitted-tail": (
+        waves.astype("i2"),
+        pipeline("fletcher32", "shuffle", Predict(level=2)),
+    ),
+    "predict-fitted-counts": (frame((64, 100), 1).astype("i2"), Predict(level=2)),
+    "predict-fitted-sparse": (rng.poisson(0.01, (384, 400)).astype("i1"), Predict(level=2)),
+    "predict-fitted-few-counts": (rng.poisson(0.02, (260, 330)).astype("i1"), Predict(level=2)),
+}
+
 
 def sealed(body):
     return body + zlib.crc32(body).to_bytes(4, "little")
@@ -72,9 +111,9 @@ def add(name, content):
         (HERE / "chunks" / name).write_bytes(content)
 
 
-def add_invalid(good):
+def invalid_chunks(good):
     body = good[:-4]
-    for name, chunk, message in (
+    return (
         ("version", b"\xff" + good[1:], "unknown format version 255"),
         ("method", sealed(body[:1] + b"\xff" + body[2:]), "unknown method 255"),
         ("flags", sealed(body[:2] + b"\x83" + body[3:]), "unknown flags 131"),
@@ -87,6 +126,48 @@ def add_invalid(good):
         # Sizes that come to 4 bytes in 32-bit arithmetic: 2^30 + 1 floats, and 2^32 + 1.
         ("wrap-bytes", sealed(b"\1\0\3\4\1\x81\x80\x80\x80\4\0" + bytes(9)), "invalid header"),
         ("wrap-axis", sealed(b"\1\0\3\4\1\x81\x80\x80\x80\x10\0" + bytes(9)), "invalid header"),
+    )
+
+
+# Where the fields of 1.1-fitted-counts.predict start.
+SHAPE, PART_LENGTH, LAYOUT, LINE_GAP, NEIGHBOURS = 5, 10, 12, 17, 20
+
+
+def invalid_fitted_chunks(good):
+    body = good[:-4]
+
+    def changed(at, length, replacement):
+        return sealed(body[:at] + replacement + body[at + length :])
+
+    many_rows = b"\x80\x80\x80\x08"  # 2^24
+    middle = len(body) // 2
+    return (
+        ("fitted-part", changed(PART_LENGTH, 2, b"\0"), "invalid header"),
+        ("fitted-huge", changed(SHAPE, 1, many_rows), "cannot hold"),
+        ("fitted-width", changed(LAYOUT, 1, b"\0"), "invalid model"),
+        ("fitted-steps", changed(LINE_GAP, 1, many_rows), "invalid model"),
+        ("fitted-tap", changed(NEIGHBOURS, 1, b"\1"), "invalid model"),
+        ("fitted-unit", changed(middle, 1, bytes([body[middle] ^ 1])), "a grid does not decode"),
+        ("fitted-cut", sealed(body[:middle]), "invalid model"),
+        ("fitted-longer", sealed(body + b"\0"), "wrong length"),
+    )
+
+
+def add_two_parts(name):
+    """The encoder cuts only very large chunks into parts, so this one is a chunk's part twice."""
+    body = (HERE / "chunks" / f"{name}.predict").read_bytes()[:-4]
+    twice_the_rows = b"\x80\1"
+    doubled = body[:SHAPE] + twice_the_rows + body[SHAPE + 1 :] + body[LAYOUT:]
+    add(f"{name}-twice.predict", sealed(doubled))
+    add(f"{name}-twice.raw", 2 * (HERE / "chunks" / f"{name}.raw").read_bytes())
+
+
+def add_made_up_chunks():
+    good = {path.stem: path.read_bytes() for path in HERE.glob("chunks/*.predict")}
+    add_two_parts("1.1-fitted-counts")
+    for name, chunk, message in (
+        *invalid_chunks(good["1.0-digits"]),
+        *invalid_fitted_chunks(good["1.1-fitted-counts"]),
     ):
         add(f"invalid-{name}.predict", chunk)
         add(f"invalid-{name}.error", f"{message}\n".encode())
@@ -95,7 +176,7 @@ def add_invalid(good):
 def main(release):
     path = HERE / f"{release}.h5"
     with h5py.File(path, "x") as file:
-        for name, (data, options) in CASES.items():
+        for name, (data, options) in CASES[release].items():
             fill = -99.9 if data.dtype.kind == "f" else None
             file.create_dataset(
                 f"{name}/stored", data=data, chunks=data.shape, fillvalue=fill, **options
@@ -119,7 +200,7 @@ def main(release):
                     f"{release}-{name.removeprefix('predict-')}.{suffix}",
                     dataset.id.read_direct_chunk((0,) * stored.ndim)[1],
                 )
-        add_invalid(file["predict-digits/stored"].id.read_direct_chunk((0, 0))[1])
+    add_made_up_chunks()
 
 
 if __name__ == "__main__":

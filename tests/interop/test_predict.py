@@ -33,7 +33,7 @@ def test_the_golden_chunks_use_the_whole_format_and_decode_by_its_page():
             numpy_decoder.decode(path.read_bytes(), seen) == path.with_suffix(".raw").read_bytes()
         )
     assert seen == {
-        *(f"method {n}" for n in (0, 1, 3)),
+        *(f"method {n}" for n in range(4)),
         *(f"mapping {n}/{lane}" for n in range(4) for lane in (4, 8)),
         *(f"stream {n}" for n in range(8)),
         *(
@@ -50,6 +50,21 @@ def test_the_golden_chunks_use_the_whole_format_and_decode_by_its_page():
             "folded",
             "repeats",
         ),
+        *(f"table bits {n}" for n in (10, 11, 12)),
+        *(f"correction grid/{lane}" for lane in (4, 8)),
+        *(
+            "parts",
+            "low grid",
+            "predicted",
+            "counts",
+            "patterns",
+            "split classes",
+            "shared table",
+            "weight sets",
+            "error shift",
+            "difference shift",
+            "more raw bits",
+        ),
     }
 
 
@@ -60,7 +75,8 @@ def test_golden_files(path):
         for name, group in file.items():
             assert_bits(group["stored"][...], group["expected"][...])
             ids |= set(filters(path, f"{name}/stored"))
-    assert ids >= {ZSTD, BITROUND, DEFLATE, QUANTIZE, PASSTHROUGH, PREDICT}
+    first_release = {ZSTD, BITROUND, DEFLATE, QUANTIZE, PASSTHROUGH, PREDICT}
+    assert ids >= (first_release if path.stem == "1.0" else {PREDICT})
 
 
 @pytest.mark.parametrize("dtype", ["u1", ">i2", "i4", "u8", "f4", ">f8"])
