@@ -11,7 +11,8 @@ enum h5press_area {
     H5PRESS_AREA_BUFFER,  /* the buffer helper's, for a chunk in its stored form */
     H5PRESS_AREA_UNSIZED, /* and for a decoded chunk whose size was not known */
     H5PRESS_AREA_CODEC,
-    H5PRESS_AREA_COLUMNS, /* for what the codec is about to be given, such as a compound's members */
+    H5PRESS_AREA_COLUMNS, /* for what the codec is about to be given, such as a compound's members
+                           */
     H5PRESS_AREAS,
 };
 

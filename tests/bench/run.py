@@ -24,10 +24,10 @@ import filter_cases
 import h5press
 import harness
 import micro_cases
-import shared_id_cases
 import page
 import predict_cases
 import preload_cases
+import shared_id_cases
 
 CASE_WIDTH = 72
 SECTIONS = {

@@ -3,7 +3,20 @@ import netCDF4
 import numpy as np
 import pytest
 
-from support import GZIP, NO_PLUGINS, PREDICT, SHUFFLE, ZSTD, field, filters, python, report, run, store, stored_size
+from support import (
+    GZIP,
+    NO_PLUGINS,
+    PREDICT,
+    SHUFFLE,
+    ZSTD,
+    field,
+    filters,
+    python,
+    report,
+    run,
+    store,
+    stored_size,
+)
 
 pytestmark = pytest.mark.command
 
@@ -14,13 +27,19 @@ def test_coordinates_need_no_plugin_unless_a_path_says_so():
         file.createDimension("ends", 2)
         file.createVariable("time", "f8", "time")[:] = np.arange(9000)
         file["time"].bounds = "edges"
-        file.createVariable("edges", "f8", ("time", "ends"), chunksizes=(999, 2))[:] = np.ones((9000, 2))
+        file.createVariable("edges", "f8", ("time", "ends"), chunksizes=(999, 2))[:] = np.ones(
+            (9000, 2)
+        )
         for name in ("t", "height"):
             file.createVariable(name, "f4", "time")[:] = field((9000,))
         file["t"].coordinates = "height"
     run("h5press", "repack", "--codec", "predict", "--codec", "height=zstd", "in.nc", "out.nc")
     assert {name: list(filters("out.nc", name)) for name in ("time", "edges", "t", "height")} == {
-        "time": [SHUFFLE, GZIP], "edges": [SHUFFLE, GZIP], "t": [PREDICT], "height": [SHUFFLE, ZSTD]}
+        "time": [SHUFFLE, GZIP],
+        "edges": [SHUFFLE, GZIP],
+        "t": [PREDICT],
+        "height": [SHUFFLE, ZSTD],
+    }
     python("import netCDF4; assert netCDF4.Dataset('out.nc')['time'][-1] == 8999", env=NO_PLUGINS)
 
 

@@ -139,7 +139,9 @@ def test_compare_tries_both_levels_with_the_bound(weather):
 
 
 @pytest.mark.command
-@pytest.mark.parametrize("text", ["0", "-1", "nan", "inf", "1e-60", "0%", "101%", "1,5", "%", "1%%"])
+@pytest.mark.parametrize(
+    "text", ["0", "-1", "nan", "inf", "1e-60", "0%", "101%", "1,5", "%", "1%%"]
+)
 def test_a_bad_error_option_is_a_usage_error(weather, text):
     assert "--error" in run("h5press", "repack", f"--error={text}", "in.nc", "o", code=2).stderr
 

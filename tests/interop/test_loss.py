@@ -41,7 +41,13 @@ def test_repack_and_verify_give_the_figures_that_numpy_finds(model):
     valid = data[data != FILL].astype("f8")
     errors = load("out.nc", "t")[data != FILL] - valid
     largest = np.abs(errors).max()
-    expected = (data.nbytes, stored_size("out.nc", "t"), largest, np.sqrt(np.mean(errors**2)), largest / np.ptp(valid))
+    expected = (
+        data.nbytes,
+        stored_size("out.nc", "t"),
+        largest,
+        np.sqrt(np.mean(errors**2)),
+        largest / np.ptp(valid),
+    )
     for entries in (repacked, verified):
         assert [entries["/t"][key] for key in FIGURES] == pytest.approx(expected, rel=1e-9)
         assert [entries["/u"][key] for key in FIGURES[2:]] == [0, 0, 0]
@@ -49,7 +55,12 @@ def test_repack_and_verify_give_the_figures_that_numpy_finds(model):
         lines = run("h5press", *command.split(), "in.nc", "out.nc").stdout.splitlines()
         assert lines[0].split()[:3] == ["dataset", "before", "after"]
         (row,) = [line for line in lines if line.startswith("/t ")]
-        assert row.split()[-4:] == ["digits=1", f"{largest:.3g}", f"{expected[3]:.3g}", f"{100 * expected[4]:.3g}%"]
+        assert row.split()[-4:] == [
+            "digits=1",
+            f"{largest:.3g}",
+            f"{expected[3]:.3g}",
+            f"{100 * expected[4]:.3g}%",
+        ]
 
 
 def test_without_verification_errors_are_not_claimed():

@@ -78,7 +78,9 @@ def test_an_error_names_the_line(line, code, cause):
     assert not Path("out.h5").exists()
 
 
-@pytest.mark.parametrize(("path", "cause"), [("no", "No such"), (".", "directory"), ("in.h5", "not text")])
+@pytest.mark.parametrize(
+    ("path", "cause"), [("no", "No such"), (".", "directory"), ("in.h5", "not text")]
+)
 def test_what_is_no_file_of_options_is_named(path, cause):
     assert cause in run("h5press", "repack", "--options", path, "in.h5", "o", code=2).stderr
 

@@ -194,6 +194,8 @@ def test_an_older_precision_is_not_left_standing(option):
     write(**older)
     repack(option)
     left = {name: value for name, value in attributes().items() if name in older}
-    assert left == ({"quantization": b"quantization_info", "quantization_nsb": 5} if "bits" in option else {})
+    assert left == (
+        {"quantization": b"quantization_info", "quantization_nsb": 5} if "bits" in option else {}
+    )
     assert attributes()[RECORD].startswith(b"bits=20 ")
     assert report("verify", "in.nc", "out.nc")["same"]

@@ -50,7 +50,9 @@ def suggested(data, *options, **creation):
 
 
 @pytest.mark.parametrize(("noise", "mean"), [(1, 280), (0.01, 280), (0.1, 0), (0.1, 1e5)])
-@pytest.mark.parametrize(("dtype", "keep", "share"), [("f4", "99%", 0.99), ("f8", "0.9", 0.9), ("f4", "99.9", 0.999)])
+@pytest.mark.parametrize(
+    ("dtype", "keep", "share"), [("f4", "99%", 0.99), ("f8", "0.9", 0.9), ("f4", "99.9", 0.999)]
+)
 def test_it_agrees_with_the_paper(dtype, noise, mean, keep, share):
     data = smooth(noise, dtype, mean)
     expected = bits_by_the_paper(data, share)
@@ -72,8 +74,12 @@ def test_it_agrees_with_the_paper_on_real_fields(path):
 
 DISGUISES = {
     "decimal": lambda data: np.round(data, 1),
-    "packed": lambda data: np.rint((data - 277.7) / 0.0931) * np.float32(0.0931) + np.float32(277.7),
-    "packed by level": lambda data: (np.rint(data * 32) / 32 + np.arange(200)[:, None] // 20 * 0.0123).astype("f4"),
+    "packed": lambda data: (
+        np.rint((data - 277.7) / 0.0931) * np.float32(0.0931) + np.float32(277.7)
+    ),
+    "packed by level": lambda data: (
+        np.rint(data * 32) / 32 + np.arange(200)[:, None] // 20 * 0.0123
+    ).astype("f4"),
     "binary": lambda data: np.rint(data * 16) / 16,
     "widened": lambda data: np.round(data.astype("f8"), 1),
     "fill": lambda data: np.where(np.arange(600) < 200, FILL, data).astype("f4"),

@@ -63,7 +63,9 @@ def test_the_command_and_the_fuzzers_know_a_new_filter(tmp_path, monkeypatch):
     filters = Path("tree/filters/CMakeLists.txt")
     filters.write_text(filters.read_text().replace("\n  zstd\n", "\n  toy\n  zstd\n"))
     output_of("cmake", "-S", "tree", "-B", "b", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=None")
-    output_of("ninja", "-C", "b", "h5press_command", "h5press_toy", "fuzz_round_trip", "fuzz_values")
+    output_of(
+        "ninja", "-C", "b", "h5press_command", "h5press_toy", "fuzz_round_trip", "fuzz_values"
+    )
 
     def report(*arguments):
         return json.loads(output_of("b/bin/h5press", *arguments, "--json"))
@@ -72,13 +74,19 @@ def test_the_command_and_the_fuzzers_know_a_new_filter(tmp_path, monkeypatch):
         file["d"] = np.arange(30000.0)
     assert report("repack", "--codec", "d=toy:5", "in.h5", "out.h5")["verified"]
     stages = report("inspect", "out.h5")["datasets"][0]["filters"]
-    assert [(stage["name"], stage["values"]) for stage in stages] == [("shuffle", [8]), ("toy", [5])]
+    assert [(stage["name"], stage["values"]) for stage in stages] == [
+        ("shuffle", [8]),
+        ("toy", [5]),
+    ]
     assert "toy" in [trial["name"] for trial in report("compare", "in.h5")["codecs"]]
     assert "toy" in output_of("b/bin/h5press", "repack", "--help")
     assert Path("b/plugins/libh5press_toy.so").exists()
 
     # The byte that chooses the filter takes every value.
-    for fuzzer, before, after in (("round_trip", b"\1\0\5", bytes(3)), ("values", b"", b"\1\2data")):
+    for fuzzer, before, after in (
+        ("round_trip", b"\1\0\5", bytes(3)),
+        ("values", b"", b"\1\2data"),
+    ):
         inputs = [Path(f"{fuzzer}-{choice}") for choice in range(256)]
         for choice, path in enumerate(inputs):
             path.write_bytes(before + bytes([choice]) + after)

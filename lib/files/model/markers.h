@@ -22,7 +22,8 @@ struct h5press_markers {
     bool any; /* there is something here that the rounding filters would not protect */
 };
 
-/* For a dataset with floats. netCDF's default fill is among them only if `rounding` would change it. */
+/* For a dataset with floats. netCDF's default fill is among them only if `rounding` would change
+ * it. */
 struct h5press_markers h5press_find_markers(const struct h5press_open_dataset *dataset,
                                             struct h5press_rounding rounding);
 
