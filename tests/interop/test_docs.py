@@ -62,7 +62,30 @@ def test_block(language, code):
                 )
 
 
+def prose(page):
+    """The page without its code blocks, where neither headings nor links count."""
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def links(page):
+    """Each link within the repository, as the file that it leads to and the anchor, if any."""
+    for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose(page)):
+        yield (page.parent / name).resolve() if name else page, anchor
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links(page):
-    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in links(page):
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), f"{target.name} has no #{anchor}"
+
+
+def test_the_readme_links_to_every_page():
+    readme, *pages = PAGES
+    assert set(pages) - {target for target, _ in links(readme)} == set()
