@@ -37,7 +37,7 @@ herr_t h5press_adapt_set_local(const struct h5press_filter *filter, const void *
         return 0;
     const struct h5press_host *host = h5press_host_of(caller);
     if (!host)
-        return filter->rounding ? -1 : 0;
+        return filter->rounding || !H5PRESS_OS_HAS_ONE_HEAP ? -1 : 0;
     struct h5press_error error;
     if (set_local(filter, host, dcpl, type, space, &error))
         return 0;
@@ -50,10 +50,19 @@ size_t h5press_adapt_filter(const struct h5press_filter *filter, const void *cal
                             size_t count, const unsigned values[], size_t nbytes, size_t *buf_size,
                             void **buf)
 {
+    struct h5press_heap hosts_heap;
+    const struct h5press_heap *heap = NULL;
+    if (!H5PRESS_OS_HAS_ONE_HEAP) {
+        const struct h5press_host *host = h5press_host_of(caller);
+        if (!host)
+            return 0; /* a guess at its heap could corrupt it */
+        hosts_heap = (struct h5press_heap){host->H5allocate_memory, host->H5free_memory};
+        heap = &hosts_heap;
+    }
     struct h5press_error error;
     enum h5press_direction direction = flags & H5Z_FLAG_REVERSE ? H5PRESS_DECODE : H5PRESS_ENCODE;
-    size_t size =
-        h5press_filter_run_hdf5(filter, direction, values, count, nbytes, buf_size, buf, &error);
+    size_t size = h5press_filter_run_hdf5(filter, heap, direction, values, count, nbytes, buf_size,
+                                          buf, &error);
     if (size == 0 && nbytes > 0)
         h5press_host_push_error(h5press_host_of(caller), "filter", error.text);
     return size;

@@ -2,6 +2,9 @@
  * HDF5 hands a filter one buffer, and takes back the same or another. Fresh memory costs page
  * faults, so this file reuses the buffer where the result fits, and otherwise allocates once.
  * Codecs write to separate memory, so either the input or the output passes through scratch.
+ *
+ * Scratch always comes from malloc(), since it is freed when a thread ends, which is no time to
+ * call HDF5. So it can become a chunk's buffer only where HDF5 uses the same heap.
  */
 #include "common/hdf5/buffer.h"
 
@@ -13,6 +16,14 @@
 
 /* With no earlier chunk to go by, a decoded size is guessed as this times (stored size + 1 MiB). */
 enum { GUESSED_RATIO = 4 };
+
+/* A chunk's buffer, and the heap that it belongs to: NULL for malloc()'s. */
+struct chunk {
+    void *data;
+    size_t size;
+    size_t capacity;
+    const struct h5press_heap *heap;
+};
 
 /* About what `size` bytes of noise take when stored: codecs add under 1/64, and a header. */
 static size_t stored_size_of_noise(size_t size)
@@ -26,19 +37,27 @@ static bool is_snug(size_t capacity, size_t size)
     return capacity < size + size * 7 / 8;
 }
 
-static size_t room_in(const struct h5press_buffer *buffer)
+static size_t room_in(const struct chunk *buffer)
 {
     return max_u64(buffer->size, buffer->capacity);
 }
 
-static uint8_t *allocate(size_t size, struct h5press_error *error)
+static uint8_t *allocate(const struct h5press_heap *heap, size_t size, struct h5press_error *error)
 {
-    uint8_t *data = malloc(size);
+    uint8_t *data = heap ? heap->allocate(size, false) : malloc(size);
     if (data)
         h5press_os_will_fill(data, size);
     else
         h5press_set_error(error, "out of memory for a chunk of %zu bytes", size);
     return data;
+}
+
+static void release(const struct h5press_heap *heap, void *data)
+{
+    if (heap)
+        heap->release(data);
+    else
+        free(data);
 }
 
 bool h5press_buffer_reserve(struct h5press_buffer *buffer, size_t size, struct h5press_error *error)
@@ -51,18 +70,18 @@ bool h5press_buffer_reserve(struct h5press_buffer *buffer, size_t size, struct h
     return buffer->data || h5press_fail(error, "out of memory for %zu bytes", size);
 }
 
-static void replace(struct h5press_buffer *buffer, uint8_t *data, size_t size)
+static void replace(struct chunk *buffer, uint8_t *data, size_t size)
 {
-    free(buffer->data);
-    *buffer = (struct h5press_buffer){data, size, size};
+    release(buffer->heap, buffer->data);
+    *buffer = (struct chunk){data, size, size, buffer->heap};
 }
 
 /* Makes a finished result, which lies in scratch, the buffer's contents. */
-static bool deliver(struct h5press_buffer *buffer, const uint8_t *result, size_t size,
+static bool deliver(struct chunk *buffer, const uint8_t *result, size_t size,
                     struct h5press_error *error)
 {
     if (size > room_in(buffer)) {
-        uint8_t *data = allocate(size, error);
+        uint8_t *data = allocate(buffer->heap, size, error);
         if (!data)
             return false;
         replace(buffer, data, size);
@@ -73,7 +92,7 @@ static bool deliver(struct h5press_buffer *buffer, const uint8_t *result, size_t
 }
 
 static bool encode(const struct h5press_filter *filter, const struct h5press_call *call,
-                   struct h5press_buffer *buffer)
+                   struct chunk *buffer)
 {
     if (!filter->encode)
         return !filter->encode_in_place ||
@@ -85,12 +104,12 @@ static bool encode(const struct h5press_filter *filter, const struct h5press_cal
 }
 
 static bool decode_known(const struct h5press_filter *filter, const struct h5press_call *call,
-                         struct h5press_buffer *buffer, size_t size)
+                         struct chunk *buffer, size_t size)
 {
     if (size > room_in(buffer)) {
-        uint8_t *out = allocate(size, call->error);
+        uint8_t *out = allocate(buffer->heap, size, call->error);
         if (!out || !h5press_decode_chunk(filter, call, buffer->data, buffer->size, out, size)) {
-            free(out);
+            release(buffer->heap, out);
             return false;
         }
         replace(buffer, out, size);
@@ -114,13 +133,13 @@ static bool decode_known(const struct h5press_filter *filter, const struct h5pre
 }
 
 /* Hands over the scratch itself, where it is not much too large, and allocates its successor. */
-static bool deliver_unsized(const struct h5press_call *call, struct h5press_buffer *buffer,
+static bool deliver_unsized(const struct h5press_call *call, struct chunk *buffer,
                             const uint8_t *result, size_t size)
 {
     size_t *largest = h5press_largest_unsized(call->workspace);
     *largest = *largest > H5PRESS_MAX_RETAINED ? size : max_u64(*largest, size);
     size_t area = h5press_scratch_size(call->workspace, H5PRESS_AREA_UNSIZED);
-    bool hands_over = size > room_in(buffer) && is_snug(area, size);
+    bool hands_over = !buffer->heap && size > room_in(buffer) && is_snug(area, size);
     if (!hands_over && !deliver(buffer, result, size, call->error))
         return false;
     if (!hands_over && area <= *largest)
@@ -141,7 +160,7 @@ static bool deliver_unsized(const struct h5press_call *call, struct h5press_buff
  * chunk sizes can alternate. Only a chunk that does not fit there is measured first.
  */
 static bool decode_unknown(const struct h5press_filter *filter, const struct h5press_call *call,
-                           struct h5press_buffer *buffer, size_t hint)
+                           struct chunk *buffer, size_t hint)
 {
     struct h5press_workspace *workspace = call->workspace;
     size_t guess = *h5press_largest_unsized(workspace);
@@ -166,7 +185,7 @@ static bool decode_unknown(const struct h5press_filter *filter, const struct h5p
 }
 
 static bool decode(const struct h5press_filter *filter, const struct h5press_call *call,
-                   struct h5press_buffer *buffer)
+                   struct chunk *buffer)
 {
     if (!filter->decode)
         return !filter->decode_in_place ||
@@ -180,9 +199,9 @@ static bool decode(const struct h5press_filter *filter, const struct h5press_cal
            decode_known(filter, call, buffer, estimate.bytes);
 }
 
-bool h5press_filter_run(const struct h5press_filter *filter, enum h5press_direction direction,
-                        const unsigned *values, size_t count, struct h5press_buffer *buffer,
-                        struct h5press_error *error)
+static bool run(const struct h5press_filter *filter, enum h5press_direction direction,
+                const unsigned *values, size_t count, struct chunk *buffer,
+                struct h5press_error *error)
 {
     struct h5press_call call = {values, count, NULL, error};
     bool encodes = direction == H5PRESS_ENCODE;
@@ -200,13 +219,23 @@ bool h5press_filter_run(const struct h5press_filter *filter, enum h5press_direct
     return ok || h5press_fail(error, "%s: %s", filter->name, error->text);
 }
 
-size_t h5press_filter_run_hdf5(const struct h5press_filter *filter,
+bool h5press_filter_run(const struct h5press_filter *filter, enum h5press_direction direction,
+                        const unsigned *values, size_t count, struct h5press_buffer *buffer,
+                        struct h5press_error *error)
+{
+    struct chunk chunk = {buffer->data, buffer->size, buffer->capacity, NULL};
+    bool ok = run(filter, direction, values, count, &chunk, error);
+    *buffer = (struct h5press_buffer){chunk.data, chunk.size, chunk.capacity};
+    return ok;
+}
+
+size_t h5press_filter_run_hdf5(const struct h5press_filter *filter, const struct h5press_heap *heap,
                                enum h5press_direction direction, const unsigned *values,
                                size_t count, size_t nbytes, size_t *buf_size, void **buf,
                                struct h5press_error *error)
 {
-    struct h5press_buffer buffer = {*buf, nbytes, *buf_size};
-    if (!h5press_filter_run(filter, direction, values, count, &buffer, error))
+    struct chunk buffer = {*buf, nbytes, *buf_size, heap};
+    if (!run(filter, direction, values, count, &buffer, error))
         return 0;
     /* Not the capacity: before HDF5 2.0, an nbit or scaleoffset with nothing to do returns
      * *buf_size as the length of the data. */

@@ -3,7 +3,8 @@
 
 #include "common/codec/filter.h"
 
-/* Memory from malloc(). `capacity` may understate the allocation, even below `size`. */
+/* Memory from malloc(), unless it is HDF5's. `capacity` may understate the allocation, even below
+ * `size`. */
 struct h5press_buffer {
     void *data;
     size_t size;
@@ -25,8 +26,17 @@ bool h5press_filter_run(const struct h5press_filter *filter, enum h5press_direct
                         const unsigned *values, size_t count, struct h5press_buffer *buffer,
                         struct h5press_error *error);
 
-/* The same under the contract of HDF5's filter callback: returns the new length, or 0. */
-size_t h5press_filter_run_hdf5(const struct h5press_filter *filter,
+/* H5allocate_memory() and H5free_memory(), of an HDF5 whose heap may not be malloc()'s. */
+struct h5press_heap {
+    void *(*allocate)(size_t size, bool clear);
+    int (*release)(void *memory);
+};
+
+/*
+ * The same under the contract of HDF5's filter callback: returns the new length, or 0. `*buf`
+ * belongs to `heap`, before and after. NULL stands for malloc() and free().
+ */
+size_t h5press_filter_run_hdf5(const struct h5press_filter *filter, const struct h5press_heap *heap,
                                enum h5press_direction direction, const unsigned *values,
                                size_t count, size_t nbytes, size_t *buf_size, void **buf,
                                struct h5press_error *error);

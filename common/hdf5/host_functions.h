@@ -7,7 +7,8 @@
 #define H5PRESS_FILTER_FUNCTIONS(X) \
     X(H5Epush2) X(H5Pfill_value_defined) X(H5Pget_fill_value) X(H5Pget_filter2) \
     X(H5Pget_nfilters) X(H5Pmodify_filter) X(H5Sget_simple_extent_dims) X(H5Tequal) \
-    X(H5Tget_class) X(H5Tget_order) X(H5Tget_sign) X(H5Tget_size)
+    X(H5Tget_class) X(H5Tget_order) X(H5Tget_sign) X(H5Tget_size) \
+    X(H5allocate_memory) X(H5free_memory)
 
 /* For libh5press: from 1.10.3, and in every program that links HDF5 statically. */
 #define H5PRESS_LIBRARY_FUNCTIONS(X) \

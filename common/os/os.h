@@ -9,11 +9,15 @@
 
 #ifdef H5PRESS_OS_SINGLE
 #define H5PRESS_THREAD_LOCAL
-#define H5PRESS_AT_UNLOAD __attribute__((unused))
 #else
 /* Gives each thread its own copy of a static variable that needs no clean-up. */
 #define H5PRESS_THREAD_LOCAL _Thread_local
-/* Marks a function to run when this library is unloaded or the process exits. */
+#endif
+
+/* Marks a function to run when this library is unloaded, on the systems where that can happen. */
+#if defined(H5PRESS_OS_SINGLE) || defined(_WIN32)
+#define H5PRESS_AT_UNLOAD __attribute__((unused))
+#else
 #define H5PRESS_AT_UNLOAD __attribute__((destructor))
 #endif
 
@@ -43,6 +47,13 @@ void h5press_os_condition_wake_one(struct h5press_condition *condition);
 void h5press_os_condition_wake_all(struct h5press_condition *condition);
 
 /* ---- Memory ---- */
+
+/* Whether all libraries share one malloc(). On Windows each C runtime has a heap of its own. */
+#ifdef _WIN32
+#define H5PRESS_OS_HAS_ONE_HEAP false
+#else
+#define H5PRESS_OS_HAS_ONE_HEAP true
+#endif
 
 /* A hint that all of this memory is about to be written, so large pages would save page faults. */
 void h5press_os_will_fill(void *memory, size_t size);
@@ -110,13 +121,13 @@ void h5press_os_library_close(struct h5press_library *library);
 /* The address of a symbol in the library or in one that it is linked to; NULL if there is none. */
 void *h5press_os_symbol(struct h5press_library *library, const char *name);
 
-/* The same among the symbols that the whole process shares, the program's own first. */
+/* The same among the symbols that the program sees, its own first. */
 void *h5press_os_global_symbol(const char *name);
 
 /* The shared symbol that this library's own definition of `name` hides. */
 void *h5press_os_next_symbol(const char *name);
 
-/* ---- Paths, whose parts are separated by '/' on every system ---- */
+/* ---- Paths, whose parts are separated by '/' on every system, and are UTF-8 on Windows ---- */
 
 #define H5PRESS_MAX_PATH 4096
 

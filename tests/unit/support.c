@@ -176,7 +176,7 @@ bool run_filter(const struct h5press_filter *filter, enum h5press_direction dire
     struct h5press_buffer copy = buffer_of(buffer->data, buffer->size, 0);
     struct h5press_buffer exact_values =
         buffer_of(values->at, values->count * sizeof *values->at, 0);
-    size_t size = h5press_filter_run_hdf5(filter, direction, exact_values.data, values->count,
+    size_t size = h5press_filter_run_hdf5(filter, NULL, direction, exact_values.data, values->count,
                                           buffer->size, &buffer->capacity, &buffer->data, error);
     if (size) {
         REQUIRE(buffer->capacity == size);
