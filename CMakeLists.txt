@@ -3,14 +3,23 @@ project(h5press VERSION 1.0.0 DESCRIPTION "Fast, exact HDF5 filter plugins" LANG
 
 option(H5PRESS_CODECS_ONLY "Build only the code that needs no HDF5, and its tests" OFF)
 option(H5PRESS_SINGLE_THREAD "Build for one thread and no loader, as in WebAssembly" OFF)
-option(H5PRESS_TOOLS "Build the h5press command" ON)
+string(COMPARE EQUAL "${CMAKE_SYSTEM_NAME}" Linux H5PRESS_ON_LINUX)
+option(H5PRESS_TOOLS "Build the h5press command" ${H5PRESS_ON_LINUX})
 option(H5PRESS_TESTS "Build the tests, where cmocka is found" ON)
 option(H5PRESS_ISAL "Use ISA-L for deflate level 1, where it is found" ON)
 option(H5PRESS_WERROR "Make warnings errors" OFF)
 set(H5PRESS_SANITIZE "" CACHE STRING "The value for -fsanitize=, such as address,undefined")
+set(H5PRESS_HDF5_HEADERS "" CACHE STRING
+    "HDF5's include folders, to build the plugins and libh5press where its library is absent")
 
 if(H5PRESS_SINGLE_THREAD AND NOT H5PRESS_CODECS_ONLY)
   message(FATAL_ERROR "With no loader, h5press cannot find HDF5. Add -DH5PRESS_CODECS_ONLY=ON.")
+endif()
+if(H5PRESS_TOOLS AND WIN32)
+  message(FATAL_ERROR "The h5press command needs POSIX. Add -DH5PRESS_TOOLS=OFF.")
+endif()
+if(H5PRESS_TOOLS AND H5PRESS_HDF5_HEADERS)
+  message(FATAL_ERROR "The h5press command needs HDF5's library. Add -DH5PRESS_TOOLS=OFF.")
 endif()
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -36,11 +45,19 @@ add_compile_options(
   $<$<BOOL:${H5PRESS_WERROR}>:-Werror>
   # A fused multiply-add would round differently from CPU to CPU.
   -ffp-contract=off -fno-fast-math -fno-math-errno)
-add_link_options(LINKER:--as-needed)
+if(APPLE)
+  add_link_options(LINKER:-dead_strip_dylibs)
+elseif(WIN32)
+  # The printf() that knows %zu. Programs find their DLLs beside them.
+  add_compile_definitions(__USE_MINGW_ANSI_STDIO=1)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+else()
+  add_link_options(LINKER:--as-needed)
+endif()
 if(H5PRESS_SANITIZE)
   add_compile_options(-g -fsanitize=${H5PRESS_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${H5PRESS_SANITIZE})
-else()
+elseif(NOT APPLE AND NOT WIN32) # whose linkers always insist
   add_link_options(LINKER:--no-undefined)
 endif()
 
@@ -48,7 +65,11 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBDEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd>=1.4.4)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
-if(NOT H5PRESS_CODECS_ONLY)
+if(H5PRESS_HDF5_HEADERS)
+  set(HDF5_C_INCLUDE_DIRS ${H5PRESS_HDF5_HEADERS})
+  set(HDF5_INCLUDE_DIRS ${H5PRESS_HDF5_HEADERS})
+  set(HDF5_C_LIBRARIES -lhdf5) # for the users of h5press.pc
+elseif(NOT H5PRESS_CODECS_ONLY)
   find_package(HDF5 1.10.5 REQUIRED COMPONENTS C)
 endif()
 

@@ -6,7 +6,19 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifdef _WIN32
+#define H5PRESS_EXPORT __declspec(dllexport)
+#else
 #define H5PRESS_EXPORT __attribute__((visibility("default")))
+#endif
+
+/* Has a function's arguments checked as printf()'s. To MinGW's gcc, `printf` is Microsoft's. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(gnu_printf, format_at, first_at)))
+#else
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#endif
+
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)

@@ -1,3 +1,5 @@
+add_compile_definitions(H5PRESS_BUILDING_LIBRARY)
+
 # The public codec interface, which needs no HDF5.
 add_library(h5press_codec OBJECT codec/chunks.c codec/context.c codec/types.c)
 target_link_libraries(h5press_codec PUBLIC h5press_filters)
@@ -17,12 +19,16 @@ target_link_libraries(h5press_objects PUBLIC h5press_overrides)
 add_library(h5press_static STATIC)
 target_link_libraries(h5press_static PUBLIC h5press_objects h5press_codec)
 
-add_library(h5press SHARED static_host.c)
+add_library(h5press SHARED)
 target_link_libraries(h5press PRIVATE h5press_objects h5press_codec)
 target_include_directories(h5press INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-# HDF5 keeps pointers to the registered filters, so the library must outlive a dlclose().
-target_link_options(h5press PRIVATE LINKER:-z,nodelete)
+if(NOT APPLE AND NOT WIN32)
+  target_sources(h5press PRIVATE static_host.c)
+  # HDF5 keeps pointers to the registered filters, so the library must outlive a dlclose(). macOS
+  # keeps every library that has thread-local variables, and common/os sees to it on Windows.
+  target_link_options(h5press PRIVATE LINKER:-z,nodelete)
+endif()
 set_target_properties(h5press PROPERTIES PUBLIC_HEADER
   "${CMAKE_CURRENT_SOURCE_DIR}/h5press.h;${CMAKE_CURRENT_SOURCE_DIR}/h5press_codec.h")
 if(NOT SKBUILD) # a wheel holds no symbolic links
@@ -30,15 +36,18 @@ if(NOT SKBUILD) # a wheel holds no symbolic links
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 endif()
 
-add_library(h5press_preload SHARED accelerate/preload.c accelerate/running.c)
-target_link_libraries(h5press_preload PRIVATE h5press_overrides)
+# The preloads rest on LD_PRELOAD, by which one library's function hides another's.
+if(H5PRESS_ON_LINUX)
+  add_library(h5press_preload SHARED accelerate/preload.c accelerate/running.c)
+  target_link_libraries(h5press_preload PRIVATE h5press_overrides)
 
-# The preload of `h5press run --threads`. It stands apart so that the other leaves H5Dread alone.
-add_library(h5press_threads SHARED accelerate/preload.c accelerate/running.c
-  accelerate/threads/binding.c accelerate/threads/examine.c accelerate/threads/screen.c
-  accelerate/threads/selection.c accelerate/threads/takeover.c)
-target_link_libraries(h5press_threads PRIVATE h5press_static)
-target_link_options(h5press_threads PRIVATE LINKER:--exclude-libs,libh5press_static.a)
+  # The preload of `h5press run --threads`. It stands apart so that the other leaves H5Dread alone.
+  add_library(h5press_threads SHARED accelerate/preload.c accelerate/running.c
+    accelerate/threads/binding.c accelerate/threads/examine.c accelerate/threads/screen.c
+    accelerate/threads/selection.c accelerate/threads/takeover.c)
+  target_link_libraries(h5press_threads PRIVATE h5press_static)
+  target_link_options(h5press_threads PRIVATE LINKER:--exclude-libs,libh5press_static.a)
+endif()
 
 if(H5PRESS_TOOLS)
   # Whole-file work: repack, verify, inspect. This part is linked to HDF5.

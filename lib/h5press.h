@@ -15,7 +15,13 @@
 extern "C" {
 #endif
 
+#ifndef _WIN32
 #define H5PRESS_API __attribute__((visibility("default")))
+#elif defined(H5PRESS_BUILDING_LIBRARY)
+#define H5PRESS_API __declspec(dllexport)
+#else
+#define H5PRESS_API
+#endif
 
 /* Registered with The HDF Group, and shared with other plugins. */
 #define H5PRESS_FILTER_ZSTD 32015

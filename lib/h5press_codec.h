@@ -17,7 +17,13 @@
 extern "C" {
 #endif
 
+#ifndef _WIN32
 #define H5PRESS_CODEC_API __attribute__((visibility("default")))
+#elif defined(H5PRESS_BUILDING_LIBRARY)
+#define H5PRESS_CODEC_API __declspec(dllexport)
+#else
+#define H5PRESS_CODEC_API
+#endif
 
 typedef enum h5press_status {
     H5PRESS_OK = 0,

@@ -9,11 +9,15 @@ file(MAKE_DIRECTORY "${package}")
 file(GLOB modules CONFIGURE_DEPENDS python/h5press/*.py)
 foreach(target IN LISTS modules ITEMS "${PROJECT_BINARY_DIR}/lib" "${PROJECT_BINARY_DIR}/plugins")
   get_filename_component(name "${target}" NAME)
-  file(CREATE_LINK "${target}" "${package}/${name}" SYMBOLIC)
+  if(NOT WIN32) # where a link needs a privilege
+    file(CREATE_LINK "${target}" "${package}/${name}" SYMBOLIC)
+  endif()
 endforeach()
 
 install(TARGETS h5press EXPORT h5press)
-install(TARGETS h5press_preload h5press_threads)
+if(H5PRESS_ON_LINUX)
+  install(TARGETS h5press_preload h5press_threads)
+endif()
 install(FILES ../LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
 
 include(CMakePackageConfigHelpers)

@@ -61,9 +61,15 @@ target_link_options(test_predict_ratios PRIVATE LINKER:--wrap=ZSTD_CCtx_setParam
 unit_test(bit_shuffle codec)
 unit_test(shared_ids codec)
 unit_test(os codec)
+unit_test(golden_chunks codec)
+unit_test(other_heap codec)
 unit_test(codec_interface codec h5press_codec)
 unit_test(members codec h5press_codec)
-if(H5PRESS_CODECS_ONLY)
+if(WIN32 AND NOT H5PRESS_CODECS_ONLY)
+  include(windows/windows.cmake)
+endif()
+# The rest are linked to HDF5, and use GNU's linker and loader.
+if(H5PRESS_CODECS_ONLY OR H5PRESS_HDF5_HEADERS OR NOT H5PRESS_ON_LINUX)
   return()
 endif()
 

@@ -1,7 +1,7 @@
 /* Errors travel as text, up to the layer that can show them. */
 #pragma once
 
-#include <stdbool.h>
+#include "common/util.h"
 
 /* Failures that a program may want to tell from bad input. */
 enum h5press_cause { H5PRESS_CAUSE_INPUT, H5PRESS_CAUSE_MEMORY, H5PRESS_CAUSE_NEWER_FORMAT };
@@ -13,8 +13,7 @@ struct h5press_error {
 };
 
 /* Formats the message. The arguments may include `error->text`, to put context in front of it. */
-void h5press_set_error(struct h5press_error *error, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+void h5press_set_error(struct h5press_error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Gives h5press_fail() a type and a value that static analysis can see. */
 static inline bool h5press_false(void)

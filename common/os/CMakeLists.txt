@@ -5,6 +5,12 @@ if(H5PRESS_SINGLE_THREAD)
   return()
 endif()
 
+if(WIN32) # without process.h, which only the command uses
+  add_library(h5press_os STATIC windows.c windows_loader.c)
+  target_compile_definitions(h5press_os PRIVATE WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0A00)
+  return()
+endif()
+
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_library(h5press_os STATIC posix.c posix_process.c linux.c)
 elseif(APPLE)

@@ -73,8 +73,8 @@ size_t h5press_cache_slots(uint64_t chunks)
     return slots;
 }
 
-__attribute__((format(printf, 3, 4))) static void
-explain(h5press_advice *advice, const char *setting, const char *format, ...)
+PRINTF_LIKE(3, 4)
+static void explain(h5press_advice *advice, const char *setting, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);

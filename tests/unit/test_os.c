@@ -82,10 +82,6 @@ RUN_TESTS(T(trimming_frees_only_what_is_too_large), T(a_thread_keeps_its_workspa
 
 #else
 
-#include <stdatomic.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 TEST(a_threads_workspace_ends_with_it)
 {
     unsigned while_running = 0;
@@ -95,6 +91,27 @@ TEST(a_threads_workspace_ends_with_it)
     assert_int_equal(while_running, 1);
     assert_int_equal(contexts_alive, 0);
 }
+
+TEST(the_program_knows_its_path)
+{
+    char path[H5PRESS_MAX_PATH];
+    assert_true(h5press_os_program_path(path));
+    assert_contains(strrchr(path, '/'), "/test_os");
+    assert_true(h5press_os_block_size(path) > 0);
+    assert_int_equal(h5press_os_block_size("absent/absent"), 0);
+    assert_false(h5press_os_real_path("absent/absent", path));
+}
+
+#ifdef _WIN32 /* tests/windows/test_dlls.c has the loader's tests */
+
+RUN_TESTS(T(trimming_frees_only_what_is_too_large), T(a_thread_keeps_its_workspace_between_loans),
+          T(a_threads_workspace_ends_with_it), T(the_program_knows_its_path))
+
+#else
+
+#include <stdatomic.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { HOLD_MICROSECONDS = 100000, POLL_MICROSECONDS = 1000, DEADLOCK_SECONDS = 10 };
 
@@ -150,19 +167,10 @@ TEST(a_loaded_library_is_found_by_name_address_and_path)
     assert_contains(reason, "absent.so");
 }
 
-TEST(the_program_knows_its_path)
-{
-    char path[H5PRESS_MAX_PATH];
-    assert_true(h5press_os_program_path(path));
-    assert_string_equal(strrchr(path, '/'), "/test_os");
-    assert_true(h5press_os_block_size(path) > 0);
-    assert_int_equal(h5press_os_block_size("absent/absent"), 0);
-    assert_false(h5press_os_real_path("absent/absent", path));
-}
-
 RUN_TESTS(T(trimming_frees_only_what_is_too_large), T(a_thread_keeps_its_workspace_between_loans),
           T(a_threads_workspace_ends_with_it),
           T(a_child_forked_while_another_thread_holds_the_lock_can_take_it),
           T(a_loaded_library_is_found_by_name_address_and_path), T(the_program_knows_its_path))
 
+#endif
 #endif

@@ -4,11 +4,9 @@
 #include "filters/predict/format/header.h"
 #include "tests/unit/testing.h"
 
-#include <glob.h>
 #include <zstd.h>
 
 static const struct h5press_filter *const predict = &h5press_predict_filter;
-static const struct h5press_values no_values = {0};
 
 static struct header header_of(const struct h5press_buffer *stored)
 {
@@ -149,44 +147,7 @@ TEST(values_left_from_another_dataset_neither_round_nor_refuse)
     free(stored.data);
 }
 
-static struct h5press_buffer read_file(const char *path)
-{
-    static uint8_t bytes[MIB];
-    FILE *file = fopen(path, "rb");
-    assert_non_null(file);
-    size_t size = fread(bytes, 1, sizeof bytes, file);
-    fclose(file);
-    return buffer_of(bytes, size, 0);
-}
-
-/* NAME.predict decodes to NAME.raw; or, where NAME.error exists, fails with the text in that. */
-TEST(golden_chunks)
-{
-    glob_t paths;
-    assert_int_equal(glob(GOLDEN "/chunks/*.predict", 0, NULL, &paths), 0);
-    for (size_t i = 0; i < 2 * paths.gl_pathc; i++) {
-        const char *path = paths.gl_pathv[i / 2];
-        bool invalid = strstr(path, "/invalid-");
-        char other[4096];
-        snprintf(other, sizeof other, "%.*s%s", (int)(strrchr(path, '.') - path), path,
-                 invalid ? ".error" : ".raw");
-        struct h5press_buffer stored = read_file(path);
-        struct h5press_buffer expected = read_file(other);
-        h5press_simd_allow(i % 2);
-        if (invalid) {
-            ((char *)expected.data)[expected.size - 1] = 0;
-            assert_refused(predict, &no_values, stored.data, stored.size, expected.data);
-        } else {
-            assert_true(decodes_to(predict, &no_values, stored.data, stored.size, 0, expected.data,
-                                   expected.size));
-        }
-        free(stored.data);
-        free(expected.data);
-    }
-    globfree(&paths);
-}
-
 RUN_TESTS(T(both_kernels_write_the_same_bytes_and_read_back_the_rounded_bits),
           T(never_much_larger_than_shuffle_and_zstd), T(grids_are_found),
           T(shuffle_and_byte_order_cost_nothing),
-          T(values_left_from_another_dataset_neither_round_nor_refuse), T(golden_chunks))
+          T(values_left_from_another_dataset_neither_round_nor_refuse))

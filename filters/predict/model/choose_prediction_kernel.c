@@ -144,7 +144,7 @@ static unsigned choose_period(const struct trial *trial, const struct sample *sa
     if (header->rank < 2 || record > BLOCK || header->count < MAX_STRIP)
         return 1;
     /* Slot 0 is period 1; slot m is m records. */
-    long unlikeness[MULTIPLES + 1] = {0};
+    int64_t unlikeness[MULTIPLES + 1] = {0};
     size_t multiples = min_u64(MULTIPLES, BLOCK / record);
     for (size_t w = 0; w < sample->windows; w += 2) {
         int costs[SPAN];
@@ -158,7 +158,7 @@ static unsigned choose_period(const struct trial *trial, const struct sample *sa
         }
         for (size_t m = 0; m <= multiples && !spoilt; m++) {
             for (size_t i = BLOCK; i < SPAN; i++) {
-                long step = costs[i] - costs[i - (m ? m * record : 1)];
+                int64_t step = costs[i] - costs[i - (m ? m * record : 1)];
                 unlikeness[m] += step * step;
             }
         }
