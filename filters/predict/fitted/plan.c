@@ -151,7 +151,7 @@ bool h5press_plan_part(const struct header *header, size_t count, struct plan *p
     size_t height = axis_length(header, 1);
     if (header->part_length % width != 0)
         width = count;
-    if (header->part_length % (width * height) != 0 || width == count)
+    if (width == count || header->part_length % (width * height) != 0)
         height = count / width;
     *plan = (struct plan){
         .layout = {.count = (uint32_t)count, .width = (uint32_t)width, .height = (uint32_t)height}};

@@ -62,7 +62,8 @@ ALWAYS_INLINE void put_differences(const uint32_t *restrict cells, const uint32_
 {
 #pragma GCC unroll 1
     for (size_t i = 0; i < GROUP; i++) {
-        uint32_t both_present = -(uint32_t)(!is_mark(cells[i]) & !is_mark(others[i]));
+        uint32_t both_present =
+            ((uint32_t)is_mark(cells[i]) - 1) & ((uint32_t)is_mark(others[i]) - 1);
         out[i] = (float)(int32_t)((cells[i] - others[i]) & both_present);
     }
 }
