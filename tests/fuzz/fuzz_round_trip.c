@@ -20,7 +20,7 @@ enum { HIGHEST_LEVEL = 9, MODES = H5PRESS_ROUND_ERROR + 1, BIT_CHOICES = 65 };
 /* Those that can round have the most paths, so they get every other choice. */
 static struct h5press_compression choose_compression(uint64_t choice, uint64_t level)
 {
-    size_t count = 0;
+    size_t count = 1;
     while (h5press_compression_at(count).filter)
         count++;
     size_t index = choice / 2 % count;

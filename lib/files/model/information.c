@@ -81,10 +81,11 @@ static void count_bytes(struct byte_counts *counts, uint64_t bits, size_t size)
 
 static double count_ones(const struct byte_counts *counts, unsigned bit)
 {
+    const uint32_t *of_byte = counts->of[bit / 8];
     double ones = 0;
     for (unsigned value = 0; value < BYTE_VALUES; value++)
         if (value >> bit % 8 & 1)
-            ones += counts->of[bit / 8][value];
+            ones += of_byte[value];
     return ones;
 }
 
