@@ -147,7 +147,7 @@ static bool decode_part(struct decoder *decoder, const struct h5press_call *call
     struct arena arena = {NULL, 0};
     lay_out(decoder, list_bytes, &arena);
     /* Models differ a little from chunk to chunk. Rounding up lets most reuse the scratch. */
-    size_t unit = (size_t)1 << (bit_length(arena.used) - 3);
+    size_t unit = (size_t)1 << bit_length(arena.used / 8);
     arena =
         (struct arena){h5press_decode_scratch(call, header, divide_up(arena.used, unit) * unit), 0};
     if (!arena.base)

@@ -163,13 +163,14 @@ static void put_bits(struct rans_encoder *rans, size_t lane, uint32_t bits, unsi
 
 static void encode_step(struct rans_encoder *rans, const uint32_t *codes, const uint16_t *keys)
 {
+    unsigned raw_bits[LANES];
+    for (size_t lane = LANES; lane-- > 0;) {
+        raw_bits[lane] = raw_bits_of(keys[lane] % SYMBOLS);
+        if (raw_bits[lane] > UNIT_BITS)
+            put_bits(rans, lane, codes[lane] >> UNIT_BITS, raw_bits[lane] - UNIT_BITS);
+    }
     for (size_t lane = LANES; lane-- > 0;)
-        if (raw_bits_of(keys[lane] % SYMBOLS) > UNIT_BITS)
-            put_bits(rans, lane, codes[lane] >> UNIT_BITS,
-                     raw_bits_of(keys[lane] % SYMBOLS) - UNIT_BITS);
-    for (size_t lane = LANES; lane-- > 0;)
-        put_bits(rans, lane, codes[lane],
-                 (unsigned)min_u64(raw_bits_of(keys[lane] % SYMBOLS), UNIT_BITS));
+        put_bits(rans, lane, codes[lane], (unsigned)min_u64(raw_bits[lane], UNIT_BITS));
     for (size_t lane = LANES; lane-- > 0;) {
         uint32_t range = rans->ranges[keys[lane]];
         put_range(rans, lane, range >> RANGE_START_SHIFT, range & FREQUENCY_MASK, rans->table_bits);

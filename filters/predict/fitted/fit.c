@@ -91,7 +91,7 @@ static void survey(struct fitter *fitter)
         if (is_mark(words[at]))
             continue;
         note_length(&fitter->words, words[at]);
-        for (size_t axis = 0; axis < fitter->plan->axes; axis++)
+        for (size_t axis = 0; axis < min_u64(fitter->plan->axes, COUNT_OF(lags)); axis++)
             if (at >= lags[axis] && !is_mark(words[at - lags[axis]]))
                 note_length(&fitter->steps[axis], magnitude(words[at] - words[at - lags[axis]]));
     }

@@ -43,7 +43,8 @@ size_t h5press_plan_part_length(const struct header *header)
         limit = min_u64(limit, USUAL_PART);
     size_t unit = plane <= limit ? plane : row <= limit ? row : 1;
     size_t units = header->count / unit;
-    return divide_up(units, divide_up(units, limit / unit)) * unit;
+    size_t parts = max_u64(divide_up(units, limit / unit), 1);
+    return divide_up(units, parts) * unit;
 }
 
 /* One line for each lane. */

@@ -186,7 +186,7 @@ struct forecast {
 
 static inline unsigned class_of(uint32_t activity)
 {
-    unsigned octave = bit_length(activity + 1) - 1;
+    unsigned octave = bit_length((activity + 1) / 2);
     return 2 * octave + ((activity + 1) << 1 >> octave & 1);
 }
 
