@@ -124,9 +124,7 @@ bool h5press_members_decode(const struct h5press_call *call, const struct header
     while (has_more(&listing))
         if (!decode_batch(call, &listing, columns, out))
             return false;
-    for (size_t at = header->count * header->element.size; at < header->bytes; at++)
-        out[tail_position(header, at)] = (uint8_t)get_le(&listing.in, 1);
-    return true;
+    return h5press_tail_read(&listing.in, header, out, call->error);
 }
 
 bool h5press_members_peek(const struct header *header, struct reader payload,

@@ -197,8 +197,7 @@ static bool encode_chunk(struct encoder *encoder, size_t widest)
     put_varint(&encoder->out, encoder->table.repeats);
     if (!encode_columns(encoder))
         return false;
-    for (size_t at = header->count * header->element.size; at < header->bytes; at++)
-        put_le(&encoder->out, encoder->source->chunk[tail_position(header, at)], 1);
+    h5press_tail_write(&encoder->out, header, encoder->source->chunk);
     return true;
 }
 

@@ -152,9 +152,5 @@ bool h5press_residual_decode(const struct h5press_call *call, const struct heade
         if (!decode_segment(&decoder, call, in, first, min_u64(first + segment, header->count)))
             return false;
 
-    if (bytes_left(in) != tail_bytes(header))
-        return h5press_fail(call->error, "damaged chunk: wrong length");
-    for (size_t at = header->count * header->element.size; at < header->bytes; at++)
-        out[tail_position(header, at)] = (uint8_t)get_le(in, 1);
-    return true;
+    return h5press_tail_read(in, header, out, call->error);
 }

@@ -171,8 +171,7 @@ static bool encode_once(struct encoder *encoder, const struct h5press_call *call
     for (size_t first = 0; first < header->count && !out->failed; first += segment)
         if (!encode_segment(encoder, call, first, min_u64(first + segment, header->count), out))
             return false;
-    for (size_t at = header->count * header->element.size; at < header->bytes; at++)
-        put_le(out, encoder->source->chunk[tail_position(header, at)], 1);
+    h5press_tail_write(out, header, encoder->source->chunk);
     return true;
 }
 
