@@ -38,12 +38,12 @@ size_t h5press_plan_part_length(const struct header *header)
 {
     size_t row = axis_length(header, 0);
     size_t plane = row * axis_length(header, 1);
-    size_t limit = max_part_length(header);
+    size_t limit = max_u64(max_part_length(header), 1);
     if (header->rank < 3 || plane <= USUAL_PART / FEW_PLANES)
         limit = min_u64(limit, USUAL_PART);
     size_t unit = plane <= limit ? plane : row <= limit ? row : 1;
     size_t units = header->count / unit;
-    size_t parts = max_u64(divide_up(units, limit / unit), 1);
+    size_t parts = (units - 1) / (limit / unit) + 1;
     return divide_up(units, parts) * unit;
 }
 
