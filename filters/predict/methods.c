@@ -1,7 +1,6 @@
 #include "filters/predict/methods.h"
 
 #include "filters/predict/entropy/streams.h"
-#include "filters/predict/members/members.h"
 
 enum {
     MAX_HEADER_BYTES = 512,
@@ -20,7 +19,7 @@ static bool residual_can_hold(const struct header *header, size_t payload)
 }
 
 static const struct {
-    /* Whether `payload` bytes could decode to the size in the header. Members are asked each. */
+    /* Whether `payload` bytes could decode to the size in the header. */
     bool (*can_hold)(const struct header *header, size_t payload);
     bool (*decode)(const struct h5press_call *call, const struct header *header, struct reader *in,
                    uint8_t *out);
@@ -28,7 +27,6 @@ static const struct {
     [METHOD_PLAIN] = {plain_can_hold, h5press_plain_decode},
     [METHOD_RESIDUAL] = {residual_can_hold, h5press_residual_decode},
     [METHOD_FITTED] = {h5press_fitted_can_hold, h5press_fitted_decode},
-    [METHOD_MEMBERS] = {NULL, h5press_members_decode},
 };
 
 size_t h5press_body_bound(size_t bytes)
@@ -73,7 +71,7 @@ bool h5press_body_open(struct reader *in, struct header *header, struct h5press_
     if (!h5press_header_read(in, header, error))
         return false;
     if (header->method == METHOD_MEMBERS)
-        return h5press_members_check(header, *in, error);
+        return true;
     return methods[header->method].can_hold(header, bytes_left(in)) ||
            h5press_fail(error, "damaged chunk: %zu stored bytes cannot hold %zu", bytes_left(in),
                         header->bytes);

@@ -1,6 +1,7 @@
 /*
  * A chunk's body is a header and a payload, and a method is one way to code the payload. The table
  * in methods.c holds what a reader needs of each method, and h5press_body_encode() chooses one.
+ * METHOD_MEMBERS is not in it: its payload is a list of such bodies, so members/ lies above this.
  */
 #pragma once
 
@@ -20,11 +21,13 @@ bool h5press_body_encode(const struct h5press_call *call, const struct source *s
 
 /*
  * Reads the header of the body in `in`, and leaves `in` at the payload. Allocates nothing, and
- * refuses a payload that is too short for what the header promises.
+ * refuses a payload that is too short for what the header promises. A list of members is left for
+ * the caller to check.
  */
 bool h5press_body_open(struct reader *in, struct header *header, struct h5press_error *error);
 
-/* Decodes the payload of an opened body to header->bytes bytes at `out`. */
+/* Decodes the payload of an opened body, other than a list of members, to header->bytes bytes at
+ * `out`. */
 bool h5press_body_decode(const struct h5press_call *call, const struct header *header,
                          struct reader *in, uint8_t *out);
 

@@ -61,6 +61,12 @@ static bool encode(const struct h5press_call *call, const uint8_t *in, size_t si
     return ok;
 }
 
+static bool open_chunk(struct reader *in, struct header *header, struct h5press_error *error)
+{
+    return h5press_body_open(in, header, error) &&
+           (header->method != METHOD_MEMBERS || h5press_members_check(header, *in, error));
+}
+
 static bool estimate(const struct h5press_call *call, const uint8_t *in, size_t size,
                      struct h5press_estimate *result)
 {
@@ -77,7 +83,7 @@ static bool estimate(const struct h5press_call *call, const uint8_t *in, size_t 
 
     struct reader reader = {in, in + size, false};
     struct header header;
-    if (!h5press_body_open(&reader, &header, call->error))
+    if (!open_chunk(&reader, &header, call->error))
         return false;
     struct predict_array stored;
     if (!header.foreign_size && h5press_predict_read_array(call->values, call->count, &stored) &&
@@ -93,11 +99,12 @@ static enum h5press_outcome decode(const struct h5press_call *call, const uint8_
 {
     struct reader reader = {in, in + size - CHECKSUM_BYTES, false};
     struct header header;
-    if (!h5press_body_open(&reader, &header, call->error))
+    if (!open_chunk(&reader, &header, call->error))
         return H5PRESS_FAILED;
     *out_size = header.bytes; /* the estimate was exact, so that is the room */
     h5press_fpenv saved = h5press_fpenv_enter();
-    bool ok = h5press_body_decode(call, &header, &reader, out);
+    bool ok = header.method == METHOD_MEMBERS ? h5press_members_decode(call, &header, &reader, out)
+                                              : h5press_body_decode(call, &header, &reader, out);
     h5press_fpenv_leave(saved);
     return ok ? H5PRESS_DECODED : H5PRESS_FAILED;
 }
@@ -107,7 +114,7 @@ static bool peek(const struct h5press_call *call, const uint8_t *in, size_t size
 {
     struct reader reader = {in, in + size - CHECKSUM_BYTES, false};
     struct header header;
-    if (!h5press_body_open(&reader, &header, call->error))
+    if (!open_chunk(&reader, &header, call->error))
         return false;
     array->element = header.element;
     array->rank = (int)header.rank;

@@ -4,7 +4,7 @@
 #include "tests/unit/allocations.h"
 #include "tests/unit/testing.h"
 
-enum { ROWS = 200, COLUMNS = 300, BYTES = ROWS * COLUMNS * sizeof(float) };
+enum { ROWS = 200, COLUMNS = 300, BYTES = sizeof(float[ROWS][COLUMNS]) };
 
 /* With too little capacity for the bound, so that scratch is needed as well. */
 static h5press_status round_trip(h5press_codec_context *context, const h5press_settings *settings,

@@ -76,7 +76,7 @@ TEST(random_types_come_back_and_damage_is_survived)
         dataset.chunk_bytes = count * size;
         dataset.size_is_exact = tail == 0;
         /* Each byte of an element wanders by itself. */
-        uint8_t *data = malloc(bytes);
+        uint8_t *data = calloc(bytes, 1);
         size_t step = dataset.element.shuffled ? 1 : size;
         for (size_t i = 0; i < bytes; i++)
             data[i] = (uint8_t)(i < step ? i : data[i - step] + random_below(&seed, 2));
