@@ -7,7 +7,7 @@ string(COMPARE EQUAL "${CMAKE_SYSTEM_NAME}" Linux H5PRESS_ON_LINUX)
 option(H5PRESS_TOOLS "Build the h5press command" ${H5PRESS_ON_LINUX})
 option(H5PRESS_TESTS "Build the tests, where cmocka is found" ON)
 option(H5PRESS_ISAL "Use ISA-L for deflate level 1, where it is found" ON)
-option(H5PRESS_WERROR "Make warnings errors" OFF)
+option(H5PRESS_WERROR "Make warnings errors; the environment gives the default" "$ENV{H5PRESS_WERROR}")
 set(H5PRESS_SANITIZE "" CACHE STRING "The value for -fsanitize=, such as address,undefined")
 set(H5PRESS_HDF5_HEADERS "" CACHE STRING
     "HDF5's include folders, to build the plugins and libh5press where its library is absent")

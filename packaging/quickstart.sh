@@ -23,9 +23,9 @@ demo:[12])
         "$python" -B "$root/packaging/demo.py" "$root/build" "${@:2}"
     ;;
 test:1)
-    build libcmocka-dev python3-pytest python3-netcdf4 netcdf-bin time
+    build libcmocka-dev python3-pytest python3-pytest-xdist python3-netcdf4 netcdf-bin time
     ctest --test-dir "$root/build" --output-on-failure --parallel "$(nproc)"
-    "$python" -B -m pytest -q "$root/tests/interop"
+    "$python" -B -m pytest -q -n "$(nproc)" -m 'not thorough' "$root/tests/interop"
     ;;
 *)
     cat >&2 <<EOF
