@@ -38,12 +38,12 @@ enum { READ_OPTIONS_FILE = RULE(OPTION_KINDS), SHOW_HELP };
     }
 #define ROUNDING_OPTIONS                                                                           \
     RULE_OPTION("digits", OPTION_DIGITS, "[PATH=]N",                                               \
-                "round floats to N decimal places; without PATH, measurements only"),              \
-        RULE_OPTION("bits", OPTION_BITS, "[PATH=]N", "round floats to N mantissa bits, likewise"), \
+                "round floats to N decimal places; without PATH, only data variables"),            \
+        RULE_OPTION("bits", OPTION_BITS, "[PATH=]N", "round floats to N mantissa bits"),           \
         RULE_OPTION("error", OPTION_ERROR, "[PATH=]BOUND",                                         \
-                    "round floats to within 0.01, or 0.1% of their range, likewise"),              \
+                    "round floats to within an error, such as 0.01 or 0.1% of their range"),       \
         RULE_OPTION("significant", OPTION_SIGNIFICANT, "[PATH=]N",                                 \
-                    "round floats to N significant decimal digits, likewise"),                     \
+                    "round floats to N significant decimal digits"),                               \
         OPTIONS_FILE
 #define OPTIONS_FILE                                                                               \
     {                                                                                              \

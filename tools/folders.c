@@ -23,7 +23,7 @@ struct h5press_shard shard_option(const char *text, const char *input)
     if (!is_valid)
         usage_error("--shard", "write it like 3/8, for the third of 8; the first is 1/8");
     if (!h5press_is_folder(input))
-        usage_error("--shard", "it shares out the files of a folder, and the input is none");
+        usage_error("--shard", "it divides the files of a folder, and the input is not a folder");
     return (struct h5press_shard){(uint64_t)number, (uint64_t)count};
 }
 

@@ -5,7 +5,7 @@
 #include "lib/files/folders/verify_folder.h"
 
 #define SHARD_OPTION(variable)                                                                     \
-    VALUE("shard", variable, "I/N", "of a folder's files, take share I of N, from 1")
+    VALUE("shard", variable, "I/N", "take part I of N of a folder's files, counting from 1")
 
 /* The value of --shard, or all files if its text is NULL. `input` must then be a folder. */
 struct h5press_shard shard_option(const char *text, const char *input);

@@ -70,6 +70,6 @@ void print_losses(const struct h5press_compared *datasets, size_t count)
         print_table(&table);
     size_t left_out = count_exact(datasets, count, 1) - count_exact(datasets, count, least_bytes);
     if (left_out > 0)
-        say("%zu dataset(s) below %s are not rounded; --json lists them.", left_out,
+        say("%zu exact dataset(s) below %s are not shown; --json lists them.", left_out,
             SIZE(least_bytes));
 }

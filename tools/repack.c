@@ -25,7 +25,7 @@ int command_repack(int argc, const char **argv)
                     "keep, auto, 1x180x360 or time=1,lat=180 (default: keep; auto with --cloud or "
                     "--access)"),
         VALUE("access", &given.access, "PATTERN",
-              "what auto chunks suit: balanced, series or slices"),
+              "the reads that auto chunks favour: balanced, series or slices"),
         FLAG("cloud", &given.cloud, "paged layout and larger chunks, for object stores"),
         VALUE("page-size", &given.page_size, "SIZE", "use pages of this size"),
         FLAG("persist-free-space", &given.persist, "let later appends reuse freed space"),

@@ -104,7 +104,7 @@ static void print_exact_group(const struct h5press_repack_result *result, const 
         if (!is_exact_because(plan, reason))
             continue;
         if (has_suggestion(plan))
-            say("  %s (--%s %s=%s would suit it)", path, unit_of(plan->suggestion), path,
+            say("  %s (try --%s %s=%s)", path, unit_of(plan->suggestion), path,
                 h5press_format_precision(plan->suggestion).text);
         else if (++count <= MOST_NAMED)
             say("  %s", path);

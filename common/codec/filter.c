@@ -24,8 +24,8 @@ bool h5press_check_rounding_order(const struct h5press_dataset *dataset,
         return true;
     const char *name = h5press_short_name(dataset->hazard_name);
     return h5press_fail(error,
-                        "cannot round floats behind filter %d (%s); put the rounding filter first "
-                        "in the pipeline, or behind one shuffle or passthrough only",
+                        "cannot round floats after filter %d (%s); put the rounding filter first "
+                        "in the pipeline, or after one shuffle or passthrough only",
                         id, *name ? name : "another plugin");
 }
 

@@ -1,6 +1,6 @@
 /*
  * A filter has room for 72 digits at most, so the usual member takes one, and patterns are not
- * spelt twice. docs/filters/predict.md has the table of codes.
+ * spelt twice. docs/filters/predict-members.md has the codes.
  */
 #include "filters/predict/stored_members.h"
 

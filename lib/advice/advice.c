@@ -136,8 +136,8 @@ static uint64_t steps_between_syncs(const struct planner *planner, uint64_t fewe
     if (sync < fewest) {
         uint64_t steps = divide_up(fewest, sync) * sync;
         explain(planner->advice, "sync_every",
-                "each sync rewrites the unfinished chunk, so chunks are as small as the floor "
-                "allows; the data is written about %.1f times over. Sync every %llu steps to write "
+                "each flush rewrites the unfinished chunk, so chunks are as small as is efficient; "
+                "the data is written about %.1f times over. Flush every %llu steps to write "
                 "it once",
                 ((double)steps / (double)sync + 1) / 2, (unsigned long long)steps);
         return steps;
@@ -147,10 +147,10 @@ static uint64_t steps_between_syncs(const struct planner *planner, uint64_t fewe
         steps--;
     if (sync % steps)
         explain(planner->advice, "sync_every",
-                "a sync rewrites one unfinished chunk, so chunks are as small as the floor allows");
+                "a flush rewrites one unfinished chunk, so chunks are as small as is efficient");
     else
         explain(planner->advice, "sync_every",
-                "each sync falls on the end of a chunk, so nothing is written twice");
+                "each flush falls on the end of a chunk, so nothing is written twice");
     return steps;
 }
 
@@ -211,19 +211,19 @@ static void choose_bounds(struct planner *planner)
 static void explain_chunks(const struct planner *planner)
 {
     static const char *const shapes[] = {"cut evenly along all axes", "long along the series axis",
-                                         "whole slices, as few as the floor allows"};
+                                         "whole slices, as few as reach the minimum size"};
     const h5press_workload *workload = planner->workload;
     h5press_advice *advice = planner->advice;
     if (advice->chunk_bytes < planner->least)
-        explain(advice, "chunks", "the whole dataset, which is below the floor of %s",
+        explain(advice, "chunks", "the whole dataset, which is below the minimum size of %s",
                 SIZE(planner->least));
     else if (planner->appends)
         explain(advice, "chunks",
-                "%llu step(s) along the append axis make %s, between the floor of %s and %s",
+                "%llu step(s) along the append axis make %s, within the target of %s to %s",
                 (unsigned long long)advice->chunks[planner->step_axis], SIZE(advice->chunk_bytes),
                 SIZE(planner->least), SIZE(max_u64(planner->most, advice->chunk_bytes)));
     else
-        explain(advice, "chunks", "%s, between the floor of %s and %s: %s",
+        explain(advice, "chunks", "%s, within the target of %s to %s: %s",
                 SIZE(advice->chunk_bytes), SIZE(planner->least), SIZE(planner->most),
                 shapes[workload->access]);
 }

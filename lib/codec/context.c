@@ -94,7 +94,7 @@ static bool choose_compression(const h5press_settings *settings,
     if (!h5press_find_compression(name, strlen(name), compression, error))
         return false;
     if (!compression->filter)
-        return h5press_fail(error, "'%s' codes nothing; name a codec", name);
+        return h5press_fail(error, "'%s' does not compress; name a codec", name);
     return settings->level == 0 || h5press_set_level(compression, settings->level, error);
 }
 

@@ -23,8 +23,8 @@ static bool set_box(struct h5press_transfer *transfer, const hsize_t *start, con
         hsize_t length = transfer->whole.count[axis];
         hsize_t first = start ? start[axis] : 0;
         if (first > length || (count && count[axis] > length - first))
-            return h5press_fail(error, "the box runs past axis %d, which has length %llu", axis,
-                                (unsigned long long)length);
+            return h5press_fail(error, "the selection runs past axis %d, which has length %llu",
+                                axis, (unsigned long long)length);
         transfer->box.start[axis] = first;
         transfer->box.count[axis] = count ? count[axis] : length - first;
     }

@@ -105,7 +105,7 @@ def test_repack_within_an_error(weather, codec, applied):
     if codec == "gzip":
         assert list(filters("out.nc", "t")) == [SHUFFLE, GZIP]
         assert not (load("out.nc", "t")[4:] % (1 / 8)).any()
-    assert "16 steps" in planned["/rain"]["kept_exact"]
+    assert "16 rounding steps" in planned["/rain"]["kept_exact"]
     assert 0 < planned["/rain"]["suggested_precision"] < 1e-5
     assert_bits(load("out.nc", "rain"), weather["rain"])
 

@@ -78,7 +78,7 @@ def test_setters_and_messages_from_c():
                 || H5E_PLINE < 0 || H5Fclose(f) < 0;
         }""")
     assert (
-        "h5press bitround: cannot round floats behind filter 48502"
+        "h5press bitround: cannot round floats after filter 48502"
         in run(compile_c("p.c", "p")).stderr
     )
     firsts = {id_: values[:1] for id_, values in filters().items()}

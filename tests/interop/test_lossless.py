@@ -168,11 +168,11 @@ def test_a_valid_but_short_stream_is_a_read_error():
         ([(PREDICT, 1)], "the precision is missing"),
         (
             [FLETCHER32, (QUANTIZE, 1)],
-            r"behind filter 3 \(fletcher32\); put the rounding filter first",
+            r"after filter 3 \(fletcher32\); put the rounding filter first",
         ),
-        ([ZSTD, (BITROUND, 5)], r"behind filter 32015 \(zstd\)"),
-        ([NBIT, (PREDICT, 2, 5)], r"behind filter 5 \(nbit\)"),
-        ([SHUFFLE, SHUFFLE, (QUANTIZE, 1)], r"behind filter 2 \(shuffle\)"),
+        ([ZSTD, (BITROUND, 5)], r"after filter 32015 \(zstd\)"),
+        ([NBIT, (PREDICT, 2, 5)], r"after filter 5 \(nbit\)"),
+        ([SHUFFLE, SHUFFLE, (QUANTIZE, 1)], r"after filter 2 \(shuffle\)"),
         ([(QUANTIZE, 1), (QUANTIZE, 0)], "in the pipeline 2 times"),
     ],
 )

@@ -107,7 +107,7 @@ def test_a_name_beats_a_later_glob_which_beats_an_earlier_one_and_the_general_op
     assert [digits[name] for name in ("/temp_a", "/temp_b", "/g/temp_c", "/ab")] == [4, 2, 3, 1]
 
 
-@pytest.mark.parametrize(("glob", "cause"), [("x*", "no dataset 'x*'"), ("la*", "leaves out all")])
+@pytest.mark.parametrize(("glob", "cause"), [("x*", "no dataset 'x*'"), ("la*", "skips every")])
 def test_a_glob_that_applies_to_nothing_fails(glob, cause):
     assert cause in run("h5press", "repack", f"--digits={glob}=2", "in.h5", "o", code=1).stderr
 

@@ -369,6 +369,6 @@ def test_a_reference_to_a_deleted_object_becomes_null_with_a_warning():
     with h5py.File("in.h5", "w") as file:
         file.attrs["gone"] = file.create_group("g").ref
         del file["g"]
-    assert "1 reference(s) point at objects that no link leads to" in repack().stderr
+    assert "1 reference(s) point at deleted or unlinked objects" in repack().stderr
     with h5py.File("out.h5") as file:
         assert not file.attrs["gone"]

@@ -90,7 +90,7 @@ def test_names_of_places_and_times_and_hdf_eos_geolocation():
         for name in [*named, *others, *located, "a", "b"]:
             file[name] = VALUES
         file["links/lat"], file["links/lon"] = file["a"], h5py.SoftLink("/b")
-    reasons = dict.fromkeys([*named, "a", "b"], "named") | dict.fromkeys(located, "HDF-EOS")
+    reasons = dict.fromkeys([*named, "a", "b"], "its name") | dict.fromkeys(located, "HDF-EOS")
     assert_only_rounded(others, reasons)
 
 
@@ -143,7 +143,7 @@ def test_a_variable_that_would_be_flattened(option, precision, values, dtype):
     said = run("h5press", "repack", option, precision, "in.h5", "out.h5").stdout
     assert_bits(load("out.h5")[:100], values)
     suggested = plans(option, precision)["d"]["suggested_precision"]
-    assert f"fewer than 16 steps from least to greatest:\n  /d ({option} /d={suggested} " in said
+    assert f"fewer than 16 rounding steps:\n  /d (try {option} /d={suggested})" in said
     assert plans(option, suggested)["d"]["kept_exact"] is None
     assert len(np.unique(load("out.h5"))) > 100
     plans(option, f"d={precision}")
@@ -162,7 +162,7 @@ def test_one_value_anywhere_can_give_the_sixteenth_step(greatest, digits):
 def test_a_fill_of_zero_is_no_part_of_the_range():
     with h5py.File("in.h5", "w") as file:
         file.create_dataset("d", (200, 100), "f4", fillvalue=0)[:100] = 35 + VALUES / 100
-    assert_only_rounded([], {"d": "16 steps"})
+    assert_only_rounded([], {"d": "16 rounding steps"})
 
 
 @pytest.mark.parametrize("path", corpus("files/lfric*"))
@@ -177,7 +177,7 @@ def test_the_summary_groups_datasets_by_reason():
         file["time"].attrs["units"] = "days since 2000-01-01"
         file.update({f"n{i}": i for i in range(10)})
     said = run("h5press", "repack", "--digits", "1", "in.h5", "out.h5").stdout
-    assert "because it is named as a place or a time:\n  /lat\n  /lon\n" in said
+    assert "because its name suggests a position or a time:\n  /lat\n  /lon\n" in said
     assert "because it is a coordinate:\n  /time\n" in said
     assert said.count("not float32 or float64") == 1
     assert "/n7\n  and 2 more" in said

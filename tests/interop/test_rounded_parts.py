@@ -75,7 +75,7 @@ def test_each_part_keeps_its_fill(dtype, fill):
 
 
 def test_rounding_behind_a_checksum_is_refused():
-    with pytest.raises((OSError, ValueError), match="cannot round floats behind filter 3"):
+    with pytest.raises((OSError, ValueError), match="cannot round floats after filter 3"):
         write(make("c8"), FLETCHER32, WITHIN_BOUND)
 
 

@@ -58,7 +58,7 @@ def test_it_agrees_with_the_paper(dtype, noise, mean, keep, share):
     expected = bits_by_the_paper(data, share)
     entry = suggested(data.astype(f">{dtype}"), "--keep", keep)
     if entry["bits"] is None:
-        assert "16 steps" in entry["kept_exact"]
+        assert "16 rounding steps" in entry["kept_exact"]
         assert 60 / np.ldexp(1.0, int(np.log2(mean)) - expected) < 17
     else:
         assert entry["bits"] == expected

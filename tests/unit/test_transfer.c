@@ -220,7 +220,7 @@ TEST(errors_name_their_cause)
     assert_int_equal(h5press_read(dataset, H5T_NATIVE_INT32, (hsize_t[]){1, 0},
                                   (hsize_t[]){SIDE, 1}, read_back, 2),
                      -1);
-    assert_contains(h5press_last_error(), "the box runs past axis 0, which has length 64");
+    assert_contains(h5press_last_error(), "the selection runs past axis 0, which has length 64");
     assert_int_equal(h5press_read(H5I_INVALID_HID, H5T_NATIVE_INT32, NULL, NULL, read_back, 2), -1);
     assert_true(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, (hsize_t[]){40, 0}, 7, "garbage") >= 0);
     assert_int_equal(h5press_read(dataset, H5T_NATIVE_INT32, NULL, NULL, read_back, 4), -1);

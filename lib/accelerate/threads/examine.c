@@ -174,7 +174,7 @@ const char *h5press_examine(const struct h5press_dataset_call *call, hid_t dcpl,
 {
     *least_elements = UINT64_MAX;
     if (!load_shape(transfer) || !h5press_load_layout(transfer, dcpl, type))
-        return "the dataset is not made of chunks that h5press can code";
+        return "the dataset is not chunked, or its filters are not ones that h5press runs";
     if (transfer->chunk_bytes < LEAST_CHUNK_BYTES)
         return "the chunks are too small";
     size_t cache = usable_cache(call, transfer->chunk_bytes);
@@ -183,7 +183,7 @@ const char *h5press_examine(const struct h5press_dataset_call *call, hid_t dcpl,
     *least_elements += *least_elements < UINT64_MAX;
 
     if (!h5press_load_selections(call, transfer))
-        return "the selection is not a plain box";
+        return "the selection is not a simple hyperslab";
     if (h5press_volume(transfer->box.rank, transfer->box.count) < *least_elements)
         return "the selection is small, or fits in the chunk cache";
     if (share_chunks(transfer, cache) < 2)

@@ -59,6 +59,7 @@ void h5press_protect_common_names(const struct h5press_inventory *inventory,
     for (size_t i = 0; i < inventory->count; i++) {
         struct h5press_visit visit = {inventory, protections, i, &inventory->objects[i],
                                       H5I_INVALID_HID};
-        h5press_protect_members(&visit, names_place_or_time, "it is named as a place or a time");
+        h5press_protect_members(&visit, names_place_or_time,
+                                "its name suggests a position or a time");
     }
 }

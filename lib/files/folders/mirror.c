@@ -94,10 +94,11 @@ static bool check_replaceable(const struct mirror *mirror, struct h5press_error 
     if (!is_link && h5press_same_file(mirror->input, output))
         return h5press_fail(error, "%s is the input itself; remove it", output);
     if (!mirror->folders->force)
-        return h5press_fail(error,
-                            "%s exists, and is not as a repack of this folder left it; use --force "
-                            "to replace it",
-                            output);
+        return h5press_fail(
+            error,
+            "%s exists, and was changed since the last repack, or not written by it; use --force "
+            "to replace it",
+            output);
     return is_link || h5press_check_unlocked(output, error);
 }
 

@@ -196,7 +196,7 @@ static bool try_sample(hid_t file, const struct sample *sample, struct h5press_c
                  fabs(ieee_value(load(back + at, element->size), element->size) -
                       ieee_value(load(sample->values + at, element->size), element->size)));
     return is_present || memcmp(back, values, plan.bytes) == 0 ||
-           h5press_fail(error, "a codec gave back other values");
+           h5press_fail(error, "a codec returned different values");
 }
 
 static bool run_trial(const struct samples *samples, const char *name,

@@ -47,9 +47,10 @@ static void check_chunks(const struct h5press_open_dataset *dataset, size_t bloc
                           "chunks of %s are below the file system's block size of %s", SIZE(bytes),
                           SIZE(block_size));
     if (has_several && dataset->pipeline.count > 0 && bytes < H5PRESS_MIN_COMPRESSED_CHUNK)
-        h5press_set_error(warn(warnings, "small-compressed-chunk", RECHUNK),
-                          "compressed chunks of %s are below %s, which costs ratio and speed",
-                          SIZE(bytes), SIZE(H5PRESS_MIN_COMPRESSED_CHUNK));
+        h5press_set_error(
+            warn(warnings, "small-compressed-chunk", RECHUNK),
+            "compressed chunks of %s are below %s, so they compress less well and more slowly",
+            SIZE(bytes), SIZE(H5PRESS_MIN_COMPRESSED_CHUNK));
     if (bytes > H5PRESS_DEFAULT_CACHE)
         h5press_set_error(
             warn(warnings, "chunk-above-cache",
@@ -66,9 +67,8 @@ static void check_chunks(const struct h5press_open_dataset *dataset, size_t bloc
         h5press_set_error(
             warn(warnings, "nbit-hazard",
                  "read it under h5press run, or drop the filter with h5press repack IN OUT"),
-            "an nbit or scaleoffset filter with nothing to do stands among other filters; HDF5 "
-            "before "
-            "2.0 can return wrong values, silently");
+            "an nbit or scaleoffset filter that keeps every bit is combined with other filters; "
+            "HDF5 1.10 and 1.14 can then return wrong values, silently");
 }
 
 static void check_skips(const struct h5press_open_dataset *dataset, uint64_t chunks,
@@ -81,8 +81,8 @@ static void check_skips(const struct h5press_open_dataset *dataset, uint64_t chu
         h5press_set_error(
             warn(&report->warnings, "skipped-filter",
                  "h5press repack IN OUT; start programs that append with h5press run"),
-            "%s%llu of %llu chunks skipped a filter: it was optional, and the writer lacked it or "
-            "it declined them",
+            "%s%llu of %llu chunks skipped a filter: it is optional, and the writer did not have "
+            "it, or it failed on them",
             report->skips.is_complete ? "" : "at least ", (unsigned long long)report->skips.chunks,
             (unsigned long long)chunks);
 }
@@ -129,7 +129,7 @@ static const char *why_missing(const struct h5press_source *source)
         return "is not found";
     if (source->is_unreadable)
         return "cannot be read";
-    return source->lacks_object ? "lacks what is asked of it" : NULL;
+    return source->lacks_object ? "lacks the dataset or group" : NULL;
 }
 
 static void check_sources(const struct h5press_sources *sources, struct h5press_warnings *warnings)

@@ -81,7 +81,7 @@ static bool check_access_has_use(const struct planner *planner, struct h5press_e
     for (size_t i = 0; i < choices->rule_count; i++)
         if (choices->rules[i].chunks.kind == CHUNKS_AUTO)
             return true;
-    return h5press_fail(error, "--access shapes auto chunks, and --chunks keep leaves none");
+    return h5press_fail(error, "--access applies to auto chunks, and --chunks keep leaves none");
 }
 
 /* General chunk lengths that fit no dataset are a mistake. The largest dataset shows which. */
@@ -118,7 +118,7 @@ static bool check_glob_has_use(const struct planner *planner, const struct h5pre
     }
     if (!path)
         return true;
-    h5press_set_error(error, "it leaves out all that it matches, such as %s, because %s", path,
+    h5press_set_error(error, "it skips every dataset that it matches, such as %s, because %s", path,
                       reason);
     return h5press_refuse(rule, error->text, error);
 }

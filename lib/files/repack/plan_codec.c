@@ -35,8 +35,8 @@ bool h5press_plan_codec(const struct h5press_subject *subject, struct h5press_er
         plan->codec.level = (int)gzip->values.at[0];
     }
     return h5press_leave_out(subject, rule,
-                             "it holds references or variable-length data, which filters do not "
-                             "reach; any gzip stays",
+                             "it holds references or variable-length data, whose values filters do "
+                             "not see; an existing gzip filter stays",
                              error);
 }
 

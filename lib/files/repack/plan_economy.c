@@ -46,7 +46,7 @@ static void keep_exact(struct h5press_dataset_plan *plan)
     plan->rounding = (struct h5press_rounding){H5PRESS_ROUND_NONE, 0};
     plan->took_general_rounding = false;
     plan->rounds_again = false;
-    plan->kept_exact = "it would be stored no smaller if rounded";
+    plan->kept_exact = "it would be no smaller if rounded";
 }
 
 static void leave_uncompressed(const struct h5press_subject *subject, const char *reason)

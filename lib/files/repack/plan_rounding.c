@@ -84,7 +84,7 @@ static bool look_at_values(const struct h5press_subject *subject, struct grid gr
         return false;
     plan->kept_exact = why_no_range(&range);
     if (!plan->kept_exact && !has_enough_steps(&range, &grid)) {
-        plan->kept_exact = "it would have fewer than 16 steps from least to greatest";
+        plan->kept_exact = "its range would span fewer than 16 rounding steps";
         plan->suggestion = suggest(&range, grid);
     }
     return true;
@@ -105,7 +105,7 @@ static bool take_share_of_range(const struct h5press_subject *subject, struct gr
     struct h5press_error ignored;
     subject->plan->kept_exact = why_no_range(&range);
     if (!subject->plan->kept_exact && !h5press_rounding_check(grid->rounding, &ignored))
-        subject->plan->kept_exact = "that share of its range is not a float32 above zero";
+        subject->plan->kept_exact = "that percentage of its range is not a positive float32";
     return true;
 }
 
@@ -120,7 +120,7 @@ static bool take_share_of_information(const struct h5press_subject *subject, str
     grid->rounding.precision =
         h5press_bits_to_keep(&information, subject->rounding_rule->share_of_information);
     if (grid->rounding.precision < 0)
-        subject->plan->kept_exact = "neighbouring values tell nothing of each other, so its real "
+        subject->plan->kept_exact = "its neighbouring values are unrelated, so its real "
                                     "information cannot be measured";
     else if (changes_nothing(*grid))
         subject->plan->kept_exact = "all of its mantissa bits hold information";
@@ -156,7 +156,8 @@ static const char *why_unwise(const struct h5press_subject *subject)
     if (subject->protection.level != PROTECTION_NONE)
         return subject->protection.reason;
     if (subject->dataset->element.kind != H5PRESS_FLOAT)
-        return "its elements are complex numbers or arrays, which only a PATH rounds";
+        return "its elements are complex numbers or arrays, which are rounded only by an option "
+               "with a PATH";
     if (subject->dataset->whole.rank == 0)
         return "it is a scalar";
     if (subject->plan->bytes < H5PRESS_TINY && !h5press_rule_has_path(subject->rounding_rule))

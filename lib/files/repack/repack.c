@@ -114,10 +114,11 @@ static bool write_output(const struct h5press_repack_request *request, const cha
          !h5press_write_paged(output, &unpaged, destination, &copy, &result->space, error)))
         return false;
     /* HDF5 cannot tell a deleted object from one that only references lead to. */
-    return lost == 0 || h5press_warn(&result->warnings, error,
-                                     "%zu reference(s) point at objects that no link leads to, as "
-                                     "deleted ones; they are null in the output",
-                                     lost);
+    return lost == 0 ||
+           h5press_warn(
+               &result->warnings, error,
+               "%zu reference(s) point at deleted or unlinked objects; they are null in the output",
+               lost);
 }
 
 static bool verify_against_plans(const struct h5press_repack_result *result,
