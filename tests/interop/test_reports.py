@@ -145,7 +145,7 @@ def test_names_stay_text():
     ]
     text = run("h5press", "inspect", "t.h5").stdout
     assert r"/\x1b[2J\x0a%s " in text
-    assert r'/"ü"\x9b: ' in text
+    assert r'/"ü"\x9b ' in text
 
 
 def test_compare():
