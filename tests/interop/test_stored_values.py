@@ -99,5 +99,5 @@ def test_datasets_of_every_release_take_appends(path):
         first, appended = load("old.h5", name)
         assert_bits(appended, first[::-1])
         is_rounded = (first != unrounded[0].astype(first.dtype)).any()
-        assert is_rounded == name.endswith(("digits", "bits"))
-    assert len(names) == 27
+        assert is_rounded == name.endswith(("digits", "bits", "error"))
+    assert len(names) >= 27

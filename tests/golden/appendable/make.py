@@ -24,6 +24,8 @@ PIPELINES = {
     "bitround-bits": (BitRound(7),),
     "bitround-shuffled-bits": ("shuffle", BitRound(7)),
     "predict-shuffled-bits": ("shuffle", Predict(bits=7)),
+    "predict-error": (Predict(error=0.03),),
+    "predict-level-2-error": (Predict(error=0.03, level=2),),
 }
 
 row = 280 + np.sin(np.arange(40) / 3) * 9
