@@ -1,18 +1,29 @@
 # The Python package finds its binaries beside itself: in a wheel, and in BUILD/python for tests.
 if(SKBUILD)
   install(TARGETS h5press LIBRARY DESTINATION h5press/lib PUBLIC_HEADER DESTINATION h5press/include)
+  install(TARGETS h5press_preload h5press_threads)
   return()
 endif()
 
 set(package "${PROJECT_BINARY_DIR}/python/h5press")
 file(MAKE_DIRECTORY "${package}")
 file(GLOB modules CONFIGURE_DEPENDS python/h5press/*.py)
-foreach(target IN LISTS modules ITEMS "${PROJECT_BINARY_DIR}/lib" "${PROJECT_BINARY_DIR}/plugins")
+foreach(target IN LISTS modules ITEMS
+    "${PROJECT_BINARY_DIR}/bin" "${PROJECT_BINARY_DIR}/lib" "${PROJECT_BINARY_DIR}/plugins")
   get_filename_component(name "${target}" NAME)
   if(NOT WIN32) # where a link needs a privilege
     file(CREATE_LINK "${target}" "${package}/${name}" SYMBOLIC)
   endif()
 endforeach()
+
+# Zarr finds the codecs there too, by the entry points of pyproject.toml.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../pyproject.toml)
+file(READ ../pyproject.toml pyproject)
+string(REGEX MATCH "(\\[project\\.entry-points[^[]*)+" entry_points "${pyproject}")
+string(REGEX REPLACE "project\\.entry-points\\.|\"" "" entry_points "${entry_points}")
+file(WRITE "${package}.dist-info/entry_points.txt" "${entry_points}")
+file(WRITE "${package}.dist-info/METADATA"
+  "Metadata-Version: 2.1\nName: h5press\nVersion: ${PROJECT_VERSION}\n")
 
 install(TARGETS h5press EXPORT h5press)
 if(H5PRESS_ON_LINUX)

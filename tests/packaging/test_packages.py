@@ -2,6 +2,7 @@
 and removes a .deb, and needs the conda environments in H5PRESS_STACKS."""
 
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -23,6 +24,19 @@ h5press.accelerate()
 assert (h5press.read(h5py.File("t.h5")["t"]) == np.rint(x * 128) / 128).all()
 assert (netCDF4.Dataset("t.h5")["t"][:] == np.rint(x * 128) / 128).all()
 assert pathlib.Path("t.h5").stat().st_size < x.nbytes / 5
+"""
+WRITE_ZARR = """
+import h5press.numcodecs, h5press.zarr, numpy as np, zarr
+x = np.arange(1000.0) + 0.1
+zarr.create_array("2.zarr", data=x, zarr_format=2, compressors=h5press.numcodecs.Predict(digits=0))
+zarr.create_array("3.zarr", data=x, serializer=h5press.zarr.Predict(digits=0), compressors=None)
+"""
+READ_ZARR = """
+import sys
+sys.modules["h5py"] = None
+import zarr
+assert all(list(zarr.open(path)[:]) == list(range(1000)) for path in ("2.zarr", "3.zarr"))
+assert "libhdf5" not in open("/proc/self/maps").read()
 """
 
 
@@ -53,16 +67,38 @@ def pip_install(what):
     )
 
 
+def check_the_command_and_the_entry_points():
+    site = {"PYTHONPATH": "site"}
+    command = "site/bin/h5press"
+    said = run(PYTHONS[2], "-m", "h5press", "repack", "--codec", "predict", GOLDEN, "o.h5", **site)
+    assert ", verified" in said
+    run(command, "verify", GOLDEN, "absent.h5", code=2, **site)
+
+    dump = "/usr/bin/h5dump -d predict-digits/stored o.h5; cat /proc/$$/maps /proc/$$/status"
+    for threads, preload in (("1", "libh5press_preload.so"), ("2", "libh5press_threads.so")):
+        said = run(command, "run", "--threads", threads, "--", "sh", "-ec", dump, **site)
+        assert "(0,0): " in said
+        assert f"site/h5press/lib/{preload}" in said
+        ignored_signals = int(said.partition("SigIgn:")[2].split()[0], 16)
+        assert not ignored_signals & 1 << (signal.SIGPIPE - 1)
+
+    run(PYTHONS[2], "-c", WRITE_ZARR, **site)
+    run(PYTHONS[2], "-c", READ_ZARR, **site)
+
+
 def test_one_wheel_serves_every_hdf5():
     run(PYTHONS[2], "-m", "build", "--no-isolation", "--outdir", ".", ROOT)  # through the sdist
     pip_install(*Path().glob("h5press-*-py3-none-*.whl"))
     for python in PYTHONS:
         run(python, "-c", MAIN_JOB, PYTHONPATH="site")
+    check_the_command_and_the_entry_points()
+    assert {path.name.partition("-")[0] for path in Path("site").iterdir()} == {"bin", "h5press"}
 
 
 def test_pip_install_from_git():
     pip_install(f"git+{ROOT.as_uri()}")
     run(PYTHONS[2], "-c", MAIN_JOB, PYTHONPATH="site")
+    check_the_command_and_the_entry_points()
 
 
 def test_the_deb():

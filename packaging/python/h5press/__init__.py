@@ -1,6 +1,12 @@
-"""Fast, exact HDF5 filters. Importing the package registers them with h5py and netCDF4-python."""
+"""Fast, exact HDF5 filters.
+
+Importing the package registers them with h5py and netCDF4-python, and lets child processes find
+them. The codecs in `h5press.zarr` and `h5press.numcodecs` work without either library.
+"""
 
 from ._advice import Advice, advise_chunks
+from ._children import export_plugin_path
+from ._encoding import encoding, watch_xarray
 from ._filters import (
     LZ4,
     LZF,
@@ -20,6 +26,7 @@ from ._hosts import accelerate, attach
 from ._io import read, write
 from ._native import PLUGIN_PATH, library
 from ._plot import plot_loss
+from ._references import references
 
 __version__: str = library.h5press_version().decode()
 
@@ -40,10 +47,14 @@ __all__ = [
     "Zstd",
     "accelerate",
     "advise_chunks",
+    "encoding",
     "pipeline",
     "plot_loss",
     "read",
+    "references",
     "write",
 ]
 
 attach()
+export_plugin_path()
+watch_xarray()

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from numbers import Real
 from typing import Any, ClassVar, Literal
 
-import h5py
 import numpy as np
 
 from ._native import integer
@@ -202,6 +201,7 @@ class Predict(Filter):
             rounding = (_MODE_LOSSLESS, 0)
         is_default_level = integer("level", level, 0, 2) <= 1
         super().__init__(*rounding, *(() if is_default_level else (int(level),)))
+        self.digits, self.bits, self.error, self.level = digits, bits, error, level
 
 
 Stage = Mapping[str, Any] | Literal["shuffle", "fletcher32"]
@@ -220,6 +220,8 @@ class _Pipeline(Mapping[str, Any]):
     def __getitem__(self, key: str) -> Any:
         if key != "dcpl":
             return self._keywords[key]
+        import h5py
+
         dcpl = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
         for stage in self._leading:
             if isinstance(stage, str):

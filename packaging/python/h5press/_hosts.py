@@ -1,27 +1,35 @@
 """Reaches the libhdf5 of h5py and that of netCDF4-python, which in wheels are two libraries."""
 
 import contextlib
-import importlib.abc
-import importlib.machinery
 import os
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from types import ModuleType
 
-import h5py
-from h5py._objects import phil
-
+from ._imports import when_imported
 from ._native import check, library
+
+try:
+    from h5py._objects import phil as _lock
+except ImportError:  # the Zarr codecs and the command need no h5py
+    HAS_H5PY = False
+    _lock = contextlib.nullcontext()
+else:
+    HAS_H5PY = True
 
 _NETCDF = "netCDF4._netCDF4"
 _accelerated = False
 
 
 @contextlib.contextmanager
-def hdf5_of(extension: ModuleType = h5py.h5z) -> Iterator[None]:
-    """Point libh5press at the libhdf5 of an extension module, under h5py's lock."""
-    with phil:
+def hdf5_of(extension: ModuleType | None = None) -> Iterator[None]:
+    """Point libh5press at the libhdf5 of an extension module, or of h5py, under h5py's lock."""
+    if extension is None:
+        import h5py
+
+        extension = h5py.h5z
+    with _lock:
         check(library.h5press_use_hdf5_of(os.fsencode(extension.__file__ or "")), RuntimeError)
         try:
             yield
@@ -40,34 +48,12 @@ def _equip_netcdf(extension: ModuleType) -> None:
         warnings.warn(f"h5press cannot serve netCDF4: {error}", RuntimeWarning, stacklevel=2)
 
 
-class _NetcdfLoader(importlib.machinery.ExtensionFileLoader):
-    def exec_module(self, module: ModuleType) -> None:
-        super().exec_module(module)
-        _equip_netcdf(module)
-
-
-class _NetcdfFinder(importlib.abc.MetaPathFinder):
-    """Waits for netCDF4: importing it here would load its libraries for users who need none."""
-
-    def find_spec(
-        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> importlib.machinery.ModuleSpec | None:
-        if fullname != _NETCDF:
-            return None
-        spec = importlib.machinery.PathFinder.find_spec(fullname, path, target)
-        if spec and isinstance(spec.loader, importlib.machinery.ExtensionFileLoader):
-            spec.loader = _NetcdfLoader(fullname, spec.loader.path)
-        return spec
-
-
 def attach() -> None:
     """Register the filters with h5py now, and with netCDF4 now or when it is imported."""
-    with hdf5_of():
-        check(library.h5press_register(), RuntimeError)
-    if _NETCDF in sys.modules:
-        _equip_netcdf(sys.modules[_NETCDF])
-    else:
-        sys.meta_path.insert(0, _NetcdfFinder())
+    if HAS_H5PY:
+        with hdf5_of():
+            check(library.h5press_register(), RuntimeError)
+    when_imported(_NETCDF, _equip_netcdf)
 
 
 def accelerate() -> None:

@@ -1,16 +1,20 @@
 """Threaded reads and writes of h5py datasets."""
 
+from __future__ import annotations
+
 import ctypes
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import h5py
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._hosts import hdf5_of
 from ._native import check, integer, library
+
+if TYPE_CHECKING:
+    import h5py
 
 
 @dataclass
@@ -22,6 +26,8 @@ class _Box:
 
 def _box(dataset: h5py.Dataset, selection: Any) -> _Box | None:
     """The box that a selection names, or None if the request is one for h5py to serve or refuse."""
+    import h5py
+
     if not isinstance(dataset, h5py.Dataset):
         raise TypeError(f"expected an h5py.Dataset, not {type(dataset).__name__}")
     if not dataset.shape or dataset.dtype.hasobject or dataset.dtype.subdtype:
@@ -54,6 +60,8 @@ def _thread_count(threads: int | None) -> int:
 def _transfer(
     call: Callable[..., int], dataset: h5py.Dataset, box: _Box, array: NDArray[Any], threads: int
 ) -> None:
+    import h5py
+
     extents = ctypes.c_uint64 * len(box.start)
     memory_type = h5py.h5t.py_create(array.dtype)
     with hdf5_of():

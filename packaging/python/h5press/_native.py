@@ -11,6 +11,8 @@ _HERE = Path(__file__).absolute().parent
 PLUGIN_PATH: str = str(_HERE / "plugins")
 """The folder to put in HDF5_PLUGIN_PATH for other programs."""
 
+COMMAND = _HERE / "bin" / "h5press"
+
 library = ctypes.CDLL(str(_HERE / "lib" / "libh5press.so"))
 library.h5press_version.restype = ctypes.c_char_p
 library.h5press_last_error.restype = ctypes.c_char_p

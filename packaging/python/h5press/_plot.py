@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-import h5py
 import numpy as np
 
 if TYPE_CHECKING:
@@ -21,6 +20,8 @@ Path = str | os.PathLike[str]
 @contextmanager
 def _open(path: Path, name: str) -> Iterator[tuple[Any, Mapping[str, Any]]]:
     """A variable that gives its values as they are stored, and its attributes."""
+    import h5py
+
     os.stat(path)
     if h5py.is_hdf5(path):
         with h5py.File(path, "r") as file:

@@ -1,0 +1,25 @@
+"""`h5press` and `python -m h5press`: this process becomes the command that the package brings."""
+
+import os
+import signal
+import sys
+from typing import NoReturn
+
+from ._children import original_environment
+from ._native import COMMAND
+
+
+def main() -> NoReturn:
+    # Python ignores these, and an ignored signal would stay so in the command and what it runs.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    try:
+        # The command has its own libhdf5, which the plugins of h5py's may not suit.
+        os.execve(COMMAND, ["h5press", *sys.argv[1:]], original_environment())
+    except OSError as error:
+        print(f"h5press: cannot run {COMMAND}: {error.strerror}", file=sys.stderr)
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    main()

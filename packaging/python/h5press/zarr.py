@@ -1,0 +1,86 @@
+"""The codec for Zarr format 3. It needs zarr-python 3, and no HDF5."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from zarr.abc.codec import ArrayBytesCodec
+from zarr.core.array_spec import ArraySpec
+from zarr.core.buffer import Buffer, NDBuffer
+from zarr.registry import register_codec
+
+from . import _codec
+from ._settings import PredictSettings
+
+__all__ = ["Predict"]
+
+_NAME = "h5press.predict"
+
+
+def _stored_dtype(spec: ArraySpec) -> np.dtype[Any]:
+    """Format 3's metadata has no byte order, so chunks are always little-endian."""
+    return spec.dtype.to_native_dtype().newbyteorder("<")
+
+
+@dataclass(frozen=True)
+class Predict(PredictSettings, ArrayBytesCodec):
+    """predict, as an array's `serializer`. Give `compressors=None` with it.
+
+    Rounding leaves the array's fill value alone. `fill` is for an array whose missing values are
+    marked by an attribute instead, as xarray marks them.
+    """
+
+    is_fixed_size = False
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Predict":
+        return cls(**data.get("configuration", {}))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"name": _NAME, "configuration": self.configuration()}
+
+    def evolve_from_array_spec(self, array_spec: ArraySpec) -> "Predict":
+        """Zarr calls this when an array is made or opened, so that is when a misfit is refused."""
+        _codec.check_dtype(array_spec.dtype.to_native_dtype())
+        self._fill_of(array_spec)
+        return self
+
+    def _fill_of(self, spec: ArraySpec) -> Any:
+        """The one value that rounding is to leave alone."""
+        dtype = _stored_dtype(spec)
+        if not self.rounds or dtype.kind not in "fc":
+            return None
+        own = spec.fill_value
+        if self.fill is None:
+            return own
+        if np.isfinite(own) and own not in (0, dtype.type(self.fill)):
+            raise ValueError(
+                f"{_NAME} can keep one value from being rounded, but fill is {self.fill} and the "
+                f"array's fill value is {own}"
+            )
+        return self.fill
+
+    def compute_encoded_size(self, input_byte_length: int, chunk_spec: ArraySpec) -> int:
+        raise NotImplementedError("the size depends on the values")
+
+    def _encode_sync(self, chunk_array: NDBuffer, chunk_spec: ArraySpec) -> Buffer:
+        values = np.asarray(chunk_array.as_numpy_array(), _stored_dtype(chunk_spec))
+        chunk = _codec.encode(values, self.for_library(), self._fill_of(chunk_spec))
+        return chunk_spec.prototype.buffer.from_bytes(chunk)
+
+    def _decode_sync(self, chunk_bytes: Buffer, chunk_spec: ArraySpec) -> NDBuffer:
+        chunk = np.ascontiguousarray(chunk_bytes.as_numpy_array())
+        stored = _stored_dtype(chunk_spec)
+        values = _codec.decode_array(chunk, _codec.Settings(), chunk_spec.shape, stored)
+        values = values.astype(chunk_spec.dtype.to_native_dtype(), copy=False)
+        return chunk_spec.prototype.nd_buffer.from_numpy_array(values)
+
+    async def _encode_single(self, chunk_data: NDBuffer, chunk_spec: ArraySpec) -> Buffer:
+        return await asyncio.to_thread(self._encode_sync, chunk_data, chunk_spec)
+
+    async def _decode_single(self, chunk_data: Buffer, chunk_spec: ArraySpec) -> NDBuffer:
+        return await asyncio.to_thread(self._decode_sync, chunk_data, chunk_spec)
+
+
+register_codec(_NAME, Predict)

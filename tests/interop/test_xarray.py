@@ -1,0 +1,241 @@
+"""xarray's netCDF engines, and child processes such as dask's."""
+
+import importlib
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support import BUILD, NO_PLUGINS, PREDICT, field, filters, python, quantized, store
+
+ENGINES = ("netcdf4", "h5netcdf")
+DIMS = ("time", "y", "x")
+DATA = field((6, 30, 40))
+HOLES = np.where(DATA > 15, np.float32("nan"), DATA)
+UNSET = "import os; del os.environ['HDF5_PLUGIN_PATH']"
+
+
+@pytest.fixture(scope="module")
+def h5press():
+    sys.path.insert(0, os.environ["PYTHONPATH"])
+    return importlib.import_module("h5press")
+
+
+@pytest.fixture
+def xr():
+    pytest.importorskip("h5netcdf")
+    return pytest.importorskip("xarray")
+
+
+@pytest.fixture
+def save(h5press):
+    def save(ds, *arguments, path="t.nc"):
+        encoding = h5press.encoding(ds, *(arguments or [h5press.Predict(digits=1)]))
+        ds.to_netcdf(path, engine="h5netcdf", encoding=encoding)
+
+    return save
+
+
+def test_data_is_rounded_and_what_describes_it_is_exact_and_needs_no_plugin(h5press, xr, save):
+    plane = (DIMS[1:], DATA[0].astype("f8") / 7)
+    when = np.datetime64("2001-01-01", "ns") + np.arange(1200).reshape(30, 40) * 10**9
+    links = {"cell_measures": "area: cells", "grid_mapping": "crs"}
+    ds = xr.Dataset(
+        {
+            "t": (DIMS, HOLES, links),
+            "latent_heat": plane,
+            "edges": (("y", "x", "corner"), field((30, 40, 4))),
+            "cells": plane,
+            "XLONG": plane,
+            "northing": (*plane, {"units": "degrees_north"}),
+            "seen": (DIMS[1:], when),
+            "quality": (*plane, {"flag_meanings": "good bad"}),
+            "small": ("x", DATA[0, 0]),
+            "crs": 0.123,
+            "label": ("y", [f"row {i}" for i in range(30)]),
+        },
+        {"place": (*plane, {"bounds": "edges"}), "time": xr.date_range("2001", periods=6)},
+    )
+    save(ds)
+    rounded = ["t", "latent_heat"]
+    expected = ds.assign(
+        {name: ds[name].copy(data=quantized(ds[name].data, 1)) for name in rounded}
+    )
+    for engine in ENGINES:
+        xr.testing.assert_identical(xr.load_dataset("t.nc", engine=engine), expected)
+        decoded = xr.load_dataset("t.nc", engine=engine, decode_coords="all")
+        save(decoded, path="again.nc")
+        xr.testing.assert_identical(xr.load_dataset("again.nc", decode_coords="all"), decoded)
+    assert [name for name in ds.variables if PREDICT in filters("t.nc", name)] == rounded
+    advice = h5press.advise_chunks(DATA.shape, DATA.dtype, compressed=True)
+    assert decoded.t.encoding["chunksizes"] == advice.chunks
+    exact = [name for name in ds.variables if name not in rounded]
+    python(f"import h5py; f = h5py.File('t.nc'); [f[n][()] for n in {exact}]", env=NO_PLUGINS)
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [
+        {"_FillValue": -999.9},
+        {"missing_value": -999.9},
+        {"_FillValue": -999.9, "missing_value": -999.9},
+        {"_FillValue": np.nan, "missing_value": -999.9},
+        {"_FillValue": 1e20, "dtype": "f8"},
+        {"_FillValue": None},
+    ],
+    ids=str,
+)
+def test_missing_values_stay_missing(xr, save, marks):
+    ds = xr.Dataset({"t": (DIMS, HOLES, {}, marks)})
+    save(ds)
+    for engine in ENGINES:
+        np.testing.assert_array_equal(xr.load_dataset("t.nc", engine=engine).t, quantized(HOLES, 1))
+
+
+@pytest.mark.parametrize("attribute", ["_FillValue", "missing_value", "nodata"])
+def test_a_marker_that_was_not_decoded_is_kept(xr, save, attribute):
+    marker = np.float32(-999.9)
+    save(xr.Dataset({"t": (DIMS, np.nan_to_num(HOLES, nan=marker), {attribute: marker})}))
+    stored = xr.load_dataset("t.nc", decode_cf=False).t
+    np.testing.assert_array_equal(stored, np.nan_to_num(quantized(HOLES, 1), nan=marker))
+
+
+@pytest.mark.parametrize(
+    ("attributes", "marks", "reason"),
+    [
+        ({}, {"_FillValue": 0}, "0 marks missing"),
+        ({"valid_max": 30.01}, {}, "valid_max"),
+        ({"missing_value": [-9.9, -8.8]}, {}, "several values"),
+        ({"nodata": "-9.9"}, {"_FillValue": -8.8}, "several values"),
+        ({"missing_value": -9.9, "_FillValue": np.nan}, {}, "not its _FillValue"),
+        ({}, {"missing_value": -9.9, "_FillValue": None}, "not its _FillValue"),
+    ],
+)
+def test_what_rounding_could_harm_stays_exact(xr, save, attributes, marks, reason):
+    with pytest.warns(UserWarning, match=f"does not round 't', because .*{reason}"):
+        save(xr.Dataset({"t": (DIMS, DATA, attributes, marks)}))
+    assert (xr.load_dataset("t.nc", decode_cf=False).t == DATA).all()
+    assert PREDICT in filters("t.nc", "t")
+
+
+def test_packing_and_time_units_are_carried_over(xr, save):
+    ds = xr.Dataset(
+        {
+            "packed": (DIMS, HOLES, {}, {"dtype": "i2", "scale_factor": 0.01, "_FillValue": -32767}),
+            "scaled": (DIMS, HOLES, {}, {"scale_factor": 1000.0, "add_offset": 3.0}),
+            "counts": (DIMS, np.rint(HOLES), {}, {"dtype": "i4", "_FillValue": 0}),
+            "wait": (DIMS, np.abs(DATA * 1e3).astype("m8[s]"), {}, {"dtype": "f8", "units": "hours"}),
+        },
+        {"time": xr.date_range("2001", periods=6, calendar="noleap", use_cftime=True)},
+    )  # fmt: skip
+    ds.time.encoding.update(units="hours since 1990-01-01", dtype="f8")
+    ds.to_netcdf("plain.nc", engine="h5netcdf")
+    save(ds)
+    stored = [xr.load_dataset(path, decode_cf=False) for path in ("t.nc", "plain.nc")]
+    xr.testing.assert_identical(*stored)
+    assert stored[0].packed.dtype == "i2" and PREDICT in filters("t.nc", "packed")
+
+
+@pytest.mark.parametrize("reader", ENGINES)
+@pytest.mark.parametrize("writer", ENGINES)
+def test_open_change_and_save(h5press, xr, save, reader, writer):
+    ds = xr.Dataset({"t": (DIMS, HOLES, {}, {"_FillValue": -999.9}), "u": (DIMS, DATA)})
+    ds.encoding["unlimited_dims"] = {"time"}
+    save(ds, h5press.Predict(digits=1), {"u": h5press.Deflate()})
+    opened = xr.load_dataset("t.nc", engine=reader)
+    opened.t.data[0] += 0.001
+    for changed in (opened, opened.isel(x=slice(5))):
+        changed.to_netcdf("changed.nc", engine=writer)
+        xr.testing.assert_identical(xr.load_dataset("changed.nc", engine=reader), changed)
+    save(opened, path="again.nc")
+    np.testing.assert_array_equal(xr.load_dataset("again.nc").t, quantized(HOLES, 1))
+
+    (opened[["t"]] * 2).to_netcdf("t.nc", mode="a", engine=writer)
+    doubled = xr.load_dataset("t.nc").t
+    np.testing.assert_array_equal(doubled, quantized(HOLES, 1) * 2)
+
+
+@pytest.mark.parametrize("order", ["h5press, xarray", "xarray, h5press"])
+def test_saving_again_works_in_either_order_of_imports(xr, save, order):
+    save(xr.Dataset({"t": (DIMS, DATA)}))
+    python(f"import {order}; xarray.load_dataset('t.nc', engine='h5netcdf').to_netcdf('b.nc')")
+
+
+def test_what_encoding_refuses(h5press, xr):
+    ds = xr.Dataset({"t": (DIMS, DATA), "scalar": 1.0})
+    for arguments, error, words in (
+        ((ds.t,), TypeError, "expected an xarray.Dataset"),
+        ((ds, h5press.Quantize(2)), TypeError, "one filter that compresses"),
+        ((ds, h5press.pipeline("shuffle", h5press.Zstd())), TypeError, "one filter"),
+        ((ds, None, {"tt": h5press.Predict()}), ValueError, "no variable 'tt'"),
+        ((ds, None, {"scalar": h5press.Predict()}), ValueError, "takes no filter"),
+    ):
+        with pytest.raises(error, match=words):
+            h5press.encoding(*arguments)
+
+
+def test_dask_reads_in_other_processes(xr, save):
+    pytest.importorskip("distributed")
+    save(xr.Dataset({"t": (DIMS, DATA)}))
+    python(f"""
+        {UNSET}
+        import dask, distributed, h5press, xarray
+        sums = [
+            xarray.open_dataset("t.nc", engine=engine, chunks={{}}).t.astype("f8").sum()
+            for engine in {ENGINES}
+        ]
+        expected = [{quantized(DATA, 1).sum(dtype="f8")}] * 2
+        for method in ("spawn", "forkserver"):
+            with dask.config.set({{"multiprocessing.context": method}}):
+                results = dask.compute(*sums, scheduler="processes", num_workers=1)
+                assert [float(each) for each in results] == expected
+        cluster = distributed.LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None)
+        with cluster, distributed.Client(cluster):
+            assert [float(each) for each in dask.compute(*sums)] == expected
+        """)
+
+
+def plugin_path_after_import(**more):
+    source = f"{'' if more else UNSET}\nimport h5press, os; print(os.environ['HDF5_PLUGIN_PATH'])"
+    return python(source, env=more).stdout.strip().split(":")
+
+
+def test_children_keep_the_folders_that_hdf5_searches_by_default():
+    source = f"{UNSET}; from h5py import h5pl; print(*(h5pl.get(i).decode() for i in range(h5pl.size())))"
+    defaults = [folder for folder in python(source).stdout.split() if os.path.isdir(folder)]
+    folders = plugin_path_after_import()
+    assert folders[: len(defaults)] == defaults
+    assert (BUILD / "plugins") in [Path(folder).resolve() for folder in folders]
+
+
+def test_children_keep_the_plugins_that_a_netcdf4_wheel_brings():
+    Path("netCDF4/plugins").mkdir(parents=True)
+    Path("netCDF4/__init__.py").touch()
+    assert Path(plugin_path_after_import()[-1]).samefile("netCDF4/plugins")
+
+
+def test_children_keep_the_users_folders_even_one_that_is_absent():
+    Path("mine").mkdir()
+    folders = plugin_path_after_import(HDF5_PLUGIN_PATH="absent:mine")
+    assert [folders[0], folders[2]] == ["mine", "absent"]
+    assert plugin_path_after_import(HDF5_PLUGIN_PATH=":".join(folders)) == folders
+    store(DATA, PREDICT)
+    python("import h5py; h5py.File('t.h5')['d'][:]", env={"HDF5_PLUGIN_PATH": ":".join(folders)})
+
+
+def test_children_can_still_use_hdf5plugin():
+    if not importlib.util.find_spec("hdf5plugin"):
+        pytest.skip("needs hdf5plugin")
+    child = (
+        "import h5py, hdf5plugin; h5py.File('t.h5')['d'][:];"
+        "h5py.File('z.h5', 'w').create_dataset('d', data=range(99), **hdf5plugin.Blosc2())"
+    )
+    store(DATA, PREDICT)
+    python(f"""
+        {UNSET}
+        import h5press, hdf5plugin, subprocess, sys
+        subprocess.run([sys.executable, "-c", {child!r}], check=True)
+        """)
+    assert list(filters("z.h5")) == [32026]
