@@ -1,7 +1,10 @@
+if(H5PRESS_ON_LINUX)
+  install(TARGETS h5press_preload h5press_threads)
+endif()
+
 # The Python package finds its binaries beside itself: in a wheel, and in BUILD/python for tests.
 if(SKBUILD)
   install(TARGETS h5press LIBRARY DESTINATION h5press/lib PUBLIC_HEADER DESTINATION h5press/include)
-  install(TARGETS h5press_preload h5press_threads)
   return()
 endif()
 
@@ -26,9 +29,6 @@ file(WRITE "${package}.dist-info/METADATA"
   "Metadata-Version: 2.1\nName: h5press\nVersion: ${PROJECT_VERSION}\n")
 
 install(TARGETS h5press EXPORT h5press)
-if(H5PRESS_ON_LINUX)
-  install(TARGETS h5press_preload h5press_threads)
-endif()
 install(FILES ../LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
 
 include(CMakePackageConfigHelpers)

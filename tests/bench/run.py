@@ -28,6 +28,7 @@ import page
 import predict_cases
 import preload_cases
 import shared_id_cases
+import zarr_cases
 
 CASE_WIDTH = 72
 SECTIONS = {
@@ -39,6 +40,7 @@ SECTIONS = {
         predict_cases.small_chunks,
         predict_cases.frames,
         predict_cases.members,
+        zarr_cases.zarr,
         deflate_cases.deflate,
         filter_cases.zstd,
         shared_id_cases.bitshuffle,

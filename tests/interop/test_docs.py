@@ -48,6 +48,8 @@ def test_block(language, code):
         file["counts"] = np.arange(1000, dtype="i4") * 1001
     Path("build").symlink_to(BUILD)
     if language == "python":
+        for package in re.findall(r"\b(?:xarray|h5netcdf|zarr|kerchunk)\b", code):
+            pytest.importorskip(package)
         python(code)
     elif language == "c":
         Path("p.c").write_text(C_PROGRAM.format(code))

@@ -2,18 +2,20 @@
 
 import importlib
 import os
+import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from support import BUILD, NO_PLUGINS, PREDICT, field, filters, python, quantized, store
+from support import BUILD, NO_PLUGINS, PREDICT, ROOT, field, filters, python, quantized, run, store
 
 ENGINES = ("netcdf4", "h5netcdf")
 DIMS = ("time", "y", "x")
 DATA = field((6, 30, 40))
 HOLES = np.where(DATA > 15, np.float32("nan"), DATA)
+EXAMPLE = ROOT / "docs/examples/mean_of_files.py"
 UNSET = "import os; del os.environ['HDF5_PLUGIN_PATH']"
 
 
@@ -191,7 +193,7 @@ def test_dask_reads_in_other_processes(xr, save):
             with dask.config.set({{"multiprocessing.context": method}}):
                 results = dask.compute(*sums, scheduler="processes", num_workers=1)
                 assert [float(each) for each in results] == expected
-        cluster = distributed.LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None)
+        cluster = distributed.LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
         with cluster, distributed.Client(cluster):
             assert [float(each) for each in dask.compute(*sums)] == expected
         """)
@@ -239,3 +241,22 @@ def test_children_can_still_use_hdf5plugin():
         subprocess.run([sys.executable, "-c", {child!r}], check=True)
         """)
     assert list(filters("z.h5")) == [32026]
+
+
+def test_the_example_on_a_worker_that_preloads_the_package(xr, save):
+    distributed = pytest.importorskip("distributed")
+    paths = [Path(f"{step}.nc").absolute() for step in range(len(DATA))]
+    for step, path in enumerate(paths):
+        save(xr.Dataset({"t": (DIMS, DATA[step : step + 1])}, {"time": [step]}), path=path)
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=0, **options) as cluster:
+        address = cluster.scheduler_address
+        command = [sys.executable, "-m", "dask", "worker", address, "--preload", "h5press"]
+        command += ["--host", "127.0.0.1", "--no-dashboard", "--no-nanny", "--nthreads", "1"]
+        with subprocess.Popen(command, env=os.environ | NO_PLUGINS) as worker:
+            try:
+                cluster.wait_for_workers(1, timeout=120)
+                run(sys.executable, EXAMPLE, address, "t", "mean.nc", *paths, env=NO_PLUGINS)
+            finally:
+                worker.kill()
+    np.testing.assert_allclose(xr.load_dataset("mean.nc").t, quantized(DATA, 1).mean(0), 1e-6)
