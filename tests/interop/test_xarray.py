@@ -193,7 +193,7 @@ def test_dask_reads_in_other_processes(xr, save):
             with dask.config.set({{"multiprocessing.context": method}}):
                 results = dask.compute(*sums, scheduler="processes", num_workers=1)
                 assert [float(each) for each in results] == expected
-        cluster = distributed.LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+        cluster = distributed.LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None)
         with cluster, distributed.Client(cluster):
             assert [float(each) for each in dask.compute(*sums)] == expected
         """)
@@ -248,7 +248,7 @@ def test_the_example_on_a_worker_that_preloads_the_package(xr, save):
     paths = [Path(f"{step}.nc").absolute() for step in range(len(DATA))]
     for step, path in enumerate(paths):
         save(xr.Dataset({"t": (DIMS, DATA[step : step + 1])}, {"time": [step]}), path=path)
-    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
     with distributed.LocalCluster(n_workers=0, **options) as cluster:
         address = cluster.scheduler_address
         command = [sys.executable, "-m", "dask", "worker", address, "--preload", "h5press"]
