@@ -72,7 +72,7 @@ def check_the_command_and_the_entry_points():
     command = "site/bin/h5press"
     said = run(PYTHONS[2], "-m", "h5press", "repack", "--codec", "predict", GOLDEN, "o.h5", **site)
     assert ", verified" in said
-    run(command, "verify", GOLDEN, "absent.h5", code=2, **site)
+    run(command, "verify", GOLDEN, "absent.h5", code=1, **site)
 
     dump = "/usr/bin/h5dump -d predict-digits/stored o.h5; cat /proc/$$/maps /proc/$$/status"
     for threads, preload in (("1", "libh5press_preload.so"), ("2", "libh5press_threads.so")):

@@ -18,7 +18,7 @@ def main() -> NoReturn:
         os.execve(COMMAND, ["h5press", *sys.argv[1:]], original_environment())
     except OSError as error:
         print(f"h5press: cannot run {COMMAND}: {error.strerror}", file=sys.stderr)
-        sys.exit(2)
+        sys.exit(1)
 
 
 if __name__ == "__main__":

@@ -42,6 +42,8 @@ def export_plugin_path() -> None:
         return
     if _ORIGINAL:
         given = [folder for folder in _ORIGINAL.split(os.pathsep) if folder]
+        if os.path.realpath(PLUGIN_PATH) in map(os.path.realpath, given):
+            return
         # HDF5 1.10 gives up at a folder that does not exist, so those go last.
         folders = sorted([*given, PLUGIN_PATH], key=lambda folder: not os.path.isdir(folder))
     else:

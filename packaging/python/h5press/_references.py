@@ -55,6 +55,17 @@ def _text_fill(dataset: Any) -> Any:
     return _plain(dataset.attrs["_FillValue"]) if "_FillValue" in dataset.attrs else None
 
 
+def _declared_fill(dataset: Any) -> NDArray[Any] | None:
+    if "_FillValue" not in dataset.attrs:
+        return None
+    given = np.asarray(dataset.attrs["_FillValue"])
+    with contextlib.suppress(TypeError, ValueError), np.errstate(all="ignore"):
+        fill = given.astype(dataset.dtype).reshape(())
+        if fill.dtype.kind not in "iu" or fill == given:
+            return fill
+    raise Inexpressible("its _FillValue is not one value of its type")
+
+
 def _json_fill(fill: NDArray[Any] | None) -> Any:
     if fill is None:
         return None
@@ -191,9 +202,7 @@ class _Translator:
         if dtype.hasobject:
             text = _text_fill(dataset)
             return None if text is None else np.array(text)
-        fill = None
-        if "_FillValue" in dataset.attrs:
-            fill = np.asarray(dataset.attrs["_FillValue"]).astype(dtype).reshape(-1)[:1].reshape(())
+        fill = _declared_fill(dataset)
         unwritten = np.array(dataset.fillvalue, dtype)
         if unwritten.tobytes() == (np.zeros((), dtype) if fill is None else fill).tobytes():
             return fill

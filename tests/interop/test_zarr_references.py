@@ -165,6 +165,7 @@ def test_a_user_block_links_and_other_layouts(references):
         compact.set_layout(h5py.h5d.COMPACT)
         file.create_dataset("compact", data=data, dcpl=compact)
         file["g/contiguous"] = data
+        file.create_dataset("sparse", (9,), "f4", chunks=(2,))[4] = 1
         file["g/loop"] = file["g"]
         file["soft"] = h5py.SoftLink("/chunked")
         file["hard"] = file["chunked"]
@@ -172,6 +173,7 @@ def test_a_user_block_links_and_other_layouts(references):
     group = through_zarr(refs)
     for name in ("chunked", "compact", "g/contiguous", "soft", "hard"):
         assert_bits(group[name][...], data)
+    assert_bits(group["sparse"][...], load(name="sparse"))
     assert (group["records"][...] == records).all()
     assert xr.open_dataset(refs, engine="kerchunk").soft.shape == data.shape
 
@@ -212,6 +214,7 @@ def test_every_variable_that_cannot_be_expressed_is_named(references):
         narrow.set_precision(12)
         h5py.h5d.create(file.id, b"narrow", narrow, h5py.h5s.create_simple((4,)))
         file.create_dataset("ragged", (3,), h5py.vlen_dtype("i4"))
+        file.create_dataset("marked", (3,), "u1").attrs["_FillValue"] = -9999
         file["away"] = h5py.ExternalLink("other.h5", "/d")
     reasons = {
         "g/skipped": r"its chunk at \(20, 0\) skipped filter 1",
@@ -220,6 +223,7 @@ def test_every_variable_that_cannot_be_expressed_is_named(references):
         "edges": "the chunks at its edges",
         "narrow": "its numbers are not stored as int16",
         "ragged": "Zarr has no type",
+        "marked": "its _FillValue is not",
         "away": "it is a link",
     }
     with pytest.raises(ValueError) as caught:
