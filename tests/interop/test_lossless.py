@@ -164,7 +164,8 @@ def test_a_valid_but_short_stream_is_a_read_error():
         ([(QUANTIZE, 301)], "301 digits is out of range; use -300 to 300"),
         ([BITROUND], "h5press bitround: the bits are missing"),
         ([(BITROUND, -1)], "-1 mantissa bits is out of range"),
-        ([(PREDICT, 3, 1)], "h5press predict: mode 3 is unknown"),
+        ([(PREDICT, 4, 1)], "h5press predict: mode 4 is unknown"),
+        ([(PREDICT, 0, 0, 3)], "level 3 is unknown"),
         ([(PREDICT, 1)], "the precision is missing"),
         (
             [FLETCHER32, (QUANTIZE, 1)],

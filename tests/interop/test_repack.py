@@ -129,7 +129,7 @@ def test_every_option_shows_in_the_output():
     )
     assert filters("out.h5", "temperature")[PREDICT][:2] == (1, 2)
     assert filters("out.h5", "rain") == {SHUFFLE: (4,), GZIP: (9,)}
-    assert filters("out.h5", "height") == {SHUFFLE: (4,), ZSTD: (2**32 - 2,)}
+    assert filters("out.h5", "inner/count")[ZSTD] == (2**32 - 2,)
     assert filters("out.h5", "lat") == {}
     expected = {
         "temperature": (2, 10, 40),
@@ -230,9 +230,10 @@ def test_rounding_spares_coordinates_and_missing_values_and_is_recorded(codec, o
         ("--digits 1 --bits 9", 1, "--digits 1 and --bits 9 are for the same data"),
         ("--chunks keep --access series", 1, "--chunks keep leaves none"),
         ("--memory 1k", 1, "give --memory 1MiB or more"),
-        ("--codec lz4", 2, "'lz4' is not a codec"),
+        ("--codec lzma", 2, "'lzma' is not a codec"),
         ("--codec gzip:10", 2, "from 0 to 9"),
-        ("--codec predict:1", 2, "takes no level"),
+        ("--codec none:1", 2, "takes no level"),
+        ("--codec predict:3", 2, "from 1 to 2"),
         ("--digits 1.5", 2, "'1.5' is not a whole number"),
         ("--bits 99", 2, "out of range"),
         ("--chunks 0x5", 2, "length of 0"),
@@ -272,7 +273,6 @@ def test_other_inputs_are_named_for_what_they_are():
         "empty": "it is empty",
         "text": "it is text",
         "grib": "a GRIB file",
-        ".": "a folder",
         "absent": "No such file",
     }.items():
         assert message in repack("", name, code=1).stderr

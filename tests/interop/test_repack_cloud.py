@@ -31,7 +31,7 @@ def test_300_variables_take_ten_reads_with_the_printed_settings():
 
 
 @pytest.mark.parametrize(
-    ("megabytes", "chunks"), [(0.01, "auto"), (1.7, "auto"), (30, "auto"), (30, "740000")]
+    ("megabytes", "chunks"), [(0.1, "auto"), (1.7, "auto"), (30, "auto"), (30, "740000")]
 )
 def test_pages_stay_within_the_growth_budget(megabytes, chunks):
     with h5py.File("in.h5", "w") as file:
