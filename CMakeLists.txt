@@ -43,6 +43,8 @@ include_directories("${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")
 add_compile_options(
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
   $<$<BOOL:${H5PRESS_WERROR}>:-Werror>
+  # Enumerators are this code's named constants, in float arithmetic too.
+  $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-enum-float-conversion>
   # A fused multiply-add would round differently from CPU to CPU.
   -ffp-contract=off -fno-fast-math -fno-math-errno)
 if(APPLE)

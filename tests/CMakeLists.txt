@@ -45,8 +45,10 @@ if(NOT CMAKE_CROSSCOMPILING) # the command is for POSIX only
   fuzz_target(options Iconv::Iconv)
   target_sources(fuzz_options PRIVATE ../tools/options_file.c)
 endif()
-fuzz_target(syntax)
-target_sources(fuzz_syntax PRIVATE ../lib/files/repack/syntax.c)
+if(NOT WIN32)
+  fuzz_target(syntax)
+  target_sources(fuzz_syntax PRIVATE ../lib/files/repack/syntax.c)
+endif()
 
 add_executable(exhaustive_rounding unit/exhaustive_rounding.c)
 target_link_libraries(exhaustive_rounding PRIVATE test_support)

@@ -106,7 +106,8 @@ void h5press_os_process_wait(struct h5press_process *processes, size_t count, in
     struct pollfd *channels = calloc(count, sizeof *channels);
     for (size_t i = 0; channels && i < count; i++)
         channels[i] = (struct pollfd){processes[i].id ? (int)processes[i].channel : -1, POLLIN, 0};
-    bool is_known = channels && (poll(channels, count, milliseconds) >= 0 || errno == EINTR);
+    bool is_known =
+        channels && (poll(channels, (nfds_t)count, milliseconds) >= 0 || errno == EINTR);
     /* If that cannot be told, reading from each in turn is slower but still right. */
     for (size_t i = 0; i < count; i++)
         processes[i].is_ready = processes[i].id && (!is_known || channels[i].revents);

@@ -85,25 +85,25 @@ enum {
 };
 
 /* Huffman codes save about (chi^2 - 255) / (2 ln 2) bits, which is 1/11 of that in bytes. */
-static long saving_by_codes(const uint8_t *stretch)
+static int64_t saving_by_codes(const uint8_t *stretch)
 {
     enum { CHI_SQUARED_PER_BYTE = 11 };
     uint32_t counts[BYTE_VALUES] = {0};
     for (size_t i = 0; i < NOISE_STRETCH; i++)
         counts[stretch[i]]++;
-    long squares = 0;
+    int64_t squares = 0;
     for (size_t i = 0; i < BYTE_VALUES; i++)
-        squares += (long)counts[i] * counts[i];
-    long chi_squared = squares / (NOISE_STRETCH / BYTE_VALUES) - NOISE_STRETCH;
+        squares += (int64_t)counts[i] * counts[i];
+    int64_t chi_squared = squares / (NOISE_STRETCH / BYTE_VALUES) - NOISE_STRETCH;
     return (chi_squared - (BYTE_VALUES - 1)) / CHI_SQUARED_PER_BYTE;
 }
 
 /* One byte in 256 is a marker, so each repeat that is found after one stands for 256 bytes. */
-static long saving_by_matches(const uint8_t *stretch, uint32_t *seen)
+static int64_t saving_by_matches(const uint8_t *stretch, uint32_t *seen)
 {
     const uint32_t golden_ratio = 0x9E3779B1U;
     const uint8_t *end = stretch + NOISE_STRETCH - MARKED_BYTES;
-    long saving = 0;
+    int64_t saving = 0;
     const uint8_t *marker = memchr(stretch, MARKER, (size_t)(end - stretch));
     while (marker) {
         const uint8_t *next = marker + 1;
@@ -121,14 +121,14 @@ size_t h5press_deflate_leading_noise(const uint8_t *in, size_t size, size_t allo
     enum { MOST_SAVED_IN_NOISE = NOISE_STRETCH / 64 };
     uint32_t seen[1 << SEEN_BITS] = {0};
     size_t noise = 0;
-    long loss = 0;
+    int64_t loss = 0;
     for (size_t end = NOISE_STRETCH; end < size; end += NOISE_STRETCH) {
         const uint8_t *stretch = in + end - NOISE_STRETCH;
-        long saving = saving_by_codes(stretch) + saving_by_matches(stretch, seen);
+        int64_t saving = saving_by_codes(stretch) + saving_by_matches(stretch, seen);
         loss += saving;
-        if (loss > (long)(size / allowance))
+        if (loss > (int64_t)(size / allowance))
             break;
-        if (saving < MOST_SAVED_IN_NOISE && loss <= (long)(end / allowance))
+        if (saving < MOST_SAVED_IN_NOISE && loss <= (int64_t)(end / allowance))
             noise = end;
     }
     return noise;

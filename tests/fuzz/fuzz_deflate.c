@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* A stream that zlib has made gets past the checksum, to the checks on its size. */
     bool is_valid = flags & 4;
     uLongf stored = sizeof stream;
-    REQUIRE(compress2(stream, &stored, in.at, length, 1) == Z_OK);
+    REQUIRE(compress2(stream, &stored, in.at, (uLong)length, 1) == Z_OK);
     struct h5press_buffer result;
     bool ok = decode_both_ways(&h5press_deflate_filter, &values, is_valid ? stream : in.at,
                                is_valid ? stored : length, capacity, &result);

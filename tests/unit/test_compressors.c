@@ -56,7 +56,7 @@ TEST(zlib_reads_our_streams_and_we_read_zlibs)
             configured(&h5press_deflate_filter, &dataset, 1, trial / 4, 0);
         struct h5press_buffer ours = encoded(&h5press_deflate_filter, &values, chunk, bytes);
         uLongf size = sizeof other;
-        assert_int_equal(uncompress(other, &size, ours.data, ours.size), Z_OK);
+        assert_int_equal(uncompress(other, &size, ours.data, (uLong)ours.size), Z_OK);
         assert_int_equal(size, bytes);
         assert_memory_equal(other, chunk, bytes);
 
@@ -206,8 +206,8 @@ TEST(damage_gives_an_error_or_the_right_values)
             free(chunk);
         }
         assert_true(collisions <= CHUNKS * DAMAGES / 1000);
-        print_message("%s: of %d, %zu refused, %zu wrong with the right checksum, the rest right\n",
-                      compressors[i]->name, CHUNKS * DAMAGES, refused, collisions);
+        printf("%s: of %d, %zu refused, %zu wrong with the right checksum, the rest right\n",
+               compressors[i]->name, CHUNKS * DAMAGES, refused, collisions);
     }
 }
 

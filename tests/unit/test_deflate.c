@@ -45,7 +45,7 @@ static size_t zlib_size(int level, size_t size)
 {
     static uint8_t out[2 * MAX_SIZE];
     uLongf length = sizeof out;
-    assert_int_equal(compress2(out, &length, data, size, level), Z_OK);
+    assert_int_equal(compress2(out, &length, data, (uLong)size, level), Z_OK);
     return length;
 }
 
@@ -225,7 +225,7 @@ TEST(the_filter_writes_zlib_streams_of_planes_at_every_level)
         struct h5press_values values = {1, {level}};
         struct h5press_buffer stored = encoded(&h5press_deflate_filter, &values, data, MAX_SIZE);
         uLongf size = sizeof back;
-        assert_int_equal(uncompress(back, &size, stored.data, stored.size), Z_OK);
+        assert_int_equal(uncompress(back, &size, stored.data, (uLong)stored.size), Z_OK);
         assert_int_equal(size, MAX_SIZE);
         assert_memory_equal(back, data, MAX_SIZE);
         assert_true(decodes_to(&h5press_deflate_filter, &values, stored.data, stored.size, 0, data,

@@ -12,6 +12,7 @@ add_executable(test_dlls windows/test_dlls.c "${CMAKE_CURRENT_BINARY_DIR}/stand_
 target_link_libraries(test_dlls PRIVATE h5press test_support PkgConfig::CMOCKA)
 target_include_directories(test_dlls SYSTEM PRIVATE ${HDF5_C_INCLUDE_DIRS})
 target_compile_definitions(test_dlls PRIVATE PLUGINS="${PROJECT_BINARY_DIR}/plugins")
-set_target_properties(test_dlls PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set_target_properties(test_dlls PROPERTIES
+  ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(test_dlls h5press_deflate h5press_predict h5press_zstd)
 add_test(NAME dlls COMMAND test_dlls)

@@ -65,7 +65,7 @@ static void choose_masked(const struct h5press_element *element, const struct sa
     struct extreme high = low; /* of the negated values */
     for (size_t i = 0; i < sample->count; i++) {
         double value = number(element, sample->values[i]);
-        if (isfinite(value)) {
+        if (fabs(value) < (double)INFINITY) {
             track_lowest(&low, value, sample->values[i]);
             track_lowest(&high, -value, sample->values[i]);
         }
