@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Cross-compiles the plugins and libh5press on Debian, into build-SYSTEM. The libraries that they
+# need are fetched, compiled once into a cache, and linked statically. HDF5 is not compiled.
+#
+# Usage: packaging/cross/build.sh windows|macos|i686 [CMAKE_OPTION...]
+# In the environment: TARGETS, if not everything is wanted; OPTIMISE and OPTIMISE_LIBRARIES, the
+# flags for h5press and for the libraries, if not -O3 and -O2.
+set -euo pipefail
+
+cross=$(cd "$(dirname "$0")" && pwd)
+root=$cross/../..
+system=${1:?say which system: windows, macos or i686}
+optimise_libraries=${OPTIMISE_LIBRARIES:--O2}
+cache=${H5PRESS_CROSS:-${XDG_CACHE_HOME:-$HOME/.cache}/h5press-cross}
+sources=$("$cross/../sources.sh" libzstd libdeflate zlib lz4 bzip2 c-blosc cmocka hdf5/trixie)
+export H5PRESS_CROSS_PREFIX=$cache/$system$optimise_libraries
+
+configure() { # SOURCE BUILD OPTIMISATION CMAKE_OPTION...
+    cmake -S "$1" -B "$2" -G Ninja -Wno-dev --toolchain "$cross/$system.cmake" \
+        -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS_RELEASE="$3 -DNDEBUG" "${@:4}" >/dev/null
+}
+
+recipe=$(cat "$cross/libraries/CMakeLists.txt" "$cross/$system.cmake" | cksum)
+if [ "$(cat "$H5PRESS_CROSS_PREFIX/recipe" 2>/dev/null)" != "$recipe" ]; then
+    configure "$cross/libraries" "$H5PRESS_CROSS_PREFIX/build" "$optimise_libraries" \
+        -DSOURCES="$sources" -DCMAKE_INSTALL_PREFIX="$H5PRESS_CROSS_PREFIX"
+    cmake --build "$H5PRESS_CROSS_PREFIX/build" -- --quiet
+    cmake --install "$H5PRESS_CROSS_PREFIX/build" >/dev/null
+    echo "$recipe" >"$H5PRESS_CROSS_PREFIX/recipe"
+fi
+
+hdf5=$sources/hdf5-trixie/src
+read -ra targets <<<"${TARGETS:-all}"
+configure "$root" "$root/build-$system" "${OPTIMISE:--O3}" -DH5PRESS_TOOLS=OFF \
+    -DH5PRESS_HDF5_HEADERS="$hdf5;$hdf5/H5FDsubfiling;$cross" \
+    -DCMAKE_PREFIX_PATH="$H5PRESS_CROSS_PREFIX" "${@:2}"
+cmake --build "$root/build-$system" --target "${targets[@]}" -- --quiet
