@@ -153,7 +153,7 @@ class BitRound(Filter):
 
 
 class Passthrough(Filter):
-    """Change nothing, and so protect an idle nbit or scaleoffset beside it."""
+    """Change no data. Works around HDF5's bug in an nbit or scaleoffset filter beside it."""
 
     filter_id = 48503
 
@@ -190,7 +190,7 @@ class Predict(Filter):
         level: int = 1,
     ) -> None:
         if sum(value is not None for value in (digits, bits, error)) > 1:
-            raise ValueError("give digits, bits or error; not both of any two")
+            raise ValueError("give only one of digits, bits and error")
         if digits is not None:
             rounding = (_MODE_DIGITS, _digits(digits))
         elif bits is not None:

@@ -45,7 +45,11 @@ def _equip_netcdf(extension: ModuleType) -> None:
             if _accelerated:
                 check(library.h5press_accelerate(), RuntimeError)
     except RuntimeError as error:
-        warnings.warn(f"h5press cannot serve netCDF4: {error}", RuntimeWarning, stacklevel=2)
+        warnings.warn(
+            f"h5press cannot register its filters with netCDF4: {error}",
+            RuntimeWarning,
+            stacklevel=2,
+        )
 
 
 def attach() -> None:
