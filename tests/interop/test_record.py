@@ -75,6 +75,20 @@ def test_missing_stays_missing_when_netcdf_appends(option, marker, given):
     assert_bits(load("out.nc")[-1], row)
 
 
+@pytest.mark.parametrize("codec", ["gzip", "predict"])
+@pytest.mark.parametrize("option", ["--digits d=1", "--bits d=8", "--error d=0.3"])
+@pytest.mark.parametrize("fill", [None, np.nan, -999.9, 1e20])
+def test_missing_stays_missing_when_netcdf_appends_to_a_copy(fill, option, codec):
+    write(fill=fill)
+    repack(f"--codec {codec} {option}")
+    run("nccopy", "out.nc", "copied.nc")
+    with netCDF4.Dataset("copied.nc", "a") as file:
+        file["d"].set_auto_mask(False)
+        file["d"][SHAPE[0] - 1] = netCDF4.default_fillvals["f4"] if fill is None else fill
+    with netCDF4.Dataset("copied.nc") as file:
+        assert file["d"][-1].mask.all()
+
+
 @pytest.mark.parametrize("option", ["--digits d=2", "--bits d=8"])
 def test_appended_data_does_not_become_the_fill(option):
     write(fill=-32)
@@ -91,7 +105,7 @@ def test_appended_data_does_not_become_the_fill(option):
         ("--digits d=3", DIGITS, {"fill": np.nan}),
         ("--digits d=2", DIGITS, {"fill": 1e20}),
         ("--bits d=8", BITS, {}),
-        ("--bits d=8", BITS, {"fill": -9999, "missing_value": np.float32(-9999)}),
+        ("--bits d=8", BITS, {"fill": np.nan}),
     ],
     ids=str,
 )

@@ -226,7 +226,9 @@ bool h5press_netcdf_digits_are_harmless(const struct h5press_open_dataset *datas
 }
 
 /*
- * netCDF-C skips the fill value and no other marker, and lets other values round onto the fill.
+ * netCDF-C skips HDF5's fill value and no other marker, and lets other values round onto the fill.
+ * nccopy, NCO and cdo carry the attribute to a copy that has no such fill, and there it skips only
+ * its default one. So any other finite fill comes to harm.
  * With no bits left it turns NaN into zero, and with more than the type has it ruins every value.
  */
 bool h5press_netcdf_bits_are_harmless(const struct h5press_open_dataset *dataset, int bits)
@@ -237,8 +239,7 @@ bool h5press_netcdf_bits_are_harmless(const struct h5press_open_dataset *dataset
         return false;
     struct h5press_rounding rounding = {H5PRESS_ROUND_BITS, bits};
     double fill = hdf5_fill(&dataset->floats);
-    bool is_near_data = isfinite(fill) && fill != NETCDF_DEFAULT_FILL;
-    if (is_near_data && h5press_round_number(rounding, fill, size) == fill)
+    if (isfinite(fill) && fill != NETCDF_DEFAULT_FILL)
         return false;
     return !h5press_find_markers(dataset, rounding).any;
 }
