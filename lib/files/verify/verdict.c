@@ -25,3 +25,18 @@ bool h5press_note_compared(struct h5press_verdict *verdict, const struct h5press
     verdict->largest_error = fmax(verdict->largest_error, dataset->loss.largest_error);
     return copy->path || h5press_fail(error, "out of memory");
 }
+
+void h5press_settle_records(struct h5press_verdict *verdict)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < verdict->count; i++) {
+        struct h5press_difference difference = verdict->differences[i];
+        if (verdict->second_is_original && difference.unless_second_is_original) {
+            free(difference.path);
+            free(difference.text);
+        } else {
+            verdict->differences[kept++] = difference;
+        }
+    }
+    verdict->count = kept;
+}

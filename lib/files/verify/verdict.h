@@ -7,6 +7,7 @@
 struct h5press_difference {
     char *path; /* in the first file */
     char *text;
+    bool unless_second_is_original; /* see h5press_settle_records() */
 };
 
 /* A dataset that both files have. */
@@ -25,6 +26,7 @@ struct h5press_verdict {
     size_t datasets;
     size_t changed; /* datasets whose values differ */
     double largest_error;
+    bool second_is_original; /* some values of the first file were rounded from the second's */
 };
 
 #define SCOPED_VERDICT __attribute__((cleanup(h5press_verdict_free))) struct h5press_verdict
@@ -33,3 +35,10 @@ void h5press_verdict_free(struct h5press_verdict *verdict);
 /* Adds the dataset, with a copy of its path. */
 bool h5press_note_compared(struct h5press_verdict *verdict, const struct h5press_compared *dataset,
                            struct h5press_error *error);
+
+/*
+ * A dataset whose values were round already differs from its original only by its record, just as
+ * it does from a copy that has lost the record. The other datasets tell which the second file is.
+ * Call this after the last of them: if it is the original, those differences are withdrawn.
+ */
+void h5press_settle_records(struct h5press_verdict *verdict);

@@ -9,7 +9,7 @@ bool h5press_note_difference(struct h5press_verdict *verdict, const char *path, 
     if (!h5press_grow(&verdict->differences, verdict->count, sizeof *verdict->differences, error))
         return false;
     struct h5press_difference *difference = &verdict->differences[verdict->count++];
-    *difference = (struct h5press_difference){strdup(path), strdup(text)};
+    *difference = (struct h5press_difference){.path = strdup(path), .text = strdup(text)};
     return (difference->path && difference->text) || h5press_fail(error, "out of memory");
 }
 

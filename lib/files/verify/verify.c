@@ -83,6 +83,7 @@ static bool verify_inventories(struct h5press_verifier verifier)
     for (verifier.object = 0; verifier.object < a->count; verifier.object++)
         if (partner[verifier.object] != H5PRESS_NO_OBJECT && !verify_object(&verifier))
             return h5press_blame(&a->objects[verifier.object], verifier.error);
+    h5press_settle_records(verifier.verdict);
     return true;
 }
 

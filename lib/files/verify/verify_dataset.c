@@ -103,8 +103,10 @@ static bool report_records(const struct h5press_verifier *verifier, hid_t a, hid
 {
     struct h5press_record record_a = h5press_record_read(a);
     struct h5press_record record_b = h5press_record_read(b);
-    if (record_a.is_own && !record_b.is_own)
-        return h5press_differs(verifier, "the rounding record '%s' is only in the first file",
+    if ((record_a.is_own && !record_b.is_own) || record_b.steps.count == 0)
+        return h5press_differs(verifier,
+                               "the rounding record '%s' is only in the first file; if the second "
+                               "is the original, give that first",
                                h5press_format_steps(&record_a.steps).text);
     return h5press_differs(verifier, "the rounding records differ: '%s' and '%s'",
                            h5press_format_steps(&record_a.steps).text,
@@ -130,12 +132,20 @@ static bool verify_contents(const struct h5press_verifier *verifier,
 
     if (!h5press_verify_values(verifier, a, b, &claims, &findings))
         return false;
-    verifier->verdict->changed += findings.differ;
-    if (!records_fit_values(&claims, &findings))
-        return report_records(verifier, a->id, b->id);
+    struct h5press_verdict *verdict = verifier->verdict;
+    verdict->changed += findings.differ;
+    if (!findings.differ)
+        h5press_set_errors(&compared->loss, &findings.errors);
+    if (!records_fit_values(&claims, &findings)) {
+        if (!report_records(verifier, a->id, b->id))
+            return false;
+        verdict->differences[verdict->count - 1].unless_second_is_original =
+            claims.first_is_rounded && !findings.some_unrounded;
+        return true;
+    }
     if (findings.differ)
         return true;
-    h5press_set_errors(&compared->loss, &findings.errors);
+    verdict->second_is_original |= claims.first_is_rounded && findings.errors.largest > 0;
     if (records_differ || findings.errors.largest > 0)
         compared->claim = claims.steps;
     return true;
