@@ -77,7 +77,9 @@ def test_rounding_goes_ahead_of_the_kept_filters():
 def test_a_lossy_filter_may_not_lose_twice_even_unverified():
     with h5py.File("t.h5", "w") as file:
         file.create_dataset("d", data=field(), chunks=(5, 64), scaleoffset=1)
-    assert "failed verification" in keep("--no-verify", "--chunks", "40x8", code=1).stderr
+    said = keep("--no-verify", "--chunks", "40x8", code=1).stderr
+    assert "failed verification" in said
+    assert "another --codec" in said
     keep()
     assert_bits(load("out.h5"), load())
 

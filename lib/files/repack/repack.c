@@ -170,6 +170,17 @@ static bool note_sizes(struct h5press_repack_result *result,
     return true;
 }
 
+static bool explain_failure(const struct h5press_repack_result *result, struct h5press_error *error)
+{
+    const struct h5press_difference *first = &result->verdict.differences[0];
+    size_t index = h5press_object_named(&result->inventory, first->path);
+    bool may_lose = index != H5PRESS_NO_OBJECT && result->plans[index].kept.may_lose;
+    return h5press_fail(error, "the output failed verification: %s: %s%s", first->path, first->text,
+                        may_lose ? "; its own filter can change values, so give it another "
+                                   "--codec than keep"
+                                 : "");
+}
+
 static bool check_output(const struct h5press_repack_request *request, const char *path,
                          struct h5press_resources *resources, struct h5press_repack_result *result,
                          struct h5press_error *error)
@@ -181,12 +192,9 @@ static bool check_output(const struct h5press_repack_request *request, const cha
         result->reader = h5press_reader_settings(&written, result->plans, result->inventory.count);
     if (!needs_verifying(request, result))
         return note_sizes(result, &written, error);
-    const struct h5press_verdict *verdict = &result->verdict;
     if (!verify_against_plans(result, &written, resources, &result->verdict, error))
         return h5press_fail(error, "cannot verify the output: %s", error->text);
-    return verdict->count == 0 ||
-           h5press_fail(error, "the output failed verification: %s: %s",
-                        verdict->differences[0].path, verdict->differences[0].text);
+    return result->verdict.count == 0 || explain_failure(result, error);
 }
 
 static bool warn_of_growth(const struct h5press_output *output,
