@@ -59,3 +59,15 @@ def test_compare_includes_the_present_codec():
     store(data, SHUFFLE, (ZSTD, 9), chunks=(1, 100, 200))
     ratios = {trial["name"]: trial["ratio"] for trial in report("compare", "t.h5")["codecs"]}
     assert ratios["present: shuffle+zstd"] == pytest.approx(data.nbytes / stored_size())
+
+
+@pytest.mark.parametrize("mark", ["cf_role", "flag_meanings"])
+def test_a_coordinate_that_is_also_something_else_needs_no_plugin(mark):
+    with netCDF4.Dataset("in.nc", "w") as file:
+        file.createDimension("station", 9000)
+        file.createVariable("number", "i4", "station")[:] = np.arange(9000)
+        file["number"].setncattr(mark, "timeseries_id")
+        file.createVariable("t", "f4", "station")[:] = field((9000,))
+        file["t"].coordinates = "number"
+    run("h5press", "repack", "--codec", "predict", "in.nc", "out.nc")
+    assert list(filters("out.nc", "number")) == [SHUFFLE, GZIP]

@@ -6,7 +6,7 @@
 
 #include "lib/files/conventions/visit.h"
 
-/* Where two give the same level, the reason of the first to speak is the one reported. */
+/* Of two reasons of the same rank, the first to be given is the one reported. */
 static const struct {
     void (*visit)(const struct h5press_visit *visit);
     enum h5press_protection_level highest;
@@ -22,7 +22,7 @@ struct h5press_protection *h5press_find_protections(const struct h5press_invento
                                                     struct h5press_error *error)
 {
     struct h5press_protection *protections =
-        h5press_calloc(inventory->count, sizeof *protections, error);
+        h5press_calloc(inventory->count + inventory->link_count, sizeof *protections, error);
     if (!protections)
         return NULL;
     for (size_t i = 0; i < inventory->count; i++) {

@@ -2,6 +2,7 @@
  * A virtual dataset holds no values: it shows those of its sources. So what protects it must
  * protect the sources that lie in the same file, and their sources in turn.
  */
+#include "lib/files/conventions/conventions.h"
 #include "lib/files/conventions/visit.h"
 #include "lib/files/model/dependencies.h"
 #include "lib/files/model/paths.h"
@@ -38,7 +39,7 @@ static bool spell_out(const char *pattern, size_t block, char path[PATH_MAX])
 }
 
 /* Rounding keeps the missing values that a dataset declares itself, and knows of no others. */
-static bool adds_missing_values(hid_t virtual, hid_t file, const char *source)
+bool h5press_adds_missing_values(hid_t virtual, hid_t file, const char *source)
 {
     static const char *const markers[] = {"_FillValue", "missing_value", "valid_range", "valid_min",
                                           "valid_max"};
@@ -66,7 +67,7 @@ static bool protect_sources(const struct h5press_visit *visit, const char *patte
         if (visit->protections[visit->index].level != PROTECTION_NONE)
             h5press_protect(visit, source,
                             "it is the source of a virtual dataset that stays exact");
-        else if (adds_missing_values(visit->id, inventory->file, path))
+        else if (h5press_adds_missing_values(visit->id, inventory->file, path))
             h5press_protect(visit, source, "only a virtual dataset declares its missing values");
         changed |= visit->protections[source].level != PROTECTION_NONE;
     }

@@ -10,10 +10,18 @@ static bool is_dataset(const struct h5press_inventory *inventory, size_t index)
     return index != H5PRESS_NO_OBJECT && inventory->objects[index].type == H5O_TYPE_DATASET;
 }
 
-/* Returns whether the object had a lower level. */
+/* At one level a coordinate outranks the rest, since it also gets a codec that every reader has. */
+static bool outranks(struct h5press_protection a, struct h5press_protection b)
+{
+    if (a.level != b.level)
+        return a.level > b.level;
+    return h5press_is_coordinate(a) && !h5press_is_coordinate(b);
+}
+
+/* Returns whether the object had a lower rank. */
 static bool raise_to(struct h5press_protection *current, struct h5press_protection wanted)
 {
-    if (current->level >= wanted.level)
+    if (!outranks(wanted, *current))
         return false;
     *current = wanted;
     return true;
@@ -24,6 +32,14 @@ void h5press_protect(const struct h5press_visit *visit, size_t index, const char
     if (is_dataset(visit->inventory, index))
         raise_to(&visit->protections[index],
                  (struct h5press_protection){PROTECTION_ADVISED, reason});
+}
+
+/* For a link that leads to no object of this file. */
+static void protect_link(const struct h5press_visit *visit, const struct h5press_link *link,
+                         struct h5press_protection protection)
+{
+    const struct h5press_inventory *inventory = visit->inventory;
+    raise_to(&visit->protections[inventory->count + (size_t)(link - inventory->links)], protection);
 }
 
 /* Cuts the last part off a path: "/a/b" becomes "/a", and "/a" becomes "". */
@@ -55,6 +71,18 @@ static size_t find_from(const struct h5press_inventory *inventory, const char *g
     return h5press_variable_named(inventory, path);
 }
 
+/* Where the visited group's member of that name is a link to another file. */
+static void protect_member_elsewhere(const struct h5press_visit *visit, const char *name,
+                                     const char *reason)
+{
+    const struct h5press_object *group = visit->object;
+    for (size_t i = 0; i < group->link_count; i++) {
+        const struct h5press_link *link = &visit->inventory->links[group->first_link + i];
+        if (strcmp(link->name, name) == 0)
+            protect_link(visit, link, (struct h5press_protection){PROTECTION_ADVISED, reason});
+    }
+}
+
 void h5press_protect_named(const struct h5press_visit *visit, const char *name, const char *reason)
 {
     bool from_root = name[0] == '/' || visit->object->depth == 0;
@@ -64,6 +92,8 @@ void h5press_protect_named(const struct h5press_visit *visit, const char *name, 
     if (visit->object->type != H5O_TYPE_GROUP)
         go_up(group);
     size_t found = find_from(visit->inventory, group, name);
+    if (found == H5PRESS_NO_OBJECT)
+        protect_member_elsewhere(visit, name, reason);
     while (!is_dataset(visit->inventory, found) && group[0] != '\0') {
         go_up(group);
         found = find_from(visit->inventory, group, name);
@@ -105,8 +135,12 @@ void h5press_protect_members(const struct h5press_visit *visit, bool (*matches)(
     const struct h5press_object *group = visit->object;
     for (size_t i = 0; i < group->link_count; i++) {
         const struct h5press_link *link = &visit->inventory->links[group->first_link + i];
-        if (matches(link->name))
-            h5press_protect(visit, target_of(visit->inventory, group, link), reason);
+        if (!matches(link->name))
+            continue;
+        size_t index = target_of(visit->inventory, group, link);
+        if (index == H5PRESS_NO_OBJECT)
+            protect_link(visit, link, (struct h5press_protection){PROTECTION_ADVISED, reason});
+        h5press_protect(visit, index, reason);
     }
 }
 
@@ -116,9 +150,12 @@ static void protect_below(const struct h5press_visit *visit, const struct h5pres
 {
     const struct h5press_inventory *inventory = visit->inventory;
     for (size_t i = 0; i < group->link_count; i++) {
-        size_t index = target_of(inventory, group, &inventory->links[group->first_link + i]);
-        if (index == H5PRESS_NO_OBJECT)
+        const struct h5press_link *link = &inventory->links[group->first_link + i];
+        size_t index = target_of(inventory, group, link);
+        if (index == H5PRESS_NO_OBJECT) {
+            protect_link(visit, link, protection);
             continue;
+        }
         const struct h5press_object *member = &inventory->objects[index];
         if (member->type == H5O_TYPE_GROUP && member->depth <= group->depth)
             continue;

@@ -8,7 +8,7 @@
 /* One open object of a file. */
 struct h5press_visit {
     const struct h5press_inventory *inventory;
-    struct h5press_protection *protections; /* of all objects */
+    struct h5press_protection *protections; /* of all objects, and then of all links */
     size_t index;
     const struct h5press_object *object;
     hid_t id;

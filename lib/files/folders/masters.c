@@ -7,6 +7,7 @@
 #include "lib/files/folders/masters.h"
 
 #include "lib/files/folders/formats.h"
+#include "lib/files/folders/master_rounding.h"
 #include "lib/files/folders/tree.h"
 #include "lib/files/model/sources.h"
 
@@ -86,6 +87,7 @@ bool h5press_check_master(const struct h5press_inventory *inventory,
     SCOPED_SOURCES sources = {0};
     if (!h5press_list_sources(inventory, master->input, H5PRESS_WORK_BESIDE, &sources, error))
         return false;
+    SCOPED_NAMES mirrored = {0};
     const char *warned_owner = "";
     for (size_t i = 0; i < sources.count; i++) {
         const struct h5press_source *source = &sources.at[i];
@@ -94,6 +96,9 @@ bool h5press_check_master(const struct h5press_inventory *inventory,
         if (!source->is_listed_file && h5press_same_file(source->found, master->output))
             return h5press_fail(error, "%s: it takes data from %s, which must not be replaced",
                                 source->owner, master->output);
+        if (!source->is_listed_file && is_mirrored(master, source) &&
+            !h5press_names_add(&mirrored, source->found, SIZE_MAX, error))
+            return false;
         if (*source->via || strcmp(source->owner, warned_owner) == 0)
             continue;
         size_t earlier_warnings = warnings->count;
@@ -102,5 +107,5 @@ bool h5press_check_master(const struct h5press_inventory *inventory,
         if (warnings->count > earlier_warnings)
             warned_owner = source->owner;
     }
-    return true;
+    return h5press_check_master_rounding(inventory, master, &sources, &mirrored, error);
 }

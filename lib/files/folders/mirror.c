@@ -14,6 +14,7 @@ struct mirror {
     const char *output;
     struct h5press_origin origin;
     int claim;
+    const struct h5press_resources *resources;
 };
 
 /* Of all that shapes an output. Threads and memory do not. */
@@ -106,7 +107,8 @@ static bool check_sources(void *context, const struct h5press_inventory *invento
                           struct h5press_names *warnings, struct h5press_error *error)
 {
     const struct mirror *mirror = context;
-    struct h5press_master master = {mirror->folders->input, mirror->input, mirror->output};
+    struct h5press_master master = {mirror->folders->input, mirror->input, mirror->output,
+                                    &mirror->folders->choices, mirror->resources};
     return h5press_check_master(inventory, &master, warnings, error);
 }
 
@@ -184,7 +186,8 @@ void h5press_mirror_entry(const void *folder, const struct h5press_entry *entry,
     SCOPED char *output = h5press_join(folders->output, entry->path, error);
     if (!input || !output)
         return;
-    struct mirror mirror = {folders, entry, input, output, origin_of(folders, entry, input), -1};
+    struct mirror mirror = {folders, entry,    input, output, origin_of(folders, entry, input),
+                            -1,      resources};
     if (!folders->dry_run) {
         mirror.claim = h5press_claim_output(folders->output, entry->path, error);
         /* Another run may have finished it since this one began. */

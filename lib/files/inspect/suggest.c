@@ -2,6 +2,7 @@
 
 #include "lib/files/repack/trial.h"
 
+#include <float.h>
 #include <math.h>
 
 #define SAMPLE_BYTES (8 * MIB)
@@ -11,17 +12,21 @@ static bool forecast(const struct h5press_suggestions *result, size_t index, hid
 {
     const struct h5press_dataset_plan *plan = &result->plans[index];
     struct h5press_forecast *forecast = &result->forecasts[index];
-    forecast->largest_error = ldexp(0.5, ilogb(plan->largest_sampled) - plan->rounding.precision);
+    SCOPED_DATASET dataset = {0};
+    if (!h5press_dataset_open_listed(&result->inventory, index, resources, &dataset, error))
+        return false;
+    /* Subnormal numbers have the step of the smallest normal one. */
+    double least_normal = dataset.floats.at[0].size == sizeof(float) ? FLT_MIN : DBL_MIN;
+    int exponent = ilogb(fmax(plan->largest_sampled, least_normal));
+    forecast->largest_error = ldexp(0.5, exponent - plan->rounding.precision);
     forecast->exact_bytes = forecast->rounded_bytes = plan->bytes;
     if (!plan->chunked)
         return true;
 
-    SCOPED_DATASET dataset = {0};
     SCOPED_TILES tiles = {.whole = &dataset.whole, .shape = plan->chunk};
     struct h5press_trial_sizes sizes;
     size_t chunks = divide_up(SAMPLE_BYTES, plan->chunk_bytes);
-    if (!h5press_dataset_open_listed(&result->inventory, index, resources, &dataset, error) ||
-        !h5press_mark_written(&dataset, &tiles, error) ||
+    if (!h5press_mark_written(&dataset, &tiles, error) ||
         !h5press_try_plan(trial_file, &dataset, plan, chunks, &sizes, error))
         return false;
     if (sizes.raw == 0) {

@@ -192,8 +192,10 @@ bool h5press_plan_rounding(const struct h5press_subject *subject, struct h5press
         return false;
     if (!is_binding && !plan->kept_exact && !look_at_values(subject, grid, error))
         return false;
+    /* One file of many may well have no range, as rain has none in a dry month. */
+    bool may_stay_exact = rule->share_of_range > 0 && subject->choices->paths_may_be_absent;
     if (plan->kept_exact)
-        return !is_binding || h5press_refuse(rule, plan->kept_exact, error);
+        return !is_binding || may_stay_exact || h5press_refuse(rule, plan->kept_exact, error);
 
     plan->rounding = grid.rounding;
     plan->took_general_rounding = !h5press_rule_has_path(rule);
