@@ -2,7 +2,20 @@
 #pragma once
 
 #include "lib/files/folders/ledger.h"
-#include "lib/files/folders/repack_folder.h"
+#include "lib/files/folders/outcome.h"
+#include "lib/files/folders/share.h"
+#include "lib/files/repack/repack.h"
+
+struct h5press_folder_repack {
+    /* For every file, except that `input` and `output` are the folders. It must list its
+     * temporaries. */
+    struct h5press_repack_request request;
+    struct h5press_shard shard;
+    /* Runs in the worker, and makes an outcome's report, for free(). May be NULL. */
+    char *(*describe)(const struct h5press_repack_request *request,
+                      const struct h5press_repack_result *result);
+    struct h5press_observer observer;
+};
 
 /* Whether the entry's output is finished. If so, sets the outcome. Opens neither file. */
 bool h5press_is_up_to_date(const struct h5press_repack_request *folders,
