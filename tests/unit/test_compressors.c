@@ -17,7 +17,7 @@ static struct h5press_dataset plain_bytes(size_t size)
 TEST(round_trips_in_any_capacity_with_any_knowledge_of_the_size)
 {
     uint64_t seed = 1;
-    for (size_t trial = 0; trial < 900; trial++) {
+    for (size_t trial = 0; trial < trials(900); trial++) {
         const struct h5press_filter *filter = compressors[trial % 3];
         struct h5press_dataset dataset =
             random_dataset(&seed, (size_t)1 << random_below(&seed, 14));

@@ -52,7 +52,7 @@ static size_t zlib_size(int level, size_t size)
 TEST(any_series_of_planes_inflates_with_zlib)
 {
     uint64_t seed = 1;
-    for (size_t trial = 0; trial < 120; trial++) {
+    for (size_t trial = 0; trial < trials(120); trial++) {
         size_t size = 1 + random_below(&seed, MAX_SIZE >> trial % 4);
         for (size_t at = 0; at < size;) {
             size_t length = 1 + random_below(&seed, 2 * (size_t)PLANE);

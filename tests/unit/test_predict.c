@@ -40,7 +40,7 @@ TEST(both_kernels_write_the_same_bytes_and_read_back_the_rounded_bits)
 {
     uint64_t seed = 1;
     size_t residual = 0;
-    for (size_t trial = 0; trial < 1500; trial++) {
+    for (size_t trial = 0; trial < trials(1500); trial++) {
         struct h5press_dataset dataset =
             random_dataset(&seed, trial % 100 ? (size_t)2 << trial % 14 : 400000);
         size_t bytes = dataset.chunk_bytes;
@@ -68,13 +68,13 @@ TEST(both_kernels_write_the_same_bytes_and_read_back_the_rounded_bits)
         }
         free(chunk);
     }
-    assert_true(residual > 300);
+    assert_true(residual > trials(300));
 }
 
 TEST(never_much_larger_than_shuffle_and_zstd)
 {
     uint64_t seed = 2;
-    for (size_t trial = 0; trial < 600; trial++) {
+    for (size_t trial = 0; trial < trials(600); trial++) {
         struct h5press_dataset dataset =
             random_dataset(&seed, trial % 10 ? (size_t)64 << trial % 10 : 200000);
         dataset.element.shuffled = false;

@@ -60,7 +60,7 @@ TEST(any_array_comes_back_and_is_no_larger_than_at_level_1)
 {
     uint64_t seed = 1;
     size_t fitted = 0;
-    for (size_t trial = 0; trial < 150; trial++) {
+    for (size_t trial = 0; trial < trials(150); trial++) {
         struct h5press_dataset dataset = random_dataset(&seed, (size_t)2048 << trial % 6);
         uint8_t *chunk = make_chunk(&seed, &dataset, (enum pattern)random_below(&seed, PATTERNS),
                                     random_below(&seed, 2));
@@ -69,7 +69,7 @@ TEST(any_array_comes_back_and_is_no_larger_than_at_level_1)
         fitted += round_trip(&dataset, rounding, chunk).fitted;
         free(chunk);
     }
-    assert_true(fitted > 10);
+    assert_true(fitted > trials(10));
 }
 
 /* Writes the fitted method even where it loses. Returns false if it declines the array. */
@@ -108,7 +108,7 @@ TEST(the_method_is_right_also_for_arrays_that_do_not_suit_it)
 {
     uint64_t seed = 3;
     size_t fitted = 0;
-    for (size_t trial = 0; trial < 400; trial++) {
+    for (size_t trial = 0; trial < trials(400); trial++) {
         struct h5press_dataset dataset = random_dataset(&seed, (size_t)2048 << trial % 4);
         uint8_t *chunk = make_chunk(&seed, &dataset, (enum pattern)random_below(&seed, PATTERNS),
                                     random_below(&seed, 2));
@@ -117,7 +117,7 @@ TEST(the_method_is_right_also_for_arrays_that_do_not_suit_it)
             fitted += forced_round_trip(&dataset, chunk);
         free(chunk);
     }
-    assert_true(fitted > 150);
+    assert_true(fitted > trials(150));
 }
 
 static double uniform(uint64_t *seed)

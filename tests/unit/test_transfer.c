@@ -148,7 +148,7 @@ static struct twins make_twins(uint64_t *seed, hid_t file, bool grows)
 TEST(the_result_is_always_hdf5s)
 {
     uint64_t seed = 1;
-    for (size_t trial = 0; trial < 500; trial++) {
+    for (size_t trial = 0; trial < trials(500); trial++) {
         hid_t file = memory_file(trial % 2);
         bool grows = trial % 3 == 0;
         struct twins twins = make_twins(&seed, file, grows);

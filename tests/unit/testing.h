@@ -17,6 +17,13 @@
     }
 #define T(name) cmocka_unit_test(name)
 
+/* The number of random trials. Emulators and sanitizers run 1 in H5PRESS_SLOWDOWN of them. */
+static inline size_t trials(size_t all)
+{
+    const char *slowdown = getenv("H5PRESS_SLOWDOWN");
+    return slowdown ? all / max_u64(1, strtoul(slowdown, NULL, 10)) : all;
+}
+
 static inline void assert_contains(const char *text, const char *part)
 {
     if (!strstr(text, part))
