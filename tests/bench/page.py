@@ -14,18 +14,32 @@ from summary import Race, fair_groups, mean
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "benchmark.md"
 BEGIN, END = "<!-- written by tests/bench/page.py -->", "<!-- end -->"
-ROW_HEADER = "| case | measured | target | missed |\n|---|---:|---|---|"
+# The page's topics: a heading, the benchmark's sections for it, and which of their rows users
+# compare. All rows, with their targets, are in the benchmark's own output.
+TOPICS = (
+    ("predict against gzip", ("rounded", "lossless"), "/ gzip 4"),
+    ("At a share of the range", ("bounds",), "smaller"),
+    ("Small chunks", ("small_chunks",), ""),
+    ("Detector frames", ("frames",), "bits per pixel|/ bitshuffle"),
+    ("Compounds and complex numbers", ("members",), "size$"),
+    ("Zarr", ("zarr",), ""),
+    ("Standard gzip files", ("accelerated", "threads", "run_threads"), ""),
+    ("The deflate plugin", ("deflate", "reopen"), "/ gzip"),
+    ("Other plugins for the same ids", ("zstd", "bitshuffle", "shared_ids"), "(read|write)$"),
+    ("The command", ("repack", "netcdf3", "cloud", "rechunk", "scale"), ""),
+    ("Appending, and MPI", ("append", "mpi"), ""),
+)
 # A peer that stores its bound with few digits oversteps it by this much without a fault.
 BOUND_SLACK = 1.01
 
 Report = dict[str, Any]
 
 
-def format_row(row: dict[str, Any], width: int = 0) -> str:
+def format_row(row: dict[str, Any], width: int) -> str:
+    """A line of the benchmark's own output."""
     target = "" if row["target"] is None else f"{'≤' if row['at_most'] else '≥'} {row['target']:g}"
     missed = "missed" if row["met"] is False else ""
-    cells = f"{row['case']:<{width}} | {row['value']:>8.4g} | {target:<7} | {missed:<6}"
-    return f"| {cells} |" if width else re.sub(" +", " ", f"| {cells} |")
+    return f"| {row['case']:<{width}} | {row['value']:>8.4g} | {target:<7} | {missed:<6} |"
 
 
 def _names(arrays: Iterable[str]) -> str:
@@ -61,8 +75,18 @@ def results_text(report: Report) -> str:
     for title in ("rounded", "lossless"):
         if title in report["races"]:
             paragraphs += _race_tables(title, report["races"][title])
-    rows = [row for section in report["sections"].values() for row in section]
-    paragraphs.append("\n".join([ROW_HEADER, *map(format_row, rows)]))
+    for heading, sections, wanted in TOPICS:
+        rows = [row for name in sections for row in report["sections"].get(name, ())]
+        lines = [
+            f"| {row['case']} | {row['value']:.3g} |"
+            for row in rows
+            if re.search(wanted, row["case"])
+        ]
+        if lines:
+            paragraphs += [
+                f"### {heading}",
+                "\n".join(["| case | measured |", "|---|---:|", *lines]),
+            ]
     return "\n\n".join(paragraphs)
 
 
