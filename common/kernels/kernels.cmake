@@ -26,6 +26,11 @@ foreach(set IN LISTS sets)
   target_compile_options(h5press_set_${set} INTERFACE ${flags_${set}})
   target_compile_definitions(h5press_set_${set} INTERFACE
     H5PRESS_SET=${set} H5PRESS_SET_HEADER="common/kernels/sets/${set}.h")
+  if(H5PRESS_SANITIZE MATCHES undefined AND NOT set STREQUAL scalar)
+    # In unrolled vector code these checks take minutes to compile. ASan still sees each access.
+    target_compile_options(h5press_set_${set} INTERFACE
+      -fno-sanitize=pointer-overflow,null,alignment,object-size)
+  endif()
   string(APPEND have_sets "#define H5PRESS_HAVE_${set}\n")
   string(APPEND each_set " X(${set}, argument)")
 endforeach()
