@@ -6,9 +6,6 @@
 #include <float.h>
 #include <math.h>
 
-/* What netCDF's readers take for missing in a float variable with no _FillValue. */
-#define NETCDF_DEFAULT_FILL 9.9692099683868690e+36
-
 enum meaning { MISSING, VALID_MIN, VALID_MAX, VALID_RANGE };
 
 /* Spelt as h5press_same_attribute_name() compares them, so "fillvalue" is also _FillValue. */

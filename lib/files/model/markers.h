@@ -4,6 +4,9 @@
 #include "common/codec/rounding.h"
 #include "lib/files/model/dataset.h"
 
+/* What netCDF leaves in unwritten floats, and its readers take for missing without a _FillValue. */
+#define NETCDF_DEFAULT_FILL 9.9692099683868690e+36
+
 /* Both ends belong to it. */
 struct h5press_interval {
     double low;

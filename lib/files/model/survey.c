@@ -10,9 +10,6 @@
 
 enum { PROBES = 3, STRIP = 1024 };
 
-/* What netCDF leaves in unwritten places, whether or not an attribute says so. */
-#define NETCDF_UNWRITTEN 9.9692099683868690e+36
-
 struct surveyor {
     const struct h5press_survey *survey;
     struct h5press_range *range;
@@ -39,7 +36,7 @@ struct h5press_data_test h5press_data_test_for(const struct h5press_open_dataset
 
 bool h5press_is_data(const struct h5press_data_test *test, double value)
 {
-    if (!isfinite(value) || value == test->fill || value == NETCDF_UNWRITTEN)
+    if (!isfinite(value) || value == test->fill || value == NETCDF_DEFAULT_FILL)
         return false;
     return !h5press_is_missing(test->markers, value);
 }

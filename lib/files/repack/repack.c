@@ -126,9 +126,10 @@ static bool verify_against_plans(const struct h5press_repack_result *result,
                                  struct h5press_resources *resources,
                                  struct h5press_verdict *verdict, struct h5press_error *error)
 {
-    SCOPED struct h5press_rounding *roundings = calloc(result->inventory.count, sizeof *roundings);
+    SCOPED struct h5press_rounding *roundings =
+        h5press_calloc(result->inventory.count, sizeof *roundings, error);
     if (!roundings)
-        return h5press_fail(error, "out of memory");
+        return false;
     for (size_t i = 0; i < result->inventory.count; i++)
         roundings[i] = result->plans[i].rounding;
     return h5press_verify(&result->inventory, written, roundings, resources, verdict, error);
