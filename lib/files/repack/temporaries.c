@@ -82,13 +82,3 @@ void h5press_remove_temporaries(struct h5press_temporaries *temporaries)
             unlink(entry->path);
     }
 }
-
-void h5press_temporaries_free(struct h5press_temporaries *temporaries)
-{
-    struct h5press_temporary *entry = atomic_exchange(&temporaries->first, NULL);
-    while (entry) {
-        struct h5press_temporary *next = entry->next;
-        free(entry);
-        entry = next;
-    }
-}

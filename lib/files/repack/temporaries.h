@@ -29,6 +29,3 @@ void h5press_unlist_temporary(struct h5press_temporary *entry);
 
 /* Removes every file that is listed. Safe in a signal handler, on any thread. */
 void h5press_remove_temporaries(struct h5press_temporaries *temporaries);
-
-/* Only once no repack and no signal handler can use the list. */
-void h5press_temporaries_free(struct h5press_temporaries *temporaries);
