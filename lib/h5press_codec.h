@@ -101,8 +101,8 @@ H5PRESS_CODEC_API const char *h5press_codec_message(const h5press_codec_context 
 
 /*
  * Says what the chunks hold and how they are coded. Nothing is kept of the caller's. NULL settings
- * are zeroed ones. With a NULL array the context can only decode, chunks of any size. After a
- * failure it is configured as before.
+ * are zeroed ones. With a NULL array the context can only decode, chunks of any size; bitshuffle
+ * always needs the array. After a failure the context is configured as before.
  */
 H5PRESS_CODEC_API h5press_status h5press_codec_configure(h5press_codec_context *context,
                                                          const h5press_array *array,
@@ -124,7 +124,7 @@ H5PRESS_CODEC_API h5press_status h5press_codec_encode(h5press_codec_context *con
  * Tells what a chunk holds, and sets *size to the bytes that it decodes to. Either may be NULL.
  * predict records the type, and the shape without axes of length 1, or as one row where prediction
  * did not pay. Its size is above the array's only if a checksum filter ran first. Chunks of other
- * codecs are given as one row of bytes. There is no fill. bitshuffle needs the array configured.
+ * codecs are given as one row of bytes. There is no fill.
  *
  * Complex, array and compound elements are given as compounds of the numbers that were predicted
  * apart (the first 256; arrays as one row), or as bytes if none were. The members belong to the

@@ -112,6 +112,16 @@ static bool choose_rounding(const h5press_settings *settings, struct h5press_rou
     return h5press_rounding_check(*rounding, error);
 }
 
+static bool check_decodes_without_array(struct h5press_compression compression, bool shuffled,
+                                        struct h5press_error *error)
+{
+    if (compression.filter->needs_values)
+        return h5press_fail(error, "%s needs the element size; describe the array",
+                            compression.recipe->name);
+    return !shuffled || compression.filter->peek ||
+           h5press_fail(error, "undoing shuffle needs the element size; describe the array");
+}
+
 static bool configure(const h5press_array *array, const h5press_settings *settings,
                       struct h5press_configuration *result, struct h5press_error *error)
 {
@@ -122,8 +132,7 @@ static bool configure(const h5press_array *array, const h5press_settings *settin
         return false;
     result->values = h5press_recipe_values(compression->recipe, compression->level, rounding);
     if (!array)
-        return !settings->shuffle || compression->filter->peek ||
-               h5press_fail(error, "undoing shuffle needs the element size; describe the array");
+        return check_decodes_without_array(*compression, settings->shuffle, error);
 
     struct h5press_dataset dataset;
     if (!describe_array(array, &dataset, error))

@@ -220,8 +220,33 @@ TEST(bad_descriptions_are_refused_and_change_nothing)
     h5press_codec_destroy(example.context);
 }
 
+/* bitshuffle's chunks do not record their element size, so it cannot do without the array. */
+TEST(a_context_with_no_array_decodes_rightly_or_is_refused)
+{
+    for (size_t i = 0; h5press_compression_at(i).filter; i++) {
+        struct h5press_compression compression = h5press_compression_at(i);
+        h5press_settings settings = {.codec = compression.recipe->name};
+        settings.level = h5press_recipe_has_levels(compression.recipe);
+        struct example example;
+        make_example(&example, &settings);
+        if (h5press_codec_configure(example.context, NULL, &settings) == H5PRESS_OK) {
+            int16_t back[ROWS * COLUMNS] = {0};
+            size_t size = 0;
+            h5press_status status = h5press_codec_decode(example.context, example.chunk,
+                                                         example.length, back, sizeof back, &size);
+            assert_int_equal(status, H5PRESS_OK);
+            assert_memory_equal(back, example.values, sizeof back);
+        } else {
+            assert_contains(settings.codec, "bitshuffle");
+            assert_contains(h5press_codec_message(example.context), "describe the array");
+        }
+        h5press_codec_destroy(example.context);
+    }
+}
+
 RUN_TESTS(T(every_codec_writes_the_filters_own_chunks_and_reads_them),
           T(a_new_context_tells_a_predict_chunks_type_and_shape_and_undoes_its_shuffle),
           T(too_small_a_capacity_is_not_overrun_and_the_need_is_told),
           T(bad_chunks_have_their_status_and_message),
+          T(a_context_with_no_array_decodes_rightly_or_is_refused),
           T(bad_descriptions_are_refused_and_change_nothing))
