@@ -234,7 +234,11 @@ size_t h5press_filter_run_hdf5(const struct h5press_filter *filter, const struct
                                size_t count, size_t nbytes, size_t *buf_size, void **buf,
                                struct h5press_error *error)
 {
-    struct chunk buffer = {*buf, nbytes, *buf_size, heap};
+    struct chunk buffer = {*buf, nbytes, nbytes, heap};
+    /* Some plugins hand on a new buffer with the size of the old one, so room beyond the data
+     * counts only as far as the allocator confirms it. */
+    if (!heap && *buf_size > nbytes)
+        buffer.capacity = min_u64(*buf_size, h5press_os_allocated_size(*buf));
     if (!run(filter, direction, values, count, &buffer, error))
         return 0;
     /* Not the capacity: before HDF5 2.0, an nbit or scaleoffset with nothing to do returns

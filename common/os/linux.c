@@ -2,6 +2,7 @@
 #include "common/os/posix.h"
 
 #include <link.h>
+#include <malloc.h>
 #include <sched.h>
 #include <sys/mman.h>
 
@@ -13,8 +14,12 @@ struct search {
     size_t count;
 };
 
-/* Many distributions give huge pages only on request. Only those that lie wholly inside are asked
- * for. */
+size_t h5press_os_allocated_size(void *memory)
+{
+    return malloc_usable_size(memory);
+}
+
+/* Many distributions give huge pages only on request. This asks for those wholly inside. */
 void h5press_os_will_fill(void *memory, size_t size)
 {
     const size_t huge_page = 2 * MIB;

@@ -2,6 +2,12 @@
 #include "common/os/posix.h"
 
 #include <mach-o/dyld.h>
+#include <malloc/malloc.h>
+
+size_t h5press_os_allocated_size(void *memory)
+{
+    return malloc_size(memory);
+}
 
 /* macOS takes no such hint. */
 void h5press_os_will_fill(void *memory, size_t size)

@@ -55,6 +55,9 @@ void h5press_os_condition_wake_all(struct h5press_condition *condition);
 #define H5PRESS_OS_HAS_ONE_HEAP true
 #endif
 
+/* How many bytes the memory from malloc() is sure to hold; 0 where the system does not tell. */
+size_t h5press_os_allocated_size(void *memory);
+
 /* A hint that all of this memory is about to be written, so large pages would save page faults. */
 void h5press_os_will_fill(void *memory, size_t size);
 

@@ -155,6 +155,11 @@ bool h5press_os_path_at(const void *address, char path[H5PRESS_MAX_PATH])
     return false;
 }
 
+size_t h5press_os_allocated_size(void *memory)
+{
+    return 0;
+}
+
 void h5press_os_will_fill(void *memory, size_t size)
 {
 }

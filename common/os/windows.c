@@ -93,6 +93,13 @@ void h5press_os_condition_wake_all(struct h5press_condition *condition)
     WakeAllConditionVariable(&condition->native);
 }
 
+/* The memory may be another C runtime's, which ours must not be asked about. */
+size_t h5press_os_allocated_size(void *memory)
+{
+    (void)memory;
+    return 0;
+}
+
 /* Large pages need a privilege, and must be asked for when the memory is allocated. */
 void h5press_os_will_fill(void *memory, size_t size)
 {

@@ -1,9 +1,11 @@
 /* The replacements for shuffle and fletcher32, against HDF5's own filter functions. */
 #include "common/kernels/cpu.h"
+#include "filters/builtin/builtin.h"
 #include "lib/accelerate/overrides.h"
 #include "tests/unit/testing.h"
 
 #include <dlfcn.h>
+#include <malloc.h>
 
 enum { SHUFFLE = 1, FLETCHER32 = 2 }; /* places in the list of overrides */
 
@@ -69,6 +71,22 @@ TEST(fletcher32_is_byte_identical_and_accepts_the_same_checksums)
     assert_true(accepted >= 6000 && accepted < 9000);
 }
 
+/* hdf5plugin's Blosc2 and LZ4 can leave *buf_size at the size of a chunk, in a smaller buffer. */
+TEST(a_buffer_is_not_taken_to_be_as_large_as_another_filter_says)
+{
+    static const uint8_t zeros[10000];
+    const struct h5press_values level = {1, {4}};
+    struct h5press_error error;
+    struct h5press_buffer stored = encoded(&h5press_gzip_filter, &level, zeros, sizeof zeros);
+    struct h5press_buffer buffer = buffer_of(stored.data, stored.size, 0);
+    buffer.capacity = sizeof zeros;
+    assert_true(run_filter(&h5press_gzip_filter, H5PRESS_DECODE, &level, &buffer, &error));
+    assert_true(malloc_usable_size(buffer.data) >= sizeof zeros);
+    assert_memory_equal(buffer.data, zeros, sizeof zeros);
+    free(buffer.data);
+    free(stored.data);
+}
+
 static herr_t future_version(unsigned *major, unsigned *minor, unsigned *release)
 {
     *major = 3;
@@ -93,4 +111,5 @@ TEST(an_unknown_hdf5_is_left_alone)
 
 RUN_TESTS(T(shuffle_is_byte_identical),
           T(fletcher32_is_byte_identical_and_accepts_the_same_checksums),
+          T(a_buffer_is_not_taken_to_be_as_large_as_another_filter_says),
           T(an_unknown_hdf5_is_left_alone))
