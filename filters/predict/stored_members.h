@@ -9,8 +9,7 @@
  */
 size_t h5press_members_pack(const struct h5press_members *members, unsigned *values, size_t room);
 
-/* The same for members that do not fit: it writes the first of them, as a list that is cut short.
- */
+/* The same for members that do not fit: it writes the first ones, as a list that is cut short. */
 size_t h5press_members_pack_first(const struct h5press_members *members, unsigned *values,
                                   size_t room);
 

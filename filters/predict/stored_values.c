@@ -148,35 +148,17 @@ bool h5press_predict_read_members(const unsigned *values, size_t count,
     return members->count > 0;
 }
 
-static void merge_slowest_axes(struct predict_array *array)
-{
-    array->shape[1] *= array->shape[0];
-    array->rank--;
-    memmove(array->shape, array->shape + 1, array->rank * sizeof *array->shape);
-}
-
-/* Axes of length 1 are dropped, and the slowest are merged if there are too many. */
-static void simplify_shape(const struct h5press_dataset *dataset, struct predict_array *array)
-{
-    array->rank = 0;
-    array->count = 1;
-    for (int axis = 0; axis < dataset->rank; axis++) {
-        if (dataset->chunk[axis] < 2)
-            continue;
-        if (array->rank == MAX_AXES)
-            merge_slowest_axes(array);
-        array->shape[array->rank++] = (size_t)dataset->chunk[axis];
-        array->count *= (size_t)dataset->chunk[axis];
-    }
-}
-
 /* What predict will be given: the dataset's elements, or plain bytes if they have been recoded. */
 static struct predict_array array_of(const struct h5press_dataset *dataset)
 {
     struct predict_array array = {.element = dataset->element,
                                   .size_is_exact = dataset->size_is_exact,
+                                  .count = 1,
                                   .bytes = dataset->chunk_bytes};
-    simplify_shape(dataset, &array);
+    for (int axis = 0; axis < dataset->rank; axis++) {
+        append_axis(array.shape, &array.rank, (size_t)dataset->chunk[axis]);
+        array.count *= (size_t)dataset->chunk[axis];
+    }
     if (!dataset->is_array || array.count * array.element.size != array.bytes) {
         array.element = (struct h5press_element){.size = 1};
         array.count = array.bytes;
@@ -219,7 +201,7 @@ static bool choose_members(const struct h5press_dataset *dataset, struct h5press
 static size_t pack_members(const struct h5press_members *members, struct predict_array *array,
                            unsigned list[SHAPE_AND_MEMBERS])
 {
-    for (;; merge_slowest_axes(array)) {
+    for (;; merge_slowest_axes(array->shape, &array->rank)) {
         size_t room = SHAPE_AND_MEMBERS - array->rank;
         size_t used = h5press_members_pack(members, list, room);
         if (used > 0)

@@ -1,5 +1,4 @@
-/* predict forecasts whether shuffle + zstd would be smaller. Where it is, the forecast must tell.
- */
+/* predict forecasts whether shuffle + zstd would be smaller, and must not miss where it is. */
 #include "common/kernels/shuffle.h"
 #include "tests/unit/testing.h"
 

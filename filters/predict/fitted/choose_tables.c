@@ -8,8 +8,8 @@
 enum {
     BITS_PER_FREQUENCY = 6,
     BITS_PER_TABLE = 16,
-    MIN_CLASS_CELLS =
-        32, /* the lowest and the highest class take in others until they have these */
+    /* The lowest and the highest class take in others until they have this many cells. */
+    MIN_CLASS_CELLS = 32,
 };
 
 static void add_counts(uint32_t *restrict sum, const uint32_t *restrict counts)

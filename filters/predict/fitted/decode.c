@@ -3,6 +3,7 @@
 #include "filters/predict/fitted/grid.h"
 #include "filters/predict/fitted/kernels.h"
 #include "filters/predict/methods.h"
+#include "filters/predict/model/target.h"
 
 struct decoder {
     const struct header *header;
@@ -94,10 +95,7 @@ static void restore_exceptions(struct decoder *decoder, const uint32_t *words, s
             decoder->run = (uint64_t)get_varint_up_to(&decoder->list, UINT32_MAX) + 1;
             decoder->value = get_le(&decoder->list, decoder->header->element.size);
         }
-        if (decoder->lane == 4)
-            store_native(values + i * 4, decoder->value, 4);
-        else
-            store_native(values + i * 8, decoder->value, 8);
+        store_lane(values, i, decoder->value, decoder->lane);
         decoder->run--;
         exceptions--;
     }
@@ -107,31 +105,21 @@ static void restore_exceptions(struct decoder *decoder, const uint32_t *words, s
 static void write_strip(struct decoder *decoder, size_t at, size_t first, size_t count)
 {
     const struct header *header = decoder->header;
-    const struct h5press_element *element = &header->element;
-    size_t blocks = divide_up(count, BLOCK);
     const uint8_t *integers = decoder->integers;
     const uint8_t *corrections = decoder->corrections;
     if (decoder->lane == 8) {
-        join_words(decoder, at, blocks * BLOCK);
+        join_words(decoder, at, count + block_padding(count));
     } else {
         integers = (const uint8_t *)(decoder->words[GRID_HIGH] + at);
         if (header->mapping.corrected)
             corrections = (const uint8_t *)(decoder->words[GRID_CORRECTIONS] + at);
     }
 
-    bool native = h5press_element_is_native(element);
-    uint8_t *target = decoder->out + first * element->size;
-    bool in_place = native && element->size == decoder->lane && count % BLOCK == 0;
-    uint8_t *values = in_place ? target : decoder->integers;
-    h5press_unmap(&header->mapping, decoder->lane, integers, corrections, blocks, values);
+    struct target target = {header, decoder->out, first, count};
+    uint8_t *values = target_unmap(&target, integers, corrections, decoder->integers);
     if (decoder->grids[GRID_HIGH].model.has_exceptions)
         restore_exceptions(decoder, decoder->words[GRID_HIGH] + at, count, values);
-    if (element->size != decoder->lane) {
-        values = native ? target : decoder->corrections;
-        h5press_narrow(element, decoder->integers, count, values);
-    }
-    if (values != target)
-        h5press_elements_store(element, decoder->out, header->bytes, first, count, values);
+    target_store(&target, values, decoder->corrections);
 }
 
 static bool decode_part(struct decoder *decoder, const struct h5press_call *call, struct reader *in,

@@ -7,9 +7,9 @@
 #include "filters/predict/fitted/grid.h"
 #include "filters/predict/fitted/kernels.h"
 #include "filters/predict/fitted/linear_mapping.h"
-#include "filters/predict/fitted/samples.h"
 #include "filters/predict/methods.h"
 #include "filters/predict/model/choose.h"
+#include "filters/predict/model/scatter.h"
 
 enum {
     MIN_RIVAL_BYTES = 256, /* the lanes' states alone take half of this */
@@ -164,8 +164,7 @@ static void list_block(struct encoder *encoder, const uint8_t *values, uint32_t 
     struct value_list *list = &encoder->list;
     size_t lane = encoder->mapper.lane;
     while (marked) {
-        const uint8_t *first = values + (size_t)__builtin_ctz(marked) * lane;
-        uint64_t value = lane == 4 ? load_native(first, 4) : load_native(first, 8);
+        uint64_t value = load_lane(values, (size_t)__builtin_ctz(marked), lane);
         if (value != list->value)
             end_run(list, encoder->header->element.size);
         list->value = value;
@@ -226,7 +225,7 @@ static void fill_grids(struct encoder *encoder, size_t first, size_t count)
 static bool encode_part(struct encoder *encoder, const struct h5press_call *call,
                         const struct plan *plan, size_t first, struct writer *out)
 {
-    h5press_layout_write(out, &plan->layout);
+    h5press_fitted_layout_write(out, &plan->layout);
     if (encoder->mapper.lane == 8) {
         encoder->split = choose_split(encoder, first, first + plan->layout.count);
         put_le(out, encoder->split.origin, sizeof(uint64_t));

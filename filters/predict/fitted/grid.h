@@ -20,12 +20,6 @@ static inline bool has_grid(const struct header *header, struct split split, enu
     return role == GRID_LOW ? split.low_bits > 0 : role == GRID_HIGH || header->mapping.corrected;
 }
 
-/* The longest exception list that a part of `count` elements may have, in bytes. */
-static inline size_t max_list_bytes(const struct header *header, size_t count)
-{
-    return count * header->element.size / 4 + 64;
-}
-
 /* The scratch for encoding a grid. */
 size_t h5press_grid_encoder_bytes(const struct plan *plan);
 

@@ -69,16 +69,16 @@ bool h5press_grid_decode(const struct layout *layout, const struct stored_grid *
     struct wavefront wave;
     struct walk walk;
     h5press_wavefront_start(&wave, layout, &grid->model, decoder.rings);
-    h5press_walk_start(&walk, layout);
+    h5press_fitted_walk_start(&walk, layout);
     size_t steps = (size_t)layout_steps(layout);
     while (wave.step < steps) {
         size_t first = wave.step;
         size_t end = min_u64(first + BATCH_STEPS, steps);
         size_t runs = h5press_fitted_walk(&walk, end - first, decoder.cells, decoder.runs);
         while (wave.step < end) {
-            KERNEL(h5press_decode_steps)
-            (&wave, &rans, h5press_wavefront_prepare(&wave, end - wave.step),
-             decoder.cells + (wave.step - first) * LANES);
+            uint32_t *cells = decoder.cells + (wave.step - first) * LANES;
+            size_t ready = h5press_wavefront_prepare(&wave, end - wave.step);
+            KERNEL(h5press_decode_steps)(&wave, &rans, ready, cells);
             if (rans.units.failed)
                 return false;
         }

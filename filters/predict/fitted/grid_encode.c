@@ -53,7 +53,7 @@ static double analyse(const struct grid_encoder *encoder, const struct model *mo
     struct wavefront wave;
     struct walk walk;
     h5press_wavefront_start(&wave, encoder->layout, model, encoder->rings);
-    h5press_walk_start(&walk, encoder->layout);
+    h5press_fitted_walk_start(&walk, encoder->layout);
     memset(encoder->counts, 0, KEYS * sizeof *encoder->counts);
     while (wave.step < encoder->steps) {
         size_t first = wave.step;
@@ -61,10 +61,11 @@ static double analyse(const struct grid_encoder *encoder, const struct model *mo
         uint32_t *cells = encoder->codes + first * LANES;
         words_to_cells(words, encoder->runs,
                        h5press_fitted_walk(&walk, end - first, cells, encoder->runs), cells);
-        while (wave.step < end)
-            KERNEL(h5press_analyse_steps)
-        (&wave, h5press_wavefront_prepare(&wave, end - wave.step),
-         encoder->codes + wave.step * LANES, encoder->keys + wave.step * LANES);
+        while (wave.step < end) {
+            size_t at = wave.step * LANES;
+            size_t steps = h5press_wavefront_prepare(&wave, end - wave.step);
+            KERNEL(h5press_analyse_steps)(&wave, steps, encoder->codes + at, encoder->keys + at);
+        }
 #pragma GCC unroll 4
         for (size_t cell = first * LANES; cell < end * LANES; cell++)
             encoder->counts[encoder->keys[cell]]++;

@@ -68,8 +68,7 @@ DECLARE_KERNEL(bool, h5press_encode_steps,
                (struct rans_encoder * rans, size_t steps, const uint32_t *codes,
                 const uint16_t *keys))
 
-/* For each block of 32 words, sets the bit in `found` of each that is below `lowest` when signed.
- */
+/* For each block of 32 words, sets the bit in `found` of each signed word below `lowest`. */
 DECLARE_KERNEL(void, h5press_find_words_below,
                (const uint32_t *words, size_t blocks, int32_t lowest, uint32_t *found))
 

@@ -5,7 +5,7 @@ enum {
     SPARE_STEPS = 256, /* for the start and the end of the wavefront, where lanes are idle */
 };
 
-bool h5press_layout_is_valid(const struct layout *layout)
+bool h5press_fitted_layout_is_valid(const struct layout *layout)
 {
     if (layout->width == 0 || layout->height == 0 || layout->line_length == 0)
         return false;
@@ -21,7 +21,7 @@ bool h5press_tap_is_valid(const struct layout *layout, struct tap tap)
            tap_reach(layout, tap) <= layout->count / LANES + SPARE_STEPS;
 }
 
-void h5press_layout_write(struct writer *out, const struct layout *layout)
+void h5press_fitted_layout_write(struct writer *out, const struct layout *layout)
 {
     put_varint(out, layout->width);
     put_varint(out, layout->row_gap);
@@ -42,10 +42,10 @@ bool h5press_fitted_layout_read(struct reader *in, size_t count, struct layout *
     layout->line_length = get_varint_up_to(in, MAX_LAYOUT_FIELD);
     layout->line_gap = get_varint_up_to(in, MAX_LAYOUT_FIELD);
     layout->skew = get_varint_up_to(in, MAX_LAYOUT_FIELD);
-    return !in->failed && h5press_layout_is_valid(layout);
+    return !in->failed && h5press_fitted_layout_is_valid(layout);
 }
 
-void h5press_walk_start(struct walk *walk, const struct layout *layout)
+void h5press_fitted_walk_start(struct walk *walk, const struct layout *layout)
 {
     walk->layout = layout;
     for (uint32_t lane = 0; lane < LANES; lane++)

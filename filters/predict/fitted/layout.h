@@ -88,10 +88,10 @@ static inline uint64_t tap_reach(const struct layout *layout, struct tap tap)
 }
 
 /* Whether the format allows a layout, or a tap in it. The limits bound time and memory. */
-bool h5press_layout_is_valid(const struct layout *layout);
+bool h5press_fitted_layout_is_valid(const struct layout *layout);
 bool h5press_tap_is_valid(const struct layout *layout, struct tap tap);
 
-void h5press_layout_write(struct writer *out, const struct layout *layout);
+void h5press_fitted_layout_write(struct writer *out, const struct layout *layout);
 
 /* Reads the layout of `count` elements. Returns whether it is valid. */
 bool h5press_fitted_layout_read(struct reader *in, size_t count, struct layout *layout);
@@ -118,7 +118,7 @@ struct walk {
     } lanes[LANES];
 };
 
-void h5press_walk_start(struct walk *walk, const struct layout *layout);
+void h5press_fitted_walk_start(struct walk *walk, const struct layout *layout);
 
 /*
  * Moves on by `steps` steps, at most a batch. Sets the empty cells to CELL_EMPTY and the others to

@@ -46,14 +46,3 @@ bool h5press_model_read(struct reader *in, const struct layout *layout, struct m
 
 /* The longest reach of its taps and neighbours. */
 size_t h5press_model_reach(const struct model *model, const struct layout *layout);
-
-/* 0, -1, 1, -2, 2 as 0, 1, 2, 3, 4, and back. */
-static inline uint32_t zigzag(uint32_t value)
-{
-    return value << 1 ^ (uint32_t)((int32_t)value >> 31);
-}
-
-static inline uint32_t unzigzag(uint32_t code)
-{
-    return code >> 1 ^ -(code & 1);
-}

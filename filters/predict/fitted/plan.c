@@ -158,7 +158,7 @@ bool h5press_plan_part(const struct header *header, size_t count, struct plan *p
         .layout = {.count = (uint32_t)count, .width = (uint32_t)width, .height = (uint32_t)height}};
     lay_out(plan);
     /* Scratch and time go by cells, so at least two in five must hold an element. */
-    if (!h5press_layout_is_valid(&plan->layout) ||
+    if (!h5press_fitted_layout_is_valid(&plan->layout) ||
         layout_steps(&plan->layout) * LANES > count * 5 / 2 + SPARE_CELLS)
         return false;
 

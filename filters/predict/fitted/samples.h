@@ -7,6 +7,7 @@
 #include "common/kernels/kernel.h"
 #include "filters/predict/fitted/model.h"
 #include "filters/predict/fitted/plan.h"
+#include "filters/predict/model/scatter.h"
 
 enum {
     SAMPLE_BLOCK = 256,
@@ -42,13 +43,6 @@ struct sampled_grid {
     struct offset neighbours[NEIGHBOURS];
     float largest_feature; /* the decoder clamps differences to this */
 };
-
-/* The `index`-th of a sequence of numbers below `limit` that covers any range evenly. */
-static inline size_t scattered(uint32_t index, size_t limit)
-{
-    const uint32_t golden_ratio = 0x9E3779B9U; /* its fraction, times 2^32 */
-    return (size_t)((uint64_t)(uint32_t)(index * golden_ratio) * limit >> 32);
-}
 
 /* Fills samples->blocks blocks from elements [first, end), with two features for each offset. */
 DECLARE_KERNEL(void, h5press_take_samples,

@@ -97,16 +97,13 @@ static inline void put_varint(struct writer *writer, uint64_t value)
     put_le(writer, value, 1);
 }
 
-/* Hands out consecutive aligned pieces of scratch. With no base it only adds up their sizes. */
-struct arena {
-    uint8_t *base;
-    size_t used;
-};
-
-static inline uint8_t *carve(struct arena *arena, size_t size)
+/* 0, -1, 1, -2, 2 as 0, 1, 2, 3, 4, and back. */
+static inline uint32_t zigzag(uint32_t value)
 {
-    /* The slack aligns the piece, and lets vector code run one step past its end. */
-    uint8_t *start = arena->base ? arena->base + arena->used : NULL;
-    arena->used += size + 128;
-    return start ? start + (-(uintptr_t)start & 63) : NULL;
+    return value << 1 ^ (uint32_t)((int32_t)value >> 31);
+}
+
+static inline uint32_t unzigzag(uint32_t code)
+{
+    return code >> 1 ^ -(code & 1);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/codec/filter.h"
+#include "filters/predict/format/arena.h"
 #include "filters/predict/format/cursor.h"
 
 enum {
@@ -49,7 +50,25 @@ struct header {
     unsigned segment_log;
 };
 
-/* Integers are held in lanes of 4 or 8 bytes. */
+/* Makes the two slowest axes of a shape one. */
+static inline void merge_slowest_axes(size_t shape[MAX_AXES], unsigned *rank)
+{
+    shape[1] *= shape[0];
+    --*rank;
+    memmove(shape, shape + 1, *rank * sizeof *shape);
+}
+
+/* Adds a fastest axis, unless its length is 1. The slowest are merged if there are too many. */
+static inline void append_axis(size_t shape[MAX_AXES], unsigned *rank, size_t length)
+{
+    if (length < 2)
+        return;
+    if (*rank == MAX_AXES)
+        merge_slowest_axes(shape, rank);
+    shape[(*rank)++] = length;
+}
+
+/* Integers are held in lanes of 4 or 8 bytes, as in a vector. A variable `lane` is that size. */
 static inline size_t lane_size(const struct h5press_element *element)
 {
     return element->size <= 4 ? 4 : 8;
@@ -79,10 +98,15 @@ static inline size_t segment_length(const struct header *header)
     return min_u64(header->count, (size_t)1 << header->segment_log);
 }
 
-/* The longest exception list that a segment may have, in bytes. */
-static inline size_t max_exception_bytes(const struct header *header)
+/* The longest exception list, in bytes, that a segment or a part of `count` elements may have. */
+static inline size_t max_list_bytes(const struct header *header, size_t count)
 {
-    return segment_length(header) * header->element.size / 4 + 64;
+    return count * header->element.size / 4 + 64;
+}
+
+static inline size_t max_segment_list_bytes(const struct header *header)
+{
+    return max_list_bytes(header, segment_length(header));
 }
 
 /* The most that the lags may add up to: their history then takes no more room than the chunk. */

@@ -49,17 +49,9 @@ static size_t width_of(const struct h5press_run *run)
     return (size_t)h5press_run_values(run) * run->size;
 }
 
-/* Axes of length 1 are dropped, and the slowest are merged if there are too many. */
 static void add_axis(struct header *header, size_t length)
 {
-    if (length < 2)
-        return;
-    if (header->rank == MAX_AXES) {
-        header->shape[1] *= header->shape[0];
-        header->rank--;
-        memmove(header->shape, header->shape + 1, header->rank * sizeof *header->shape);
-    }
-    header->shape[header->rank++] = length;
+    append_axis(header->shape, &header->rank, length);
     header->count *= length;
 }
 

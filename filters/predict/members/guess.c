@@ -83,8 +83,7 @@ static enum h5press_kind kind_of(const struct rows *rows, size_t offset, size_t 
     return 2 * in_middle > COUNT_OF(rows->at) ? H5PRESS_UNSIGNED : H5PRESS_SIGNED;
 }
 
-/* For each offset, from the last: the width of the member that starts the cheapest way to the end.
- */
+/* For each offset: the width of the member that starts the cheapest way from there to the end. */
 static void choose_widths(const struct rows *rows, size_t span, uint8_t widths[SPAN])
 {
     unsigned to_end[SPAN + 1];

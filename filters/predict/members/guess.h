@@ -14,6 +14,5 @@ struct unlisted {
     bool big_endian;
 };
 
-/* Fills `runs` with single members, one after another from the offset. Returns how many: 1 or more.
- */
+/* Fills `runs` with one or more single members, from the offset on. Returns their number. */
 size_t h5press_guess_members(const struct unlisted *unlisted, struct h5press_run runs[MAX_GUESSES]);

@@ -1,8 +1,8 @@
 #include "filters/predict/model/choose.h"
 
-enum { MIN_WINDOWS = 4, ELEMENTS_PER_WINDOW = 4096, TRIES_PER_WINDOW = 4 };
+#include "filters/predict/model/scatter.h"
 
-#define GOLDEN_RATIO UINT32_C(0x9E3779B9) /* its fraction, in 2^32nds */
+enum { MIN_WINDOWS = 4, ELEMENTS_PER_WINDOW = 4096, TRIES_PER_WINDOW = 4 };
 
 void h5press_take_sample(const struct source *source, size_t elements, struct sample *sample)
 {
@@ -12,12 +12,10 @@ void h5press_take_sample(const struct source *source, size_t elements, struct sa
     bool has_bound = source->rounding.kind == H5PRESS_ROUND_ERROR;
     sample->step = has_bound ? h5press_error_step(source->rounding, lane) : 0;
     sample->windows = sample->count = 0;
-    /* Golden-ratio steps cover the chunk evenly and fall in with no row length. Constant windows,
-     * such as land, say nothing about prediction, so others are sought in their place. */
+    /* A constant window, such as land, says nothing about prediction, so another is sought. */
     for (uint32_t i = 1; i <= TRIES_PER_WINDOW * wanted && sample->windows < wanted; i++) {
         uint8_t buffer[2][BLOCK * 8];
-        uint32_t fraction = i * GOLDEN_RATIO;
-        size_t start = (size_t)((uint64_t)fraction * (elements - length + 1) >> 32);
+        size_t start = scattered(i, elements - length + 1);
         const uint8_t *lanes = source_load(source, start, length, buffer[0], buffer[1]);
         bool constant = memcmp(lanes, lanes + lane, (length - 1) * lane) == 0;
         for (size_t j = 0; j < (constant ? 1 : length); j++)

@@ -30,7 +30,7 @@ enum {
 };
 
 enum {
-    ESCAPE = 0, /* among singles: the real token follows the block's raw bits, as a varint */
+    ESCAPE = 0, /* among singles: the real token follows the block's raw bits, zigzagged */
     MAX_SINGLE = 255,
     MAX_ESCAPE_BYTES = 5,
     FIELD_OVERRUN = 8, /* vector code writes this far past a block's fields */
@@ -71,17 +71,6 @@ static inline uint32_t mode_offset(unsigned mode)
     uint64_t tokens = UINT64_C(1) << token_bits[mode_stream(mode)];
     uint64_t token_step = UINT64_C(1) << (mode & SHIFT_FIELD);
     return (uint32_t)((tokens + 1) * token_step / 2);
-}
-
-/* An escape's varint: 0, -1, 1, -2, 2 become 0, 1, 2, 3, 4. */
-static inline uint32_t fold_sign(int32_t token)
-{
-    return token < 0 ? 2 * ~(uint32_t)token + 1 : 2 * (uint32_t)token;
-}
-
-static inline uint32_t unfold_sign(uint32_t folded)
-{
-    return folded % 2 ? ~(folded / 2) : folded / 2;
 }
 
 /* The length of each stream, in bytes. Returns false if a mode is not valid. */

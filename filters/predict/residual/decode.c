@@ -6,6 +6,7 @@
 #include "filters/predict/entropy/streams.h"
 #include "filters/predict/methods.h"
 #include "filters/predict/model/lags.h"
+#include "filters/predict/model/target.h"
 #include "filters/predict/residual/residuals.h"
 
 /* Exceptions within a strip. */
@@ -38,7 +39,7 @@ static void lay_out(struct decoder *decoder, struct arena *arena)
         decoder->lanes[i] = carve(arena, MAX_STRIP * decoder->lane);
     decoder->patches = (struct patch *)carve(arena, MAX_STRIP * sizeof(struct patch));
     h5press_residuals_init(&decoder->residuals.shared, header, arena);
-    decoder->list_start = carve(arena, max_exception_bytes(header));
+    decoder->list_start = carve(arena, max_segment_list_bytes(header));
     h5press_differencer_init(&decoder->differencer, header, arena);
 }
 
@@ -91,28 +92,17 @@ ALWAYS_INLINE void apply_patches(const struct patch *patches, size_t count, uint
 
 static void decode_strip(struct decoder *decoder, size_t first, size_t count)
 {
-    const struct header *header = decoder->header;
-    const struct h5press_element *element = &header->element;
-    size_t lane = decoder->lane;
     size_t patches = gather(decoder, count);
     h5press_accumulate(&decoder->differencer, decoder->lanes[0], count);
 
-    bool native = h5press_element_is_native(element);
-    uint8_t *target = decoder->out + first * element->size;
+    struct target target = {decoder->header, decoder->out, first, count};
     uint8_t *values =
-        native && element->size == lane && count % BLOCK == 0 ? target : decoder->lanes[0];
-    h5press_unmap(&header->mapping, lane, decoder->lanes[0], decoder->lanes[1],
-                  divide_up(count, BLOCK), values);
-    if (lane == 4)
+        target_unmap(&target, decoder->lanes[0], decoder->lanes[1], decoder->lanes[0]);
+    if (decoder->lane == 4)
         apply_patches(decoder->patches, patches, values, 4);
     else
         apply_patches(decoder->patches, patches, values, 8);
-    if (element->size != lane) {
-        values = native ? target : decoder->lanes[1];
-        h5press_narrow(element, decoder->lanes[0], count, values);
-    }
-    if (values != target)
-        h5press_elements_store(element, decoder->out, header->bytes, first, count, values);
+    target_store(&target, values, decoder->lanes[1]);
 }
 
 static bool decode_segment(struct decoder *decoder, const struct h5press_call *call,
@@ -121,7 +111,7 @@ static bool decode_segment(struct decoder *decoder, const struct h5press_call *c
     if (!h5press_residuals_open(&decoder->residuals, call, in, end - first))
         return false;
     uint64_t list_bytes = get_varint(in);
-    if (in->failed || list_bytes > max_exception_bytes(decoder->header))
+    if (in->failed || list_bytes > max_segment_list_bytes(decoder->header))
         return h5press_fail(call->error, "damaged chunk: invalid exception list");
     if (!h5press_stream_read(call, in, decoder->list_start, list_bytes))
         return false;

@@ -49,7 +49,7 @@ static void lay_out(struct encoder *encoder, struct arena *arena)
         encoder->lanes[i] = carve(arena, strip_bytes);
     h5press_residual_writer_init(&encoder->residuals, header, arena);
     h5press_differencer_init(&encoder->differencer, header, arena);
-    encoder->list_start = carve(arena, max_exception_bytes(header));
+    encoder->list_start = carve(arena, max_segment_list_bytes(header));
 }
 
 static void end_run(struct encoder *encoder)
@@ -135,7 +135,7 @@ static bool encode_segment(struct encoder *encoder, const struct h5press_call *c
 {
     uint8_t *start = encoder->list_start;
     encoder->list = (struct exception_list){
-        .out = {start, start + max_exception_bytes(encoder->header), false}};
+        .out = {start, start + max_segment_list_bytes(encoder->header), false}};
     h5press_residuals_begin(&encoder->residuals, out);
     size_t strip = encoder->residuals.shared.strip;
     for (; first < end && !out->failed; first += strip) {

@@ -66,7 +66,7 @@ static uint8_t *put_escapes(uint8_t *out, const uint32_t *words, unsigned mode, 
         int32_t token = (int32_t)(words[i] + mode_offset(mode)) >> mode_shift(mode);
         if (token <= ESCAPE || token > MAX_SINGLE) {
             tokens[i] = ESCAPE;
-            put_varint(&writer, fold_sign(token));
+            put_varint(&writer, zigzag((uint32_t)token));
         }
     }
     return writer.at;

@@ -48,9 +48,9 @@ static void unpack_strip(struct residual_reader *reader, uint8_t *const lanes[MA
         const uint8_t *modes = shared->modes[channel] + shared->blocks;
         if (channel % halves == HIGH_HALF && memcmp(modes, all_zeros, blocks) == 0)
             continue;
-        KERNEL(h5press_unpack_blocks)
-        (lanes_are_words(shared) ? (uint32_t *)to : shared->words, blocks, modes,
-         reader->next_token[channel], &reader->raw);
+        uint32_t *words = lanes_are_words(shared) ? (uint32_t *)to : shared->words;
+        const uint8_t **tokens = reader->next_token[channel];
+        KERNEL(h5press_unpack_blocks)(words, blocks, modes, tokens, &reader->raw);
         if (!lanes_are_words(shared))
             KERNEL(h5press_join_channel)(shared, to, count, channel % halves);
     }

@@ -34,9 +34,9 @@ static void pack_strip(struct residual_writer *writer, uint8_t *const lanes[MAX_
             KERNEL(h5press_split_channel)(shared, from, count, channel % halves);
             words = shared->words;
         }
-        KERNEL(h5press_pack_blocks)
-        (words, blocks, writer->few_streams, shared->modes[channel] + shared->blocks,
-         shared->tokens[channel] + shared->blocks * BLOCK, writer->out);
+        uint8_t *modes = shared->modes[channel] + shared->blocks;
+        uint8_t *tokens = shared->tokens[channel] + shared->blocks * BLOCK;
+        KERNEL(h5press_pack_blocks)(words, blocks, writer->few_streams, modes, tokens, writer->out);
     }
     shared->blocks += blocks;
     writer->count += count;

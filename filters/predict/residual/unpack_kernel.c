@@ -37,7 +37,7 @@ static void add_escapes(uint32_t *words, const uint8_t *tokens, unsigned shift, 
 {
     for (size_t i = 0; i < BLOCK; i++) {
         if (tokens[i] == ESCAPE)
-            words[i] += unfold_sign((uint32_t)get_varint(raw)) << shift;
+            words[i] += unzigzag((uint32_t)get_varint(raw)) << shift;
     }
 }
 
