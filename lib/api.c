@@ -72,3 +72,18 @@ bool h5press_fail_hdf5(const struct h5press_host *host, struct h5press_error *er
     message += strlen(quote);
     return h5press_fail(error, "%s: %.*s", what, (int)strcspn(message, "'"), message);
 }
+
+struct h5press_handler h5press_replace_handler(const struct h5press_host *host,
+                                               H5E_auto2_t function, void *data)
+{
+    struct h5press_handler old = {0};
+    old.is_replaced = host->H5Eget_auto2(H5E_DEFAULT, &old.function, &old.data) >= 0 &&
+                      host->H5Eset_auto2(H5E_DEFAULT, function, data) >= 0;
+    return old;
+}
+
+void h5press_restore_handler(const struct h5press_host *host, struct h5press_handler old)
+{
+    if (old.is_replaced)
+        host->H5Eset_auto2(H5E_DEFAULT, old.function, old.data);
+}

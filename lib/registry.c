@@ -40,14 +40,10 @@ static bool is_taken(const struct h5press_host *host, int id)
     enum { FIRST_PRIVATE_ID = 32768 };
     if (id >= FIRST_PRIVATE_ID)
         return false;
-    H5E_auto2_t printer = NULL;
-    void *printer_data = NULL;
-    bool silenced = host->H5Eget_auto2(H5E_DEFAULT, &printer, &printer_data) >= 0 &&
-                    host->H5Eset_auto2(H5E_DEFAULT, NULL, NULL) >= 0;
+    struct h5press_handler handler = h5press_replace_handler(host, NULL, NULL);
     unsigned abilities = 0;
     bool found = host->H5Zget_filter_info(id, &abilities) >= 0 && abilities != 0;
-    if (silenced)
-        host->H5Eset_auto2(H5E_DEFAULT, printer, printer_data);
+    h5press_restore_handler(host, handler);
     return found;
 }
 

@@ -4,8 +4,7 @@
 
 enum { CHUNK_SIZE_BYTES = 8, BLOCK_SIZE_BYTES = 4 };
 
-/* With its length, a block of noise grows by under 32 bytes and 1/255: a quarter of the smallest.
- */
+/* A block of noise and its length add under 32 bytes and 1/255: a quarter of the least block. */
 size_t h5press_block_list_bound(size_t size)
 {
     return size + size / 4 + KIB;

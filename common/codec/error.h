@@ -8,8 +8,8 @@ enum h5press_cause { H5PRESS_CAUSE_INPUT, H5PRESS_CAUSE_MEMORY, H5PRESS_CAUSE_NE
 
 struct h5press_error {
     char text[1024];
-    enum h5press_cause
-        cause; /* only h5press_fail_because() sets it; who reads it clears it first */
+    /* Only h5press_fail_because() sets this, so a caller that reads it clears it first. */
+    enum h5press_cause cause;
 };
 
 /* Formats the message. The arguments may include `error->text`, to put context in front of it. */

@@ -8,6 +8,12 @@ const char *h5press_short_name(const char *name)
     return strncmp(name, ours, strlen(ours)) == 0 ? name + strlen(ours) : name;
 }
 
+bool h5press_check_level(int level, int least, int most, struct h5press_error *error)
+{
+    return (level >= least && level <= most) ||
+           h5press_fail(error, "level %d is out of range; use %d to %d", level, least, most);
+}
+
 static bool can_change(struct h5press_rounding rounding, const struct h5press_element *element)
 {
     if (element->kind != H5PRESS_FLOAT || rounding.kind == H5PRESS_ROUND_NONE)

@@ -110,6 +110,9 @@ struct h5press_filter {
                  struct h5press_dataset *array);
 };
 
+/* Refuses a level outside `least` to `most`. */
+bool h5press_check_level(int level, int least, int most, struct h5press_error *error);
+
 /* For configure(): refuses to round floats at a place in the pipeline where that is unsafe. */
 bool h5press_check_rounding_order(const struct h5press_dataset *dataset,
                                   struct h5press_rounding rounding, struct h5press_error *error);

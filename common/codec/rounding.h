@@ -14,8 +14,8 @@ enum h5press_rounding_kind {
 
 struct h5press_rounding {
     enum h5press_rounding_kind kind;
-    int precision; /* decimal places, mantissa bits, or the bits of a float32 that bounds the error
-                    */
+    /* Decimal places, mantissa bits, or the bits of a float32 that bounds the error. */
+    int precision;
 };
 
 #define H5PRESS_NO_ROUNDING ((struct h5press_rounding){H5PRESS_ROUND_NONE, 0})

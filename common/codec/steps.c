@@ -1,13 +1,37 @@
 #include "common/codec/steps.h"
 
+static int limit_in_gib(void)
+{
+    return (int)divide_up(H5PRESS_MAX_BUFFER, 1024 * MIB);
+}
+
 bool h5press_check_chunk_size(uint64_t size, struct h5press_error *error)
 {
     if (size == 0)
         return h5press_fail(error, "the chunk holds no data");
     if (size > H5PRESS_MAX_BUFFER)
         return h5press_fail(error, "the chunk holds %d GiB or more, which is past the limit",
-                            (int)divide_up(H5PRESS_MAX_BUFFER, 1024 * MIB));
+                            limit_in_gib());
     return true;
+}
+
+bool h5press_set_chunk_bytes(struct h5press_dataset *dataset, size_t element_bytes,
+                             struct h5press_error *error)
+{
+    uint64_t bytes = element_bytes;
+    for (int axis = 0; axis < dataset->rank; axis++)
+        bytes = saturating_product(bytes, dataset->chunk[axis]);
+    if (bytes > H5PRESS_MAX_BUFFER)
+        return h5press_fail(error, "a chunk must be below %d GiB; choose smaller chunks",
+                            limit_in_gib());
+    dataset->chunk_bytes = (size_t)bytes;
+    return true;
+}
+
+bool h5press_check_decoded_size(size_t size, size_t expected, struct h5press_error *error)
+{
+    return size == expected ||
+           h5press_fail(error, "damaged chunk: it decodes to %zu bytes, not %zu", size, expected);
 }
 
 const uint8_t *h5press_encode_chunk(const struct h5press_filter *filter,
@@ -45,8 +69,5 @@ bool h5press_decode_chunk(const struct h5press_filter *filter, const struct h5pr
     if (outcome == H5PRESS_NO_ROOM)
         return h5press_fail(call->error, "damaged chunk: it decodes to more than %zu bytes",
                             expected);
-    if (outcome == H5PRESS_DECODED && size != expected)
-        return h5press_fail(call->error, "damaged chunk: it decodes to %zu bytes, not %zu", size,
-                            expected);
-    return outcome == H5PRESS_DECODED;
+    return outcome == H5PRESS_DECODED && h5press_check_decoded_size(size, expected, call->error);
 }

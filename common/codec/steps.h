@@ -6,6 +6,13 @@
 /* Refuses a chunk that is empty or past the limit. */
 bool h5press_check_chunk_size(uint64_t size, struct h5press_error *error);
 
+/* Sets the dataset's chunk_bytes from its chunk's shape. Refuses a shape that is past the limit. */
+bool h5press_set_chunk_bytes(struct h5press_dataset *dataset, size_t element_bytes,
+                             struct h5press_error *error);
+
+/* Refuses a chunk as damaged unless it decodes to the expected size. */
+bool h5press_check_decoded_size(size_t size, size_t expected, struct h5press_error *error);
+
 /*
  * Encodes `size` bytes, and returns where the *length bytes of the result are: at `out` if its
  * capacity reaches the filter's bound, and otherwise in scratch. NULL on failure.

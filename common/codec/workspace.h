@@ -8,11 +8,10 @@
 #define H5PRESS_MAX_RETAINED (32 * MIB)
 
 enum h5press_area {
-    H5PRESS_AREA_BUFFER,  /* the buffer helper's, for a chunk in its stored form */
-    H5PRESS_AREA_UNSIZED, /* and for a decoded chunk whose size was not known */
+    H5PRESS_AREA_BUFFER,  /* for the caller of a codec: a chunk in its stored form */
+    H5PRESS_AREA_DECODED, /* and a chunk in its decoded form */
     H5PRESS_AREA_CODEC,
-    H5PRESS_AREA_COLUMNS, /* for what the codec is about to be given, such as a compound's members
-                           */
+    H5PRESS_AREA_COLUMNS, /* for what a codec is about to be given, such as a compound's members */
     H5PRESS_AREAS,
 };
 

@@ -1,9 +1,15 @@
-/* Per-thread zstd contexts, shared by the zstd and predict filters. */
+/* Per-thread zstd contexts, shared by the zstd, bitshuffle and predict filters. */
 #pragma once
 
 #include "common/codec/filter.h"
 
 #include <zstd.h>
+
+enum {
+    H5PRESS_ZSTD_MIN_LEVEL = -ZSTD_BLOCKSIZE_MAX,
+    H5PRESS_ZSTD_MAX_LEVEL = 22,
+    H5PRESS_ZSTD_DEFAULT_LEVEL = 3,
+};
 
 /* A compressor reset to `level` and otherwise to zstd's defaults. NULL on failure. */
 ZSTD_CCtx *h5press_zstd_compressor(const struct h5press_call *call, int level);

@@ -20,9 +20,11 @@ static bool set_local(const struct h5press_filter *filter, const struct h5press_
 {
     struct h5press_dataset dataset;
     struct h5press_stage stage;
-    if (!h5press_describe_dataset(host, dcpl, type, space, filter->id, &dataset, &stage, error) ||
-        (filter->rounding && !check_single(host, dcpl, filter->id, error)) ||
-        !filter->configure(&dataset, &stage.values, error))
+    if (!h5press_describe_dataset(host, dcpl, type, space, filter->id, &dataset, &stage, error))
+        return false;
+    if (filter->rounding && !check_single(host, dcpl, filter->id, error))
+        return false;
+    if (!filter->configure(&dataset, &stage.values, error))
         return false;
     return host->H5Pmodify_filter(dcpl, filter->id, stage.flags, stage.values.count,
                                   stage.values.at) >= 0 ||

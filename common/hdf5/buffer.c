@@ -138,7 +138,7 @@ static bool deliver_unsized(const struct h5press_call *call, struct chunk *buffe
 {
     size_t *largest = h5press_largest_unsized(call->workspace);
     *largest = *largest > H5PRESS_MAX_RETAINED ? size : max_u64(*largest, size);
-    size_t area = h5press_scratch_size(call->workspace, H5PRESS_AREA_UNSIZED);
+    size_t area = h5press_scratch_size(call->workspace, H5PRESS_AREA_DECODED);
     bool hands_over = !buffer->heap && size > room_in(buffer) && is_snug(area, size);
     if (!hands_over && !deliver(buffer, result, size, call->error))
         return false;
@@ -146,7 +146,7 @@ static bool deliver_unsized(const struct h5press_call *call, struct chunk *buffe
         return true;
     /* Without a successor, the next chunk allocates one. */
     uint8_t *successor = *largest <= H5PRESS_MAX_RETAINED ? malloc(*largest) : NULL;
-    uint8_t *old = h5press_scratch_exchange(call->workspace, H5PRESS_AREA_UNSIZED, successor,
+    uint8_t *old = h5press_scratch_exchange(call->workspace, H5PRESS_AREA_DECODED, successor,
                                             successor ? *largest : 0);
     if (hands_over)
         replace(buffer, old, size);
@@ -167,17 +167,17 @@ static bool decode_unknown(const struct h5press_filter *filter, const struct h5p
     /* With no history, guess high: pages that are never touched cost nothing. */
     if (guess == 0)
         guess = max_u64(max_u64(hint, buffer->capacity), GUESSED_RATIO * (MIB + buffer->size));
-    uint8_t *out = h5press_scratch(workspace, H5PRESS_AREA_UNSIZED, guess, call->error);
+    uint8_t *out = h5press_scratch(workspace, H5PRESS_AREA_DECODED, guess, call->error);
     if (!out)
         return false;
-    size_t size = h5press_scratch_size(workspace, H5PRESS_AREA_UNSIZED);
+    size_t size = h5press_scratch_size(workspace, H5PRESS_AREA_DECODED);
     enum h5press_outcome outcome = filter->decode(call, buffer->data, buffer->size, out, &size);
     if (outcome == H5PRESS_FAILED)
         return false;
     if (outcome == H5PRESS_NO_ROOM) {
         if (!h5press_measure_chunk(filter, call, buffer->data, buffer->size, &size))
             return false;
-        out = h5press_scratch(workspace, H5PRESS_AREA_UNSIZED, size, call->error);
+        out = h5press_scratch(workspace, H5PRESS_AREA_DECODED, size, call->error);
         if (!out || !h5press_decode_chunk(filter, call, buffer->data, buffer->size, out, size))
             return false;
     }

@@ -3,8 +3,7 @@
 
 #include "common/codec/filter.h"
 
-/* Memory from malloc(), unless it is HDF5's. `capacity` may understate the allocation, even below
- * `size`. */
+/* Memory from malloc(). `capacity` may understate the allocation, even below `size`. */
 struct h5press_buffer {
     void *data;
     size_t size;

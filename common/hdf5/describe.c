@@ -1,5 +1,7 @@
 #include "common/hdf5/describe.h"
 
+#include "common/codec/steps.h"
+
 bool h5press_describe_stage(const struct h5press_host *host, hid_t dcpl, unsigned index,
                             struct h5press_stage *stage)
 {
@@ -73,7 +75,7 @@ static size_t item_bytes_of(const struct h5press_host *host, hid_t type)
 
 /* Accounts for one filter that runs before ours. A plugin has no descriptor but its own, so it
  * knows by id the few that leave an array an array, and takes any other to recode it. */
-static void pass_through(struct h5press_dataset *dataset, int id)
+static void note_earlier_filter(struct h5press_dataset *dataset, int id)
 {
     bool first_shuffle = id == H5PRESS_ID_SHUFFLE && !dataset->element.shuffled;
     bool rounds = id == H5PRESS_ID_QUANTIZE || id == H5PRESS_ID_BITROUND;
@@ -104,13 +106,10 @@ bool h5press_describe_dataset(const struct h5press_host *host, hid_t dcpl, hid_t
         return h5press_fail(error, "cannot read the dataset's type, chunk shape or fill value");
 
     dataset->item_bytes = item_bytes_of(host, type);
-    uint64_t bytes = host->H5Tget_size(type);
-    for (int axis = 0; axis < dataset->rank; axis++) {
+    for (int axis = 0; axis < dataset->rank; axis++)
         dataset->chunk[axis] = chunk[axis];
-        if (__builtin_mul_overflow(bytes, chunk[axis], &bytes) || bytes > H5PRESS_MAX_CHUNK)
-            return h5press_fail(error, "a chunk must be below 4 GiB; choose smaller chunks");
-    }
-    dataset->chunk_bytes = bytes;
+    if (!h5press_set_chunk_bytes(dataset, host->H5Tget_size(type), error))
+        return false;
 
     int stages = host->H5Pget_nfilters(dcpl);
     for (int i = 0; i < stages && h5press_describe_stage(host, dcpl, (unsigned)i, stage); i++) {
@@ -119,7 +118,37 @@ bool h5press_describe_dataset(const struct h5press_host *host, hid_t dcpl, hid_t
         if (!dataset->rounding_hazard)
             host->H5Pget_filter2(dcpl, (unsigned)i, NULL, NULL, NULL, sizeof dataset->hazard_name,
                                  dataset->hazard_name, NULL);
-        pass_through(dataset, stage->id);
+        note_earlier_filter(dataset, stage->id);
     }
     return h5press_fail(error, "cannot read the dataset's filter pipeline");
+}
+
+/* Takes over `type`. */
+static bool part_has_pointers(const struct h5press_host *host, hid_t type)
+{
+    bool found = type < 0 || h5press_type_has_pointers(host, type);
+    if (type >= 0)
+        host->H5Tclose(type);
+    return found;
+}
+
+/* H5Tdetect_class misses variable-length strings inside other types. */
+bool h5press_type_has_pointers(const struct h5press_host *host, hid_t type)
+{
+    switch (host->H5Tget_class(type)) {
+    case H5T_VLEN:
+    case H5T_REFERENCE:
+        return true;
+    case H5T_STRING:
+        return host->H5Tis_variable_str(type) != 0;
+    case H5T_ARRAY:
+        return part_has_pointers(host, host->H5Tget_super(type));
+    case H5T_COMPOUND:
+        for (int member = host->H5Tget_nmembers(type) - 1; member >= 0; member--)
+            if (part_has_pointers(host, host->H5Tget_member_type(type, (unsigned)member)))
+                return true;
+        return false;
+    default:
+        return false;
+    }
 }

@@ -29,3 +29,6 @@ bool h5press_describe_element(const struct h5press_host *host, hid_t dcpl, hid_t
 bool h5press_describe_dataset(const struct h5press_host *host, hid_t dcpl, hid_t type,
                               hid_t chunk_space, int id, struct h5press_dataset *dataset,
                               struct h5press_stage *stage, struct h5press_error *error);
+
+/* Whether values of the type point elsewhere: variable-length data or references, at any depth. */
+bool h5press_type_has_pointers(const struct h5press_host *host, hid_t type);

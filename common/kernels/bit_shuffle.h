@@ -1,6 +1,6 @@
 /*
- * Bit shuffle: bit k of byte j of element i goes to row 8j + k, where it is bit i % 8 of byte i
- * / 8. Bit 0 is the least significant.
+ * Bit shuffle: bit k of byte j of element i goes to row 8j + k. There it is bit i % 8 of
+ * byte i / 8. Bit 0 is the least significant.
  */
 #pragma once
 

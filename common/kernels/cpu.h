@@ -12,13 +12,7 @@ enum h5press_set { H5PRESS_EACH_SET(H5PRESS_SET_CONSTANT, ) H5PRESS_SETS };
 /* The fastest set that the CPU has, or the scalar one if H5PRESS_SIMD=0 is in the environment. */
 enum h5press_set h5press_set_in_use(void);
 
-static inline bool h5press_simd_enabled(void)
-{
-    return h5press_set_in_use() != H5PRESS_SET_scalar;
-}
-
-/* For tests: switches the whole process to `set`. Does nothing and returns false if the CPU lacks
- * it. */
+/* For tests: switches the whole process to `set`, or returns false if the CPU lacks it. */
 bool h5press_use_set(enum h5press_set set);
 
 /* For tests: switches to the fastest set that the CPU has, or to the scalar one. */

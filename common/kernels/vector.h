@@ -27,8 +27,8 @@
  * vto_int         non-negative floats to the nearest integers: below 2^31, or 2^52 for size 8
  * vsqueeze        16-bit values below 256 to VEC_BYTES / 2 bytes in memory
  * vpick           byte i is from[index[i]], for indexes below 16; reads 16 bytes
- * vback           the vector that starts 16 bytes earlier than `v`, if `before` precedes it in
- * memory vzip_low/high   interleaves the bytes of the low or high halves of each 16 bytes
+ * vback           the vector that starts 16 bytes before `v`, if `before` precedes it in memory
+ * vzip_low/high   interleaves the bytes of the low or high halves of each 16 bytes
  * vload_lanes     the i-th 16 bytes from `from + i * stride`; vstore_lanes is its inverse
  */
 #pragma once

@@ -79,8 +79,7 @@ static size_t listed_block_elements(const struct bitshuffle_settings *settings)
     return min_u64(groups, H5PRESS_MAX_BLOCK_BYTES / group_bytes) * H5PRESS_BIT_GROUP;
 }
 
-/* Compresses the job's rows with zstd, or with LZ4 if there is no context. Returns the length, or
- * 0. */
+/* Compresses the rows with zstd, or with LZ4 if there is no context. Returns the length, or 0. */
 static size_t compress_rows(const struct job *job, ZSTD_CCtx *zstd, size_t bytes, uint8_t *out,
                             size_t room)
 {
@@ -259,7 +258,7 @@ static struct h5press_values with_zstd(int level, struct h5press_rounding roundi
 static const struct h5press_recipe recipes[] = {
     {"bitshuffle-lz4", .aliases = {"bitshuffle", "bshuf", "bshuf-lz4", "bslz4"},
      .values = with_lz4},
-    {"bitshuffle-zstd", BITSHUFFLE_MIN_LEVEL, BITSHUFFLE_MAX_LEVEL, BITSHUFFLE_DEFAULT_LEVEL,
+    {"bitshuffle-zstd", H5PRESS_ZSTD_MIN_LEVEL, H5PRESS_ZSTD_MAX_LEVEL, H5PRESS_ZSTD_DEFAULT_LEVEL,
      .aliases = {"bshuf-zstd", "bszstd"}, .is_not_compared = true, .values = with_zstd},
 };
 

@@ -1,5 +1,6 @@
 #include "filters/bitshuffle/settings.h"
 
+#include "common/codec/zstd_context.h"
 #include "common/kernels/bit_shuffle.h"
 
 /* The stored values start with these... */
@@ -63,8 +64,7 @@ bool h5press_bitshuffle_settings(const struct h5press_call *call,
     return check_block(block, call->error);
 }
 
-/* Other readers take only whole elements, and a filter ahead of this one may leave a part of one.
- */
+/* Other readers take only whole elements, and an earlier filter may leave a part of one. */
 static size_t element_bytes_of(const struct h5press_dataset *dataset)
 {
     if (dataset->size_is_exact)
@@ -95,10 +95,9 @@ static bool check_user_values(const struct h5press_values *user, struct h5press_
     if (!is_known(compressor))
         return h5press_fail(error, "compressor %u is unknown; use 0 (none), 2 (LZ4) or 3 (zstd)",
                             compressor);
-    bool is_in_range = level >= BITSHUFFLE_MIN_LEVEL && level <= BITSHUFFLE_MAX_LEVEL;
-    if (compressor == BITSHUFFLE_ZSTD && !is_in_range)
-        return h5press_fail(error, "level %d is out of range; use %d to %d", level,
-                            BITSHUFFLE_MIN_LEVEL, BITSHUFFLE_MAX_LEVEL);
+    if (compressor == BITSHUFFLE_ZSTD &&
+        !h5press_check_level(level, H5PRESS_ZSTD_MIN_LEVEL, H5PRESS_ZSTD_MAX_LEVEL, error))
+        return false;
     return check_block(user->at[BLOCK_ELEMENTS], error);
 }
 
@@ -112,7 +111,7 @@ bool h5press_bitshuffle_configure(const struct h5press_dataset *dataset,
         return false;
     /* The original reads zstd's level whether it is stored or not. */
     if (user.at[COMPRESSOR] == BITSHUFFLE_ZSTD && user.count <= LEVEL)
-        user.at[user.count++] = BITSHUFFLE_DEFAULT_LEVEL;
+        user.at[user.count++] = H5PRESS_ZSTD_DEFAULT_LEVEL;
     *values = (struct h5press_values){
         RESERVED_VALUES + user.count,
         {OUR_MAJOR_VERSION, OUR_MINOR_VERSION, (unsigned)element_bytes},

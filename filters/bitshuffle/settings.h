@@ -8,8 +8,6 @@
 
 enum bitshuffle_compressor { BITSHUFFLE_ALONE = 0, BITSHUFFLE_LZ4 = 2, BITSHUFFLE_ZSTD = 3 };
 
-enum { BITSHUFFLE_MIN_LEVEL = -131072, BITSHUFFLE_MAX_LEVEL = 22, BITSHUFFLE_DEFAULT_LEVEL = 3 };
-
 struct bitshuffle_settings {
     size_t element_bytes;
     size_t block_elements; /* a multiple of 8, and not 0 */

@@ -38,9 +38,8 @@ static bool read_settings(const unsigned *values, size_t count, struct settings 
         .shuffle = count > SLOT_SHUFFLE ? values[SLOT_SHUFFLE] : BLOSC_SHUFFLE,
         .compressor = count > SLOT_COMPRESSOR ? values[SLOT_COMPRESSOR] : BLOSC_BLOSCLZ,
     };
-    if (settings->level > MAX_LEVEL)
-        return h5press_fail(error, "level %d is out of range; use 0 to %d", (int)settings->level,
-                            MAX_LEVEL);
+    if (!h5press_check_level((int)settings->level, STORING_LEVEL, MAX_LEVEL, error))
+        return false;
     if (settings->shuffle > BLOSC_BITSHUFFLE)
         return h5press_fail(error, "shuffle %d is unknown; use 0 (none), 1 (bytes) or 2 (bits)",
                             (int)settings->shuffle);

@@ -13,9 +13,7 @@ static bool read_level(const unsigned *values, size_t count, int *level,
                        struct h5press_error *error)
 {
     *level = count ? (int)values[0] : DEFAULT_LEVEL;
-    return (*level >= MIN_LEVEL && *level <= MAX_LEVEL) ||
-           h5press_fail(error, "level %d is out of range; use %d to %d", *level, MIN_LEVEL,
-                        MAX_LEVEL);
+    return h5press_check_level(*level, MIN_LEVEL, MAX_LEVEL, error);
 }
 
 static bool configure(const struct h5press_dataset *dataset, struct h5press_values *values,

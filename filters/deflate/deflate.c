@@ -8,9 +8,7 @@ static bool read_level(const unsigned *values, size_t count, unsigned *level,
                        struct h5press_error *error)
 {
     *level = count > LEVEL ? values[LEVEL] : DEFAULT_LEVEL;
-    return *level <= H5PRESS_DEFLATE_MAX_LEVEL ||
-           h5press_fail(error, "level %d is out of range; use 0 to %d", (int)*level,
-                        H5PRESS_DEFLATE_MAX_LEVEL);
+    return h5press_check_level((int)*level, 0, H5PRESS_DEFLATE_MAX_LEVEL, error);
 }
 
 static bool configure(const struct h5press_dataset *dataset, struct h5press_values *values,

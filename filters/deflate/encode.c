@@ -9,6 +9,7 @@
 #include "filters/deflate/blocks.h"
 #include "filters/deflate/general.h"
 #include "filters/deflate/layout.h"
+#include "filters/deflate/noise.h"
 #include "filters/deflate/stream.h"
 #include "filters/deflate/stretches.h"
 
@@ -34,10 +35,10 @@ static const struct level {
     bool prefers_isal;
 } levels[H5PRESS_DEFLATE_MAX_LEVEL + 1] = {
     [0] = {FASTEST, .libdeflate_level = 0},
-    [1] = {FASTEST, 1, 320, {.tolerance = 40}, .prefers_isal = true},
-    [2] = {FAST, 2, 320, .effort = {.tolerance = 40, .is_thorough = true}},
+    [1] = {FASTEST, 1, .noise_allowance = 320, {.tolerance = 40}, .prefers_isal = true},
+    [2] = {FAST, 2, .noise_allowance = 320, {.tolerance = 40, .is_thorough = true}},
     [3] = {FAST, 5, .noise_allowance = 320},
-    [4] = {FAST, 2, 320, .effort = {.tolerance = 40, .is_thorough = true}},
+    [4] = {FAST, 2, .noise_allowance = 320, {.tolerance = 40, .is_thorough = true}},
     [5] = {FAST, 4, .noise_allowance = 512},
     [6] = {DEFAULT, 6, .noise_allowance = 512},
     [7] = {SMALLEST, 6, .noise_allowance = 512},

@@ -9,9 +9,3 @@ bool h5press_deflate_has_planes(const uint8_t *in, size_t size);
 /* Whether some part looks like noise but for many matches of three bytes, as do the low bytes of
  * smooth integers. */
 bool h5press_deflate_has_short_matches(const uint8_t *in, size_t size);
-
-/*
- * The longest start of the input that can be stored as it is, for a loss of one byte in
- * `allowance`. At least one byte is left.
- */
-size_t h5press_deflate_leading_noise(const uint8_t *in, size_t size, size_t allowance);

@@ -244,8 +244,7 @@ static void parse_and_compare(struct encoder *encoder, const struct stretch *str
         *parsed = searched;
 }
 
-/* Returns the bytes that it has dealt with: the stretch, and any that its last match runs on for.
- */
+/* Returns the bytes dealt with: the stretch, and any that its last match runs on for. */
 static size_t add_stretch(struct encoder *encoder, const struct stretch *stretch)
 {
     /* The last trusted stretch is surveyed so that the next one finds its landmarks. */

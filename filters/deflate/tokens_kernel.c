@@ -1,5 +1,4 @@
-/* Counting, pricing and writing tokens. These are plain loops, which gain from each set's shifts.
- */
+/* Counting, pricing and writing tokens: plain loops, which gain from each set's shifts. */
 #include "filters/deflate/tokens.h"
 
 #include "common/kernels/vector.h"

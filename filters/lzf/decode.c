@@ -1,7 +1,6 @@
 /*
  * Reads an LZF stream. liblzf's decoder copies byte by byte, and cannot tell a stream's size. This
- * one copies in wide steps wherever there is room to overshoot: the next token overwrites the
- * excess.
+ * one copies in wide steps where there is room to overshoot: the next token overwrites the excess.
  */
 #include "filters/lzf/stream.h"
 

@@ -1,7 +1,6 @@
 /*
  * lzf: one LZF stream with no header, under h5py's id. Stored values: [filter revision, LZF
- * version, chunk bytes]. The last is only a hint, as a filter ahead of this one may change the
- * size.
+ * version, chunk bytes]. The last is only a hint, as an earlier filter may change the size.
  */
 #include "filters/lzf/stream.h"
 

@@ -1,6 +1,6 @@
 /*
  * passthrough: changes no byte. Its effect is the buffer helper's: *buf_size becomes the length
- * of the data, which is what an idle nbit or scaleoffset returns in HDF5 before 2.0.
+ * of the data, which is what an nbit or scaleoffset with nothing to do returns before HDF5 2.0.
  */
 #include "common/codec/filter.h"
 

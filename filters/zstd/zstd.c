@@ -3,11 +3,9 @@
 
 #include <zstd_errors.h>
 
-enum { MIN_LEVEL = -ZSTD_BLOCKSIZE_MAX, MAX_LEVEL = 22, DEFAULT_LEVEL = 3 };
-
 static int level_of(const unsigned *values, size_t count)
 {
-    return count ? (int)values[0] : DEFAULT_LEVEL;
+    return count ? (int)values[0] : H5PRESS_ZSTD_DEFAULT_LEVEL;
 }
 
 static bool configure(const struct h5press_dataset *dataset, struct h5press_values *values,
@@ -15,9 +13,8 @@ static bool configure(const struct h5press_dataset *dataset, struct h5press_valu
 {
     (void)dataset;
     int level = level_of(values->at, values->count);
-    if (level < MIN_LEVEL || level > MAX_LEVEL)
-        return h5press_fail(error, "level %d is out of range; use %d to %d", level, MIN_LEVEL,
-                            MAX_LEVEL);
+    if (!h5press_check_level(level, H5PRESS_ZSTD_MIN_LEVEL, H5PRESS_ZSTD_MAX_LEVEL, error))
+        return false;
     /* netCDF refuses any other number of values. */
     *values = (struct h5press_values){1, {(unsigned)level}};
     return true;
@@ -29,7 +26,7 @@ static bool encode(const struct h5press_call *call, const uint8_t *in, size_t si
     /* At the fast levels, a large chunk goes about 5% faster through newly cleared match tables
      * than through used ones, and only a new context has those. */
     int level = level_of(call->values, call->count);
-    bool wants_fresh = size >= 512 * KIB && level <= DEFAULT_LEVEL;
+    bool wants_fresh = size >= 512 * KIB && level <= H5PRESS_ZSTD_DEFAULT_LEVEL;
     ZSTD_CCtx *fresh = wants_fresh ? ZSTD_createCCtx() : NULL;
     ZSTD_CCtx *context = wants_fresh ? fresh : h5press_zstd_compressor(call, level);
     if (!context)
@@ -100,7 +97,8 @@ static bool measure(const struct h5press_call *call, const uint8_t *in, size_t s
 }
 
 static const struct h5press_recipe recipes[] = {
-    {"zstd", MIN_LEVEL, MAX_LEVEL, DEFAULT_LEVEL, .wants_shuffle = true},
+    {"zstd", H5PRESS_ZSTD_MIN_LEVEL, H5PRESS_ZSTD_MAX_LEVEL, H5PRESS_ZSTD_DEFAULT_LEVEL,
+     .wants_shuffle = true},
 };
 
 const struct h5press_filter h5press_zstd_filter = {

@@ -68,6 +68,13 @@ H5Z_class2_t h5press_override(const H5Z_class2_t *stock, size_t index)
     return class;
 }
 
+static bool is_known_release(unsigned major, unsigned minor)
+{
+    if (major == 1)
+        return minor >= 10 && minor <= 14;
+    return major == 2 && minor <= 2;
+}
+
 bool h5press_can_override(const struct h5press_host *host, struct h5press_error *status)
 {
     unsigned major = 0;
@@ -76,7 +83,7 @@ bool h5press_can_override(const struct h5press_host *host, struct h5press_error 
     if (!host->H5get_libversion || host->H5get_libversion(&major, &minor, &release) < 0)
         return h5press_fail(status, "HDF5 does not tell its version");
     h5press_set_error(status, "HDF5 %u.%u.%u", major, minor, release);
-    if (!(major == 1 && minor >= 10 && minor <= 14) && !(major == 2 && minor <= 2))
+    if (!is_known_release(major, minor))
         return h5press_fail(status, "%s is not a known release (1.10 to 2.2)", status->text);
     for (size_t i = 0; i < H5PRESS_OVERRIDES; i++)
         if (!h5press_stock_class(host, i))

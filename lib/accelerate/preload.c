@@ -13,6 +13,8 @@
 
 #include <stdatomic.h>
 
+H5PRESS_EXPORT herr_t H5Z_register(const H5Z_class2_t *class);
+
 static atomic_bool was_called;
 
 H5PRESS_EACH_FILTER(H5PRESS_DEFINE_CLASS)
@@ -55,41 +57,51 @@ static bool is_from_libh5press(const H5Z_class2_t *class)
     return same;
 }
 
-H5PRESS_EXPORT herr_t H5Z_register(const H5Z_class2_t *class);
-
-herr_t H5Z_register(const H5Z_class2_t *class)
+/* HDF5's own function. The search for the next symbol does not see a libhdf5 that was loaded
+ * privately, as Python loads it, so the host is asked first. */
+static h5press_register_function find_real(const struct h5press_host *host)
 {
-    /* The search for the next symbol does not see a libhdf5 that was loaded privately, as Python
-     * loads it. */
-    const struct h5press_host *host = h5press_host_of(H5PRESS_CALLER);
     h5press_register_function real = NULL;
     *(void **)&real = host ? h5press_host_symbol(host, "H5Z_register") : NULL;
     if (!real || real == H5Z_register)
         *(void **)&real = h5press_os_next_symbol("H5Z_register");
+    return real;
+}
+
+/* Registers the override number `index` in place of the host's own class, where that is safe. */
+static herr_t register_override(const struct h5press_host *host, h5press_register_function real,
+                                const H5Z_class2_t *stock, size_t index)
+{
+    struct h5press_error status;
+    bool active = h5press_can_override(host, &status);
+    /* Every HDF5 has shuffle, so this happens once at each start. */
+    if (stock->id == H5Z_FILTER_SHUFFLE) {
+        was_called = true;
+        h5press_debug_acceleration(active, status.text);
+        h5press_note_start(host);
+        if (active && !register_own_filters(host, real))
+            return -1;
+    }
+    if (!active)
+        return real(stock);
+    H5Z_class2_t replacement = h5press_override(stock, index);
+    return register_own(host, real, &replacement);
+}
+
+herr_t H5Z_register(const H5Z_class2_t *class)
+{
+    const struct h5press_host *host = h5press_host_of(H5PRESS_CALLER);
+    h5press_register_function real = find_real(host);
     if (!real)
         return -1;
-
-    for (size_t i = 0; host && i < H5PRESS_OVERRIDES; i++) {
+    if (!host)
+        return real(class);
+    for (size_t i = 0; i < H5PRESS_OVERRIDES; i++) {
         const H5Z_class2_t *stock = h5press_stock_class(host, i);
-        if (!stock || stock->filter != class->filter)
-            continue;
-        struct h5press_error status;
-        bool active = h5press_can_override(host, &status);
-        /* Every HDF5 has shuffle, so this happens once at each start. */
-        if (class->id == H5Z_FILTER_SHUFFLE) {
-            was_called = true;
-            h5press_debug_acceleration(active, status.text);
-            h5press_note_start(host);
-            if (active && !register_own_filters(host, real))
-                return -1;
-        }
-        if (!active)
-            return real(class);
-        H5Z_class2_t replacement = h5press_override(class, i);
-        return register_own(host, real, &replacement);
+        if (stock && stock->filter == class->filter)
+            return register_override(host, real, class, i);
     }
-    if (host)
-        h5press_note_filter(host, class->id, is_from_libh5press(class));
+    h5press_note_filter(host, class->id, is_from_libh5press(class));
     return real(class);
 }
 

@@ -198,8 +198,7 @@ static void choose_bounds(struct planner *planner)
     if (workload->flags & H5PRESS_ADVISE_COMPRESSED) {
         planner->least = max_u64(planner->least, H5PRESS_MIN_COMPRESSED_CHUNK);
         explain(advice, "compressed",
-                "a compressed chunk is at least %s; below that, ratio and "
-                "speed fall",
+                "a compressed chunk is at least %s; below that, ratio and speed fall",
                 SIZE(H5PRESS_MIN_COMPRESSED_CHUNK));
     }
     if (cloud && !workload->sync_every)

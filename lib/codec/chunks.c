@@ -38,7 +38,7 @@ static const uint8_t *prepare(const struct h5press_configuration *configuration,
     }
     if (!element->shuffled)
         return values;
-    uint8_t *planes = h5press_scratch(call->workspace, H5PRESS_AREA_UNSIZED, size, call->error);
+    uint8_t *planes = h5press_scratch(call->workspace, H5PRESS_AREA_DECODED, size, call->error);
     if (planes)
         h5press_shuffle(planes, values, size, element->size);
     return planes;
@@ -156,7 +156,7 @@ h5press_status h5press_codec_decode(h5press_codec_context *context, const void *
     const struct h5press_element *element = filter->peek ? &held.element : &configuration->element;
     uint8_t *out = values;
     if (element->shuffled)
-        out = h5press_scratch(call.workspace, H5PRESS_AREA_UNSIZED, bytes, call.error);
+        out = h5press_scratch(call.workspace, H5PRESS_AREA_DECODED, bytes, call.error);
     bool ok = out && h5press_decode_chunk(filter, &call, chunk, length, out, bytes);
     if (ok && element->shuffled)
         h5press_unshuffle(values, out, bytes, element->size);

@@ -1,6 +1,8 @@
 /* Making a context, and turning the caller's description into a filter's stored values. */
 #include "lib/codec/context.h"
 
+#include "common/codec/steps.h"
+
 #include <stdlib.h>
 
 _Static_assert((int)H5PRESS_TYPE_BYTES == H5PRESS_OPAQUE &&
@@ -73,18 +75,12 @@ static bool describe_array(const h5press_array *array, struct h5press_dataset *d
                             H5PRESS_MAX_RANK);
     if (!h5press_type_from_array(array, dataset, error))
         return false;
-    uint64_t bytes = array->element_size;
     for (int axis = 0; axis < array->rank; axis++) {
         if (array->shape[axis] == 0)
             return h5press_fail(error, "axis %d has length 0, and a chunk cannot be empty", axis);
         dataset->chunk[axis] = array->shape[axis];
-        bytes = saturating_product(bytes, array->shape[axis]);
     }
-    if (bytes > H5PRESS_MAX_BUFFER)
-        return h5press_fail(error, "a chunk must be below %d GiB; choose smaller chunks",
-                            (int)divide_up(H5PRESS_MAX_BUFFER, 1024 * MIB));
-    dataset->chunk_bytes = (size_t)bytes;
-    return true;
+    return h5press_set_chunk_bytes(dataset, array->element_size, error);
 }
 
 static bool choose_compression(const h5press_settings *settings,

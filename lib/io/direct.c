@@ -1,11 +1,12 @@
 /* The threaded path: one job for each chunk. Only start and finish call HDF5. */
 #include "lib/io/direct.h"
 
+#include "common/codec/steps.h"
+#include "filters/catalogue.h"
 #include "lib/api.h"
 #include "lib/io/plain.h"
 #include "lib/io/pool.h"
 #include "lib/io/stored_chunk.h"
-#include "lib/registry.h"
 
 #include <stdlib.h>
 
@@ -83,9 +84,7 @@ static bool decode(const struct h5press_transfer *transfer, struct job *job,
 {
     return h5press_pipeline_run(&transfer->pipeline, H5PRESS_DECODE, job->mask, &job->buffer,
                                 error) &&
-           (job->buffer.size == transfer->chunk_bytes ||
-            h5press_fail(error, "damaged chunk: it decodes to %zu bytes, not %zu", job->buffer.size,
-                         transfer->chunk_bytes));
+           h5press_check_decoded_size(job->buffer.size, transfer->chunk_bytes, error);
 }
 
 /* Gives the job a chunk's worth of buffer. An edge chunk gets the fill value, for later growth. */

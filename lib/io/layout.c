@@ -46,14 +46,14 @@ bool h5press_layout_serves(const struct h5press_transfer *transfer, hid_t type)
 bool h5press_load_fill(struct h5press_transfer *transfer, hid_t dcpl, struct h5press_error *error)
 {
     const struct h5press_host *host = transfer->host;
-    H5D_fill_value_t defined;
-    H5D_fill_time_t time;
     transfer->fill = calloc(1, transfer->element_size);
     if (!transfer->fill)
         return h5press_fail(error, "out of memory for the fill value");
-    return (host->H5Pfill_value_defined(dcpl, &defined) >= 0 &&
-            host->H5Pget_fill_time(dcpl, &time) >= 0 &&
-            (defined != H5D_FILL_VALUE_USER_DEFINED || time == H5D_FILL_TIME_NEVER ||
-             host->H5Pget_fill_value(dcpl, transfer->mem_type, transfer->fill) >= 0)) ||
-           h5press_fail_hdf5(host, error, "cannot get the fill value");
+    H5D_fill_value_t defined;
+    H5D_fill_time_t time;
+    bool ok = host->H5Pfill_value_defined(dcpl, &defined) >= 0 &&
+              host->H5Pget_fill_time(dcpl, &time) >= 0;
+    if (ok && defined == H5D_FILL_VALUE_USER_DEFINED && time != H5D_FILL_TIME_NEVER)
+        ok = host->H5Pget_fill_value(dcpl, transfer->mem_type, transfer->fill) >= 0;
+    return ok || h5press_fail_hdf5(host, error, "cannot get the fill value");
 }

@@ -2,7 +2,7 @@
 
 #include "common/codec/steps.h"
 #include "common/hdf5/thread_workspace.h"
-#include "lib/registry.h"
+#include "filters/catalogue.h"
 
 bool h5press_pipeline_read(const struct h5press_host *host, hid_t dcpl,
                            struct h5press_pipeline *pipeline)
@@ -49,9 +49,8 @@ static bool decode_stage(const struct h5press_stage *stage, struct h5press_works
     struct h5press_call call = {stage->values.at, stage->values.count, workspace, error};
     struct h5press_estimate estimate = {0, false};
     bool ok = filter->estimate(&call, in, length, &estimate);
-    if (ok && estimate.exact && estimate.bytes != size)
-        ok = h5press_fail(error, "damaged chunk: it decodes to %zu bytes, not %zu", estimate.bytes,
-                          size);
+    if (ok && estimate.exact)
+        ok = h5press_check_decoded_size(estimate.bytes, size, error);
     return (ok && h5press_decode_chunk(filter, &call, in, length, out, size)) ||
            h5press_fail(error, "%s: %s", filter->name, error->text);
 }
@@ -84,8 +83,7 @@ static bool decodes_apart(const struct h5press_pipeline *pipeline, uint32_t mask
            h5press_find_filter(pipeline->stages[stage].id)->decode;
 }
 
-/* The first stage gives a chunk's worth of bytes, and so does the second if the first is shuffle.
- */
+/* The first stage gives a chunk's worth of bytes, and so does the second behind a shuffle. */
 static unsigned count_sized_stages(const struct h5press_pipeline *pipeline, uint32_t mask)
 {
     if (!decodes_apart(pipeline, mask, 0))
@@ -103,39 +101,8 @@ bool h5press_pipeline_decode_to(const struct h5press_pipeline *pipeline, uint32_
         return false;
     if (sized > 0)
         return decode_sized(pipeline->stages, sized, stored, out, size, error);
-    if (stored->size != size)
-        return h5press_fail(error, "damaged chunk: it decodes to %zu bytes, not %zu", stored->size,
-                            size);
+    if (!h5press_check_decoded_size(stored->size, size, error))
+        return false;
     memcpy(out, stored->data, size);
     return true;
-}
-
-/* Takes over `type`. */
-static bool part_has_pointers(const struct h5press_host *host, hid_t type)
-{
-    bool found = type < 0 || h5press_type_has_pointers(host, type);
-    if (type >= 0)
-        host->H5Tclose(type);
-    return found;
-}
-
-/* H5Tdetect_class misses variable-length strings inside other types. */
-bool h5press_type_has_pointers(const struct h5press_host *host, hid_t type)
-{
-    switch (host->H5Tget_class(type)) {
-    case H5T_VLEN:
-    case H5T_REFERENCE:
-        return true;
-    case H5T_STRING:
-        return host->H5Tis_variable_str(type) != 0;
-    case H5T_ARRAY:
-        return part_has_pointers(host, host->H5Tget_super(type));
-    case H5T_COMPOUND:
-        for (int member = host->H5Tget_nmembers(type) - 1; member >= 0; member--)
-            if (part_has_pointers(host, host->H5Tget_member_type(type, (unsigned)member)))
-                return true;
-        return false;
-    default:
-        return false;
-    }
 }

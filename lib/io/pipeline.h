@@ -27,6 +27,3 @@ bool h5press_pipeline_run(const struct h5press_pipeline *pipeline, enum h5press_
 bool h5press_pipeline_decode_to(const struct h5press_pipeline *pipeline, uint32_t mask,
                                 struct h5press_buffer *stored, uint8_t *out, size_t size,
                                 struct h5press_error *error);
-
-/* Whether values of the type point elsewhere: variable-length data or references, at any depth. */
-bool h5press_type_has_pointers(const struct h5press_host *host, hid_t type);

@@ -2,6 +2,12 @@
 
 #include "lib/api.h"
 
+static bool select_box(const struct h5press_host *host, hid_t space, const hsize_t *start,
+                       const hsize_t *count)
+{
+    return host->H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, count, NULL) >= 0;
+}
+
 bool h5press_transfer_plainly(const struct h5press_transfer *transfer,
                               const struct h5press_box *part, struct h5press_error *error)
 {
@@ -14,10 +20,8 @@ bool h5press_transfer_plainly(const struct h5press_transfer *transfer,
                               : host->H5Dget_space(transfer->dataset);
     bool ok = file >= 0 && memory >= 0;
     if (ok && part->rank > 0)
-        ok =
-            host->H5Sselect_hyperslab(file, H5S_SELECT_SET, part->start, NULL, part->count, NULL) >=
-                0 &&
-            host->H5Sselect_hyperslab(memory, H5S_SELECT_SET, offset, NULL, part->count, NULL) >= 0;
+        ok = select_box(host, file, part->start, part->count) &&
+             select_box(host, memory, offset, part->count);
     if (ok && transfer->writing)
         ok = host->H5Dwrite(transfer->dataset, transfer->mem_type, memory, file,
                             transfer->properties, transfer->memory) >= 0;

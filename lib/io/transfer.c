@@ -139,14 +139,10 @@ static herr_t transfer_box(const void *caller, struct h5press_transfer *transfer
     if (!host)
         return h5press_api_result(false, &error);
     /* Asking for an unwritten chunk fails, and HDF5 would print that. */
-    H5E_auto2_t printer = NULL;
-    void *printer_data = NULL;
-    bool silenced = host->H5Eget_auto2(H5E_DEFAULT, &printer, &printer_data) >= 0 &&
-                    host->H5Eset_auto2(H5E_DEFAULT, NULL, NULL) >= 0;
+    struct h5press_handler handler = h5press_replace_handler(host, NULL, NULL);
     transfer->properties = H5P_DEFAULT;
     bool ok = set_box(transfer, start, count, &error) && run(transfer, threads, &error);
-    if (silenced)
-        host->H5Eset_auto2(H5E_DEFAULT, printer, printer_data);
+    h5press_restore_handler(host, handler);
     if (!ok)
         h5press_host_push_error(host, transfer->writing ? "h5press_write" : "h5press_read",
                                 error.text);

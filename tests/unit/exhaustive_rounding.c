@@ -47,7 +47,7 @@ static void check_batch(struct h5press_rounding rounding, double bound, uint64_t
 
 int main(int argc, char **argv)
 {
-    REQUIRE(argc > 2 && h5press_simd_enabled());
+    REQUIRE(argc > 2 && h5press_set_in_use() != H5PRESS_SET_scalar);
     for (int i = 2; i < argc; i++) {
         double number = strtod(argv[i], NULL);
         struct h5press_rounding rounding = h5press_rounding_within(number);

@@ -1,5 +1,4 @@
-/* deflate and zstd against the libraries that others use, and all three compressors under damage.
- */
+/* deflate and zstd against the libraries that others use, and both and predict under damage. */
 #include "tests/unit/testing.h"
 
 #include <zlib.h>
@@ -110,9 +109,9 @@ TEST(zstd_reads_unsized_and_several_frames)
     for (size_t size = 3000; size <= sizeof data; size *= 4000) {
         size_t first = unsized_frame(frames, sizeof frames, data, size / 3);
         assert_true(decodes_to(&h5press_zstd_filter, &no_values, frames, first, 0, data, size / 3));
-        memcpy(frames + first, (uint8_t[]){0x50, 0x2A, 0x4D, 0x18, 1, 0, 0, 0, 42},
-               9); /* a skippable frame */
-        first += 9;
+        static const uint8_t skippable_frame[] = {0x50, 0x2A, 0x4D, 0x18, 1, 0, 0, 0, 42};
+        memcpy(frames + first, skippable_frame, sizeof skippable_frame);
+        first += sizeof skippable_frame;
         size_t second = ZSTD_compress(frames + first, sizeof frames - first, data + size / 3,
                                       size - size / 3, 1);
         assert_true(
@@ -190,8 +189,7 @@ TEST(damage_gives_an_error_or_the_right_values)
                 if (run_filter(compressors[i], H5PRESS_DECODE, &values, &bad, &error)) {
                     assert_int_equal(bad.size, dataset.chunk_bytes);
                     if (memcmp(bad.data, chunk, bad.size) != 0) {
-                        /* The one exception: zlib's Adler-32 can miss a shifted periodic pattern.
-                         */
+                        /* The one exception: Adler-32 can miss a shifted periodic pattern. */
                         assert_ptr_equal(compressors[i], &h5press_deflate_filter);
                         assert_int_equal(adler32_z(1, bad.data, bad.size),
                                          adler32_z(1, chunk, bad.size));

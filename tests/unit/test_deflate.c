@@ -1,5 +1,4 @@
-/* Deflate's own compressor: every kind of block against zlib's inflate, and sizes against zlib's.
- */
+/* Deflate's own compressor: each kind of block against zlib's inflate, and sizes against zlib. */
 #include "common/kernels/shuffle.h"
 #include "filters/deflate/huffman.h"
 #include "filters/deflate/layout.h"

@@ -53,8 +53,7 @@ ALWAYS_INLINE vu32 vabs(vu32 v)
 
 ALWAYS_INLINE vu32 vgather(const uint32_t *from, vu32 index)
 {
-    /* The gather instruction takes three times as long on CPUs that are patched against Downfall.
-     */
+    /* The gather instruction takes three times as long on CPUs patched against Downfall. */
     uint32_t at[VEC_WORDS];
     vstore(at, index);
     __asm__("" : "+m"(at)); /* loads are cheaper than extracting each word */

@@ -8,8 +8,7 @@
     X(H5Dget_access_plist) X(H5Eauto_is_v2) X(H5Fget_access_plist) X(H5Iget_file_id) \
     X(H5Iget_type) X(H5Pget_alloc_time) X(H5Pget_chunk_cache) X(H5Pget_data_transform) \
     X(H5Pget_driver) X(H5Pget_edc_check) X(H5Piterate) X(H5Sget_select_bounds) \
-    X(H5Sget_select_hyper_blocklist) X(H5Sget_select_npoints) X(H5Sget_select_type) \
-    X(H5Zget_filter_info)
+    X(H5Sget_select_hyper_blocklist) X(H5Sget_select_npoints) X(H5Sget_select_type)
 /* clang-format on */
 
 /* HDF5 2.0 has a variable for a file driver's id, and earlier releases a function. */

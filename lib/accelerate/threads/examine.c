@@ -79,7 +79,7 @@ static bool runs_own_filters(const struct h5press_binding *hdf5,
         unsigned abilities = 0;
         /* This fails once the program has unregistered the filter, and loads no plugin. It comes
          * first, as HDF5 1.10 registers its filters only when one is first asked for. */
-        if (hdf5->H5Zget_filter_info(id, &abilities) < 0 ||
+        if (hdf5->host->H5Zget_filter_info(id, &abilities) < 0 ||
             !h5press_runs_own_filter(hdf5->host, id))
             return false;
     }

@@ -4,8 +4,7 @@
 #include "lib/accelerate/threads/call.h"
 #include "lib/io/request.h"
 
-/* The elements that the call moves; 0 if its ids are not valid. Never makes HDF5 report an error.
- */
+/* The elements that the call moves; 0 if its ids are invalid. Never makes HDF5 report an error. */
 uint64_t h5press_count_selected(const struct h5press_dataset_call *call);
 
 /*

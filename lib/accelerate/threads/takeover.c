@@ -118,13 +118,10 @@ static void attempt_call(struct attempt *attempt)
         attempt->obstacle = "the program has set its error handler with H5Eset_auto1";
         return;
     }
-    H5E_auto2_t handler = NULL;
-    void *handler_data = NULL;
-    if (host->H5Eget_auto2(H5E_DEFAULT, &handler, &handler_data) < 0 ||
-        host->H5Eset_auto2(H5E_DEFAULT, watch_error, attempt) < 0)
-        return;
-    attempt_quietly(attempt);
-    host->H5Eset_auto2(H5E_DEFAULT, handler, handler_data);
+    struct h5press_handler handler = h5press_replace_handler(host, watch_error, attempt);
+    if (handler.is_replaced)
+        attempt_quietly(attempt);
+    h5press_restore_handler(host, handler);
 }
 
 static herr_t pass_on(const struct h5press_dataset_call *call)

@@ -1,7 +1,7 @@
 #include "lib/files/verify/claims.h"
 
+#include "filters/catalogue.h"
 #include "lib/files/model/markers.h"
-#include "lib/registry.h"
 
 #include <math.h>
 
