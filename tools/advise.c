@@ -61,12 +61,13 @@ int command_advise(int argc, const char **argv)
         POPT_TABLEEND,
     };
     const struct syntax syntax = {
-        "--shape AxBxC [OPTION...] [FOLDER]",
-        0,
-        1,
-        "Choose chunks and caches for data that is yet to be written.",
-        "h5press advise --shape 0x8x50x3 --dtype float32 --append-axis 0 --compressed",
-        options};
+        .operands = "--shape AxBxC [OPTION...] [FOLDER]",
+        .least = 0,
+        .most = 1,
+        .description = "Choose chunks and caches for data that is yet to be written.",
+        .example = "h5press advise --shape 0x8x50x3 --dtype float32 --append-axis 0 --compressed",
+        .options = options,
+    };
     const struct arguments *arguments = parse_arguments(argc, argv, &syntax);
 
     struct h5press_error error;

@@ -5,6 +5,7 @@
 #include "tools/commands.h"
 #include "tools/options_file.h"
 #include "tools/print.h"
+#include "tools/progress.h"
 
 static char program[32];
 static poptContext context;
@@ -59,8 +60,7 @@ static void add_rule(enum h5press_option option, char *text, const char *origin)
         usage_error_at(origin, h5press_option_name(option), error.text);
 }
 
-/* The word, from `first` on, that popt has just read; it hands out the pointers that it was given.
- */
+/* The word, from `first` on, that popt has just read. It hands out the pointers that it got. */
 static size_t last_word(poptContext file, size_t first)
 {
     const char *text = poptBadOption(file, POPT_BADOPTION_NOALIAS);
@@ -114,7 +114,7 @@ const struct arguments *parse_arguments(int argc, const char **argv, const struc
     command_line = argv;
     /* A command to run has options of its own. */
     context = poptGetContext(NULL, argc, argv, options,
-                             syntax->most < 0 ? POPT_CONTEXT_POSIXMEHARDER : 0);
+                             syntax->most == ANY_NUMBER ? POPT_CONTEXT_POSIXMEHARDER : 0);
     poptSetOtherOptionHelp(context, syntax->operands);
     for (int code = 0; (code = poptGetNextOpt(context)) != -1;) {
         if (code < 0)
@@ -137,7 +137,7 @@ const struct arguments *parse_arguments(int argc, const char **argv, const struc
         parsed.count++;
     if (parsed.count < syntax->least)
         usage_error("expected", syntax->operands);
-    if (parsed.operands && syntax->most >= 0 && parsed.count > syntax->most)
+    if (parsed.operands && parsed.count > syntax->most)
         usage_error(parsed.operands[syntax->most], "unexpected argument");
     return &parsed;
 }
@@ -172,8 +172,8 @@ struct h5press_resources resource_options(const char *threads, const char *memor
 {
     const char *scratch = getenv("TMPDIR");
     return (struct h5press_resources){
-        .threads =
-            (unsigned)integer_option("--threads", threads, 1, 1024, h5press_default_threads()),
+        .threads = (unsigned)integer_option("--threads", threads, 1, H5PRESS_MAX_THREADS,
+                                            h5press_default_threads()),
         .memory = size_option("--memory", memory, 1024 * MIB),
         .scratch_folder = scratch && *scratch ? scratch : P_tmpdir,
         .progress = progress_bar(),

@@ -3,11 +3,15 @@
 
 #include "lib/files/repack/plan.h"
 
+#include <limits.h>
 #include <popt.h>
+
+/* Of operands: a command to run, and its arguments. */
+enum { ANY_NUMBER = INT_MAX };
 
 struct syntax {
     const char *operands; /* for the usage line */
-    int least;
+    int least;            /* operands */
     int most;
     const char *description;
     const char *example;

@@ -30,7 +30,8 @@ static void report_text(const char *path, const struct h5press_trials *trials)
             char label[2 * H5PRESS_NAME_BYTES];
             snprintf(label, sizeof label, "%s%s", trial->name, trial->rounded ? ", rounded" : "");
             printf("  %-26s %9.*g%s%.*s\n", label, value < 999 ? 3 : 4, value, value > 0 ? " " : "",
-                   (int)ceil(BAR_WIDTH * value / most), "########################################");
+                   (int)ceil(BAR_WIDTH * (value / most)),
+                   "########################################");
         }
     }
 }
@@ -54,12 +55,14 @@ int command_compare(int argc, const char **argv)
 {
     static int json;
     const struct poptOption options[] = {ROUNDING_OPTIONS, JSON_FLAG(&json), POPT_TABLEEND};
-    const struct syntax syntax = {"[OPTION...] FILE",
-                                  1,
-                                  1,
-                                  "Try the codecs on a sample of a file's own chunks.",
-                                  "h5press compare --digits 2 data.nc",
-                                  options};
+    const struct syntax syntax = {
+        .operands = "[OPTION...] FILE",
+        .least = 1,
+        .most = 1,
+        .description = "Try the codecs on a sample of a file's own chunks.",
+        .example = "h5press compare --digits 2 data.nc",
+        .options = options,
+    };
     const struct arguments *arguments = parse_arguments(argc, argv, &syntax);
 
     struct h5press_error error;

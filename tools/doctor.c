@@ -32,14 +32,11 @@ static void report_json(const struct h5press_diagnosis *diagnosis)
                              json_text(need->file), "datasets", (json_int_t)need->datasets,
                              "provider", json_text(need->provider)));
     }
-    json_t *unchecked = json_array();
-    for (size_t i = 0; i < diagnosis->unchecked.count; i++)
-        json_array_append_new(unchecked, json_text(diagnosis->unchecked.at[i]));
     print_json(json_pack("{sb ss so so so so so so so}", "healthy", diagnosis->healthy, "hdf5",
                          HDF5_VERSION, "plugin_path", json_text(getenv("HDF5_PLUGIN_PATH")),
                          "h5press_plugins", json_text(own_plugin_folder()), "disabled",
                          json_text(diagnosis->disabled), "folders", folders, "plugins", plugins,
-                         "needs", needs, "unchecked", unchecked));
+                         "needs", needs, "unchecked", json_names(&diagnosis->unchecked)));
 }
 
 static void print_folder(const struct h5press_diagnosis *diagnosis, size_t index)
@@ -88,12 +85,14 @@ int command_doctor(int argc, const char **argv)
     static int json;
     const struct poptOption options[] = {JSON_FLAG(&json), POPT_TABLEEND};
     const struct syntax syntax = {
-        "[OPTION...] [FILE]",
-        0,
-        1,
-        "Explain which filter plugins other programs load from where, and which ones FILE needs.",
-        "h5press doctor data.h5",
-        options};
+        .operands = "[OPTION...] [FILE]",
+        .least = 0,
+        .most = 1,
+        .description = "Explain which filter plugins other programs load from where, and which "
+                       "ones FILE needs.",
+        .example = "h5press doctor data.h5",
+        .options = options,
+    };
     const struct arguments *arguments = parse_arguments(argc, argv, &syntax);
 
     struct h5press_error error;

@@ -1,12 +1,8 @@
 /* The JSON is printed record by record, so that memory does not grow with the files' datasets. */
 #include "tools/folder_report.h"
 
+#include "tools/progress.h"
 #include "tools/repack_report.h"
-
-#include <unistd.h>
-
-#define BAR_INTERVAL_SECONDS 0.1
-#define LOG_INTERVAL_SECONDS 60.0
 
 static const struct {
     const char *key;
@@ -26,35 +22,6 @@ static const struct {
 static bool has_status(const struct folder_report *report, size_t status)
 {
     return report->is_repack ? statuses[status].in_repack : statuses[status].in_verify;
-}
-
-static void clear_bar(struct folder_report *report)
-{
-    if (report->shows_bar)
-        fputs("\r\033[K", stderr);
-    report->shows_bar = false;
-}
-
-/* A terminal's line is redrawn. A log, as of a batch job, gets a new one now and then. */
-static void on_progress(void *context, const struct h5press_progress *progress)
-{
-    enum { MINUTE = 60, HOUR = 3600 };
-    struct folder_report *report = context;
-    bool is_terminal = isatty(STDERR_FILENO);
-    double interval = is_terminal ? BAR_INTERVAL_SECONDS : LOG_INTERVAL_SECONDS;
-    bool was_cleared = is_terminal && !report->shows_bar;
-    if (!was_cleared && progress->seconds < report->progress_seconds + interval)
-        return;
-    report->progress_seconds = progress->seconds;
-    clear_bar(report);
-    fprintf(stderr, "%zu of %zu files, %d%%", progress->files_done, progress->files,
-            (int)(100 * progress->fraction));
-    long left = (long)progress->seconds_left;
-    if (progress->seconds_left >= 0)
-        fprintf(stderr, ", %ld:%02ld:%02ld left", left / HOUR, left % HOUR / MINUTE, left % MINUTE);
-    if (!is_terminal)
-        putc('\n', stderr);
-    report->shows_bar = is_terminal;
 }
 
 /* Prints the members of an object without its braces, and frees it. */
@@ -145,7 +112,7 @@ static void on_outcome(void *context, const char *path, const struct h5press_fil
 {
     struct folder_report *report = context;
     json_auto_t *own_report = outcome->report ? json_loads(outcome->report, 0, NULL) : NULL;
-    clear_bar(report);
+    clear_progress();
     if (report->json)
         print_record(report, path, outcome, own_report);
     else
@@ -159,16 +126,15 @@ static void on_outcome(void *context, const char *path, const struct h5press_fil
     report->output_bytes += outcome->output_bytes;
     report->warnings += outcome->warnings.count;
     struct h5press_error shortage;
-    bool is_trouble =
-        outcome->status == H5PRESS_FILE_FAILED || outcome->status == H5PRESS_FILE_DIFFERENT;
-    if (is_trouble && !h5press_warn(&report->troubles, &shortage, "%s: %s: %s",
-                                    statuses[outcome->status].words, path, outcome->reason.text))
+    if (h5press_is_trouble(outcome->status) &&
+        !h5press_warn(&report->troubles, &shortage, "%s: %s: %s", statuses[outcome->status].words,
+                      path, outcome->reason.text))
         complain("%s: %s", path, outcome->reason.text);
 }
 
 struct h5press_observer folder_observer(struct folder_report *report)
 {
-    return (struct h5press_observer){on_outcome, on_progress, report};
+    return (struct h5press_observer){on_outcome, show_folder_progress, report};
 }
 
 static void end_json(const struct folder_report *report, const char *error)
@@ -201,7 +167,8 @@ static void print_totals(const struct folder_report *report)
     for (size_t i = 0; i < H5PRESS_FILE_STATUSES; i++) {
         if (report->counts[i] == 0)
             continue;
-        bool is_planned = report->dry_run && i <= H5PRESS_FILE_LINKED;
+        bool is_planned =
+            report->dry_run && (i == H5PRESS_FILE_REPACKED || i == H5PRESS_FILE_LINKED);
         printf("%s%zu %s%s", separator, report->counts[i], is_planned ? "to be " : "",
                statuses[i].words);
         separator = ", ";
@@ -222,7 +189,7 @@ static void print_totals(const struct folder_report *report)
 
 int end_folder_report(struct folder_report *report, const char *error)
 {
-    clear_bar(report);
+    clear_progress();
     if (!error || report->files > 0) {
         if (report->json)
             end_json(report, error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/files/folders/outcome.h"
-#include "lib/files/folders/share.h"
+#include "lib/files/folders/shard.h"
 
 struct folder_report {
     const char *input;
@@ -20,8 +20,6 @@ struct folder_report {
     size_t rounded_files;
     bool needs_plugin;
     struct h5press_names troubles; /* a line for each file that failed or differs */
-    double progress_seconds;       /* when it was last shown */
-    bool shows_bar;
 };
 
 /*

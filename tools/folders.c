@@ -1,6 +1,6 @@
 #include "tools/folders.h"
 
-#include "lib/files/folders/tree.h"
+#include "lib/files/folders/folder_paths.h"
 #include "tools/arguments.h"
 #include "tools/folder_report.h"
 #include "tools/repack_report.h"
@@ -44,23 +44,17 @@ static char *summarize_repack(const struct h5press_repack_request *request,
                               const struct h5press_repack_result *result)
 {
     json_t *lines = json_array();
-    json_int_t rounded = 0;
-    json_int_t exact = 0;
-    bool needs_plugin = false;
-    for (size_t i = 0; i < result->inventory.count; i++) {
+    for (size_t i = 0; request->dry_run && i < result->inventory.count; i++) {
         const struct h5press_object *object = &result->inventory.objects[i];
-        const struct h5press_dataset_plan *plan = &result->plans[i];
-        if (object->type != H5O_TYPE_DATASET)
-            continue;
-        rounded += h5press_plan_rounds(plan);
-        exact += plan->kept_exact != NULL;
-        needs_plugin |= h5press_plan_needs_plugin(plan);
-        if (request->dry_run)
-            json_array_append_new(lines, json_pack("[o o]", json_text(object->path),
-                                                   json_text(describe_plan(plan).text)));
+        if (object->type == H5O_TYPE_DATASET)
+            json_array_append_new(lines,
+                                  json_pack("[o o]", json_text(object->path),
+                                            json_text(describe_plan(&result->plans[i]).text)));
     }
-    return as_text(json_pack("{sI sI sb so}", "rounded_datasets", rounded, "exact_datasets", exact,
-                             "needs_plugin", needs_plugin, "plans", lines));
+    struct plan_counts counts = count_plans(result);
+    return as_text(json_pack("{sI sI sb so}", "rounded_datasets", (json_int_t)counts.rounded,
+                             "exact_datasets", (json_int_t)counts.kept_exact, "needs_plugin",
+                             counts.needs_plugin, "plans", lines));
 }
 
 static char *describe_verdict(const struct h5press_verdict *verdict)

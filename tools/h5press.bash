@@ -5,8 +5,8 @@ _h5press() {
         words="advise compare doctor inspect repack run suggest verify --help --version"
     else
         case ${COMP_WORDS[COMP_CWORD - 1]} in
-        --codec) words="keep gzip zstd predict predict:2 none bitshuffle-lz4 bitshuffle-zstd blosc-lz4
-            blosc-lz4hc blosc-blosclz blosc-zlib blosc-zstd bzip2 lz4 lzf" ;;
+        --codec) words="keep gzip deflate zstd predict predict:2 none bitshuffle-lz4 bitshuffle-zstd
+            blosc-lz4 blosc-lz4hc blosc-blosclz blosc-zlib blosc-zstd bzip2 lz4 lzf" ;;
         --chunks) words="keep auto" ;;
         --access) words="balanced series slices" ;;
         --dtype) words="float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64" ;;

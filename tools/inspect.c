@@ -69,6 +69,28 @@ static void add_dataset(void *context, const struct h5press_dataset_report *repo
     add_warnings(lists->warnings, whole_name(report).text, &report->warnings);
 }
 
+static int report_json(const char *path, size_t block_size)
+{
+    struct h5press_error error;
+    struct h5press_file_report file;
+    json_auto_t *datasets = json_array();
+    json_auto_t *linked = json_array();
+    json_auto_t *warnings = json_array();
+    if (!h5press_inspect(path, block_size, add_dataset, &(struct lists){datasets, linked, warnings},
+                         &file, &error))
+        return complain("%s", error.text);
+    add_warnings(warnings, NULL, &file.warnings);
+    print_json(json_pack("{so ss sI sI sI sI sI sI so sb sO sO sO}", "file", json_text(path),
+                         "format", file.classic_format ? file.classic_format : "HDF5", "bytes",
+                         (json_int_t)file.bytes, "stored_bytes", (json_int_t)file.stored_bytes,
+                         "metadata_bytes", (json_int_t)file.metadata_bytes, "user_block_bytes",
+                         (json_int_t)file.user_block, "other_bytes", (json_int_t)file.other_bytes,
+                         "block_size", (json_int_t)file.block_size, "page_size",
+                         json_size(file.space.page_size), "persist_free_space", file.space.persist,
+                         "datasets", datasets, "linked_datasets", linked, "warnings", warnings));
+    return EXIT_SUCCESS;
+}
+
 /* The first warning of one kind, and how many datasets have it. */
 struct kind_of_warning {
     struct h5press_warning first;
@@ -151,7 +173,7 @@ static void print_file(const char *path, const struct h5press_file_report *file)
         SIZE(file->stored_bytes), SIZE(file->metadata_bytes),
         SIZE(file->other_bytes + file->user_block));
     if (file->classic_format)
-        say("  %s, which has no compression; h5press repack IN OUT makes netCDF-4 of it",
+        say("  %s, which has no compression; h5press repack IN OUT converts it to netCDF-4",
             file->classic_format);
     else
         say("  %s%s; free space is %spersistent",
@@ -191,33 +213,14 @@ int command_inspect(int argc, const char **argv)
         JSON_FLAG(&json),
         POPT_TABLEEND,
     };
-    const struct syntax syntax = {"[OPTION...] FILE",
-                                  1,
-                                  1,
-                                  "Show how a file is stored, and what could be better.",
-                                  "h5press inspect data.nc",
-                                  options};
+    const struct syntax syntax = {
+        .operands = "[OPTION...] FILE",
+        .least = 1,
+        .most = 1,
+        .description = "Show how a file is stored, and what could be better.",
+        .example = "h5press inspect data.nc",
+        .options = options,
+    };
     const char *path = parse_arguments(argc, argv, &syntax)->operands[0];
-    size_t block_bytes = size_option("--block-size", block_size, 0);
-    if (!json)
-        return report_text(path, block_bytes);
-
-    struct h5press_error error;
-    struct h5press_file_report file;
-    json_auto_t *datasets = json_array();
-    json_auto_t *linked = json_array();
-    json_auto_t *warnings = json_array();
-    if (!h5press_inspect(path, block_bytes, add_dataset,
-                         &(struct lists){datasets, linked, warnings}, &file, &error))
-        return complain("%s", error.text);
-    add_warnings(warnings, NULL, &file.warnings);
-    print_json(json_pack("{so ss sI sI sI sI sI sI so sb sO sO sO}", "file", json_text(path),
-                         "format", file.classic_format ? file.classic_format : "HDF5", "bytes",
-                         (json_int_t)file.bytes, "stored_bytes", (json_int_t)file.stored_bytes,
-                         "metadata_bytes", (json_int_t)file.metadata_bytes, "user_block_bytes",
-                         (json_int_t)file.user_block, "other_bytes", (json_int_t)file.other_bytes,
-                         "block_size", (json_int_t)file.block_size, "page_size",
-                         json_size(file.space.page_size), "persist_free_space", file.space.persist,
-                         "datasets", datasets, "linked_datasets", linked, "warnings", warnings));
-    return EXIT_SUCCESS;
+    return (json ? report_json : report_text)(path, size_option("--block-size", block_size, 0));
 }

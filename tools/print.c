@@ -1,26 +1,40 @@
 #include "tools/print.h"
 
-#include <stdarg.h>
-#include <time.h>
-#include <unistd.h>
+#include "tools/progress.h"
 
-static bool is_utf8(const char *text)
+#include <ctype.h>
+#include <stdarg.h>
+
+bool is_utf8(const char *text)
 {
     json_t *probe = json_string(text);
     json_decref(probe);
     return probe != NULL;
 }
 
-static void put_escaped(FILE *stream, const char *text, bool controls)
+size_t unprintable_length(const char *at, bool in_utf8)
 {
-    bool utf8 = is_utf8(text);
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (controls && at[0] == 0xC2 && at[1] >= 0x80 && at[1] < 0xA0 && utf8)
-            fprintf(stream, "\\x%02x", *++at); /* U+0080 to U+009F are controls too */
-        else if ((controls && (*at < 0x20 || *at == 0x7F)) || (*at > 0x7F && !utf8))
-            fprintf(stream, "\\x%02x", *at);
-        else
+    const unsigned char *bytes = (const unsigned char *)at;
+    if (bytes[0] < 0x80)
+        return iscntrl(bytes[0]) ? 1 : 0;
+    if (!in_utf8)
+        return 1;
+    bool is_c1_control = bytes[0] == 0xC2 && bytes[1] < 0xA0; /* U+0080 to U+009F */
+    return is_c1_control ? 2 : 0;
+}
+
+static void put_escaped(FILE *stream, const char *text, bool escapes_controls)
+{
+    bool in_utf8 = is_utf8(text);
+    for (const char *at = text; *at; at++) {
+        bool is_stray_byte = !in_utf8 && (unsigned char)*at >= 0x80;
+        size_t length = escapes_controls ? unprintable_length(at, in_utf8) : is_stray_byte;
+        if (length == 0) {
             putc(*at, stream);
+        } else {
+            at += length - 1; /* the last byte of a control is its code point */
+            fprintf(stream, "\\x%02x", (unsigned char)*at);
+        }
     }
 }
 
@@ -73,6 +87,14 @@ json_t *json_size(uint64_t bytes)
     return bytes ? json_integer((json_int_t)min_u64(bytes, INT64_MAX)) : json_null();
 }
 
+json_t *json_names(const struct h5press_names *names)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < names->count; i++)
+        json_array_append_new(list, json_text(names->at[i]));
+    return list;
+}
+
 json_t *json_extents(int rank, const hsize_t *extents)
 {
     json_t *list = json_array();
@@ -89,34 +111,4 @@ void print_json(json_t *report)
     json_dumpf(report, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
     putchar('\n');
     json_decref(report);
-}
-
-static bool bar_is_shown;
-
-static void draw_bar(const char *phase, double fraction)
-{
-    enum { WIDTH = 30, INTERVAL_MS = 100 };
-    static int64_t last;
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    int64_t now = time.tv_sec * 1000 + time.tv_nsec / 1000000;
-    if (now - last < INTERVAL_MS)
-        return;
-    last = now;
-    int percent = fraction < 1 ? (int)(100 * fraction) : 100;
-    fprintf(stderr, "\r%-9s [%-*.*s] %3d%%", phase, WIDTH, percent * WIDTH / 100,
-            "##############################", percent);
-    bar_is_shown = true;
-}
-
-progress_function progress_bar(void)
-{
-    return isatty(STDERR_FILENO) ? draw_bar : NULL;
-}
-
-void clear_progress(void)
-{
-    if (bar_is_shown)
-        fputs("\r\033[K", stderr);
-    bar_is_shown = false;
 }

@@ -1,6 +1,7 @@
 /* Output. Names from files and users pass through here, so that they stay text. */
 #pragma once
 
+#include "lib/files/model/names.h"
 #include "lib/io/box.h"
 #include "lib/units.h"
 
@@ -14,19 +15,21 @@ void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* The same on standard error, after "h5press: ". Returns EXIT_FAILURE. */
 int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+bool is_utf8(const char *text);
+
+/* The bytes of the character at `at` if say() would escape it, and otherwise 0. */
+size_t unprintable_length(const char *at, bool in_utf8);
+
 /* Null for NULL. In text that is not UTF-8, bytes above 127 become \xNN. */
 json_t *json_text(const char *text);
 
 /* Null for 0. */
 json_t *json_size(uint64_t bytes);
 
+json_t *json_names(const struct h5press_names *names);
+
 /* An unlimited extent is null. */
 json_t *json_extents(int rank, const hsize_t *extents);
 
 /* Prints the report and frees it. */
 void print_json(json_t *report);
-
-/* Redraws a bar on standard error. NULL if that is no terminal. */
-typedef void (*progress_function)(const char *phase, double fraction);
-progress_function progress_bar(void);
-void clear_progress(void);

@@ -1,5 +1,5 @@
 #include "lib/files/repack/repack.h"
-#include "lib/files/folders/tree.h"
+#include "lib/files/folders/folder_paths.h"
 #include "lib/h5press.h"
 #include "tools/arguments.h"
 #include "tools/commands.h"
@@ -38,13 +38,15 @@ int command_repack(int argc, const char **argv)
         POPT_TABLEEND,
     };
     const struct syntax syntax = {
-        "[OPTION...] IN OUT",
-        2,
-        2,
-        "Rewrite a file, or each file in a folder, with other compression, chunks or paging.\n"
-        "All else stays as it is.",
-        "h5press repack --cloud --digits temperature=2 old.nc new.nc",
-        options};
+        .operands = "[OPTION...] IN OUT",
+        .least = 2,
+        .most = 2,
+        .description =
+            "Rewrite a file, or each file in a folder, with other compression, chunks or paging.\n"
+            "All else stays as it is.",
+        .example = "h5press repack --cloud --digits temperature=2 old.nc new.nc",
+        .options = options,
+    };
     const struct arguments *arguments = parse_arguments(argc, argv, &syntax);
     struct h5press_repack_request request = {
         .input = arguments->operands[0],

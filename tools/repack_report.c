@@ -171,9 +171,6 @@ json_t *repack_json(const struct h5press_repack_request *request,
                                  : NULL);
         json_array_append_new(datasets, entry);
     }
-    json_t *warnings = json_array();
-    for (size_t i = 0; i < result->warnings.count; i++)
-        json_array_append_new(warnings, json_text(result->warnings.at[i]));
     const struct h5press_reader_settings *reader = &result->reader;
     json_t *settings = json_null();
     if (reader->page_buffer_bytes)
@@ -188,7 +185,7 @@ json_t *repack_json(const struct h5press_repack_request *request,
                      json_size(result->output_bytes), "page_size",
                      json_size(result->space.page_size), "persist_free_space",
                      result->space.persist, "reader", settings, "datasets", datasets, "warnings",
-                     warnings);
+                     json_names(&result->warnings));
 }
 
 static const char *verification(const struct h5press_repack_request *request,
@@ -200,24 +197,28 @@ static const char *verification(const struct h5press_repack_request *request,
                                   : "verified";
 }
 
-void print_repack(const struct h5press_repack_request *request,
-                  const struct h5press_repack_result *result)
+struct plan_counts count_plans(const struct h5press_repack_result *result)
 {
-    size_t datasets = 0;
-    size_t compressed = 0;
-    size_t rounded = 0;
-    bool needs_plugin = false;
+    struct plan_counts counts = {0};
     for (size_t i = 0; i < result->inventory.count; i++) {
         const struct h5press_dataset_plan *plan = &result->plans[i];
         if (result->inventory.objects[i].type != H5O_TYPE_DATASET)
             continue;
-        datasets++;
-        compressed += h5press_plan_encodes(plan);
-        rounded += h5press_plan_rounds(plan);
-        needs_plugin |= h5press_plan_needs_plugin(plan);
-        if (request->dry_run)
-            say("%s: %s", result->inventory.objects[i].path, describe_plan(plan).text);
+        counts.datasets++;
+        counts.compressed += h5press_plan_encodes(plan);
+        counts.rounded += h5press_plan_rounds(plan);
+        counts.kept_exact += plan->kept_exact != NULL;
+        counts.needs_plugin |= h5press_plan_needs_plugin(plan);
     }
+    return counts;
+}
+
+void print_repack(const struct h5press_repack_request *request,
+                  const struct h5press_repack_result *result)
+{
+    for (size_t i = 0; request->dry_run && i < result->inventory.count; i++)
+        if (result->inventory.objects[i].type == H5O_TYPE_DATASET)
+            say("%s: %s", result->inventory.objects[i].path, describe_plan(&result->plans[i]).text);
     print_losses(result->verdict.compared, result->verdict.compared_count);
     if (request->dry_run)
         say("Dry run: nothing was written.");
@@ -225,8 +226,9 @@ void print_repack(const struct h5press_repack_request *request,
         say("%s: %s -> %s (%.2fx), %s", request->output, SIZE(result->input_bytes),
             SIZE(result->output_bytes), (double)result->input_bytes / (double)result->output_bytes,
             verification(request, result));
-    say("%zu dataset(s): %zu compressed, %zu rounded. Readers need %s.", datasets, compressed,
-        rounded, needs_plugin ? THE_PLUGINS : "no plugin");
+    struct plan_counts counts = count_plans(result);
+    say("%zu dataset(s): %zu compressed, %zu rounded. Readers need %s.", counts.datasets,
+        counts.compressed, counts.rounded, counts.needs_plugin ? THE_PLUGINS : "no plugin");
     print_exact(result);
     if (result->space.page_size)
         say("Paged layout, with pages of %s.", SIZE(result->space.page_size));

@@ -12,6 +12,15 @@ struct plan_text {
 };
 struct plan_text describe_plan(const struct h5press_dataset_plan *plan);
 
+struct plan_counts {
+    size_t datasets;
+    size_t compressed;
+    size_t rounded;
+    size_t kept_exact;
+    bool needs_plugin;
+};
+struct plan_counts count_plans(const struct h5press_repack_result *result);
+
 /* For people, on standard output. The warnings are left to the caller. */
 void print_repack(const struct h5press_repack_request *request,
                   const struct h5press_repack_result *result);

@@ -41,13 +41,15 @@ int command_run(int argc, const char **argv)
         VALUE("threads", &threads_text, "N",
               "threads for the codecs in large reads and writes (default: 1)"),
         POPT_TABLEEND};
-    const struct syntax syntax = {"-- COMMAND [ARGUMENT...]",
-                                  1,
-                                  -1,
-                                  "Run a program with HDF5's built-in filters accelerated and the "
-                                  "h5press filters registered.",
-                                  "h5press run --threads 4 -- ncdump -v temperature data.nc",
-                                  options};
+    const struct syntax syntax = {
+        .operands = "-- COMMAND [ARGUMENT...]",
+        .least = 1,
+        .most = ANY_NUMBER,
+        .description = "Run a program with HDF5's built-in filters accelerated and the "
+                       "h5press filters registered.",
+        .example = "h5press run --threads 4 -- ncdump -v temperature data.nc",
+        .options = options,
+    };
     const struct arguments *arguments = parse_arguments(argc, argv, &syntax);
     unsigned threads =
         (unsigned)integer_option("--threads", threads_text, 1, H5PRESS_MAX_THREADS, 1);

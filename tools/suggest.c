@@ -9,27 +9,53 @@
 
 static const char default_share[] = "99%";
 
+static bool needs_quotes(const char *path)
+{
+    for (const char *at = path; *at; at++)
+        if (!isalnum((unsigned char)*at) && !strchr("/_.+-", *at))
+            return true;
+    return false;
+}
+
+static bool is_printable(const char *path)
+{
+    bool in_utf8 = is_utf8(path);
+    for (const char *at = path; *at; at++)
+        if (unprintable_length(at, in_utf8) > 0)
+            return false;
+    return true;
+}
+
 /*
- * A path as one word of an options file, to be freed: quoted unless it is plain. A control
- * character becomes ?, which fits it as a glob and can do nothing to a terminal.
+ * A path as one word of an options file, to be freed. One that could act on a terminal, or is not
+ * UTF-8, becomes a glob with a ? for each byte that cannot be printed.
  */
 static char *as_word(const char *path)
 {
     static const char inner_quote[] = "'\\''";
-    bool is_plain = true;
-    for (const char *at = path; *at; at++)
-        is_plain &= isalnum((unsigned char)*at) || strchr("/_.+-", *at);
     char *word = calloc(strlen(path) + 1, sizeof inner_quote);
     if (!word)
         exit(complain("out of memory"));
-    char *end = stpcpy(word, is_plain ? "" : "'");
-    for (const char *at = path; *at; at++) {
-        if (*at == '\'')
+    const char *quote = needs_quotes(path) ? "'" : "";
+    bool is_glob = !is_printable(path);
+    bool in_utf8 = is_utf8(path);
+    char *end = stpcpy(word, quote);
+    for (const char *at = path; *at;) {
+        size_t hidden = unprintable_length(at, in_utf8);
+        if (hidden > 0) {
+            memset(end, '?', hidden);
+            end += hidden;
+            at += hidden;
+        } else if (*at == '\'') {
             end = stpcpy(end, inner_quote);
-        else
-            *end++ = (char)(iscntrl((unsigned char)*at) ? '?' : *at);
+            at++;
+        } else {
+            if (is_glob && strchr("*?[\\", *at))
+                *end++ = '\\';
+            *end++ = *at++;
+        }
     }
-    *end = is_plain ? '\0' : '\'';
+    stpcpy(end, quote);
     return word;
 }
 
@@ -117,12 +143,14 @@ int command_suggest(int argc, const char **argv)
         POPT_TABLEEND,
     };
     const struct syntax syntax = {
-        "[OPTION...] FILE",
-        1,
-        1,
-        "Suggest how far each float variable can be rounded, as a file of options for repack.",
-        "h5press suggest jan.nc > options",
-        options};
+        .operands = "[OPTION...] FILE",
+        .least = 1,
+        .most = 1,
+        .description =
+            "Suggest how far each float variable can be rounded, as a file of options for repack.",
+        .example = "h5press suggest jan.nc > options",
+        .options = options,
+    };
     const char *file = parse_arguments(argc, argv, &syntax)->operands[0];
 
     struct h5press_error error;

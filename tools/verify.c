@@ -1,5 +1,5 @@
 #include "lib/files/verify/verify.h"
-#include "lib/files/folders/tree.h"
+#include "lib/files/folders/folder_paths.h"
 #include "lib/h5press.h"
 #include "tools/arguments.h"
 #include "tools/commands.h"
@@ -21,12 +21,14 @@ int command_verify(int argc, const char **argv)
         POPT_TABLEEND,
     };
     const struct syntax syntax = {
-        "[OPTION...] A B",
-        2,
-        2,
-        "Compare the structure and values of two files or folders, within any recorded rounding.",
-        "h5press verify old.nc new.nc",
-        options};
+        .operands = "[OPTION...] A B",
+        .least = 2,
+        .most = 2,
+        .description = "Compare the structure and values of two files or folders, within any "
+                       "recorded rounding.",
+        .example = "h5press verify old.nc new.nc",
+        .options = options,
+    };
     const struct arguments *arguments = parse_arguments(argc, argv, &syntax);
     struct h5press_folder_check check = {
         .a = arguments->operands[0],

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from archive import repack, statuses, write
-from support import assert_bits, field, load, report, run
+from support import assert_bits, field, load, run
 
 SHAPE = (40, 64)
 LINK = h5py.ExternalLink("data0.h5", "/inner/d")
@@ -107,9 +107,38 @@ def test_the_original_may_come_second_where_a_dataset_was_round_already():
     assert "give that first" in run("h5press", "verify", "out/dry.h5", "in/dry.h5", code=1).stdout
 
 
-def test_suggest_gives_the_error_of_subnormal_numbers():
-    with h5py.File("t.h5", "w") as file:
-        file["d"] = (field((200, 64), "f8") * 1e-42).astype("f4")
-    [suggested] = report("suggest", "t.h5")["datasets"]
-    [done] = report("repack", "--bits", f"d={suggested['bits']}", "t.h5", "out.h5")["datasets"]
-    assert 0 < done["largest_error"] <= suggested["largest_error"]
+def round_behind_the_master(declare, first_value):
+    """The master is left from an exact run, as after a run with rounding in which it failed."""
+    write_scan(declare)
+    with h5py.File("in/data0.h5", "r+") as file:
+        file["inner/d"][0, 0] = first_value
+    repack()
+    assert repack("--digits", 1, code=1)["master.h5"] == "failed"
+
+
+@pytest.mark.parametrize(
+    ("declare", "value"),
+    [(missing_values, -999.9), (missing_values_behind_a_link, 0.099)],
+)
+@pytest.mark.parametrize("folders", [("in", "out"), ("out", "in")])
+def test_verify_sees_that_a_masters_missing_values_have_become_data(declare, value, folders):
+    round_behind_the_master(declare, value)
+    found = statuses("verify", *folders, code=1)
+    assert found == {"master.h5": "different", "data0.h5": "same", "other.h5": "same"}
+    said = run("h5press", "verify", *folders, code=1).stderr
+    assert "/entry/v: rounding has changed which of its values are missing" in said
+
+
+def test_verify_accepts_rounding_that_meets_no_missing_value():
+    round_behind_the_master(missing_values, 1)
+    assert run("h5press", "verify", "in", "out").stderr == ""
+
+
+@pytest.mark.parametrize("declare", [linked_axis, virtual_axis])
+def test_verify_warns_of_a_masters_axis_that_is_rounded(declare):
+    round_behind_the_master(declare, 1)
+    said = run("h5press", "verify", "in", "out").stderr
+    assert "warning: master.h5: /entry/omega: " in said
+    assert "/inner/d in data0.h5, which are rounded" in said
+    repack("--digits", 1, "--bits", "/inner/d=52")
+    assert run("h5press", "verify", "in", "out").stderr == ""

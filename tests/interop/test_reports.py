@@ -32,7 +32,7 @@ from support import (
 )
 
 pytestmark = pytest.mark.command
-COMMANDS = ["advise", "compare", "doctor", "inspect", "repack", "run", "verify"]
+COMMANDS = ["advise", "compare", "doctor", "inspect", "repack", "run", "suggest", "verify"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -5,7 +5,7 @@ import netCDF4
 import numpy as np
 import pytest
 
-from support import assert_bits, corpus, load, report, run, stored_size
+from support import assert_bits, corpus, field, load, report, run, stored_size
 
 pytestmark = pytest.mark.command
 
@@ -135,3 +135,20 @@ def test_its_output_is_a_file_of_options_and_its_forecast_holds():
 @pytest.mark.parametrize("share", ["0", "101", "-1%", "most"])
 def test_a_bad_share_is_a_usage_error(share):
     assert "not a share" in run("h5press", "suggest", f"--keep={share}", "in.h5", code=2).stderr
+
+
+def test_it_gives_the_error_of_subnormal_numbers():
+    with h5py.File("t.h5", "w") as file:
+        file["d"] = (field((200, 64), "f8") * 1e-42).astype("f4")
+    [suggested] = report("suggest", "t.h5")["datasets"]
+    [done] = report("repack", "--bits", f"d={suggested['bits']}", "t.h5", "out.h5")["datasets"]
+    assert 0 < done["largest_error"] <= suggested["largest_error"]
+
+
+@pytest.mark.parametrize("name", [b"caf\xe9", "a\u009bb", "x[1]\n", "a*\\\t"], ids=ascii)
+def test_its_options_fit_a_name_that_cannot_be_printed(name):
+    with h5py.File("in.h5", "w") as file:
+        file[name] = smooth(0.1)
+    Path("options").write_text(run("h5press", "suggest", "in.h5").stdout)
+    [plan] = report("repack", "--dry-run", "--options", "options", "in.h5", "out.h5")["datasets"]
+    assert plan["bits"] is not None

@@ -1,12 +1,13 @@
 /*
- * Each output has a small text file of its own in the records folder, so shards share nothing. A
- * line there says: a file with this size and date was made from this input with these options.
+ * Each output has a small text file of its own in the records folder, so shards have no file in
+ * common. A line there says: a file with this size and date was made from this input with these
+ * options.
  *
  * The line is added before the output gets its name, and earlier lines stay. Wherever a run is
  * killed, the file that has the name, old or new, is therefore known as ours.
  *
  * The record is also the lock on its output. Where a file system has no locks, shards are still
- * safe from each other, as each removes only the partial files of its own share.
+ * safe from each other, as each removes only the partial files of its own outputs.
  */
 #include "lib/files/folders/ledger.h"
 

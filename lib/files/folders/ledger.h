@@ -1,7 +1,7 @@
 /* What a folder repack remembers of each output, so that a later run can tell what is finished. */
 #pragma once
 
-#include "lib/files/folders/share.h"
+#include "lib/files/folders/shard.h"
 #include "lib/files/folders/tree.h"
 
 /* Tells one state of a file from another, without reading it. */

@@ -1,6 +1,7 @@
 #include "lib/files/folders/mirror.h"
 
-#include "lib/files/folders/masters.h"
+#include "lib/files/folders/master_rounding.h"
+#include "lib/files/folders/master_sources.h"
 #include "lib/files/repack/destination.h"
 
 #include <errno.h>
@@ -107,9 +108,12 @@ static bool check_sources(void *context, const struct h5press_inventory *invento
                           struct h5press_names *warnings, struct h5press_error *error)
 {
     const struct mirror *mirror = context;
-    struct h5press_master master = {mirror->folders->input, mirror->input, mirror->output,
-                                    &mirror->folders->choices, mirror->resources};
-    return h5press_check_master(inventory, &master, warnings, error);
+    struct h5press_master master = {mirror->folders->input, mirror->input, inventory};
+    SCOPED_SOURCES sources = {0};
+    return h5press_list_sources(inventory, mirror->input, H5PRESS_WORK_BESIDE, &sources, error) &&
+           h5press_check_master_sources(&master, &sources, mirror->output, warnings, error) &&
+           h5press_check_master_rounding(&master, &sources, &mirror->folders->choices,
+                                         mirror->resources, error);
 }
 
 /* The checks at the start may be hours old. */
@@ -124,14 +128,13 @@ static bool approve(void *context, const char *partial, struct h5press_error *er
 }
 
 static bool repack_file(struct mirror *mirror, const struct h5press_folder_repack *folder,
-                        const struct h5press_resources *resources,
                         struct h5press_file_outcome *outcome)
 {
     struct h5press_repack_request request = folder->request;
     request.input = mirror->input;
     request.output = mirror->output;
     request.choices.paths_may_be_absent = true;
-    request.resources = *resources;
+    request.resources = *mirror->resources;
     request.supervisor = &(struct h5press_supervisor){check_sources, approve, mirror};
     struct h5press_repack_result result = {0};
     bool ok = h5press_repack(&request, &result, &outcome->reason);
@@ -186,8 +189,13 @@ void h5press_mirror_entry(const void *folder, const struct h5press_entry *entry,
     SCOPED char *output = h5press_join(folders->output, entry->path, error);
     if (!input || !output)
         return;
-    struct mirror mirror = {folders, entry,    input, output, origin_of(folders, entry, input),
-                            -1,      resources};
+    struct mirror mirror = {.folders = folders,
+                            .entry = entry,
+                            .input = input,
+                            .output = output,
+                            .origin = origin_of(folders, entry, input),
+                            .claim = -1,
+                            .resources = resources};
     if (!folders->dry_run) {
         mirror.claim = h5press_claim_output(folders->output, entry->path, error);
         /* Another run may have finished it since this one began. */
@@ -199,7 +207,6 @@ void h5press_mirror_entry(const void *folder, const struct h5press_entry *entry,
     struct h5press_temporaries *temporaries = resources->temporaries;
     snprintf(temporaries->tag, sizeof temporaries->tag, "%s-", h5press_tag_of(entry->path).text);
     bool is_link = entry->kind == H5PRESS_ENTRY_LINK;
-    if (is_link ? make_link(&mirror, temporaries, error)
-                : repack_file(&mirror, folder, resources, outcome))
+    if (is_link ? make_link(&mirror, temporaries, error) : repack_file(&mirror, folder, outcome))
         outcome->status = is_link ? H5PRESS_FILE_LINKED : H5PRESS_FILE_REPACKED;
 }

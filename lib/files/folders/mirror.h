@@ -3,7 +3,7 @@
 
 #include "lib/files/folders/ledger.h"
 #include "lib/files/folders/outcome.h"
-#include "lib/files/folders/share.h"
+#include "lib/files/folders/shard.h"
 #include "lib/files/repack/repack.h"
 
 struct h5press_folder_repack {

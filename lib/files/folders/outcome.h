@@ -14,6 +14,12 @@ enum h5press_status {
     H5PRESS_FILE_STATUSES
 };
 
+/* Whether a file with this status makes the whole run end in failure. */
+static inline bool h5press_is_trouble(enum h5press_status status)
+{
+    return status == H5PRESS_FILE_FAILED || status == H5PRESS_FILE_DIFFERENT;
+}
+
 struct h5press_file_outcome {
     enum h5press_status status;
     uint64_t input_bytes;

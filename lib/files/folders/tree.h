@@ -1,7 +1,7 @@
 /* All that lies below a folder. */
 #pragma once
 
-#include "lib/files/model/paths.h"
+#include "lib/files/folders/folder_paths.h"
 
 /* Where a repack keeps its records, at the top of the output folder. Listings leave it out. */
 #define H5PRESS_RECORDS_FOLDER ".h5press"
@@ -39,15 +39,3 @@ struct h5press_tree {
 bool h5press_list_tree(const char *root, const char *other, struct h5press_tree *tree,
                        struct h5press_error *error);
 void h5press_tree_free(struct h5press_tree *tree);
-
-/* `path` below `root`, for free(). Either may be empty. */
-char *h5press_join(const char *root, const char *path, struct h5press_error *error);
-
-bool h5press_is_folder(const char *path);
-
-/* Whether `path` is `folder` or lies below it, with links resolved. Its last part need not exist.
- */
-bool h5press_lies_in(const char *path, const char *folder);
-
-/* Fails if one folder is the other or lies in it. */
-bool h5press_check_apart(const char *a, const char *b, struct h5press_error *error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/files/folders/outcome.h"
-#include "lib/files/folders/share.h"
+#include "lib/files/folders/shard.h"
 #include "lib/files/folders/tree.h"
 
 /* Folders belong to no shard. One that cannot be listed belongs to all, as its files might. */

@@ -1,5 +1,6 @@
 #include "lib/files/folders/verify_folder.h"
 
+#include "lib/files/folders/master_verify.h"
 #include "lib/files/folders/triage.h"
 #include "lib/files/folders/workers.h"
 #include "lib/files/verify/verify.h"
@@ -15,11 +16,16 @@ static bool is_absent(const char *root, const char *path)
     return whole_path && lstat(whole_path, &status) != 0 && (errno == ENOENT || errno == ENOTDIR);
 }
 
-static void compare_files(const struct h5press_folder_check *check, const char *a, const char *b,
-                          struct h5press_resources *resources, struct h5press_file_outcome *outcome)
+static void compare_files(const struct h5press_folder_check *check, const char *path, const char *a,
+                          const char *b, struct h5press_resources *resources,
+                          struct h5press_file_outcome *outcome)
 {
     SCOPED_VERDICT verdict = {0};
     if (!h5press_verify_files(a, b, check->exact, resources, &verdict, &outcome->reason))
+        return;
+    bool is_only_rounded = verdict.count == 0 && verdict.largest_error > 0;
+    if (is_only_rounded && !h5press_verify_master(check->a, check->b, path, resources, &verdict,
+                                                  &outcome->warnings, &outcome->reason))
         return;
     outcome->status = verdict.count ? H5PRESS_FILE_DIFFERENT : H5PRESS_FILE_SAME;
     outcome->report = check->describe ? check->describe(&verdict) : NULL;
@@ -51,7 +57,7 @@ static void compare_entry(const void *context, const struct h5press_entry *entry
         outcome->status = H5PRESS_FILE_DIFFERENT;
         h5press_set_error(error, "only in the first folder is it a link to %s", entry->detail);
     } else {
-        compare_files(check, a, b, resources, outcome);
+        compare_files(check, entry->path, a, b, resources, outcome);
     }
 }
 

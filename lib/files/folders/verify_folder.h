@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/files/folders/outcome.h"
-#include "lib/files/folders/share.h"
+#include "lib/files/folders/shard.h"
 #include "lib/files/model/resources.h"
 #include "lib/files/verify/verdict.h"
 

@@ -60,35 +60,6 @@ struct crew {
     struct h5press_error *error;
 };
 
-bool h5press_queue_add(struct h5press_queue *queue, const struct h5press_entry *entry,
-                       struct h5press_error *error)
-{
-    if (!h5press_grow(&queue->at, queue->count, sizeof(void *), error))
-        return false;
-    queue->at[queue->count++] = entry;
-    return true;
-}
-
-void h5press_queue_free(struct h5press_queue *queue)
-{
-    free(queue->at);
-}
-
-static int compare_sizes(const void *a, const void *b)
-{
-    const struct h5press_entry *first = *(const struct h5press_entry *const *)a;
-    const struct h5press_entry *second = *(const struct h5press_entry *const *)b;
-    if (first->bytes != second->bytes)
-        return first->bytes > second->bytes ? -1 : 1;
-    return strcmp(first->path, second->path);
-}
-
-void h5press_queue_sort(struct h5press_queue *queue)
-{
-    if (queue->count > 0)
-        qsort(queue->at, queue->count, sizeof(void *), compare_sizes);
-}
-
 /* ---- In the worker ---- */
 
 /* A progress function has no context, and a worker has only one job. */
@@ -132,7 +103,7 @@ static void run_job(void *argument)
         send_text(WARNING, outcome->warnings.at[i]);
     if (outcome->report)
         send_text(REPORT, outcome->report);
-    if (outcome->status >= H5PRESS_FILE_DIFFERENT)
+    if (h5press_is_trouble(outcome->status))
         send_text(REASON, outcome->reason.text);
     send_number(INPUT_BYTES, outcome->input_bytes);
     send_number(OUTPUT_BYTES, outcome->output_bytes);

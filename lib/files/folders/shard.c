@@ -1,4 +1,4 @@
-#include "lib/files/folders/share.h"
+#include "lib/files/folders/shard.h"
 
 #define FNV_OFFSET UINT64_C(0xCBF29CE484222325)
 #define FNV_PRIME UINT64_C(0x100000001B3)
