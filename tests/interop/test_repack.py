@@ -1,5 +1,6 @@
 """h5press repack: what survives, and that every option is applied or refused."""
 
+import ctypes
 import re
 from pathlib import Path
 
@@ -372,3 +373,27 @@ def test_a_reference_to_a_deleted_object_becomes_null_with_a_warning():
     assert "1 reference(s) point at deleted or unlinked objects" in repack().stderr
     with h5py.File("out.h5") as file:
         assert not file.attrs["gone"]
+
+
+@pytest.mark.parametrize("fill", ["undefined", "never written"])
+@pytest.mark.parametrize("chunks", ["8x1024", "1024x4"], ids=["directly", "through scratch"])
+def test_gaps_that_have_no_fill_become_zeros(fill, chunks):
+    dcpl = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    dcpl.set_chunk((4, 1024))
+    kind = h5py.h5t.NATIVE_FLOAT
+    if fill == "undefined":
+        set_fill_value = ctypes.CDLL(h5py.h5p.__file__).H5Pset_fill_value
+        assert set_fill_value(ctypes.c_int64(dcpl.id), ctypes.c_int64(kind.id), None) == 0
+    else:
+        dcpl.set_fill_value(np.array([7], "f4"))
+        dcpl.set_fill_time(h5py.h5d.FILL_TIME_NEVER)
+    expected = np.zeros((1024, 1024), "f4")
+    # Directly, one half of each new chunk is written. Through scratch, whole bands are not.
+    rows = [8 * i + 4 * (i % 3 == 0) for i in range(128)] if chunks == "8x1024" else [0, 300, 1020]
+    with h5py.File("in.h5", "w") as file:
+        space = h5py.h5s.create_simple(expected.shape)
+        dataset = h5py.Dataset(h5py.h5d.create(file.id, b"d", kind, space, dcpl))
+        for row in rows:
+            dataset[row : row + 4] = expected[row : row + 4] = row + 1
+    run("h5press", "repack", "--chunks", chunks, "--memory=400k", "in.h5", "out.h5")
+    assert_bits(load("out.h5"), expected)

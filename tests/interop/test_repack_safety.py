@@ -65,6 +65,29 @@ def test_a_kill_at_any_moment_leaves_whole_files(original, number, kills):
     assert number == signal.SIGKILL or len(os.listdir()) == 2
 
 
+SIGNAL_AT_SCRATCH = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <signal.h>
+#include <string.h>
+int unlink(const char *path) {
+    if (strstr(path, "scratch-"))
+        raise(SIGTERM);
+    return ((int (*)(const char *))dlsym(RTLD_NEXT, "unlink"))(path);
+}
+"""
+
+
+def test_a_signal_while_the_scratch_file_has_a_name():
+    Path("hook.c").write_text(SIGNAL_AT_SCRATCH)
+    run("cc", "-shared", "-fPIC", "hook.c", "-o", "hook.so", "-ldl")
+    store(field((1024, 1024)), path="in.h5", chunks=(4, 1024))
+    options = ("--chunks=1024x4", "--memory=200k", "in.h5", "out.h5")
+    hooked = {"LD_PRELOAD": str(Path("hook.so").absolute())}
+    run("h5press", "repack", *options, env=hooked, code=-signal.SIGTERM)
+    assert sorted(os.listdir()) == ["hook.c", "hook.so", "in.h5"]
+
+
 @pytest.mark.parametrize("room", [0, 600, 3000, 100_000, 3_000_000])
 def test_a_write_that_fails(original, room):
     def limit():

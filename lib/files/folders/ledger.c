@@ -11,6 +11,7 @@
  */
 #include "lib/files/folders/ledger.h"
 
+#include "lib/files/model/scratch_copy.h"
 #include "lib/files/repack/temporaries.h"
 
 #include <errno.h>

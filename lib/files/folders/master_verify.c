@@ -7,6 +7,7 @@
 #include "common/ieee.h"
 #include "lib/files/folders/folder_paths.h"
 #include "lib/files/folders/master.h"
+#include "lib/files/model/dataset_io.h"
 #include "lib/files/model/survey.h"
 #include "lib/files/verify/verifier.h"
 
@@ -38,9 +39,7 @@ static bool compare_batch(void *context, const struct h5press_batch *batch,
     struct comparison *comparison = context;
     const struct h5press_element *element = &comparison->b->floats.at[0];
     size_t count = h5press_volume(batch->box.rank, batch->box.count);
-    /* Without a fill, HDF5 leaves the memory of unwritten values as it is. */
-    memcpy(batch->spare, batch->values, count * element->size);
-    if (!h5press_move_box(comparison->b, &batch->box, batch->spare, false, batch->threads, error))
+    if (!h5press_read_box(comparison->b, &batch->box, batch->spare, batch->threads, error))
         return false;
     if (memcmp(batch->values, batch->spare, count * element->size) == 0)
         return true;

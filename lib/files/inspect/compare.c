@@ -1,6 +1,7 @@
 #include "lib/files/inspect/compare.h"
 
 #include "common/ieee.h"
+#include "lib/files/model/dataset_io.h"
 #include "lib/files/model/markers.h"
 #include "lib/h5press.h"
 
@@ -64,7 +65,7 @@ static bool add_sample(const struct h5press_open_dataset *dataset,
                               .element = dataset->element,
                               .floats = dataset->floats,
                               .values = h5press_calloc(3, bytes, error)};
-    if (!sample->values || !h5press_move_box(dataset, box, sample->values, false, 1, error))
+    if (!sample->values || !h5press_read_box(dataset, box, sample->values, 1, error))
         return false;
     sample->present = dataset->pipeline;
     name_present_codec(dataset, samples);

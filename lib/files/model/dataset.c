@@ -1,9 +1,7 @@
 #include "lib/files/model/dataset.h"
 
 #include "filters/catalogue.h"
-#include "lib/files/model/allowance.h"
 #include "lib/files/model/plugin_path.h"
-#include "lib/h5press.h"
 
 #include <stdio.h>
 
@@ -119,20 +117,31 @@ bool h5press_check_decodable(const struct h5press_open_dataset *dataset,
     return true;
 }
 
-uint8_t *h5press_read_fill(const struct h5press_open_dataset *dataset, bool *is_set,
-                           struct h5press_error *error)
+H5D_fill_value_t h5press_fill_status(const struct h5press_open_dataset *dataset)
 {
-    H5D_fill_value_t defined = H5D_FILL_VALUE_UNDEFINED;
-    H5Pfill_value_defined(dataset->dcpl, &defined);
-    *is_set = defined == H5D_FILL_VALUE_USER_DEFINED;
+    H5D_fill_value_t status = H5D_FILL_VALUE_DEFAULT;
+    H5Pfill_value_defined(dataset->dcpl, &status);
+    return status;
+}
+
+uint8_t *h5press_read_fill(const struct h5press_open_dataset *dataset, struct h5press_error *error)
+{
+    bool is_set = h5press_fill_status(dataset) == H5D_FILL_VALUE_USER_DEFINED;
     uint8_t *fill = h5press_calloc(1, dataset->element_size, error);
-    if (fill && *is_set &&
+    if (fill && is_set &&
         !h5press_ok(H5Pget_fill_value(dataset->dcpl, dataset->type, fill),
                     "cannot read the fill value", error)) {
         free(fill);
         return NULL;
     }
     return fill;
+}
+
+bool h5press_fills_gaps(const struct h5press_open_dataset *dataset)
+{
+    H5D_fill_time_t time = H5D_FILL_TIME_NEVER;
+    H5Pget_fill_time(dataset->dcpl, &time);
+    return time != H5D_FILL_TIME_NEVER && h5press_fill_status(dataset) != H5D_FILL_VALUE_UNDEFINED;
 }
 
 bool h5press_chunk_is_written(const struct h5press_open_dataset *dataset, const hsize_t *start)
@@ -146,102 +155,4 @@ bool h5press_chunk_is_written(const struct h5press_open_dataset *dataset, const 
     if (dataset->layout != H5D_CHUNKED)
         return H5Dget_storage_size(dataset->id) > 0;
     return H5Dget_chunk_storage_size(dataset->id, start, &size) >= 0 && size > 0;
-}
-
-/* Reads `part` into the array that holds `box`. */
-static bool read_part(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
-                      const struct h5press_box *part, hid_t dxpl, uint8_t *values,
-                      struct h5press_error *error)
-{
-    SCOPED_ID file = H5Scopy(dataset->space);
-    SCOPED_ID memory = H5Screate_simple(box->rank, box->count, NULL);
-    if (box->rank > 0) {
-        hsize_t offset[H5PRESS_RANK_LIMIT];
-        for (int axis = 0; axis < box->rank; axis++)
-            offset[axis] = part->start[axis] - box->start[axis];
-        if (H5Sselect_hyperslab(file, H5S_SELECT_SET, part->start, NULL, part->count, NULL) < 0 ||
-            H5Sselect_hyperslab(memory, H5S_SELECT_SET, offset, NULL, part->count, NULL) < 0)
-            return h5press_ok(-1, "cannot read", error);
-    }
-    return h5press_ok(H5Dread(dataset->id, dataset->type, memory, file, dxpl, values),
-                      "cannot read", error);
-}
-
-static bool read_written_chunks(const struct h5press_open_dataset *dataset,
-                                const struct h5press_box *box, hid_t dxpl, uint8_t *values,
-                                struct h5press_error *error)
-{
-    struct h5press_box chunk;
-    for (bool more = h5press_first_tile(box, dataset->chunk, &chunk); more;
-         more = h5press_next_tile(box, &chunk)) {
-        struct h5press_box part = h5press_box_intersect(&chunk, box);
-        if (h5press_chunk_is_written(dataset, chunk.start) &&
-            !read_part(dataset, box, &part, dxpl, values, error))
-            return false;
-    }
-    return true;
-}
-
-/* Each element gets its own copy of the fill value. */
-static bool fill_unwritten_chunks(const struct h5press_open_dataset *dataset,
-                                  const struct h5press_box *box, uint8_t *values,
-                                  struct h5press_error *error)
-{
-    size_t size = dataset->element_size;
-    struct h5press_box chunk;
-    for (bool more = h5press_first_tile(box, dataset->chunk, &chunk); more;
-         more = h5press_next_tile(box, &chunk)) {
-        if (h5press_chunk_is_written(dataset, chunk.start))
-            continue;
-        struct h5press_box part = h5press_box_intersect(&chunk, box);
-        size_t count = h5press_volume(part.rank, part.count);
-        SCOPED uint8_t *fills = h5press_calloc(count, size, error);
-        if (!fills)
-            return false;
-        bool ok = true;
-        for (size_t i = 0; ok && i < count; i++)
-            ok = h5press_ok(H5Pget_fill_value(dataset->dcpl, dataset->type, fills + i * size),
-                            "cannot read the fill value", error);
-        h5press_box_copy(values, box, fills, &part, &part, size);
-        if (!ok)
-            return false;
-    }
-    return true;
-}
-
-enum h5press_read_result h5press_read_within(const struct h5press_open_dataset *dataset,
-                                             const struct h5press_box *box, uint8_t *values,
-                                             uint64_t most_bytes, struct h5press_error *error)
-{
-    /* To give out a variable-length fill value, HDF5 before 2.0 writes it to the file first, and so
-     * cannot read an unwritten chunk of a read-only file. */
-    H5D_fill_value_t fill = H5D_FILL_VALUE_DEFAULT;
-    H5Pfill_value_defined(dataset->dcpl, &fill);
-    bool has_fill = fill == H5D_FILL_VALUE_USER_DEFINED;
-
-    struct h5press_allowance allowance = {.bytes_left = most_bytes};
-    SCOPED_ID dxpl = h5press_allowance_properties(&allowance);
-    bool ok = has_fill ? read_written_chunks(dataset, box, dxpl, values, error)
-                       : read_part(dataset, box, box, dxpl, values, error);
-    h5press_allowance_close(&allowance, ok);
-    if (!ok) {
-        memset(values, 0, h5press_shape_bytes(dataset, box->count));
-        return allowance.is_spent ? H5PRESS_READ_TOO_LARGE : H5PRESS_READ_FAILED;
-    }
-    if (has_fill && !fill_unwritten_chunks(dataset, box, values, error))
-        return H5PRESS_READ_FAILED;
-    return H5PRESS_READ_DONE;
-}
-
-bool h5press_move_box(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
-                      uint8_t *values, bool writing, unsigned threads, struct h5press_error *error)
-{
-    if (!writing && dataset->classic)
-        return h5press_classic_read(dataset->classic, box, values, error);
-    if (!writing && dataset->has_pointers)
-        return h5press_read_within(dataset, box, values, UINT64_MAX, error) == H5PRESS_READ_DONE;
-    herr_t status =
-        writing ? h5press_write(dataset->id, dataset->type, box->start, box->count, values, threads)
-                : h5press_read(dataset->id, dataset->type, box->start, box->count, values, threads);
-    return status >= 0 || h5press_fail(error, "%s", h5press_last_error());
 }

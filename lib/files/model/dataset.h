@@ -67,23 +67,16 @@ struct h5press_stage_name h5press_stage_name(const struct h5press_open_dataset *
 bool h5press_check_decodable(const struct h5press_open_dataset *dataset,
                              struct h5press_error *error);
 
-/* The fill value in the dataset's type, for h5press_reclaim() and free(). Zeros unless *is_set. */
-uint8_t *h5press_read_fill(const struct h5press_open_dataset *dataset, bool *is_set,
-                           struct h5press_error *error);
+/* Whether the writer set a fill value, left HDF5's default of zero, or declared that there is none.
+ */
+H5D_fill_value_t h5press_fill_status(const struct h5press_open_dataset *dataset);
+
+/* The fill value in the dataset's type, for h5press_reclaim() and free(). Zeros unless one is set.
+ */
+uint8_t *h5press_read_fill(const struct h5press_open_dataset *dataset, struct h5press_error *error);
+
+/* Whether HDF5 gives the fill value for what was never written. If not, it gives nothing. */
+bool h5press_fills_gaps(const struct h5press_open_dataset *dataset);
 
 /* Whether the chunk at `start` is stored; for other layouts, whether anything is. */
 bool h5press_chunk_is_written(const struct h5press_open_dataset *dataset, const hsize_t *start);
-
-/* h5press_read() or h5press_write() of a box, in the dataset's own type. */
-bool h5press_move_box(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
-                      uint8_t *values, bool writing, unsigned threads, struct h5press_error *error);
-
-enum h5press_read_result { H5PRESS_READ_DONE, H5PRESS_READ_TOO_LARGE, H5PRESS_READ_FAILED };
-
-/*
- * Reads a box of a dataset that has pointers into zeroed `values`, unless what they point at takes
- * more than `most_bytes`. Whatever the result, `values` is fit for h5press_reclaim().
- */
-enum h5press_read_result h5press_read_within(const struct h5press_open_dataset *dataset,
-                                             const struct h5press_box *box, uint8_t *values,
-                                             uint64_t most_bytes, struct h5press_error *error);

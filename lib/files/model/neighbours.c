@@ -2,6 +2,7 @@
 #include "lib/files/model/neighbours.h"
 
 #include "common/ieee.h"
+#include "lib/files/model/dataset_io.h"
 #include "lib/files/model/survey.h"
 
 #include <math.h>
@@ -45,8 +46,8 @@ static bool sample_tile(struct sampler *sampler, struct h5press_box tile, size_t
     const struct h5press_open_dataset *dataset = sampler->dataset;
     struct h5press_neighbours *sample = sampler->sample;
     size_t count = h5press_volume(tile.rank, tile.count);
-    SCOPED uint8_t *values = h5press_calloc(count, dataset->element_size, error);
-    if (!values || !h5press_move_box(dataset, &tile, values, false, 1, error))
+    SCOPED uint8_t *values = h5press_read_new_box(dataset, &tile, error);
+    if (!values)
         return false;
     size_t stride = h5press_volume(tile.rank - sampler->axis - 1, tile.count + sampler->axis + 1);
     size_t length = tile.count[sampler->axis];

@@ -5,6 +5,7 @@
 #include "lib/files/model/survey.h"
 
 #include "common/ieee.h"
+#include "lib/files/model/dataset_io.h"
 
 #include <math.h>
 
@@ -23,9 +24,7 @@ static double chosen_fill(const struct h5press_open_dataset *dataset, size_t par
     const struct h5press_element *element = &dataset->floats.at[part];
     if (element->has_fill)
         return ieee_value(element->fill, element->size);
-    H5D_fill_value_t defined = H5D_FILL_VALUE_DEFAULT;
-    H5Pfill_value_defined(dataset->dcpl, &defined);
-    return defined == H5D_FILL_VALUE_USER_DEFINED ? 0 : NAN;
+    return h5press_fill_status(dataset) == H5D_FILL_VALUE_USER_DEFINED ? 0 : NAN;
 }
 
 struct h5press_data_test h5press_data_test_for(const struct h5press_open_dataset *dataset,
@@ -68,8 +67,8 @@ static bool read_tile(struct surveyor *surveyor, struct h5press_box tile,
 {
     const struct h5press_open_dataset *dataset = surveyor->survey->dataset;
     size_t count = h5press_volume(tile.rank, tile.count);
-    SCOPED uint8_t *values = h5press_calloc(count, dataset->element_size, error);
-    if (!values || !h5press_move_box(dataset, &tile, values, false, 1, error))
+    SCOPED uint8_t *values = h5press_read_new_box(dataset, &tile, error);
+    if (!values)
         return false;
     take_in(surveyor, values, count);
     return true;

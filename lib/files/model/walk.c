@@ -1,12 +1,9 @@
 #include "lib/files/model/walk.h"
 
 #include "lib/files/model/batch_shape.h"
-#include "lib/h5press.h"
+#include "lib/files/model/dataset_io.h"
+#include "lib/files/model/scratch_copy.h"
 #include "lib/units.h"
-
-#include <errno.h>
-#include <stdio.h>
-#include <unistd.h>
 
 /* A scratch copy costs about as much as decoding everything this many times. */
 #define MAX_DECODES 4.0
@@ -46,7 +43,6 @@ static bool visit_in_parts(struct walker *walker, struct h5press_batch batch,
     if (count <= walker->most_values) {
         uint64_t allowance =
             count > 1 ? walker->resources->memory / MEMORY_PER_ALLOWANCE : UINT64_MAX;
-        memset(batch.values, 0, count * source->element_size);
         enum h5press_read_result result =
             h5press_read_within(source, &batch.box, batch.values, allowance, error);
         bool ok = result == H5PRESS_READ_DONE && deliver(walker, &batch, error);
@@ -73,12 +69,7 @@ static bool visit(struct walker *walker, struct h5press_error *error)
     const struct h5press_batch *batch = &walker->batch;
     if (source->has_pointers)
         return visit_in_parts(walker, *batch, error);
-    /* With no fill, HDF5 leaves the memory of unwritten chunks as it is. */
-    H5D_fill_time_t fill_time = H5D_FILL_TIME_NEVER;
-    H5Pget_fill_time(source->dcpl, &fill_time);
-    if (fill_time == H5D_FILL_TIME_NEVER || !walker->walk->tiles->all)
-        memset(batch->values, 0, h5press_shape_bytes(source, batch->box.count));
-    return h5press_move_box(source, &batch->box, batch->values, false, batch->threads, error) &&
+    return h5press_read_box(source, &batch->box, batch->values, batch->threads, error) &&
            deliver(walker, batch, error);
 }
 
@@ -186,7 +177,7 @@ bool h5press_write_batch(const struct h5press_open_dataset *target, const hsize_
                          const struct h5press_batch *batch, struct h5press_error *error)
 {
     if (!batch->wanted)
-        return h5press_move_box(target, &batch->box, batch->values, true, batch->threads, error);
+        return h5press_write_box(target, &batch->box, batch->values, batch->threads, error);
     struct h5press_box first = h5press_tile_box(&target->whole, tile, 0);
     SCOPED uint8_t *values = h5press_calloc(1, h5press_shape_bytes(target, first.count), error);
     for (size_t i = 0; values && i < batch->wanted_count; i++) {
@@ -195,45 +186,10 @@ bool h5press_write_batch(const struct h5press_open_dataset *target, const hsize_
         if (h5press_volume(box.rank, box.count) == 0)
             continue;
         h5press_box_copy(values, &box, batch->values, &batch->box, &box, target->element_size);
-        if (!h5press_move_box(target, &box, values, true, 1, error))
+        if (!h5press_write_box(target, &box, values, 1, error))
             return false;
     }
     return values;
-}
-
-/* The file loses its name at once, so nothing is left behind however the process ends. */
-static hid_t create_scratch_file(const char *folder, struct h5press_error *error)
-{
-    SCOPED char *path = NULL;
-    int descriptor = asprintf(&path, "%s/.h5press-scratch-XXXXXX", folder) < 0 ? -1 : mkstemp(path);
-    if (descriptor < 0) {
-        h5press_set_error(error, "cannot make a scratch file in %s: %s", folder, strerror(errno));
-        return H5I_INVALID_HID;
-    }
-    close(descriptor);
-    hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
-    h5press_ok(file, "cannot make a scratch file", error);
-    unlink(path);
-    return file;
-}
-
-static bool create_scratch_dataset(hid_t file, const struct h5press_open_dataset *source,
-                                   const hsize_t *chunk, struct h5press_open_dataset *copy,
-                                   struct h5press_error *error)
-{
-    bool has_fill = false;
-    SCOPED uint8_t *fill = h5press_read_fill(source, &has_fill, error);
-    SCOPED_ID type = H5Tcopy(source->type);
-    SCOPED_ID dcpl = H5Pcreate(H5P_DATASET_CREATE);
-    if (!fill)
-        return false;
-    H5Pset_chunk(dcpl, source->whole.rank, chunk);
-    H5Pset_fill_value(dcpl, type, fill);
-    h5press_set_predict(dcpl, H5PRESS_LOSSLESS, 0);
-    SCOPED_ID created =
-        H5Dcreate2(file, "copy", type, source->space, H5P_DEFAULT, dcpl, H5P_DEFAULT);
-    return h5press_ok(created, "cannot make a scratch dataset", error) &&
-           h5press_dataset_open(file, "copy", copy, error);
 }
 
 static bool write_scratch(void *context, const struct h5press_batch *batch,
@@ -250,13 +206,13 @@ static bool walk_through_scratch(const struct h5press_walk *walk,
 {
     hsize_t crossing[H5PRESS_RANK_LIMIT];
     h5press_crossing_shape(walk->source, walk->tiles->shape, budget, crossing);
-    SCOPED_ID file = create_scratch_file(resources->scratch_folder, error);
-    SCOPED_DATASET copy = {0};
+    SCOPED_SCRATCH_COPY scratch = {0};
     SCOPED_TILES written = {.whole = &walk->source->whole, .shape = crossing};
-    struct h5press_walk there = {walk->source, &written, false, write_scratch, &copy};
+    struct h5press_walk there = {walk->source, &written, false, write_scratch, &scratch.dataset};
     struct h5press_walk back = *walk;
-    back.source = &copy;
-    return file >= 0 && create_scratch_dataset(file, walk->source, crossing, &copy, error) &&
+    back.source = &scratch.dataset;
+    return h5press_scratch_copy_create(resources->scratch_folder, walk->source, crossing, &scratch,
+                                       error) &&
            h5press_mark_written(walk->source, &written, error) &&
            walk_batches(&there, resources, budget, 2, error) &&
            walk_batches(&back, resources, budget, 2, error);

@@ -25,15 +25,14 @@ void h5press_copy_object_properties(hid_t from, hid_t to, bool is_group)
 static bool copy_fill(const struct h5press_open_dataset *source, hid_t dcpl,
                       const struct h5press_translation *translation, struct h5press_error *error)
 {
-    H5D_fill_value_t defined = H5D_FILL_VALUE_DEFAULT;
+    H5D_fill_value_t status = h5press_fill_status(source);
     H5D_fill_time_t time = H5D_FILL_TIME_IFSET;
-    H5Pfill_value_defined(source->dcpl, &defined);
     H5Pget_fill_time(source->dcpl, &time);
     H5Pset_fill_time(dcpl, time);
-    if (defined == H5D_FILL_VALUE_DEFAULT)
+    if (status == H5D_FILL_VALUE_DEFAULT)
         return true;
-    bool is_set = false;
-    SCOPED uint8_t *fill = h5press_read_fill(source, &is_set, error);
+    bool is_set = status == H5D_FILL_VALUE_USER_DEFINED;
+    SCOPED uint8_t *fill = h5press_read_fill(source, error);
     SCOPED_ID type = H5Tcopy(source->type);
     SCOPED_TREE tree = h5press_type_tree(type, error);
     /* MATLAB fills its cell arrays with a reference. */

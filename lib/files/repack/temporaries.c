@@ -5,7 +5,7 @@
  */
 #include "lib/files/repack/temporaries.h"
 
-#include "lib/files/model/h5.h"
+#include "lib/files/model/scratch_copy.h"
 
 #include <limits.h>
 #include <stdatomic.h>

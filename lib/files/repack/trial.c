@@ -4,6 +4,7 @@
  */
 #include "lib/files/repack/trial.h"
 
+#include "lib/files/model/dataset_io.h"
 #include "lib/files/model/markers.h"
 
 #include <stdio.h>
@@ -34,9 +35,8 @@ static bool take_sample(const struct h5press_open_dataset *dataset,
         return false;
     uint64_t written = h5press_tiles_size(&tiles);
     uint64_t wanted = min_u64(written, most_chunks);
-    SCOPED uint8_t *part = h5press_calloc(1, plan->chunk_bytes, error);
     sample->values = h5press_calloc(wanted, plan->chunk_bytes, error);
-    if (!part || !sample->values)
+    if (!sample->values)
         return false;
     uint64_t allowance = MOST_DECODED;
     for (uint64_t i = 0; i < wanted; i++) {
@@ -46,7 +46,8 @@ static bool take_sample(const struct h5press_open_dataset *dataset,
         if (cost > allowance)
             break;
         allowance -= cost;
-        if (!h5press_move_box(dataset, &box, part, false, 1, error))
+        SCOPED uint8_t *part = h5press_read_new_box(dataset, &box, error);
+        if (!part)
             return false;
         struct h5press_box chunk = box;
         memcpy(chunk.count, plan->chunk, sizeof chunk.count);

@@ -58,9 +58,7 @@ static bool same_fill_time(const struct h5press_open_dataset *a,
 
 static bool has_undefined_fill(const struct h5press_open_dataset *dataset)
 {
-    H5D_fill_value_t defined = H5D_FILL_VALUE_DEFAULT;
-    H5Pfill_value_defined(dataset->dcpl, &defined);
-    return defined == H5D_FILL_VALUE_UNDEFINED;
+    return h5press_fill_status(dataset) == H5D_FILL_VALUE_UNDEFINED;
 }
 
 /* The fill stands for everything that neither file has written. */
@@ -71,10 +69,9 @@ static bool verify_fill(const struct h5press_verifier *verifier,
         return true; /* netCDF-3 has every value written, and _FillValue is an attribute */
     if (!same_fill_time(a, b) && !h5press_differs(verifier, "the fill times differ"))
         return false;
-    bool is_set = false;
     SCOPED_TREE tree = h5press_type_tree(a->type, verifier->error);
-    SCOPED uint8_t *fill_a = h5press_read_fill(a, &is_set, verifier->error);
-    SCOPED uint8_t *fill_b = h5press_read_fill(b, &is_set, verifier->error);
+    SCOPED uint8_t *fill_a = h5press_read_fill(a, verifier->error);
+    SCOPED uint8_t *fill_b = h5press_read_fill(b, verifier->error);
     bool ok = tree && fill_a && fill_b;
     if (ok && (has_undefined_fill(a) != has_undefined_fill(b) ||
                h5press_first_difference(tree, fill_a, fill_b, 1, &verifier->pairing) == 0))

@@ -6,6 +6,7 @@
 #include "lib/files/verify/verify_values.h"
 
 #include "common/ieee.h"
+#include "lib/files/model/dataset_io.h"
 #include "lib/files/model/markers.h"
 #include "lib/files/model/nbit.h"
 #include "lib/files/model/survey.h"
@@ -155,16 +156,6 @@ static size_t first_difference(const struct comparison *comparison,
     return part;
 }
 
-/* Whether a read sets what was never written. If not, HDF5 leaves that memory as it is. */
-static bool fills_gaps(const struct h5press_open_dataset *dataset)
-{
-    H5D_fill_time_t time = H5D_FILL_TIME_NEVER;
-    H5D_fill_value_t defined = H5D_FILL_VALUE_UNDEFINED;
-    H5Pget_fill_time(dataset->dcpl, &time);
-    H5Pfill_value_defined(dataset->dcpl, &defined);
-    return time != H5D_FILL_TIME_NEVER && defined != H5D_FILL_VALUE_UNDEFINED;
-}
-
 /* Stops the walk at the first difference. */
 static bool compare_batch(void *context, const struct h5press_batch *batch,
                           struct h5press_error *error)
@@ -172,9 +163,7 @@ static bool compare_batch(void *context, const struct h5press_batch *batch,
     const struct comparison *comparison = context;
     const struct h5press_open_dataset *b = comparison->b;
     size_t count = h5press_volume(batch->box.rank, batch->box.count);
-    if (b->has_pointers || !fills_gaps(b))
-        memset(batch->spare, 0, count * b->element_size);
-    bool ok = h5press_move_box(b, &batch->box, batch->spare, false, batch->threads, error);
+    bool ok = h5press_read_box(b, &batch->box, batch->spare, batch->threads, error);
     size_t end = count * max_u64(comparison->a->floats.count, 1);
     size_t index = ok ? first_difference(comparison, batch, count) : end;
     if (index < end)
