@@ -4,17 +4,15 @@
 #include "lib/files/model/classic/bookkeeping.h"
 #include "lib/files/model/paths.h"
 
-#include <stdio.h>
 #include <strings.h>
 
 size_t h5press_variable_named(const struct h5press_inventory *inventory, const char *path)
 {
     const char *name = h5press_base_name(path);
-    SCOPED char *stored = NULL;
-    size_t variable = H5PRESS_NO_OBJECT;
-    if (asprintf(&stored, "%.*s" H5PRESS_NON_COORDINATE_PREFIX "%s", (int)(name - path), path,
-                 name) >= 0)
-        variable = h5press_object_named(inventory, stored);
+    struct h5press_error ignored;
+    SCOPED char *stored = h5press_new_text(&ignored, "%.*s" H5PRESS_NON_COORDINATE_PREFIX "%s",
+                                           (int)(name - path), path, name);
+    size_t variable = stored ? h5press_object_named(inventory, stored) : H5PRESS_NO_OBJECT;
     return variable != H5PRESS_NO_OBJECT ? variable : h5press_object_named(inventory, path);
 }
 
@@ -24,8 +22,8 @@ char *h5press_netcdf_path(const char *path)
     size_t hidden = strlen(H5PRESS_NON_COORDINATE_PREFIX);
     if (strncmp(name, H5PRESS_NON_COORDINATE_PREFIX, hidden) != 0)
         hidden = 0;
-    char *shown = NULL;
-    return asprintf(&shown, "%.*s%s", (int)(name - path), path, name + hidden) >= 0 ? shown : NULL;
+    struct h5press_error ignored;
+    return h5press_new_text(&ignored, "%.*s%s", (int)(name - path), path, name + hidden);
 }
 
 static bool attribute_starts_with(hid_t object, const char *attribute, const char *start)

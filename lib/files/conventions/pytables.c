@@ -9,8 +9,6 @@
 #include "lib/files/conventions/visit.h"
 #include "lib/files/model/paths.h"
 
-#include <stdio.h>
-
 /* Blocks are named "values" in a Series, and "block0_values" and so on in a DataFrame. */
 static bool is_pandas_label(const char *name)
 {
@@ -28,11 +26,13 @@ static void protect_indexed_table(const struct h5press_visit *visit)
     static const char prefix[] = "_i_";
     const char *path = visit->object->path;
     const char *name = h5press_base_name(path);
-    SCOPED char *table_path = NULL;
-    if (strncmp(name, prefix, strlen(prefix)) != 0 ||
-        asprintf(&table_path, "%.*s%s", (int)(name - path), path, name + strlen(prefix)) < 0)
+    if (strncmp(name, prefix, strlen(prefix)) != 0)
         return;
-    size_t table = h5press_object_named(visit->inventory, table_path);
+    struct h5press_error ignored;
+    SCOPED char *table_path =
+        h5press_new_text(&ignored, "%.*s%s", (int)(name - path), path, name + strlen(prefix));
+    size_t table =
+        table_path ? h5press_object_named(visit->inventory, table_path) : H5PRESS_NO_OBJECT;
     if (table != H5PRESS_NO_OBJECT)
         visit->protections[table] = (struct h5press_protection){
             PROTECTION_REQUIRED, "it has a PyTables index, which depends on its chunks"};

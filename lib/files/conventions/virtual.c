@@ -6,8 +6,7 @@
 #include "lib/files/conventions/visit.h"
 #include "lib/files/model/dependencies.h"
 #include "lib/files/model/paths.h"
-
-#include <stdio.h>
+#include "lib/files/model/source_search.h"
 
 /* "." is the usual name for the file itself, but a writer may also spell the name out. */
 static bool is_this_file(const struct h5press_inventory *inventory, const char *name)
@@ -15,27 +14,6 @@ static bool is_this_file(const struct h5press_inventory *inventory, const char *
     char own[PATH_MAX] = "";
     H5Fget_name(inventory->file, own, sizeof own);
     return strcmp(name, ".") == 0 || strcmp(h5press_base_name(name), h5press_base_name(own)) == 0;
-}
-
-/* In a source's name, %b is the number of a block and %% is %. Returns whether it has a %b. */
-static bool spell_out(const char *pattern, size_t block, char path[PATH_MAX])
-{
-    enum { ROOM_FOR_A_NUMBER = 24 };
-    bool is_numbered = false;
-    size_t length = 0;
-    for (const char *at = pattern; *at && length < PATH_MAX - ROOM_FOR_A_NUMBER; at++) {
-        if (at[0] == '%' && at[1] == 'b') {
-            length += (size_t)snprintf(path + length, ROOM_FOR_A_NUMBER, "%zu", block);
-            is_numbered = true;
-            at++;
-        } else {
-            path[length++] = *at;
-            if (at[0] == '%' && at[1] == '%')
-                at++;
-        }
-    }
-    path[length] = '\0';
-    return is_numbered;
 }
 
 /* Rounding keeps the missing values that a dataset declares itself, and knows of no others. */
@@ -55,11 +33,11 @@ static bool protect_sources(const struct h5press_visit *visit, const char *patte
 {
     const struct h5press_inventory *inventory = visit->inventory;
     bool changed = false;
-    bool is_numbered = true;
-    for (size_t block = 0; is_numbered; block++) {
-        char path[PATH_MAX];
-        is_numbered = spell_out(pattern, block, path);
-        size_t source = h5press_object_named(inventory, path);
+    bool is_series = false;
+    for (size_t block = 0; block == 0 || is_series; block++) {
+        struct h5press_error ignored;
+        SCOPED char *path = h5press_expand_source_name(pattern, block, &is_series, &ignored);
+        size_t source = path ? h5press_object_named(inventory, path) : H5PRESS_NO_OBJECT;
         if (source == H5PRESS_NO_OBJECT)
             break;
         if (visit->protections[source].level != PROTECTION_NONE)

@@ -1,6 +1,7 @@
 #include "lib/files/conventions/visit.h"
 
 #include "lib/files/conventions/netcdf.h"
+#include "lib/files/model/text.h"
 
 #include <stdio.h>
 #include <strings.h>
@@ -123,10 +124,9 @@ static size_t target_of(const struct h5press_inventory *inventory,
 {
     if (link->type != H5L_TYPE_SOFT)
         return link->target;
-    SCOPED char *path = NULL;
-    if (asprintf(&path, "%s/%s", group->path, link->name) < 0)
-        return H5PRESS_NO_OBJECT;
-    return h5press_object_named(inventory, path);
+    struct h5press_error ignored;
+    SCOPED char *path = h5press_new_text(&ignored, "%s/%s", group->path, link->name);
+    return path ? h5press_object_named(inventory, path) : H5PRESS_NO_OBJECT;
 }
 
 void h5press_protect_members(const struct h5press_visit *visit, bool (*matches)(const char *name),

@@ -4,12 +4,11 @@
  */
 #include "lib/files/folders/master_verify.h"
 
-#include "common/ieee.h"
 #include "lib/files/folders/folder_paths.h"
 #include "lib/files/folders/master.h"
 #include "lib/files/model/dataset_io.h"
 #include "lib/files/model/survey.h"
-#include "lib/files/verify/verifier.h"
+#include "lib/files/verify/verdict.h"
 
 struct check {
     const char *root_a;
@@ -26,13 +25,6 @@ struct comparison {
     bool missing_has_changed;
 };
 
-static double value_at(const struct h5press_element *element, const uint8_t *values, size_t index)
-{
-    uint8_t native[sizeof(double)];
-    h5press_elements_load(element, values, 0, index, 1, native);
-    return ieee_load(native, element->size);
-}
-
 static bool compare_batch(void *context, const struct h5press_batch *batch,
                           struct h5press_error *error)
 {
@@ -45,8 +37,8 @@ static bool compare_batch(void *context, const struct h5press_batch *batch,
         return true;
     comparison->has_changed = true;
     for (size_t i = 0; comparison->test && i < count; i++)
-        if (h5press_is_data(comparison->test, value_at(element, batch->values, i)) !=
-            h5press_is_data(comparison->test, value_at(element, batch->spare, i)))
+        if (h5press_is_data(comparison->test, h5press_float_at(element, batch->values, i)) !=
+            h5press_is_data(comparison->test, h5press_float_at(element, batch->spare, i)))
             comparison->missing_has_changed = true;
     return true;
 }
@@ -92,7 +84,7 @@ static bool check_need(void *context, const struct h5press_exact_need *need,
     struct h5press_data_test test;
     struct comparison comparison = {0};
     if (need->virtual && need->virtual->floats.count == 1) {
-        markers = h5press_find_markers(need->virtual, (struct h5press_rounding){0});
+        markers = h5press_find_markers(need->virtual, H5PRESS_NO_ROUNDING);
         test = h5press_data_test_for(need->virtual, &markers, 0);
         comparison.test = &test;
     }

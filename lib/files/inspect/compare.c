@@ -1,6 +1,5 @@
 #include "lib/files/inspect/compare.h"
 
-#include "common/ieee.h"
 #include "lib/files/model/dataset_io.h"
 #include "lib/files/model/markers.h"
 #include "lib/h5press.h"
@@ -102,8 +101,7 @@ static bool sample_dataset(const struct h5press_inventory *inventory, size_t ind
     if (wanted > 0)
         *due = fmod(*due, 1);
     for (uint64_t i = 0; i < wanted; i++) {
-        uint64_t pick = (uint64_t)(((double)i + 0.5) / (double)wanted * (double)count);
-        struct h5press_box box = h5press_tiles_at(&tiles, pick);
+        struct h5press_box box = h5press_tiles_sample(&tiles, i, wanted);
         if (!add_sample(&dataset, plan, &box, samples, error))
             return false;
     }
@@ -153,12 +151,23 @@ static bool apply_present(const struct sample *sample, hid_t dcpl, struct h5pres
     return ok;
 }
 
+static double largest_error(const struct sample *sample, const uint8_t *read_back)
+{
+    if (sample->floats.count == 0)
+        return 0;
+    const struct h5press_element *element = &sample->floats.at[0];
+    double largest = 0;
+    for (size_t i = 0; i < sample->plan.bytes / element->size; i++)
+        largest = fmax(largest, fabs(h5press_float_at(element, read_back, i) -
+                                     h5press_float_at(element, sample->values, i)));
+    return largest;
+}
+
 /* No codec stands for the sample's present filters, which may round. */
 static bool try_sample(hid_t file, const struct sample *sample, struct h5press_compression codec,
                        bool rounded, struct tally *tally, struct h5press_error *error)
 {
     struct h5press_dataset_plan plan = sample->plan;
-    const struct h5press_element *element = &sample->floats.at[0];
     plan.codec = codec;
     plan.filter_rounds = plan.filter_rounds && rounded && codec.recipe->can_round;
     const uint8_t *values = sample->values;
@@ -176,10 +185,10 @@ static bool try_sample(hid_t file, const struct sample *sample, struct h5press_c
         return false;
     SCOPED_ID dataset = H5Dcreate_anon(file, sample->type, space, dcpl, dapl);
     memset(back, 1, plan.bytes); /* so that the read is not charged for fresh pages */
+    if (!h5press_ok(dataset, "cannot compress", error))
+        return false;
     double start = now();
-    if (!h5press_ok(dataset < 0
-                        ? -1
-                        : H5Dwrite(dataset, sample->type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values),
+    if (!h5press_ok(H5Dwrite(dataset, sample->type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values),
                     "cannot compress", error))
         return false;
     double middle = now();
@@ -189,13 +198,8 @@ static bool try_sample(hid_t file, const struct sample *sample, struct h5press_c
     tally->reading += now() - middle;
     tally->writing += middle - start;
     tally->stored += H5Dget_storage_size(dataset);
-    uint64_t (*load)(const uint8_t *, size_t) = element->big_endian ? load_be : load_le;
-    for (size_t at = 0; (rounded || is_present) && sample->floats.count > 0 && at < plan.bytes;
-         at += element->size)
-        tally->largest_error =
-            fmax(tally->largest_error,
-                 fabs(ieee_value(load(back + at, element->size), element->size) -
-                      ieee_value(load(sample->values + at, element->size), element->size)));
+    if (rounded || is_present)
+        tally->largest_error = fmax(tally->largest_error, largest_error(sample, back));
     return is_present || memcmp(back, values, plan.bytes) == 0 ||
            h5press_fail(error, "a codec returned different values");
 }
@@ -204,10 +208,10 @@ static bool run_trial(const struct samples *samples, const char *name,
                       struct h5press_compression codec, bool rounded, struct h5press_trials *trials,
                       struct h5press_error *error)
 {
-    SCOPED_ID fapl = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_fapl_core(fapl, 4 * MIB, false);
-    SCOPED_ID file = H5Fcreate("h5press trial in memory", H5F_ACC_TRUNC, H5P_DEFAULT, fapl);
-    struct h5press_trial *trial = &trials->at[trials->count++];
+    SCOPED_ID file = h5press_create_in_memory(H5P_DEFAULT, 4 * MIB, error);
+    if (file < 0)
+        return false;
+    struct h5press_trial *trial = &trials->at[trials->count];
     *trial = (struct h5press_trial){.rounded = rounded};
     snprintf(trial->name, sizeof trial->name, "%s", name);
     for (int round = 0; round < ROUNDS; round++) {
@@ -220,6 +224,7 @@ static bool run_trial(const struct samples *samples, const char *name,
         trial->read_speed = fmax(trial->read_speed, (double)trials->bytes / tally.reading / 1e6);
         trial->largest_error = tally.largest_error;
     }
+    trials->count++;
     return true;
 }
 
@@ -261,9 +266,8 @@ static bool run_trials(const struct samples *samples, bool rounds,
         return false;
     /* Another's filter may be one that only reads, or that refuses a sample's shape. */
     struct h5press_error ignored;
-    if (!run_trial(samples, samples->present_name, (struct h5press_compression){0}, false, trials,
-                   &ignored))
-        trials->count--;
+    run_trial(samples, samples->present_name, (struct h5press_compression){0}, false, trials,
+              &ignored);
     h5press_accelerate();
     for (size_t i = 0; i < count; i++) {
         struct h5press_compression codec = contenders.at[i % contenders.count];
@@ -323,7 +327,7 @@ bool h5press_compare(const char *path, const struct h5press_choices *choices,
     trials->chunks = samples.count;
     for (size_t i = 0; i < samples.count; i++) {
         trials->bytes += samples.at[i].plan.bytes;
-        rounds |= samples.at[i].plan.rounding.kind != H5PRESS_ROUND_NONE;
+        rounds |= h5press_plan_rounds(&samples.at[i].plan);
     }
     return samples.count > 0
                ? run_trials(&samples, rounds, resources, trials, error)

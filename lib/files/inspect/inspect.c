@@ -4,8 +4,10 @@
 #include "lib/files/model/nbit.h"
 #include "lib/files/model/paths.h"
 #include "lib/files/model/sources.h"
+#include "lib/files/model/user_block.h"
 #include "lib/units.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
 
 #define RECHUNK "h5press repack --chunks auto IN OUT"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/files/model/chunk_index.h"
-#include "lib/files/repack/output.h"
+#include "lib/files/model/file_format.h"
 
 enum { H5PRESS_MAX_WARNINGS = 7 };
 

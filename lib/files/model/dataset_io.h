@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "common/ieee.h"
 #include "lib/files/model/dataset.h"
 
 /* If the dataset has pointers, `values` is fit for h5press_reclaim() whatever the result. */
@@ -24,3 +25,12 @@ enum h5press_read_result h5press_read_within(const struct h5press_open_dataset *
 
 bool h5press_write_box(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
                        const uint8_t *values, unsigned threads, struct h5press_error *error);
+
+/* Float number `index` of values that have been read, in either byte order. */
+static inline double h5press_float_at(const struct h5press_element *element, const uint8_t *values,
+                                      size_t index)
+{
+    size_t size = element->size;
+    const uint8_t *at = values + index * size;
+    return ieee_value(element->big_endian ? load_be(at, size) : load_le(at, size), size);
+}

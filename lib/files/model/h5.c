@@ -3,6 +3,9 @@
 #include "lib/api.h"
 #include "lib/io/pipeline.h"
 
+#include <stdatomic.h>
+#include <stdio.h>
+
 void h5press_release_id(const hid_t *id)
 {
     if (*id > 0)
@@ -65,6 +68,20 @@ bool h5press_grow(void *array_variable, size_t count, size_t size, struct h5pres
         return h5press_fail(error, "out of memory for a list of %zu items", count);
     memcpy(array_variable, &array, sizeof array);
     return true;
+}
+
+hid_t h5press_create_in_memory(hid_t fcpl, size_t increment, struct h5press_error *error)
+{
+    /* HDF5 tells files in memory apart by name. */
+    static atomic_uint created;
+    char name[64];
+    snprintf(name, sizeof name, "h5press file in memory %u", created++);
+    SCOPED_ID fapl = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_fapl_core(fapl, increment, false);
+    H5Pset_libver_bounds(fapl, H5F_LIBVER_V18, H5F_LIBVER_LATEST);
+    hid_t file = H5Fcreate(name, H5F_ACC_TRUNC, fcpl, fapl);
+    h5press_ok(file, "cannot make a file in memory", error);
+    return file;
 }
 
 bool h5press_object_facts(hid_t location, const char *name, struct h5press_object_facts *facts)

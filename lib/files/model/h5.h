@@ -37,6 +37,10 @@ void *h5press_calloc(size_t count, size_t size, struct h5press_error *error);
 /* Makes room for item number `count` in an array that has only ever grown through this call. */
 bool h5press_grow(void *array_variable, size_t count, size_t size, struct h5press_error *error);
 
+/* A new file in memory, in the 1.8 format where that serves. It grows by `increment` bytes at a
+ * time. */
+hid_t h5press_create_in_memory(hid_t fcpl, size_t increment, struct h5press_error *error);
+
 struct h5press_object_facts {
     H5O_type_t type;
     haddr_t address; /* identifies the object in its file */

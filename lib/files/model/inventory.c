@@ -1,8 +1,7 @@
 #include "lib/files/model/inventory.h"
 
 #include "lib/files/model/input.h"
-
-#include <stdio.h>
+#include "lib/files/model/text.h"
 
 enum { FIRST_SLOT_COUNT = 64, MAX_BLAMED_PATH = 300 };
 
@@ -89,11 +88,9 @@ static size_t add_object(struct h5press_inventory *inventory, hid_t group, const
     }
     if (!make_room_for_object(inventory, error))
         return H5PRESS_NO_OBJECT;
-    char *path = NULL;
-    if (asprintf(&path, "%s/%s", depth > 1 ? parent : "", name) < 0) {
-        h5press_set_error(error, "out of memory for the list of objects");
+    char *path = h5press_new_text(error, "%s/%s", depth > 1 ? parent : "", name);
+    if (!path)
         return H5PRESS_NO_OBJECT;
-    }
     *find_slot(inventory, facts.address) = inventory->count;
     inventory->objects[inventory->count] = (struct h5press_object){
         .path = path, .type = facts.type, .address = facts.address, .depth = depth};
@@ -106,28 +103,32 @@ struct listing {
     struct h5press_error *error;
 };
 
-/* Returns 1 to stop with the error set. */
-static herr_t add_link(hid_t group, const char *name, const H5L_info_t *info, void *data)
+static bool add_link(const struct listing *listing, hid_t group, const char *name,
+                     const H5L_info_t *info)
 {
-    const struct listing *listing = data;
     struct h5press_inventory *inventory = listing->inventory;
     struct h5press_error *error = listing->error;
     if (!h5press_grow(&inventory->links, inventory->link_count, sizeof *inventory->links, error))
-        return 1;
+        return false;
     struct h5press_link *link = &inventory->links[inventory->link_count++];
     *link = (struct h5press_link){strdup(name), info->type, info->cset, H5PRESS_NO_OBJECT, NULL, 0};
     if (!link->name)
-        return !h5press_fail(error, "out of memory for the list of links");
+        return h5press_fail(error, "out of memory for the list of links");
     if (info->type == H5L_TYPE_HARD) {
         const struct h5press_object *parent = &inventory->objects[listing->group];
         link->target = add_object(inventory, group, parent->path, name, parent->depth + 1, error);
-        return link->target == H5PRESS_NO_OBJECT;
+        return link->target != H5PRESS_NO_OBJECT;
     }
     link->value_size = info->u.val_size;
     link->value = h5press_calloc(link->value_size + 1, 1, error);
-    return !link->value ||
-           !h5press_ok(H5Lget_val(group, name, link->value, link->value_size, H5P_DEFAULT), name,
-                       error);
+    return link->value &&
+           h5press_ok(H5Lget_val(group, name, link->value, link->value_size, H5P_DEFAULT), name,
+                      error);
+}
+
+static herr_t visit_link(hid_t group, const char *name, const H5L_info_t *info, void *listing)
+{
+    return add_link(listing, group, name, info) ? H5_ITER_CONT : H5_ITER_STOP;
 }
 
 static bool list_group(struct h5press_inventory *inventory, size_t index,
@@ -142,12 +143,12 @@ static bool list_group(struct h5press_inventory *inventory, size_t index,
     size_t first = inventory->link_count;
     struct listing listing = {inventory, index, error};
     herr_t status = H5Literate(group, order ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME, H5_ITER_INC, NULL,
-                               add_link, &listing);
+                               visit_link, &listing);
     struct h5press_object *object = &inventory->objects[index];
     object->links_ordered = order != 0;
     object->first_link = first;
     object->link_count = inventory->link_count - first;
-    return h5press_ok(status, "cannot list the group", error) && status == 0;
+    return h5press_ok(status, "cannot list the group", error) && status == H5_ITER_CONT;
 }
 
 bool h5press_inventory_open(const char *path, struct h5press_inventory *inventory,

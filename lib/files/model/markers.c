@@ -210,7 +210,7 @@ static bool is_untouched_by_digits(double value, int digits, size_t size)
 bool h5press_netcdf_digits_are_harmless(const struct h5press_open_dataset *dataset, int digits)
 {
     size_t size = dataset->floats.at[0].size;
-    struct h5press_markers markers = h5press_find_markers(dataset, (struct h5press_rounding){0});
+    struct h5press_markers markers = h5press_find_markers(dataset, H5PRESS_NO_ROUNDING);
     const double others[] = {markers.valid.low, markers.valid.high, hdf5_fill(&dataset->floats),
                              has_default_fill(dataset) ? NETCDF_DEFAULT_FILL : NAN};
     bool harmless = dataset->element.kind == H5PRESS_FLOAT; /* it knows no parts */

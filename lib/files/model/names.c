@@ -1,7 +1,6 @@
 #include "lib/files/model/names.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include "lib/files/model/text.h"
 
 void h5press_names_free(struct h5press_names *names)
 {
@@ -26,14 +25,9 @@ bool h5press_names_add(struct h5press_names *names, const char *text, size_t len
 bool h5press_warn(struct h5press_names *warnings, struct h5press_error *error, const char *format,
                   ...)
 {
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    SCOPED char *text = h5press_new_text_from(error, format, arguments);
     va_end(arguments);
-    if (length < 0)
-        return h5press_fail(error, "out of memory");
-    bool ok = h5press_names_add(warnings, text, SIZE_MAX, error);
-    free(text);
-    return ok;
+    return text && h5press_names_add(warnings, text, SIZE_MAX, error);
 }

@@ -17,4 +17,4 @@ bool h5press_names_add(struct h5press_names *names, const char *text, size_t len
 
 /* Adds a formatted warning. */
 bool h5press_warn(struct h5press_names *warnings, struct h5press_error *error, const char *format,
-                  ...) __attribute__((format(printf, 3, 4)));
+                  ...) PRINTF_LIKE(3, 4);

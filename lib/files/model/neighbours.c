@@ -1,7 +1,6 @@
 /* Tiles are read from across the dataset, and each gives an equal share of the pairs. */
 #include "lib/files/model/neighbours.h"
 
-#include "common/ieee.h"
 #include "lib/files/model/dataset_io.h"
 #include "lib/files/model/survey.h"
 
@@ -33,13 +32,6 @@ static int choose_axis(const struct h5press_box *whole)
     return longest;
 }
 
-static double value_at(const struct h5press_element *element, const uint8_t *values, size_t index)
-{
-    const uint8_t *at = values + index * element->size;
-    return ieee_value(element->big_endian ? load_be(at, element->size) : load_le(at, element->size),
-                      element->size);
-}
-
 static bool sample_tile(struct sampler *sampler, struct h5press_box tile, size_t most_pairs,
                         struct h5press_error *error)
 {
@@ -56,8 +48,8 @@ static bool sample_tile(struct sampler *sampler, struct h5press_box tile, size_t
         size_t index = (size_t)((uint64_t)pick * count / picks);
         if (index / stride % length == length - 1)
             continue;
-        struct h5press_pair pair = {value_at(&dataset->element, values, index),
-                                    value_at(&dataset->element, values, index + stride)};
+        struct h5press_pair pair = {h5press_float_at(&dataset->element, values, index),
+                                    h5press_float_at(&dataset->element, values, index + stride)};
         if (!h5press_is_data(&sampler->data, pair.first) ||
             !h5press_is_data(&sampler->data, pair.second))
             continue;
@@ -92,9 +84,8 @@ bool h5press_sample_neighbours(const struct h5press_open_dataset *dataset,
 
     sample->at = h5press_calloc(min_u64(dataset->elements, MOST_PAIRS), sizeof *sample->at, error);
     for (uint64_t i = 0; sample->at && i < wanted; i++) {
-        uint64_t pick = (uint64_t)(((double)i + 0.5) / (double)wanted * (double)written);
         size_t share = dataset->elements <= MOST_PAIRS ? MOST_PAIRS : MOST_PAIRS / wanted;
-        if (!sample_tile(&sampler, h5press_tiles_at(&tiles, pick), share, error))
+        if (!sample_tile(&sampler, h5press_tiles_sample(&tiles, i, wanted), share, error))
             return false;
     }
     return sample->at != NULL;

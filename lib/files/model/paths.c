@@ -1,23 +1,6 @@
 #include "lib/files/model/paths.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <sys/stat.h>
-
-char *h5press_new_text(struct h5press_error *error, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-    va_end(arguments);
-    char *text = h5press_calloc(size, 1, error);
-    if (!text)
-        return NULL;
-    va_start(arguments, format);
-    vsnprintf(text, size, format, arguments);
-    va_end(arguments);
-    return text;
-}
 
 const char *h5press_base_name(const char *path)
 {

@@ -1,11 +1,7 @@
-/* Paths in the file system, and the strings that they are built from. */
+/* Paths in the file system. */
 #pragma once
 
-#include "lib/files/model/h5.h"
-
-/* A formatted string for free(), or NULL with the error set. */
-char *h5press_new_text(struct h5press_error *error, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+#include "lib/files/model/text.h"
 
 /* The last part of a path. */
 const char *h5press_base_name(const char *path);

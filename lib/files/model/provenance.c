@@ -112,17 +112,12 @@ bool h5press_write_container(hid_t file, const char *name, struct h5press_error 
 bool h5press_write_quantization(hid_t variable, const char *container, struct h5press_error *error)
 {
     struct h5press_steps steps = h5press_record_read(variable).steps;
-    int bits = 0;
-    for (size_t i = 0; i < steps.count; i++) {
-        if (steps.at[i].kind != H5PRESS_ROUND_BITS)
-            return true;
-        if (i == 0 || steps.at[i].precision < bits)
-            bits = steps.at[i].precision;
-    }
+    struct h5press_rounding coarsest = h5press_coarsest_step(&steps);
     /* CF allows no fewer than one bit. */
-    if (bits < 1 || H5Aexists(variable, "quantization") > 0 ||
-        H5Aexists(variable, "quantization_nsb") > 0)
+    if (coarsest.kind != H5PRESS_ROUND_BITS || coarsest.precision < 1)
+        return true;
+    if (H5Aexists(variable, "quantization") > 0 || H5Aexists(variable, "quantization_nsb") > 0)
         return true;
     return h5press_write_text(variable, "quantization", container, error) &&
-           h5press_write_int(variable, "quantization_nsb", bits, error);
+           h5press_write_int(variable, "quantization_nsb", coarsest.precision, error);
 }

@@ -64,6 +64,18 @@ bool h5press_steps_cover(const struct h5press_steps *steps, struct h5press_round
     return false;
 }
 
+struct h5press_rounding h5press_coarsest_step(const struct h5press_steps *steps)
+{
+    struct h5press_rounding coarsest = steps->count > 0 ? steps->at[0] : H5PRESS_NO_ROUNDING;
+    for (size_t i = 1; i < steps->count; i++) {
+        if (steps->at[i].kind != coarsest.kind)
+            return H5PRESS_NO_ROUNDING;
+        if (covers(steps->at[i], coarsest))
+            coarsest = steps->at[i];
+    }
+    return coarsest;
+}
+
 bool h5press_steps_add(struct h5press_steps *steps, struct h5press_rounding step)
 {
     if (h5press_steps_contain(steps, step))
@@ -171,13 +183,9 @@ bool h5press_record_write(const struct h5press_open_dataset *source, hid_t copy,
     if (!h5press_write_text(copy, H5PRESS_RECORD_ATTRIBUTE, h5press_format_steps(steps).text,
                             error))
         return false;
-    struct h5press_rounding coarsest = steps->at[0];
-    for (size_t i = 1; i < steps->count; i++) {
-        if (steps->at[i].kind != coarsest.kind)
-            return true; /* neither kind's attribute would give the true precision */
-        if (steps->at[i].precision < coarsest.precision)
-            coarsest = steps->at[i];
-    }
+    struct h5press_rounding coarsest = h5press_coarsest_step(steps);
+    if (coarsest.kind == H5PRESS_ROUND_NONE)
+        return true; /* neither kind's attribute would give the true precision */
     const struct kind *kind = kind_of(coarsest);
     if (!kind->netcdf_attribute || !kind->netcdf_is_harmless(source, coarsest.precision))
         return true;

@@ -49,6 +49,9 @@ bool h5press_steps_contain(const struct h5press_steps *steps, struct h5press_rou
 /* Whether one of the steps is of this kind and at least as coarse, so that it changes nothing. */
 bool h5press_steps_cover(const struct h5press_steps *steps, struct h5press_rounding step);
 
+/* The coarsest step, if all are of one kind; otherwise no rounding. */
+struct h5press_rounding h5press_coarsest_step(const struct h5press_steps *steps);
+
 /* Adds a step, unless it is there already. Returns false if there is no room. */
 bool h5press_steps_add(struct h5press_steps *steps, struct h5press_rounding step);
 

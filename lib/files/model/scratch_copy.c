@@ -1,6 +1,6 @@
 #include "lib/files/model/scratch_copy.h"
 
-#include "lib/files/model/paths.h"
+#include "lib/files/model/text.h"
 #include "lib/h5press.h"
 
 #include <errno.h>

@@ -136,20 +136,28 @@ bool h5press_translate_references(const struct h5press_type_tree *tree, uint8_t 
 /* The selection as a list of numbers: its points, its regular pattern, or its blocks' corners. */
 static hsize_t *selection_numbers(hid_t space, size_t *count)
 {
+    enum { PATTERN_ARRAYS = 4, CORNERS = 2 };
     size_t rank = (size_t)H5Sget_simple_extent_ndims(space);
-    bool points = H5Sget_select_type(space) == H5S_SEL_POINTS;
-    bool regular = !points && H5Sis_regular_hyperslab(space) > 0;
-    hsize_t items = (hsize_t)(points    ? H5Sget_select_elem_npoints(space)
-                              : regular ? 2
-                                        : H5Sget_select_hyper_nblocks(space));
-    *count = items * rank * (points ? 1 : 2);
-    hsize_t *list = calloc(*count + 1, sizeof *list);
-    if (list && points)
-        H5Sget_select_elem_pointlist(space, 0, items, list);
-    else if (list && regular)
-        H5Sget_regular_hyperslab(space, list, list + rank, list + 2 * rank, list + 3 * rank);
-    else if (list)
-        H5Sget_select_hyper_blocklist(space, 0, items, list);
+    struct h5press_error ignored;
+    hsize_t *list = NULL;
+    if (H5Sget_select_type(space) == H5S_SEL_POINTS) {
+        hsize_t points = (hsize_t)H5Sget_select_elem_npoints(space);
+        *count = points * rank;
+        list = h5press_calloc(*count, sizeof *list, &ignored);
+        if (list)
+            H5Sget_select_elem_pointlist(space, 0, points, list);
+    } else if (H5Sis_regular_hyperslab(space) > 0) {
+        *count = PATTERN_ARRAYS * rank;
+        list = h5press_calloc(*count, sizeof *list, &ignored);
+        if (list)
+            H5Sget_regular_hyperslab(space, list, list + rank, list + 2 * rank, list + 3 * rank);
+    } else {
+        hsize_t blocks = (hsize_t)H5Sget_select_hyper_nblocks(space);
+        *count = blocks * CORNERS * rank;
+        list = h5press_calloc(*count, sizeof *list, &ignored);
+        if (list)
+            H5Sget_select_hyper_blocklist(space, 0, blocks, list);
+    }
     return list;
 }
 

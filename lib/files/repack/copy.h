@@ -8,8 +8,8 @@ struct h5press_copy {
     const struct h5press_inventory *from;
     const struct h5press_dataset_plan *plans;
     hid_t to;
-    bool already_planned; /* the source is an earlier copy by the same plan, so chunks go as they
-                             are */
+    /* The source is an earlier copy by the same plans, so chunks go as they are. */
+    bool already_planned;
     struct h5press_resources *resources;
     size_t *lost_references;
     bool is_draft; /* it will be copied again by the same plans, so it must gain no object */

@@ -287,7 +287,7 @@ static bool describe_object(struct builder *builder, size_t index, struct h5pres
     SCOPED_ID target = open_copy(builder, index, error);
     if (target < 0)
         return false;
-    if (copy->plans[index].rounding.kind != H5PRESS_ROUND_NONE && !copy->already_planned)
+    if (h5press_plan_rounds(&copy->plans[index]) && !copy->already_planned)
         return describe_rounded_dataset(builder, index, target, error);
     SCOPED_ID source = H5Oopen(copy->from->file, copy->from->objects[index].path, H5P_DEFAULT);
     if (index == 0 && builder->is_rounded_netcdf && !copy->already_planned)

@@ -71,8 +71,7 @@ static bool copy_dataset(const struct h5press_copy *copy, size_t index, struct h
         return false;
     SCOPED_TREE tree = h5press_type_tree(source.type, error);
     struct copier copier = {copy, plan, &source, &target, tree, false, {0}};
-    if (plan->rounding.kind != H5PRESS_ROUND_NONE && !plan->filter_rounds &&
-        !copy->already_planned) {
+    if (h5press_plan_rounds(plan) && !plan->filter_rounds && !copy->already_planned) {
         copier.rounds = true;
         copier.markers = h5press_find_markers(&source, plan->rounding);
     }

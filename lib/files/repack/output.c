@@ -12,8 +12,6 @@
 #define PRIVATE_MODE (S_IRUSR | S_IWUSR)
 #define OPEN_MODE (PRIVATE_MODE | S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH)
 
-enum { SUPERBLOCK_OF_V110 = 3 };
-
 static void forget_temporary(struct h5press_output *output)
 {
     h5press_unlist_temporary(output->entry);
@@ -82,19 +80,6 @@ static bool create_temporary(struct h5press_output *output, const char *destinat
     return false;
 }
 
-struct h5press_file_space h5press_file_space_of(hid_t file)
-{
-    SCOPED_ID fcpl = H5Fget_create_plist(file);
-    H5F_fspace_strategy_t strategy = H5F_FSPACE_STRATEGY_FSM_AGGR;
-    hbool_t persist = false;
-    hsize_t threshold = 0;
-    hsize_t page_size = 0;
-    H5Pget_file_space_strategy(fcpl, &strategy, &persist, &threshold);
-    H5Pget_file_space_page_size(fcpl, &page_size);
-    return (struct h5press_file_space){strategy == H5F_FSPACE_STRATEGY_PAGE ? page_size : 0,
-                                       persist};
-}
-
 static hid_t create_file(const char *path, hid_t model, struct h5press_file_space space,
                          struct h5press_error *error)
 {
@@ -111,11 +96,9 @@ static hid_t create_file(const char *path, hid_t model, struct h5press_file_spac
 
     /* The 1.8 format is the oldest that holds large attributes. A file in the 1.10 format keeps
      * it, since single-writer, multiple-reader access depends on that. */
-    H5F_info2_t info = {0};
-    H5Fget_info2(model, &info);
     SCOPED_ID fapl = H5Pcreate(H5P_FILE_ACCESS);
-    bool is_v110 = info.super.version >= SUPERBLOCK_OF_V110;
-    H5Pset_libver_bounds(fapl, is_v110 ? H5F_LIBVER_V110 : H5F_LIBVER_V18, H5F_LIBVER_LATEST);
+    H5F_libver_t oldest = h5press_has_v110_format(model) ? H5F_LIBVER_V110 : H5F_LIBVER_V18;
+    H5Pset_libver_bounds(fapl, oldest, H5F_LIBVER_LATEST);
     hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, fcpl, fapl);
     h5press_ok(file, "cannot create the output", error);
     return file;

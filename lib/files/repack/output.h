@@ -1,6 +1,7 @@
 /* A file that is written under a temporary name, beside its destination. */
 #pragma once
 
+#include "lib/files/model/file_format.h"
 #include "lib/files/model/user_block.h"
 #include "lib/files/repack/copy.h"
 #include "lib/files/repack/temporaries.h"
@@ -14,14 +15,6 @@ struct h5press_output {
     mode_t usual_mode; /* of a new file in that folder */
     struct h5press_temporary *entry;
 };
-
-/* How the file manages its space. A page size of 0 means no paging. */
-struct h5press_file_space {
-    uint64_t page_size;
-    bool persist;
-};
-
-struct h5press_file_space h5press_file_space_of(hid_t file);
 
 #define SCOPED_OUTPUT __attribute__((cleanup(h5press_output_discard))) struct h5press_output
 

@@ -76,9 +76,10 @@ bool h5press_write_paged(struct h5press_output *paged, const struct h5press_outp
     if (!h5press_inventory_open(unpaged->path, &from, error))
         return false;
     /* The copy kept every link's place in the listing, so the plans line up with its objects. */
-    struct h5press_copy copy = {&from, first_copy->plans,     H5I_INVALID_HID,
-                                true,  first_copy->resources, first_copy->lost_references,
-                                false};
+    struct h5press_copy copy = *first_copy;
+    copy.from = &from;
+    copy.already_planned = true;
+    copy.is_draft = false;
     uint64_t allowance = max_u64(unpaged->bytes / ALLOWANCE_DIVISOR, MIN_ALLOWANCE);
     uint64_t padding[PAGE_SIZES] = {0};
     estimate_padding(&from, padding);

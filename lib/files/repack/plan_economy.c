@@ -3,6 +3,7 @@
  * chunk. They only matter for small datasets and tiny chunks, and for those it is cheap to compress
  * a sample and see whether it pays.
  */
+#include "lib/files/model/file_format.h"
 #include "lib/files/repack/plan_steps.h"
 #include "lib/files/repack/trial.h"
 
@@ -21,10 +22,7 @@ enum { DESCRIPTION_BYTES = 96 };
 static uint64_t index_bytes(const struct h5press_subject *subject)
 {
     enum { NODE_HEADER = 24, NODE_ENTRIES = 64, ADDRESS = 8, SIZE_AND_MASK = 8, OFFSET = 8 };
-    enum { SUPERBLOCK_OF_1_10 = 3 };
-    H5F_info2_t file = {0};
-    H5Fget_info2(subject->inventory->file, &file);
-    if (file.super.version >= SUPERBLOCK_OF_1_10)
+    if (h5press_has_v110_format(subject->inventory->file))
         return 0;
     uint64_t key = SIZE_AND_MASK + OFFSET * ((uint64_t)subject->plan->whole.rank + 1);
     return NODE_HEADER + (uint64_t)NODE_ENTRIES * ADDRESS + (NODE_ENTRIES + 1) * key;
@@ -43,7 +41,7 @@ static void keep_exact(struct h5press_dataset_plan *plan)
 {
     if (!plan->took_general_rounding)
         return;
-    plan->rounding = (struct h5press_rounding){H5PRESS_ROUND_NONE, 0};
+    plan->rounding = H5PRESS_NO_ROUNDING;
     plan->took_general_rounding = false;
     plan->rounds_again = false;
     plan->kept_exact = "it would be no smaller if rounded";

@@ -62,7 +62,7 @@ static struct h5press_rounding suggest(const struct h5press_range *range, struct
          grid.rounding.precision++)
         if (count_steps(range, grid) >= SUGGESTED_STEPS)
             return grid.rounding;
-    return (struct h5press_rounding){H5PRESS_ROUND_NONE, 0};
+    return H5PRESS_NO_ROUNDING;
 }
 
 static const char *why_no_range(const struct h5press_range *range)

@@ -35,8 +35,8 @@ struct h5press_repack_result {
     struct h5press_file_space space;
     struct h5press_reader_settings reader; /* if paged */
     bool sources_differ; /* the output does not reach other files as the input does */
-    struct h5press_verdict
-        verdict; /* lists each dataset in the order of the plans, unless in a dry run */
+    /* Lists each dataset in the order of the plans, unless in a dry run. */
+    struct h5press_verdict verdict;
     struct h5press_names warnings;
 };
 

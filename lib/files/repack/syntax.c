@@ -27,23 +27,33 @@ static size_t find_name(const char *text, size_t length, const char *const *name
     return i;
 }
 
+/* The bytes of a unit such as "", "B", "k", "MB" or "GiB"; 0 if the text is none. */
+static uint64_t parse_unit(const char *text)
+{
+    static const char *const units[] = {"", "k", "m", "g", "t"};
+    static const char *const endings[] = {"", "b", "ib"};
+    size_t length = strcspn(text, " \t");
+    if (*skip_spaces(text + length))
+        return 0;
+    uint64_t bytes = 1;
+    for (size_t i = 0; i < COUNT_OF(units); i++, bytes *= KIB) {
+        size_t lead = strlen(units[i]);
+        size_t ending_count = COUNT_OF(endings) - (lead == 0); /* "iB" alone is no unit */
+        if (strncasecmp(text, units[i], lead) == 0 &&
+            find_name(text + lead, length - lead, endings, ending_count) < ending_count)
+            return bytes;
+    }
+    return 0;
+}
+
 bool h5press_parse_size(const char *text, uint64_t *bytes, struct h5press_error *error)
 {
-    static const char *const endings[] = {"", "b", "ib"};
-    static const char units[] = "kmgt";
     const char *number = skip_spaces(text);
     char *end = NULL;
     double value = strtod(number, &end);
-    const char *unit = skip_spaces(end);
-    const char *power = *unit ? strchr(units, tolower((unsigned char)*unit)) : NULL;
-    if (power)
-        value *= (double)(UINT64_C(1) << 10 * (power - units + 1));
-    const char *ending = unit + (power != NULL);
-    size_t length = strcspn(ending, " \t");
-    if (end == number || end != number + strspn(number, DIGITS ".") ||
-        *skip_spaces(ending + length) ||
-        find_name(ending, length, endings, 3) > (power ? 2U : 1U) || value < 1 ||
-        value > (double)LARGEST)
+    value *= (double)parse_unit(skip_spaces(end));
+    bool is_plain_number = end > number && end == number + strspn(number, DIGITS ".");
+    if (!is_plain_number || !(value >= 1 && value <= (double)LARGEST))
         return h5press_fail(error, "'%s' is not a size; write it like 4096, 64k, 8MiB or 1.5G",
                             text);
     *bytes = (uint64_t)value;
@@ -88,7 +98,7 @@ bool h5press_parse_shape(const char *text, struct h5press_shape *shape, struct h
 
 bool h5press_parse_dtype(const char *text, size_t *size, struct h5press_error *error)
 {
-    enum { MOST_NAMES = 8 };
+    enum { MOST_NAMES = 9 };
     static const struct {
         size_t size;
         const char *names[MOST_NAMES];
@@ -96,7 +106,7 @@ bool h5press_parse_dtype(const char *text, size_t *size, struct h5press_error *e
         {1, {"int8", "uint8", "i1", "u1", "byte", "ubyte", "bool", "char"}},
         {2, {"int16", "uint16", "i2", "u2", "short", "ushort", "float16", "f2"}},
         {4, {"int32", "uint32", "i4", "u4", "int", "float32", "f4", "float"}},
-        {8, {"int64", "uint64", "i8", "u8", "float64", "f8", "double", "complex64"}},
+        {8, {"int64", "uint64", "i8", "u8", "float64", "f8", "double", "complex64", "c8"}},
         {16, {"complex128", "c16"}},
     };
     bool has_byte_order = *text && strchr("<>=|", *text);
@@ -186,15 +196,20 @@ static bool parse_named(const char *at, struct h5press_chunks *chunks)
 bool h5press_parse_chunks(const char *text, struct h5press_chunks *chunks,
                           struct h5press_error *error)
 {
-    static const char *const words[] = {"keep", "auto"};
-    size_t word = find_name(text, strlen(text), words, COUNT_OF(words));
     chunks->shape.rank = 0;
-    chunks->kind = word < COUNT_OF(words) ? (enum h5press_chunks_kind)word
-                   : strchr(text, '=')    ? CHUNKS_NAMED
-                                          : CHUNKS_SHAPE;
-    if (chunks->kind == CHUNKS_NAMED
-            ? !parse_named(text, chunks)
-            : chunks->kind == CHUNKS_SHAPE && !h5press_parse_shape(text, &chunks->shape, error))
+    bool is_valid = true;
+    if (strcasecmp(text, "keep") == 0) {
+        chunks->kind = CHUNKS_KEEP;
+    } else if (strcasecmp(text, "auto") == 0) {
+        chunks->kind = CHUNKS_AUTO;
+    } else if (strchr(text, '=')) {
+        chunks->kind = CHUNKS_NAMED;
+        is_valid = parse_named(text, chunks);
+    } else {
+        chunks->kind = CHUNKS_SHAPE;
+        is_valid = h5press_parse_shape(text, &chunks->shape, error);
+    }
+    if (!is_valid)
         return h5press_fail(
             error,
             "'%s' is not a chunk shape; use keep, auto, up to %d lengths like 1x180x360, or "

@@ -7,8 +7,6 @@
 #include "lib/files/model/dataset_io.h"
 #include "lib/files/model/markers.h"
 
-#include <stdio.h>
-
 /* A planned chunk may cut across many large chunks of the input. This bounds what is decoded. */
 #define MOST_DECODED (16 * MIB)
 
@@ -58,17 +56,6 @@ static bool take_sample(const struct h5press_open_dataset *dataset,
     return true;
 }
 
-static hid_t create_in_memory(const void *owner, struct h5press_error *error)
-{
-    char name[64]; /* HDF5 tells files in memory apart by name */
-    snprintf(name, sizeof name, "h5press trial %p", owner);
-    SCOPED_ID fapl = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_fapl_core(fapl, 64 * KIB, false);
-    hid_t file = H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, fapl);
-    h5press_ok(file, "cannot make a file in memory", error);
-    return file;
-}
-
 static bool measure(hid_t file, hid_t type, const struct h5press_dataset_plan *plan,
                     const struct sample *sample, uint64_t *stored, struct h5press_error *error)
 {
@@ -114,7 +101,7 @@ bool h5press_try_plan(hid_t *file, const struct h5press_open_dataset *dataset,
 {
     *sizes = (struct h5press_trial_sizes){0};
     if (*file < 0)
-        *file = create_in_memory(file, error);
+        *file = h5press_create_in_memory(H5P_DEFAULT, 64 * KIB, error);
     if (*file < 0)
         return false;
     struct sample sample = {0};

@@ -10,7 +10,7 @@ static struct h5press_rounding rounding_of_stage(const struct h5press_stage *sta
 {
     const struct h5press_filter *filter = h5press_find_filter(stage->id);
     if (!filter || !filter->rounding)
-        return (struct h5press_rounding){H5PRESS_ROUND_NONE, 0};
+        return H5PRESS_NO_ROUNDING;
     return filter->rounding(stage->values.at, stage->values.count);
 }
 

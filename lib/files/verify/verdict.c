@@ -12,6 +12,16 @@ void h5press_verdict_free(struct h5press_verdict *verdict)
     free(verdict->compared);
 }
 
+bool h5press_note_difference(struct h5press_verdict *verdict, const char *path, const char *text,
+                             struct h5press_error *error)
+{
+    if (!h5press_grow(&verdict->differences, verdict->count, sizeof *verdict->differences, error))
+        return false;
+    struct h5press_difference *difference = &verdict->differences[verdict->count++];
+    *difference = (struct h5press_difference){.path = strdup(path), .text = strdup(text)};
+    return (difference->path && difference->text) || h5press_fail(error, "out of memory");
+}
+
 bool h5press_note_compared(struct h5press_verdict *verdict, const struct h5press_compared *dataset,
                            struct h5press_error *error)
 {

@@ -32,6 +32,10 @@ struct h5press_verdict {
 #define SCOPED_VERDICT __attribute__((cleanup(h5press_verdict_free))) struct h5press_verdict
 void h5press_verdict_free(struct h5press_verdict *verdict);
 
+/* Adds a difference, with copies of the path and the text. */
+bool h5press_note_difference(struct h5press_verdict *verdict, const char *path, const char *text,
+                             struct h5press_error *error);
+
 /* Adds the dataset, with a copy of its path. */
 bool h5press_note_compared(struct h5press_verdict *verdict, const struct h5press_compared *dataset,
                            struct h5press_error *error);

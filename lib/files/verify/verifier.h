@@ -21,8 +21,4 @@ struct h5press_verifier {
 
 /* Notes a difference in the object at hand. */
 bool h5press_differs(const struct h5press_verifier *verifier, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-
-/* Notes one under any path, of which it keeps a copy. */
-bool h5press_note_difference(struct h5press_verdict *verdict, const char *path, const char *text,
-                             struct h5press_error *error);
+    PRINTF_LIKE(2, 3);

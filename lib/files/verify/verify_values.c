@@ -125,16 +125,13 @@ static bool report(const struct comparison *comparison, const struct h5press_bat
     if (comparison->a->floats.count == 0)
         return h5press_differs(comparison->verifier, "the values differ at [%s]", where.text);
 
-    uint8_t a[sizeof(double)];
-    uint8_t b[sizeof(double)];
-    h5press_elements_load(element, batch->values, 0, index, 1, a);
-    h5press_elements_load(element, batch->spare, 0, index, 1, b);
     int digits = element->size == sizeof(float) ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
     const struct h5press_steps *steps = &comparison->claims->steps;
-    return h5press_differs(
-        comparison->verifier, "the values differ at [%s]: %.*g and %.*g%s%s", where.text, digits,
-        ieee_load(a, element->size), digits, ieee_load(b, element->size),
-        steps->count > 0 ? ", which is not explained by " : "", h5press_format_steps(steps).text);
+    return h5press_differs(comparison->verifier, "the values differ at [%s]: %.*g and %.*g%s%s",
+                           where.text, digits, h5press_float_at(element, batch->values, index),
+                           digits, h5press_float_at(element, batch->spare, index),
+                           steps->count > 0 ? ", which is not explained by " : "",
+                           h5press_format_steps(steps).text);
 }
 
 /* An index for report(), or the one after the last. */
