@@ -215,17 +215,6 @@ static bool add_reached_needs(struct h5press_diagnosis *diagnosis,
                         error->text);
 }
 
-static const char *why_unchecked(const struct h5press_source *source)
-{
-    if (source->kind == H5PRESS_SOURCE_STORAGE)
-        return NULL; /* raw values have no filters */
-    if (!source->found)
-        return "is not found";
-    if (source->is_unreadable)
-        return "cannot be read";
-    return source->lacks_object ? "lacks the dataset or group" : NULL;
-}
-
 static bool add_needs_of_sources(struct h5press_diagnosis *diagnosis,
                                  const struct h5press_inventory *inventory, const char *file,
                                  struct h5press_error *error)
@@ -234,7 +223,9 @@ static bool add_needs_of_sources(struct h5press_diagnosis *diagnosis,
     if (!h5press_list_sources(inventory, file, H5PRESS_WORK_HERE, &sources, error))
         return false;
     for (size_t i = 0; i < sources.count; i++) {
-        const char *reason = why_unchecked(&sources.at[i]);
+        if (sources.at[i].kind == H5PRESS_SOURCE_STORAGE)
+            continue; /* raw values have no filters */
+        const char *reason = h5press_source_problem(&sources.at[i]);
         if (reason &&
             !h5press_warn(&diagnosis->unchecked, error, "%s takes data from '%s', which %s",
                           sources.at[i].owner, sources.at[i].name, reason))

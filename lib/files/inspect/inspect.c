@@ -125,22 +125,13 @@ static void check_waste(struct h5press_file_report *file)
             SIZE(file->other_bytes), SIZE(file->bytes));
 }
 
-static const char *why_missing(const struct h5press_source *source)
-{
-    if (!source->found)
-        return "is not found";
-    if (source->is_unreadable)
-        return "cannot be read";
-    return source->lacks_object ? "lacks the dataset or group" : NULL;
-}
-
 static void check_sources(const struct h5press_sources *sources, struct h5press_warnings *warnings)
 {
     struct h5press_error *text = NULL;
     size_t more = 0;
     for (size_t i = 0; i < sources->count; i++) {
         const struct h5press_source *source = &sources->at[i];
-        const char *reason = why_missing(source);
+        const char *reason = h5press_source_problem(source);
         if (reason && text) {
             more++;
         } else if (reason) {

@@ -9,13 +9,16 @@
 #include "lib/files/model/sources.h"
 
 #include "lib/files/model/paths.h"
+#include "lib/files/model/text_set.h"
 
 #include <limits.h>
-#include <search.h>
 #include <sys/stat.h>
 
 /* HDF5 gives up on a path after this many soft and external links. */
 enum { MAX_HOPS = 16 };
+
+/* In place of the index of a source. */
+#define LISTED_FILE SIZE_MAX
 
 /* A file in which names are being read, and how the listed file leads to it. */
 struct holder {
@@ -37,8 +40,7 @@ struct listing {
     struct h5press_sources *sources;
     struct visit *queue;
     size_t queue_length;
-    struct h5press_names seen; /* a key for each object that has been queued */
-    void *seen_tree;
+    struct h5press_text_set seen; /* a key for each object that has been queued */
     struct h5press_error *error;
 };
 
@@ -48,32 +50,6 @@ enum outcome { FAILED, ABSENT, PRESENT };
 static enum outcome follow_name(struct listing *listing, const struct holder *holder,
                                 enum h5press_source_kind kind, const char *name, const char *object,
                                 unsigned hops);
-
-static void free_source(struct h5press_source *source)
-{
-    free(source->owner);
-    free(source->via);
-    free(source->name);
-    h5press_names_free(&source->tried);
-}
-
-void h5press_sources_free(struct h5press_sources *sources)
-{
-    for (size_t i = 0; i < sources->count; i++)
-        free_source(&sources->at[i]);
-    for (size_t i = 0; i < sources->dataset_count; i++) {
-        free(sources->datasets[i].file);
-        free(sources->datasets[i].path);
-    }
-    free(sources->at);
-    free(sources->datasets);
-    *sources = (struct h5press_sources){0};
-}
-
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(a, b);
-}
 
 /* HDF5 passes over what is not an HDF5 file. One that is locked just now still counts. */
 static bool serves(enum h5press_source_kind kind, const char *path)
@@ -90,17 +66,11 @@ static bool serves(enum h5press_source_kind kind, const char *path)
 static bool add_source(struct listing *listing, const struct holder *holder,
                        enum h5press_source_kind kind, const char *name)
 {
-    struct h5press_sources *sources = listing->sources;
     struct h5press_error *error = listing->error;
-    if (!h5press_grow(&sources->at, sources->count, sizeof *sources->at, error))
+    struct h5press_source *source =
+        h5press_sources_add(listing->sources, kind, holder->owner, holder->via, name, error);
+    if (!source)
         return false;
-    struct h5press_source *source = &sources->at[sources->count++];
-    *source = (struct h5press_source){.kind = kind,
-                                      .owner = strdup(holder->owner),
-                                      .via = strdup(holder->via),
-                                      .name = strdup(name)};
-    if (!source->owner || !source->via || !source->name)
-        return h5press_fail(error, "out of memory for the list of sources");
     SCOPED_NAMES candidates = {0};
     if (!h5press_source_candidates(kind, holder->path, name, listing->working_folder, &candidates,
                                    error))
@@ -128,19 +98,16 @@ static bool enqueue(struct listing *listing, size_t source, hid_t file, const ch
     }
     SCOPED char *key = h5press_new_text(error, "%ju %ju %ju", (uintmax_t)status.st_dev,
                                         (uintmax_t)status.st_ino, (uintmax_t)facts.address);
-    if (!key)
+    bool is_new = false;
+    if (!key || !h5press_text_set_add(&listing->seen, key, &is_new, error))
         return false;
-    if (tfind(key, &listing->seen_tree, compare_texts))
+    if (!is_new)
         return true;
-    if (!h5press_names_add(&listing->seen, key, SIZE_MAX, error) ||
-        !h5press_grow(&listing->queue, listing->queue_length, sizeof *listing->queue, error))
+    if (!h5press_grow(&listing->queue, listing->queue_length, sizeof *listing->queue, error))
         return false;
-    char *copy = strdup(object);
+    char *copy = h5press_new_text(error, "%s", object);
     listing->queue[listing->queue_length++] = (struct visit){source, copy};
-    if (!copy ||
-        !tsearch(listing->seen.at[listing->seen.count - 1], &listing->seen_tree, compare_texts))
-        return h5press_fail(error, "out of memory for the list of sources");
-    return true;
+    return copy != NULL;
 }
 
 static struct holder holder_of(const struct listing *listing, size_t source, hid_t file)
@@ -237,13 +204,13 @@ static bool repeats_files(const struct h5press_sources *sources, size_t earlier,
     return true;
 }
 
-/* The two names of a virtual mapping. `source` is the holder's, or SIZE_MAX for the listed file. */
+/* The two names of a virtual mapping. `source` is the holder's, or LISTED_FILE. */
 static bool follow_mapping(struct listing *listing, const struct holder *holder, size_t source,
                            const char *file_pattern, const char *dataset_pattern)
 {
     struct h5press_sources *sources = listing->sources;
     bool is_own_file = strcmp(file_pattern, ".") == 0;
-    if (is_own_file && source == SIZE_MAX)
+    if (is_own_file && source == LISTED_FILE)
         return true;
     size_t previous_first = 0;
     for (size_t block = 0;; block++) {
@@ -267,7 +234,7 @@ static bool follow_mapping(struct listing *listing, const struct holder *holder,
             if (block > 0 && was_added) {
                 sources->at[first].lacks_object = false;
                 if (!sources->at[first].found)
-                    free_source(&sources->at[--sources->count]);
+                    h5press_sources_drop_last(sources);
             }
             return true;
         }
@@ -328,7 +295,7 @@ static bool read_listed_object(struct listing *listing, const struct h5press_inv
     if (object->type == H5O_TYPE_DATASET) {
         SCOPED_ID dataset = H5Dopen2(inventory->file, object->path, H5P_DEFAULT);
         return h5press_ok(dataset, "cannot open the dataset", listing->error) &&
-               read_dataset_names(listing, &holder, SIZE_MAX, dataset);
+               read_dataset_names(listing, &holder, LISTED_FILE, dataset);
     }
     for (size_t i = 0; i < object->link_count; i++) {
         const struct h5press_link *link = &inventory->links[object->first_link + i];
@@ -367,26 +334,14 @@ static herr_t follow_member(hid_t group, const char *name, const H5L_info_t *inf
     return H5_ITER_CONT;
 }
 
-static bool add_reached_dataset(struct listing *listing, const char *file, const char *path)
-{
-    struct h5press_sources *sources = listing->sources;
-    if (!h5press_grow(&sources->datasets, sources->dataset_count, sizeof *sources->datasets,
-                      listing->error))
-        return false;
-    struct h5press_reached_dataset *dataset = &sources->datasets[sources->dataset_count++];
-    *dataset = (struct h5press_reached_dataset){strdup(file), strdup(path)};
-    if (!dataset->file || !dataset->path)
-        return h5press_fail(listing->error, "out of memory for the list of sources");
-    return true;
-}
-
 /* Damage in another file is noted on its source, and is no error of the listed file. */
 static bool read_queued_object(struct listing *listing, struct visit visit, hid_t file)
 {
     struct holder holder = holder_of(listing, visit.source, file);
     SCOPED_ID object = H5Oopen(file, visit.object, H5P_DEFAULT);
     if (H5Iget_type(object) == H5I_DATASET)
-        return add_reached_dataset(listing, holder.path, visit.object) &&
+        return h5press_sources_add_dataset(listing->sources, holder.path, visit.object,
+                                           listing->error) &&
                read_dataset_names(listing, &holder, visit.source, object);
     herr_t status = H5_ITER_CONT;
     if (H5Iget_type(object) == H5I_GROUP) {
@@ -410,51 +365,12 @@ static bool read_queue(struct listing *listing)
     return true;
 }
 
-static int compare_sources(const void *a, const void *b)
-{
-    const struct h5press_source *first = a;
-    const struct h5press_source *second = b;
-    int order = strcmp(first->owner, second->owner);
-    if (order == 0)
-        order = strcmp(first->via, second->via);
-    if (order == 0)
-        order = strcmp(first->name, second->name);
-    return order ? order : (int)first->kind - (int)second->kind;
-}
-
-static bool is_repeat(const struct h5press_source *a, const struct h5press_source *b)
-{
-    return compare_sources(a, b) == 0 &&
-           strcmp(a->tried.at[a->tried.count - 1], b->tried.at[b->tried.count - 1]) == 0;
-}
-
-static void sort_and_merge(struct h5press_sources *sources)
-{
-    if (sources->count == 0)
-        return;
-    qsort(sources->at, sources->count, sizeof *sources->at, compare_sources);
-    struct h5press_source *kept = sources->at;
-    for (size_t i = 1; i < sources->count; i++) {
-        struct h5press_source *source = &sources->at[i];
-        if (is_repeat(kept, source)) {
-            kept->is_unreadable |= source->is_unreadable;
-            kept->lacks_object |= source->lacks_object;
-            free_source(source);
-        } else {
-            *++kept = *source;
-        }
-    }
-    sources->count = (size_t)(kept - sources->at) + 1;
-}
-
 static void end_listing(struct listing *listing)
 {
     for (size_t i = 0; i < listing->queue_length; i++)
         free(listing->queue[i].object);
     free(listing->queue);
-    for (size_t i = 0; i < listing->seen.count; i++)
-        tdelete(listing->seen.at[i], &listing->seen_tree, compare_texts);
-    h5press_names_free(&listing->seen);
+    h5press_text_set_free(&listing->seen);
 }
 
 bool h5press_list_sources(const struct h5press_inventory *inventory, const char *path,
@@ -474,14 +390,6 @@ bool h5press_list_sources(const struct h5press_inventory *inventory, const char 
             return h5press_blame(&inventory->objects[i], error);
     if (!read_queue(&listing))
         return false;
-    sort_and_merge(sources);
+    h5press_sources_finish(sources);
     return true;
-}
-
-const struct h5press_source *h5press_matching_source(const struct h5press_sources *sources,
-                                                     const struct h5press_source *like)
-{
-    if (sources->count == 0)
-        return NULL;
-    return bsearch(like, sources->at, sources->count, sizeof *sources->at, compare_sources);
 }

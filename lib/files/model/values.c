@@ -90,6 +90,33 @@ static size_t resolve(const struct h5press_type_tree *node, const uint8_t *refer
                : H5PRESS_NO_OBJECT;
 }
 
+static bool translate_reference(const struct h5press_type_tree *node, uint8_t *value,
+                                const struct h5press_translation *translation,
+                                struct h5press_error *error)
+{
+    SCOPED_ID region = H5I_INVALID_HID;
+    size_t target = resolve(node, value, translation->from, &region);
+    if (target == H5PRESS_NO_OBJECT) {
+        *translation->lost += load_native(value, sizeof(haddr_t)) != 0;
+        memset(value, 0, node->size);
+        return true;
+    }
+    hid_t unlinked = H5I_INVALID_HID;
+    if (translation->find_unlinked &&
+        !translation->find_unlinked(translation->context, target, &unlinked, error))
+        return false;
+    /* By its path, since opening the object would take far longer. */
+    hid_t location = unlinked >= 0 ? unlinked : translation->to;
+    const char *name = unlinked >= 0 ? "." : translation->from->objects[target].path;
+    H5R_type_t kind = node->kind == OBJECT_REFERENCE ? H5R_OBJECT : H5R_DATASET_REGION;
+    haddr_t fresh[2] = {0, 0}; /* aligned room for either kind */
+    if (!h5press_ok(H5Rcreate(fresh, location, name, kind, region), "cannot make a reference",
+                    error))
+        return false;
+    memcpy(value, fresh, node->size);
+    return true;
+}
+
 static bool translate(const struct h5press_type_tree *node, uint8_t *value,
                       const struct h5press_translation *translation, struct h5press_error *error)
 {
@@ -108,19 +135,7 @@ static bool translate(const struct h5press_type_tree *node, uint8_t *value,
             child = child->next_sibling;
         return !child;
     }
-    SCOPED_ID region = H5I_INVALID_HID;
-    size_t target = resolve(node, value, translation->from, &region);
-    haddr_t fresh[2] = {0, 0}; /* aligned room for either kind */
-    if (target != H5PRESS_NO_OBJECT) {
-        SCOPED_ID copy = translation->open_copy(translation->context, target, error);
-        H5R_type_t kind = node->kind == OBJECT_REFERENCE ? H5R_OBJECT : H5R_DATASET_REGION;
-        if (copy < 0 || !h5press_ok(H5Rcreate(fresh, copy, ".", kind, region),
-                                    "cannot make a reference", error))
-            return false;
-    }
-    *translation->lost += target == H5PRESS_NO_OBJECT && load_native(value, sizeof(haddr_t)) != 0;
-    memcpy(value, fresh, node->size);
-    return true;
+    return translate_reference(node, value, translation, error);
 }
 
 bool h5press_translate_references(const struct h5press_type_tree *tree, uint8_t *values,

@@ -13,8 +13,10 @@ void h5press_type_tree_free(struct h5press_type_tree **tree);
 /* A file, and the way to its copy. */
 struct h5press_translation {
     const struct h5press_inventory *from;
-    /* Opens the copy of object number `index`. */
-    hid_t (*open_copy)(void *context, size_t index, struct h5press_error *error);
+    hid_t to; /* the copy, in which each object has the same path */
+    /* NULL once every object has its path. Until then it sets *unlinked for one that has not. */
+    bool (*find_unlinked)(void *context, size_t index, hid_t *unlinked,
+                          struct h5press_error *error);
     void *context;
     size_t *lost; /* counts references to objects that the inventory lacks */
 };

@@ -1,7 +1,6 @@
 #include "lib/files/repack/copy.h"
 
 #include "lib/files/model/markers.h"
-
 #include "lib/io/stored_chunk.h"
 
 struct copier {
@@ -14,21 +13,14 @@ struct copier {
     struct h5press_markers markers;
 };
 
-static hid_t open_copy(void *context, size_t index, struct h5press_error *error)
-{
-    const struct h5press_copy *copy = ((const struct copier *)context)->copy;
-    hid_t object = H5Oopen(copy->to, copy->from->objects[index].path, H5P_DEFAULT);
-    h5press_ok(object, "cannot follow a reference", error);
-    return object;
-}
-
 static bool copy_batch(void *context, const struct h5press_batch *batch,
                        struct h5press_error *error)
 {
     const struct copier *copier = context;
     size_t count = h5press_volume(batch->box.rank, batch->box.count);
-    struct h5press_translation translation = {copier->copy->from, open_copy, context,
-                                              copier->copy->lost_references};
+    const struct h5press_copy *copy = copier->copy;
+    struct h5press_translation translation = {
+        .from = copy->from, .to = copy->to, .lost = copy->lost_references};
     if (copier->rounds)
         h5press_round_values(copier->source, copier->plan->rounding, &copier->markers,
                              batch->values, count);

@@ -6,13 +6,14 @@
 
 #include "lib/files/model/paths.h"
 #include "lib/files/model/sources.h"
+#include "lib/files/model/text_set.h"
 
 #include <errno.h>
 
 struct source_check {
     const struct h5press_verifier *verifier;
     h5press_file_comparison compare;
-    struct h5press_names compared; /* pairs of paths, which several owners may share */
+    struct h5press_text_set compared; /* pairs of paths, which several owners may share */
 };
 
 bool h5press_same_bytes(FILE *a, FILE *b, uint64_t count)
@@ -85,14 +86,13 @@ static bool compare_found(struct source_check *check, const struct h5press_sourc
     if (h5press_same_file(a->found, b->found) || (a->is_listed_file && b->is_listed_file))
         return true;
     SCOPED char *pair = h5press_new_text(error, "%s\n%s", a->found, b->found);
-    if (!pair)
+    bool is_new = false;
+    if (!pair || !h5press_text_set_add(&check->compared, pair, &is_new, error))
         return false;
-    for (size_t i = 0; i < check->compared.count; i++)
-        if (strcmp(check->compared.at[i], pair) == 0)
-            return true;
+    if (!is_new)
+        return true;
     bool same = false;
-    if (!h5press_names_add(&check->compared, pair, SIZE_MAX, error) ||
-        !compare_bytes(a->found, b->found, &same, error))
+    if (!compare_bytes(a->found, b->found, &same, error))
         return false;
     if (same)
         return true;
@@ -140,13 +140,13 @@ bool h5press_verify_sources(const struct h5press_verifier *verifier, const char 
         return false;
     if (!note_lost(verifier, &a, &b, "first") || !note_lost(verifier, &b, &a, "second"))
         return false;
-    struct source_check check = {verifier, compare, {0}};
+    struct source_check check = {.verifier = verifier, .compare = compare};
     bool ok = true;
     for (size_t i = 0; ok && i < a.count; i++) {
         const struct h5press_source *partner = found_in(&b, &a.at[i]);
         if (a.at[i].found && partner)
             ok = compare_found(&check, &a.at[i], partner);
     }
-    h5press_names_free(&check.compared);
+    h5press_text_set_free(&check.compared);
     return ok;
 }

@@ -2,6 +2,7 @@
 
 #include "lib/files/model/classic/layout.h"
 #include "lib/files/model/classic/skeleton.h"
+#include "lib/files/model/classic/skeleton_datasets.h"
 #include "lib/files/model/h5.h"
 
 #include <errno.h>
