@@ -118,6 +118,29 @@ def test_the_sources_of_a_protected_virtual_dataset():
     assert_only_rounded(["b"], {"a": "source", "z_lat": "virtual", "c": "missing"})
 
 
+@pytest.mark.parametrize(
+    "of_source, of_view, is_exact",
+    [
+        ({"missing_value": -9999.9}, {"missing_value": -999.9}, True),
+        ({}, {"nodata": -999.9}, True),
+        ({"valid_max": 20.1}, {"valid_max": 10.1}, True),
+        ({"valid_max": 10.1}, {"valid_max": 20.1}, False),
+        ({"missing_value": -999.9}, {"missing_value": -999.9}, False),
+    ],
+    ids=str,
+)
+def test_a_virtual_dataset_with_other_missing_values(of_source, of_view, is_exact):
+    values = VALUES.copy()
+    values[0, 0] = -999.9
+    with h5py.File("in.h5", "w") as file:
+        file.create_dataset("a", data=values).attrs.update(of_source)
+        layout = h5py.VirtualLayout(values.shape, "f4")
+        layout[:] = h5py.VirtualSource(".", "a", values.shape)
+        file.create_virtual_dataset("view", layout).attrs.update(of_view)
+    plans("--digits", "1")
+    assert np.array_equal(load("out.h5", "view"), values) == is_exact
+
+
 def test_scalars_and_small_arrays_are_exact_unless_named():
     with h5py.File("in.h5", "w") as file:
         file["planck"], file["constants"] = 6.626e-34, [9.80665, 287.058, 6.674e-11]

@@ -72,6 +72,11 @@ def test_advice_keeps_its_rules():
         assert {"block_size", "chunks", "cache"} <= advice["reasons"].keys()
 
 
+@pytest.mark.parametrize("dtype", ["u1", ">i2", "f4", "c8", "complex64", "c16"])
+def test_advice_takes_numpy_s_names_of_types(dtype):
+    assert advise(f"--shape 10 --dtype {dtype}")["chunk_bytes"] == 10 * np.dtype(dtype).itemsize
+
+
 def test_advice_for_a_trajectory_weighs_the_syncs():
     frames = "--shape 0x50x3 --append-axis 0 --compressed --block-size 4k"
     assert advise(frames)["chunks"] == [1747, 50, 3]

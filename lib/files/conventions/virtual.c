@@ -5,6 +5,7 @@
 #include "lib/files/conventions/conventions.h"
 #include "lib/files/conventions/visit.h"
 #include "lib/files/model/dependencies.h"
+#include "lib/files/model/markers.h"
 #include "lib/files/model/paths.h"
 #include "lib/files/model/source_search.h"
 
@@ -16,8 +17,7 @@ static bool is_this_file(const struct h5press_inventory *inventory, const char *
     return strcmp(name, ".") == 0 || strcmp(h5press_base_name(name), h5press_base_name(own)) == 0;
 }
 
-/* Rounding keeps the missing values that a dataset declares itself, and knows of no others. */
-bool h5press_adds_missing_values(hid_t virtual, hid_t file, const char *source)
+static bool has_other_attributes(hid_t virtual, hid_t file, const char *source)
 {
     static const char *const markers[] = {"_FillValue", "missing_value", "valid_range", "valid_min",
                                           "valid_max"};
@@ -26,6 +26,30 @@ bool h5press_adds_missing_values(hid_t virtual, hid_t file, const char *source)
             H5Aexists_by_name(file, source, markers[i], H5P_DEFAULT) <= 0)
             return true;
     return false;
+}
+
+static bool has_other_markers(hid_t virtual, hid_t file, const char *source_path)
+{
+    struct h5press_error ignored; /* what does not open is not rounded */
+    SCOPED_DATASET source = {0};
+    if (!h5press_dataset_open(file, source_path, &source, &ignored) || source.floats.count == 0)
+        return false;
+    /* The source's values, with the virtual dataset's attributes. */
+    struct h5press_open_dataset shown = source;
+    shown.id = virtual;
+    struct h5press_markers needed = h5press_find_markers(&shown, H5PRESS_NO_ROUNDING);
+    struct h5press_markers kept = h5press_find_markers(&source, H5PRESS_NO_ROUNDING);
+    for (size_t i = 0; i < needed.count; i++)
+        if (!h5press_is_missing(&kept, needed.at[i].low) ||
+            !h5press_is_missing(&kept, needed.at[i].high))
+            return true;
+    return needed.valid.low > kept.valid.low || needed.valid.high < kept.valid.high;
+}
+
+/* Rounding keeps the missing values that a dataset declares itself, and knows of no others. */
+bool h5press_adds_missing_values(hid_t virtual, hid_t file, const char *source)
+{
+    return has_other_attributes(virtual, file, source) || has_other_markers(virtual, file, source);
 }
 
 /* Returns whether any source was not protected before. */
