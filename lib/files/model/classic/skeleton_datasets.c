@@ -66,7 +66,9 @@ static void set_record_chunks(hid_t dcpl, int rank, const hsize_t *shape, size_t
     hsize_t chunk[H5PRESS_RANK_LIMIT];
     uint64_t bytes = element_size;
     for (int axis = rank - 1; axis > 0; axis--) {
-        chunk[axis] = divide_up(shape[axis], divide_up(shape[axis], LARGEST_CHUNK / bytes));
+        uint64_t longest = max_u64(1, LARGEST_CHUNK / bytes);
+        uint64_t pieces = max_u64(1, divide_up(shape[axis], longest));
+        chunk[axis] = max_u64(1, divide_up(shape[axis], pieces));
         bytes *= chunk[axis];
     }
     chunk[0] = max_u64(1, SMALLEST_CHUNK / bytes);
