@@ -3,11 +3,12 @@
 from pathlib import Path
 
 import h5py
+import netCDF4
 import numpy as np
 import pytest
 
 from archive import repack, statuses, write
-from support import assert_bits, field, load, run
+from support import ROOT, assert_bits, field, load, report, run
 
 SHAPE = (40, 64)
 LINK = h5py.ExternalLink("data0.h5", "/inner/d")
@@ -142,3 +143,23 @@ def test_verify_warns_of_a_masters_axis_that_is_rounded(declare):
     assert "/inner/d in data0.h5, which are rounded" in said
     repack("--digits", 1, "--bits", "/inner/d=52")
     assert run("h5press", "verify", "in", "out").stderr == ""
+
+
+@pytest.mark.parametrize(
+    "golden", sorted(ROOT.glob("tests/golden/folder/*.tar.gz")), ids=lambda path: path.name
+)
+def test_a_golden_output_is_verified_appended_to_and_known_as_ours(golden):
+    run("tar", "--no-same-owner", "-xf", golden)
+    [file] = report("verify", "in", "out")["files"]
+    claims = {dataset["claim"] for dataset in file["report"]["rounded"]}
+    assert claims == {"digits=1", "bits=9", "error=0.03"}
+
+    run("cp", "out/1990/jan.nc", "grown.nc")
+    with netCDF4.Dataset("in/1990/jan.nc") as original, netCDF4.Dataset("grown.nc", "a") as grown:
+        for name, variable in original.variables.items():
+            grown[name][10:20] = variable[:]
+    for name in ("digits", "bits", "error"):
+        assert_bits(load("grown.nc", name), np.concatenate([load("out/1990/jan.nc", name)] * 2))
+
+    # Without a record that it understands, repack would ask for --force.
+    assert repack() == {"1990/jan.nc": "repacked"}

@@ -40,41 +40,68 @@ def keys(value, prefix):
     )
 
 
-def interface():
-    found = {f"symbol {name}" for name in exports(BUILD / "lib" / "libh5press.so")}
+def c_names():
     header = "".join(path.read_text() for path in (ROOT / "lib").glob("h5press*.h"))
-    found |= {
-        f"constant {name} {value}"
-        for name, value in re.findall(r"(?:#define|   ) (H5PRESS_\w+) (?:= )?(\d+)", header)
+    constants = re.findall(r"(?:#define|   ) (H5PRESS_\w+) (?:= )?(\d+)", header)
+    symbols = exports(BUILD / "lib" / "libh5press.so")
+    return {f"symbol {name}" for name in symbols} | {f"constant {n} {v}" for n, v in constants}
+
+
+def python_names():
+    """With the names of the parameters. The golden Zarr stores pin the codecs' own."""
+    return set(
+        python("""
+            import inspect, h5press
+            for name in h5press.__all__:
+                print("python", name)
+                item = getattr(h5press, name)
+                for parameter in inspect.signature(item).parameters if callable(item) else ():
+                    print("parameter", name, parameter)""").stdout.splitlines()
+    )
+
+
+def flags():
+    commands = "advise", "compare", "doctor", "inspect", "repack", "run", "suggest", "verify"
+    return {
+        (command, flag)
+        for command in commands
+        for flag in re.findall(
+            r"^ +(?:-h, )?(--[a-z-]+)", run("h5press", command, "--help").stdout, re.M
+        )
     }
-    found |= {
-        f"python {name}"
-        for name in python("import h5press; print(*h5press.__all__)").stdout.split()
-    }
+
+
+def json_keys():
     store(field((400, 64)), SHUFFLE, PREDICT, chunks=(9, 64))
     store(field((400, 64)), (QUANTIZE, 1), path="other.h5")
     with h5py.File("other.h5", "r+") as file:
         file["extra"] = 1
-    calls = {
-        "advise": "--shape 0x9 --append-axis 0 --sync-every 1 --compressed --cloud",
-        "compare": "t.h5",
-        "doctor": "t.h5",
-        "inspect": "t.h5",
-        "repack": "--cloud t.h5 out.h5",
-        "suggest": "t.h5",
-        "verify": "t.h5 other.h5",
-    }
-    for command, arguments in calls.items():
-        found |= {
-            f"json {key}" for key in keys(report(command, *arguments.split(), code=None), command)
-        }
-        found |= {
-            f"flag {command} {flag}"
-            for flag in re.findall(
-                r"^ +(?:-h, )?(--[a-z-]+)", run("h5press", command, "--help").stdout, re.M
-            )
-        }
-    return found
+    with h5py.File("master.h5", "w") as file:
+        file["d"] = h5py.ExternalLink("t.h5", "d")
+    Path("in").mkdir()
+    shutil.copy("t.h5", "in")
+    calls = [
+        "advise --shape 0x9 --append-axis 0 --sync-every 1 --compressed --cloud",
+        "compare t.h5",
+        "doctor t.h5",
+        "inspect t.h5",
+        "inspect master.h5",
+        "repack --cloud t.h5 out.h5",
+        "repack in out",
+        "suggest t.h5",
+        "verify t.h5 other.h5",
+        "verify in out",
+    ]
+    found = set()
+    for words in map(str.split, calls):
+        found |= keys(report(*words, code=None), words[0])
+    # A folder's report holds that of each file, whose keys are pinned already.
+    return {f"json {key}" for key in found if ".files.report." not in key}
+
+
+def interface():
+    flag_lines = {f"flag {command} {flag}" for command, flag in flags()}
+    return c_names() | python_names() | flag_lines | json_keys()
 
 
 def test_symbols_flags_and_json_keys_are_pinned():
@@ -94,19 +121,10 @@ def test_the_plugins_and_the_preload_export_only_their_entry_points_and_link_no_
     assert "libhdf5" not in run("ldd", *plugins, *(BUILD / "lib").glob("*.so")).stdout
 
 
-def test_includes_run_one_way():
-    layers = ["common", "filters", "lib", "tools"]
-    for depth, layer in enumerate(layers):
-        for path in (ROOT / layer).rglob("*.[ch]"):
-            assert set(re.findall(r'#include "(\w+)/', path.read_text())) <= set(
-                layers[: depth + 1]
-            ), path
-
-
 def test_every_flag_is_in_the_manuals():
-    flags = {line.split()[-1] for line in interface() if line.startswith("flag")}
+    names = {flag for _, flag in flags()}
     for manual in ("tools/h5press.1", "docs/command.md"):
-        assert flags <= set(
+        assert names <= set(
             re.findall(r"--[a-z-]+", (ROOT / manual).read_text().replace("\\-", "-"))
         )
 

@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 import threading
@@ -22,6 +23,7 @@ each_format = pytest.mark.parametrize("zarr_format", FORMATS)
 needs_zarr_3 = pytest.mark.skipif(not IS_ZARR_3, reason="needs zarr-python 3")
 pytestmark = pytest.mark.filterwarnings("ignore:.*does not have a Zarr V3 specification")
 
+GOLDEN = Path(__file__).parents[1] / "golden" / "zarr"
 WAVES = np.sin(np.arange(60)[:, None] / 7) * np.cos(np.arange(70) / 9) * 25
 RECORD = np.dtype([("id", "<u2"), ("x", "<f8"), ("name", "S3")])
 DTYPES = ["?", "i1", ">u2", "<i4", ">i8", "f2", "<f4", ">f4", ">f8", "c8", ">c16", "M8[s]", "S5", "U3", RECORD]  # fmt: skip
@@ -79,6 +81,20 @@ def test_each_setting(zarr_format, dtype):
     assert (lost <= np.abs(data) / 64).all() and lost.any()
     lost = np.abs(create(data, zarr_format, {"error": np.float32(0.25)})[...] - data)
     assert 0.2 < lost.max() <= 0.25
+
+
+@each_format
+def test_golden_stores_are_read_and_appended_to(zarr_format):
+    codec(zarr_format)  # registers it, as the build tree has no entry points
+    archives = sorted(GOLDEN.glob(f"*-format-{zarr_format}.zip"))
+    assert archives
+    for archive in archives:
+        shutil.unpack_archive(archive, archive.stem)
+        root = zarr.open(archive.stem, mode="r+")
+        for name in ("lossless", "digits", "bits", "error"):
+            root[name]["stored"].append(root["values"][...])
+            twice = np.concatenate([root[name]["expected"][...]] * 2)
+            assert root[name]["stored"][...].tobytes() == twice.tobytes()
 
 
 @each_format

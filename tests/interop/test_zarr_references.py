@@ -155,6 +155,21 @@ def test_what_release_1_0_stored(references):
             assert_bits(np.asarray(group[name][...]), file[name][...])
 
 
+@pytest.mark.usefixtures("references")
+@pytest.mark.parametrize(
+    "golden", sorted(ROOT.glob("tests/golden/zarr/*-references.json")), ids=lambda path: path.name
+)
+def test_golden_references(golden, monkeypatch):
+    importlib.import_module("h5press.numcodecs")  # the build tree has no entry points
+    monkeypatch.chdir(ROOT / "tests/golden")
+    for path, refs in json.loads(golden.read_text()).items():
+        names = [key.removesuffix("/.zarray") for key in refs["refs"] if key.endswith("/.zarray")]
+        assert len(names) > 5
+        group = through_zarr(refs)
+        for name in names:
+            assert_bits(np.asarray(group[name][...]), load(path, name))
+
+
 def test_a_user_block_links_and_other_layouts(references):
     data = field()
     records = np.array([(1, 2.5, b"ab")] * 9, [("a", ">i2"), ("b", "f8"), ("c", "S2")])
