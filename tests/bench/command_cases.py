@@ -96,11 +96,13 @@ def rechunk(bench: Bench) -> None:
 def scale(bench: Bench) -> None:
     """Repacks a job, and one ten times as large: (datasets, chunks in each, bytes in a chunk)."""
     source, target = bench.scratch / "scale.h5", bench.scratch / "scaled.h5"
-    for label, jobs in {
-        "chunks of 10 to 100 MiB": [(1, 3, 10 << 20), (1, 3, 100 << 20)],
-        "10,000 to 100,000 chunks": [(1, 10_000, 4096), (1, 100_000, 4096)],
-        "1,000 to 10,000 datasets": [(1000, 2, 4096), (10_000, 2, 4096)],
-    }.items():
+    large_chunks = [(1, 3, 10 << 20), (1, 3, 100 << 20)]
+    for label, codec, jobs in [
+        ("chunks of 10 to 100 MiB", "predict", large_chunks),
+        ("the same with predict:2", "predict:2", large_chunks),
+        ("10,000 to 100,000 chunks", "predict", [(1, 10_000, 4096), (1, 100_000, 4096)]),
+        ("1,000 to 10,000 datasets", "predict", [(1000, 2, 4096), (10_000, 2, 4096)]),
+    ]:
         costs = []
         for datasets, chunks, size in jobs:
             data = np.resize(bench.arrays[0].data.astype("f4"), (chunks, size // 4))
@@ -108,7 +110,7 @@ def scale(bench: Bench) -> None:
                 for i in range(datasets):
                     file.create_dataset(str(i), data=data, chunks=(1, size // 4))
             runs = 1 if costs else 2  # a slow run of the small job would hide growth
-            job = ("--codec", "predict", source, target)
+            job = ("--codec", codec, source, target)
             costs.append(min(_seconds_and_peak(bench, *job) for _ in range(runs)))
         for i, measure in enumerate(("time", "memory")):
             bench.report(

@@ -5,9 +5,7 @@ from pathlib import Path
 
 import h5press
 from contenders import gzip, hdf5plugin, peer_plugin, shuffled
-from harness import Bench, gain
-
-KIB = 1024
+from harness import KIB, Bench, gain
 
 
 def zstd(bench: Bench) -> None:

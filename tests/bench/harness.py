@@ -15,6 +15,7 @@ import numpy as np
 import h5press
 
 HDF5 = ctypes.CDLL(h5py.h5z.__file__)  # a handle that reaches h5py's own libhdf5
+KIB = 1024
 BUILD = Path(h5press.PLUGIN_PATH).resolve().parent
 
 

@@ -11,9 +11,8 @@ import numpy as np
 import contenders
 import h5press
 from contenders import LEVELS, gzip, hdf5plugin, predict
-from harness import Array, Bench, Contender, Results, gain, ratios, use_stock_filters
+from harness import KIB, Array, Bench, Contender, Results, gain, ratios, use_stock_filters
 
-KIB = 1024
 MEASURES = {"smaller": "ratio", "read": "read", "write": "write"}
 FAST, SMALL = LEVELS.values()
 
