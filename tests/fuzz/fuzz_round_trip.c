@@ -2,11 +2,8 @@
  * Input: a seed for the dataset and its values, a compression from the catalogue, its level, a
  * rounding, and bytes to lay over the values.
  */
-#include "common/kernels/cpu.h"
 #include "filters/catalogue.h"
-#include "tests/fuzz/fuzz.h"
-
-#include <math.h>
+#include "tests/fuzz/predict_checks.h"
 
 enum {
     SIZE_CHOICES = 12,
@@ -15,7 +12,7 @@ enum {
     ENCODE_WITH_VECTORS = 64,
     DECODE_WITH_VECTORS = 128,
 };
-enum { HIGHEST_LEVEL = 9, MODES = H5PRESS_ROUND_ERROR + 1, BIT_CHOICES = 65 };
+enum { HIGHEST_LEVEL = 9 };
 
 /* Those that can round have the most paths, so they get every other choice. */
 static struct h5press_compression choose_compression(uint64_t choice, uint64_t level)
@@ -31,15 +28,6 @@ static struct h5press_compression choose_compression(uint64_t choice, uint64_t l
     unsigned levels = (unsigned)min_u64((unsigned)compression.recipe->max_level, HIGHEST_LEVEL) + 1;
     h5press_set_level(&compression, (long long)(level % levels), &ignored);
     return compression;
-}
-
-static struct h5press_rounding choose_rounding(uint64_t mode, uint64_t precision)
-{
-    enum h5press_rounding_kind kind = (enum h5press_rounding_kind)(mode % MODES);
-    if (kind == H5PRESS_ROUND_ERROR)
-        return h5press_rounding_within(pow(1.3, (int8_t)precision));
-    return (struct h5press_rounding){
-        kind, kind == H5PRESS_ROUND_DIGITS ? (int8_t)precision : (int)(precision % BIT_CHOICES)};
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -58,7 +46,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     size_t bytes = dataset.chunk_bytes;
     memcpy(chunk, in.at, min_u64(bytes_left(&in), bytes));
 
-    struct h5press_compression compression = choose_compression(choice, mode_and_level / MODES);
+    struct h5press_compression compression =
+        choose_compression(choice, mode_and_level / ROUNDING_KINDS);
     const struct h5press_filter *filter = compression.filter;
     struct h5press_rounding rounding = H5PRESS_NO_ROUNDING;
     if (compression.recipe->can_round)

@@ -1,18 +1,26 @@
-/* Input: a filter, a count, that many stored values, and a chunk. A file can hold any values. */
+/* Input: a filter's id, a count, that many stored values, and a chunk. A file can hold anything. */
 #include "tests/fuzz/fuzz.h"
 
 #define ADDRESS(name) &h5press_##name##_filter,
 static const struct h5press_filter *const filters[] = {H5PRESS_EACH_FILTER(ADDRESS)};
 
+static const struct h5press_filter *filter_with_id(uint64_t id)
+{
+    for (size_t i = 0; i < COUNT_OF(filters); i++)
+        if ((uint64_t)filters[i]->id == id)
+            return filters[i];
+    return NULL;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct reader in = {data, data + size, false};
-    const struct h5press_filter *filter = filters[get_le(&in, 1) % COUNT_OF(filters)];
+    const struct h5press_filter *filter = filter_with_id(get_le(&in, 2));
     struct h5press_values values = {get_le(&in, 1) % (H5PRESS_MAX_VALUES + 1), {0}};
     for (size_t i = 0; i < values.count; i++)
         values.at[i] = (unsigned)get_varint(&in);
     size_t length = bytes_left(&in);
-    if (in.failed || length == 0)
+    if (!filter || in.failed || length == 0)
         return 0;
 
     /* Whatever encodes also decodes, to as many bytes, and to the same ones unless it rounds. */

@@ -7,11 +7,12 @@ here=$(cd "$(dirname "$0")" && pwd)
 build=$here/../../build-fuzz
 seconds=${1:?give the seconds for each target}
 shift
-[ $# -gt 0 ] || set -- deflate stretches zstd predict values round_trip syntax options bitshuffle blosc bzip2 lz4 lzf
+targets=("$@")
+[ $# -gt 0 ] || mapfile -t targets < <(ls "$here/corpus")
 
 CC=clang cmake -S "$here/../.." -B "$build" -DH5PRESS_CODECS_ONLY=ON \
     -DH5PRESS_SANITIZE=address,undefined,fuzzer-no-link >/dev/null
-for target; do
+for target in "${targets[@]}"; do
     cmake --build "$build" --target "fuzz_$target" >/dev/null
     mkdir -p "$build/corpus/$target"
     "$build/tests/fuzz_$target" -max_total_time="$seconds" -max_len=4096 -timeout=20 \
