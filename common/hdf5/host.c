@@ -7,16 +7,22 @@
 
 #define LANDMARK "H5Pmodify_filter"
 
-enum { MAX_CANDIDATES = 32 };
+enum { MAX_CANDIDATES = 32, REMEMBERED_CALLERS = 16 };
 
 /* Under the lock for static data. Hosts stay loaded, so these records never go stale. */
 static struct h5press_host hosts[H5PRESS_MAX_HOSTS];
 static size_t host_count;
 
-/* Finding the library at an address takes longer than creating a dataset. */
-static H5PRESS_THREAD_LOCAL struct {
+struct finding {
     const void *caller;
     const struct h5press_host *host;
+    bool is_linked; /* the caller itself leads to the host */
+};
+
+/* Finding the library at an address takes longer than creating a dataset. */
+static H5PRESS_THREAD_LOCAL struct {
+    struct finding findings[REMEMBERED_CALLERS];
+    size_t count;
 } recent;
 
 /* The address of the landmark as seen from `library`, which may be NULL. Closes the library. */
@@ -78,13 +84,29 @@ static const struct h5press_host *host_at(const void *landmark)
     return host;
 }
 
+/* Returns the host. A search that found none is not remembered, as HDF5 may be loaded later. */
+static const struct h5press_host *remember(struct finding finding)
+{
+    if (finding.host)
+        recent.findings[recent.count++ % REMEMBERED_CALLERS] = finding;
+    return finding.host;
+}
+
+static const struct h5press_host *recall(const void *caller, bool is_linked)
+{
+    for (size_t i = 0; i < REMEMBERED_CALLERS; i++)
+        if (recent.findings[i].caller == caller && recent.findings[i].is_linked == is_linked)
+            return recent.findings[i].host;
+    return NULL;
+}
+
 const struct h5press_host *h5press_host_of(const void *caller)
 {
-    if (recent.caller != caller || !recent.host) {
-        recent.host = host_at(landmark_from(h5press_os_library_at(caller)));
-        recent.caller = caller;
-    }
-    return recent.host;
+    const struct h5press_host *host = recall(caller, true);
+    if (host)
+        return host;
+    host = host_at(landmark_from(h5press_os_library_at(caller)));
+    return remember((struct finding){caller, host, .is_linked = true});
 }
 
 const struct h5press_host *h5press_host_of_object(const char *path)
@@ -114,11 +136,14 @@ static void *only_landmark(void)
 
 const struct h5press_host *h5press_host_near(const void *caller)
 {
-    if (!h5press_host_of(caller)) {
-        void *global = h5press_os_global_symbol(LANDMARK);
-        recent.host = host_at(global ? global : only_landmark());
-    }
-    return recent.host;
+    const struct h5press_host *host = recall(caller, false);
+    if (!host)
+        host = h5press_host_of(caller);
+    if (host)
+        return host;
+    void *global = h5press_os_global_symbol(LANDMARK);
+    host = host_at(global ? global : only_landmark());
+    return remember((struct finding){caller, host, .is_linked = false});
 }
 
 void *h5press_host_symbol(const struct h5press_host *host, const char *name)
