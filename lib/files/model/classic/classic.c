@@ -121,7 +121,8 @@ hid_t h5press_classic_open(const char *path, struct h5press_error *error)
 void h5press_classic_prepare(void)
 {
     struct h5press_error ignored;
-    h5press_load_libnetcdf(&ignored);
+    if (h5press_load_libnetcdf(&ignored))
+        h5press_nc.initialize();
 }
 
 /* The pointer in the list that leads to the file; the NULL at its end if there is none. */

@@ -26,8 +26,8 @@ struct h5press_classic_facts {
  */
 hid_t h5press_classic_open(const char *path, struct h5press_error *error);
 
-/* Loads libnetcdf now, once for all the processes that will be forked. Opening reports a failure.
- */
+/* Loads and starts libnetcdf now, once for all the processes that will be forked. Opening reports
+ * a failure. */
 void h5press_classic_prepare(void);
 
 /* Does nothing for a file that is not a skeleton. */

@@ -12,17 +12,12 @@ bool h5press_load_libnetcdf(struct h5press_error *error)
         const char *name;
         void *pointer_variable;
     } functions[] = {
-        {"nc__open", &h5press_nc._open},
-        {"nc_open_mem", &h5press_nc.open_mem},
-        {"nc_close", &h5press_nc.close},
-        {"nc_strerror", &h5press_nc.strerror},
-        {"nc_inq", &h5press_nc.inq},
-        {"nc_inq_dim", &h5press_nc.inq_dim},
-        {"nc_inq_varndims", &h5press_nc.inq_varndims},
-        {"nc_inq_var", &h5press_nc.inq_var},
-        {"nc_inq_attname", &h5press_nc.inq_attname},
-        {"nc_inq_att", &h5press_nc.inq_att},
-        {"nc_get_att", &h5press_nc.get_att},
+        {"nc_initialize", &h5press_nc.initialize}, {"nc__open", &h5press_nc._open},
+        {"nc_open_mem", &h5press_nc.open_mem},     {"nc_close", &h5press_nc.close},
+        {"nc_strerror", &h5press_nc.strerror},     {"nc_inq", &h5press_nc.inq},
+        {"nc_inq_dim", &h5press_nc.inq_dim},       {"nc_inq_varndims", &h5press_nc.inq_varndims},
+        {"nc_inq_var", &h5press_nc.inq_var},       {"nc_inq_attname", &h5press_nc.inq_attname},
+        {"nc_inq_att", &h5press_nc.inq_att},       {"nc_get_att", &h5press_nc.get_att},
         {"nc_get_vara", &h5press_nc.get_vara},
     };
     static bool is_loaded;

@@ -11,6 +11,7 @@
 
 /* Each has the name of libnetcdf's function, less "nc_". */
 struct h5press_libnetcdf {
+    __typeof__(nc_initialize) *initialize;
     __typeof__(nc__open) *_open;
     __typeof__(nc_open_mem) *open_mem;
     __typeof__(nc_close) *close;
