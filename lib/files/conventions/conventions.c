@@ -1,6 +1,7 @@
 /*
- * Each convention is shown every object of the file, and protects that object or others that it
- * refers to. To add a convention, write its file and give it a line in the table below.
+ * Each convention is shown every group, and every other object that has attributes. It protects
+ * that object or others that it refers to. To add a convention, write its file and give it a line
+ * in the table below.
  */
 #include "lib/files/conventions/conventions.h"
 
@@ -27,8 +28,10 @@ struct h5press_protection *h5press_find_protections(const struct h5press_invento
         return NULL;
     for (size_t i = 0; i < inventory->count; i++) {
         const struct h5press_object *object = &inventory->objects[i];
-        /* Only groups lead to what is required, and opening every dataset takes time. */
-        if (least == PROTECTION_REQUIRED && object->type != H5O_TYPE_GROUP)
+        /* Opening every dataset takes time. One says nothing without attributes, and only groups
+         * lead to what is required. */
+        if (object->type != H5O_TYPE_GROUP &&
+            (least == PROTECTION_REQUIRED || !object->has_attributes))
             continue;
         SCOPED_ID id = H5Oopen(inventory->file, object->path, H5P_DEFAULT);
         struct h5press_visit visit = {inventory, protections, i, object, id};

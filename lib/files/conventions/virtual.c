@@ -101,7 +101,7 @@ void h5press_protect_virtual_sources(const struct h5press_inventory *inventory,
     for (bool changed = true; changed;) {
         changed = false;
         for (size_t i = 0; i < inventory->count; i++)
-            if (inventory->objects[i].type == H5O_TYPE_DATASET)
+            if (h5press_may_be_elsewhere(inventory, i))
                 changed |= visit_dataset(inventory, protections, i);
     }
 }

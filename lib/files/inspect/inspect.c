@@ -203,9 +203,8 @@ bool h5press_inspect(const char *path, size_t block_size,
     bool has_heap_data = false;
     for (size_t i = 0; i < inventory.count; i++) {
         const struct h5press_object *object = &inventory.objects[i];
-        SCOPED_ID id = H5Oopen(inventory.file, object->path, H5P_DEFAULT);
         if (!classic)
-            file->metadata_bytes += h5press_metadata_bytes(id);
+            file->metadata_bytes += h5press_metadata_bytes(inventory.file, object->path);
         if (object->type != H5O_TYPE_DATASET)
             continue;
         SCOPED_DATASET dataset = {0};

@@ -97,13 +97,21 @@ static void unswizzle(const struct search *search, hsize_t *start)
     place_at(search, dataset->max_shape, position, start);
 }
 
+static void empty_list(struct h5press_chunk_list *list)
+{
+    list->count = 0;
+    list->stored_bytes = 0;
+}
+
 /* Lists the place if it holds a chunk, and returns whether it did so. */
 static bool probe(struct search *search, const hsize_t *start)
 {
     const struct h5press_open_dataset *dataset = search->dataset;
-    if (!h5press_chunk_is_written(dataset, start))
+    uint64_t bytes = h5press_stored_chunk_bytes(dataset, start);
+    if (bytes == 0)
         return false;
     struct h5press_chunk_list *list = search->list;
+    list->stored_bytes += bytes;
     list->numbers[list->count++] = h5press_tile_number(&dataset->whole, dataset->chunk, start);
     return true;
 }
@@ -131,7 +139,7 @@ static int take_chunk(const hsize_t *reported, unsigned mask, haddr_t address, h
 
 static bool list_by_iteration(struct search *search)
 {
-    search->list->count = 0;
+    empty_list(search->list);
     return H5Dchunk_iter(search->dataset->id, H5P_DEFAULT, take_chunk, search) >= 0 &&
            is_whole(search);
 }
@@ -201,7 +209,8 @@ static bool list_by_search(struct search *search, double max_steps)
     struct h5press_chunk_list *list = search->list;
     uint64_t position = 0;
     uint64_t gaps = 0;
-    for (list->count = 0; list->count < search->written;) {
+    empty_list(list);
+    while (list->count < search->written) {
         uint64_t probes_per_query = (search->is_array ? position : list->count) / PROBE_STEPS;
         uint64_t mean_gap = (search->places - position) / (search->written - list->count);
         /* Where gaps are long, a few probes still follow a run of neighbours at little cost. */
@@ -221,7 +230,7 @@ static bool list_by_probes(struct search *search, double max_steps)
 {
     uint64_t position = 0;
     uint64_t limit = (uint64_t)(max_steps / PROBE_STEPS);
-    search->list->count = 0;
+    empty_list(search->list);
     while (search->list->count < search->written)
         if (!probe_onward(search, &position, limit - position))
             return position < search->places ? refuse(search) : false;
@@ -314,10 +323,8 @@ static struct h5press_skip_count count_by_reading(const struct search *search, u
     for (uint64_t i = 0; i < (list->all ? search->places : list->count); i++) {
         struct h5press_box chunk =
             h5press_tile_box(&dataset->whole, dataset->chunk, list->all ? i : list->numbers[i]);
-        hsize_t bytes = 0;
         uint32_t mask = 0;
-        H5Dget_chunk_storage_size(dataset->id, chunk.start, &bytes);
-        if (bytes < least_bytes ||
+        if (h5press_stored_chunk_bytes(dataset, chunk.start) < least_bytes ||
             !h5press_read_stored_chunk(h5press_linked_host(), dataset->id, chunk.start, 0, &stored,
                                        &mask, search->error))
             skips.is_complete = false;

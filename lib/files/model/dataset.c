@@ -16,6 +16,11 @@ static void choose_slab(struct h5press_open_dataset *dataset)
     }
 }
 
+static bool is_elsewhere(hid_t dcpl)
+{
+    return H5Pget_layout(dcpl) == H5D_VIRTUAL || H5Pget_external_count(dcpl) > 0;
+}
+
 bool h5press_dataset_open(hid_t file, const char *path, struct h5press_open_dataset *dataset,
                           struct h5press_error *error)
 {
@@ -34,8 +39,7 @@ bool h5press_dataset_open(hid_t file, const char *path, struct h5press_open_data
     dataset->floats = h5press_floats_of(&dataset->element, &members);
     dataset->classic = h5press_classic_variable(file, path);
     dataset->layout = H5Pget_layout(dataset->dcpl);
-    dataset->is_elsewhere =
-        dataset->layout == H5D_VIRTUAL || H5Pget_external_count(dataset->dcpl) > 0;
+    dataset->is_elsewhere = is_elsewhere(dataset->dcpl);
     dataset->has_pointers = h5press_type_has_pointers(host, dataset->type);
     dataset->element_size = H5Tget_size(dataset->type);
     int rank = H5Sget_simple_extent_dims(dataset->space, dataset->whole.count, dataset->max_shape);
@@ -67,6 +71,17 @@ void h5press_dataset_close(struct h5press_open_dataset *dataset)
     h5press_release_id(&dataset->id);
 }
 
+bool h5press_may_be_elsewhere(const struct h5press_inventory *inventory, size_t index)
+{
+    struct h5press_object *object = &inventory->objects[index];
+    if (object->type != H5O_TYPE_DATASET || object->is_known_to_be_here)
+        return false;
+    SCOPED_ID dataset = H5Dopen2(inventory->file, object->path, H5P_DEFAULT);
+    SCOPED_ID dcpl = H5Dget_create_plist(dataset);
+    object->is_known_to_be_here = dcpl >= 0 && !is_elsewhere(dcpl);
+    return !object->is_known_to_be_here;
+}
+
 uint64_t h5press_shape_bytes(const struct h5press_open_dataset *dataset, const hsize_t *shape)
 {
     return saturating_product(h5press_volume(dataset->whole.rank, shape), dataset->element_size);
@@ -81,6 +96,10 @@ uint64_t h5press_stored_bytes(const struct h5press_open_dataset *dataset)
 {
     if (dataset->classic)
         return h5press_dataset_bytes(dataset);
+    /* HDF5 would go through the whole index again, which may have an entry for every place. */
+    const struct h5press_chunk_list *chunks = dataset->kept_chunks;
+    if (chunks && chunks->is_known && !chunks->all)
+        return chunks->stored_bytes;
     return dataset->is_elsewhere ? 0 : H5Dget_storage_size(dataset->id);
 }
 
@@ -144,15 +163,14 @@ bool h5press_fills_gaps(const struct h5press_open_dataset *dataset)
     return time != H5D_FILL_TIME_NEVER && h5press_fill_status(dataset) != H5D_FILL_VALUE_UNDEFINED;
 }
 
-bool h5press_chunk_is_written(const struct h5press_open_dataset *dataset, const hsize_t *start)
+uint64_t h5press_stored_chunk_bytes(const struct h5press_open_dataset *dataset,
+                                    const hsize_t *start)
 {
-    hsize_t size = 0;
     for (int axis = 0; axis < dataset->whole.rank; axis++)
         if (start[axis] >= dataset->whole.count[axis])
-            return false;
-    if (dataset->classic)
-        return true;
-    if (dataset->layout != H5D_CHUNKED)
-        return H5Dget_storage_size(dataset->id) > 0;
-    return H5Dget_chunk_storage_size(dataset->id, start, &size) >= 0 && size > 0;
+            return 0;
+    if (dataset->classic || dataset->layout != H5D_CHUNKED)
+        return h5press_stored_bytes(dataset);
+    hsize_t bytes = 0;
+    return H5Dget_chunk_storage_size(dataset->id, start, &bytes) >= 0 ? bytes : 0;
 }

@@ -46,6 +46,10 @@ bool h5press_dataset_open_listed(const struct h5press_inventory *inventory, size
                                  const struct h5press_resources *resources,
                                  struct h5press_open_dataset *dataset, struct h5press_error *error);
 
+/* Whether object number `index` is a dataset that is virtual, is in external files, or does not
+ * open. */
+bool h5press_may_be_elsewhere(const struct h5press_inventory *inventory, size_t index);
+
 /* Of all values, and of one chunk, saturating. */
 uint64_t h5press_dataset_bytes(const struct h5press_open_dataset *dataset);
 uint64_t h5press_shape_bytes(const struct h5press_open_dataset *dataset, const hsize_t *shape);
@@ -78,5 +82,12 @@ uint8_t *h5press_read_fill(const struct h5press_open_dataset *dataset, struct h5
 /* Whether HDF5 gives the fill value for what was never written. If not, it gives nothing. */
 bool h5press_fills_gaps(const struct h5press_open_dataset *dataset);
 
-/* Whether the chunk at `start` is stored; for other layouts, whether anything is. */
-bool h5press_chunk_is_written(const struct h5press_open_dataset *dataset, const hsize_t *start);
+/* What the chunk at `start` takes in the file; for other layouts, what all the values take. */
+uint64_t h5press_stored_chunk_bytes(const struct h5press_open_dataset *dataset,
+                                    const hsize_t *start);
+
+static inline bool h5press_chunk_is_written(const struct h5press_open_dataset *dataset,
+                                            const hsize_t *start)
+{
+    return h5press_stored_chunk_bytes(dataset, start) > 0;
+}

@@ -29,11 +29,7 @@ bool h5press_close(hid_t *id, struct h5press_error *error)
 const struct h5press_host *h5press_linked_host(void)
 {
     static const char somewhere_in_this_program = 0;
-    /* Kept, as the search is slow, and every call of a filter displaces its last result. */
-    static const struct h5press_host *host;
-    if (!host)
-        host = h5press_host_near(&somewhere_in_this_program);
-    return host;
+    return h5press_host_near(&somewhere_in_this_program);
 }
 
 bool h5press_ok(int64_t status, const char *what, struct h5press_error *error)
@@ -86,30 +82,32 @@ hid_t h5press_create_in_memory(hid_t fcpl, size_t increment, struct h5press_erro
 
 bool h5press_object_facts(hid_t location, const char *name, struct h5press_object_facts *facts)
 {
+    const unsigned wanted = H5O_INFO_BASIC | H5O_INFO_NUM_ATTRS;
 #if H5_VERSION_GE(1, 12, 0)
     H5O_info2_t info;
-    if (H5Oget_info_by_name3(location, name, &info, H5O_INFO_BASIC, H5P_DEFAULT) < 0 ||
+    if (H5Oget_info_by_name3(location, name, &info, wanted, H5P_DEFAULT) < 0 ||
         H5VLnative_token_to_addr(location, info.token, &facts->address) < 0)
         return false;
 #else
     H5O_info_t info;
-    if (H5Oget_info_by_name2(location, name, &info, H5O_INFO_BASIC, H5P_DEFAULT) < 0)
+    if (H5Oget_info_by_name2(location, name, &info, wanted, H5P_DEFAULT) < 0)
         return false;
     facts->address = info.addr;
 #endif
     facts->type = info.type;
+    facts->has_attributes = info.num_attrs > 0;
     return true;
 }
 
-uint64_t h5press_metadata_bytes(hid_t object)
+uint64_t h5press_metadata_bytes(hid_t file, const char *path)
 {
 #if H5_VERSION_GE(1, 12, 0)
     H5O_native_info_t info;
-    if (H5Oget_native_info(object, &info, H5O_NATIVE_INFO_ALL) < 0)
+    if (H5Oget_native_info_by_name(file, path, &info, H5O_NATIVE_INFO_ALL, H5P_DEFAULT) < 0)
         return 0;
 #else
     H5O_info_t info;
-    if (H5Oget_info2(object, &info, H5O_INFO_HDR | H5O_INFO_META_SIZE) < 0)
+    if (H5Oget_info_by_name2(file, path, &info, H5O_INFO_HDR | H5O_INFO_META_SIZE, H5P_DEFAULT) < 0)
         return 0;
 #endif
     return info.hdr.space.total + info.meta_size.obj.index_size + info.meta_size.obj.heap_size +

@@ -44,11 +44,12 @@ hid_t h5press_create_in_memory(hid_t fcpl, size_t increment, struct h5press_erro
 struct h5press_object_facts {
     H5O_type_t type;
     haddr_t address; /* identifies the object in its file */
+    bool has_attributes;
 };
 bool h5press_object_facts(hid_t location, const char *name, struct h5press_object_facts *facts);
 
 /* The bytes of an object's header, indexes and heaps. */
-uint64_t h5press_metadata_bytes(hid_t object);
+uint64_t h5press_metadata_bytes(hid_t file, const char *path);
 
 /* Frees the variable-length parts of `count` values that HDF5 has read. */
 void h5press_reclaim(hid_t type, size_t count, void *values);

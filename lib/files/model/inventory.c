@@ -92,8 +92,12 @@ static size_t add_object(struct h5press_inventory *inventory, hid_t group, const
     if (!path)
         return H5PRESS_NO_OBJECT;
     *find_slot(inventory, facts.address) = inventory->count;
-    inventory->objects[inventory->count] = (struct h5press_object){
-        .path = path, .type = facts.type, .address = facts.address, .depth = depth};
+    inventory->objects[inventory->count] =
+        (struct h5press_object){.path = path,
+                                .type = facts.type,
+                                .address = facts.address,
+                                .depth = depth,
+                                .has_attributes = facts.has_attributes};
     return inventory->count++;
 }
 

@@ -21,6 +21,7 @@ struct h5press_chunk_list {
     bool all;
     uint64_t *numbers; /* unless all: row-major positions on the grid of chunks, ascending */
     size_t count;
+    uint64_t stored_bytes; /* unless all */
 };
 
 struct h5press_object {
@@ -28,10 +29,13 @@ struct h5press_object {
     H5O_type_t type;
     haddr_t address;
     unsigned depth;
+    bool has_attributes;
     bool links_ordered; /* a group that tracks creation order; other groups list by name */
     size_t first_link;
     size_t link_count;
-    struct h5press_chunk_list chunks; /* kept from the first time that it is needed */
+    /* These are kept from the first time that they are needed. */
+    struct h5press_chunk_list chunks;
+    bool is_known_to_be_here; /* a dataset that is neither virtual nor in external files */
 };
 
 /* Object 0 is the root, and a group comes before the objects that are first found in it. */

@@ -8,6 +8,7 @@
  */
 #include "lib/files/model/sources.h"
 
+#include "lib/files/model/dataset.h"
 #include "lib/files/model/paths.h"
 #include "lib/files/model/text_set.h"
 
@@ -289,10 +290,11 @@ static bool read_dataset_names(struct listing *listing, const struct holder *hol
 }
 
 static bool read_listed_object(struct listing *listing, const struct h5press_inventory *inventory,
-                               const struct h5press_object *object)
+                               size_t index)
 {
+    const struct h5press_object *object = &inventory->objects[index];
     struct holder holder = {inventory->file, listing->path, object->path, ""};
-    if (object->type == H5O_TYPE_DATASET) {
+    if (h5press_may_be_elsewhere(inventory, index)) {
         SCOPED_ID dataset = H5Dopen2(inventory->file, object->path, H5P_DEFAULT);
         return h5press_ok(dataset, "cannot open the dataset", listing->error) &&
                read_dataset_names(listing, &holder, LISTED_FILE, dataset);
@@ -386,7 +388,7 @@ bool h5press_list_sources(const struct h5press_inventory *inventory, const char 
         .sources = sources,
         .error = error};
     for (size_t i = 0; i < inventory->count; i++)
-        if (!read_listed_object(&listing, inventory, &inventory->objects[i]))
+        if (!read_listed_object(&listing, inventory, i))
             return h5press_blame(&inventory->objects[i], error);
     if (!read_queue(&listing))
         return false;

@@ -1,5 +1,6 @@
 #include "lib/files/model/walk.h"
 
+#include "common/os/os.h"
 #include "lib/files/model/batch_shape.h"
 #include "lib/files/model/dataset_io.h"
 #include "lib/files/model/scratch_copy.h"
@@ -161,6 +162,8 @@ static bool walk_batches(const struct h5press_walk *walk, struct h5press_resourc
     SCOPED uint8_t *memory = h5press_calloc(1 + walk->needs_spare, bytes, error);
     if (!memory)
         return false;
+    if (walk->tiles->all)
+        h5press_os_will_fill(memory, (1 + walk->needs_spare) * bytes);
     walker.batch = (struct h5press_batch){
         .values = memory, .spare = memory + bytes, .threads = budget.threads};
     if (!walk->tiles->all)

@@ -162,6 +162,15 @@ static bool describe_object(struct describer *describer, size_t index, struct h5
     return copy_attributes(describer, source, target, NULL, error);
 }
 
+/* Asking is far quicker than opening an object and its copy. The root may gain a history. */
+static bool needs_describing(const struct h5press_copy *copy, size_t index)
+{
+    const struct h5press_object *object = &copy->from->objects[index];
+    if (index == 0 || object->has_attributes || h5press_plan_rounds(&copy->plans[index]))
+        return true;
+    return H5Oget_comment_by_name(copy->from->file, object->path, NULL, 0, H5P_DEFAULT) != 0;
+}
+
 static bool rounds_anything(const struct h5press_copy *copy)
 {
     for (size_t i = 0; i < copy->from->count; i++)
@@ -182,7 +191,7 @@ bool h5press_copy_attributes(const struct h5press_copy *copy, struct h5press_cop
         .container = h5press_container_name(from->file),
     };
     for (size_t i = 0; i < from->count; i++)
-        if (!describe_object(&describer, i, error))
+        if (needs_describing(copy, i) && !describe_object(&describer, i, error))
             return h5press_blame(&from->objects[i], error);
     /* These attributes may add types to the list. */
     for (size_t i = 0; i < types->count; i++) {

@@ -1,6 +1,7 @@
 /*
- * Each dataset's values and metadata are measured in both files, and what they gained is put down
- * to a cause. What no dataset accounts for belongs to the file: its pages, or its own structures.
+ * Each dataset's values and metadata are compared in the two files, and what they gained is put
+ * down to a cause. What no dataset accounts for belongs to the file: its pages, or its own
+ * structures.
  */
 #include "lib/files/repack/growth.h"
 
@@ -70,20 +71,16 @@ static enum cause why_values_grew(const struct h5press_open_dataset *before,
 
 /* Returns the bytes that the dataset gained, which are negative if it shrank. */
 static int64_t tally_dataset(const struct h5press_growth *growth, size_t index,
-                             struct tally tallies[CAUSES])
+                             const struct h5press_loss *sizes, struct tally tallies[CAUSES])
 {
     const char *path = growth->input->objects[index].path;
     const struct h5press_dataset_plan *plan = &growth->plans[index];
-    struct h5press_error ignored; /* both have been opened before */
+    int64_t values = (int64_t)sizes->bytes_after - (int64_t)sizes->bytes_before;
+    int64_t metadata = (int64_t)h5press_metadata_bytes(growth->output->file, path) -
+                       (int64_t)h5press_metadata_bytes(growth->input->file, path);
+    struct h5press_error ignored; /* it has been opened before */
     SCOPED_DATASET before = {0};
-    SCOPED_DATASET after = {0};
-    if (!h5press_dataset_open(growth->input->file, path, &before, &ignored) ||
-        !h5press_dataset_open(growth->output->file, path, &after, &ignored))
-        return 0;
-    int64_t values = (int64_t)h5press_stored_bytes(&after) - (int64_t)h5press_stored_bytes(&before);
-    int64_t metadata =
-        (int64_t)h5press_metadata_bytes(after.id) - (int64_t)h5press_metadata_bytes(before.id);
-    if (values > 0)
+    if (values > 0 && h5press_dataset_open(growth->input->file, path, &before, &ignored))
         add(&tallies[why_values_grew(&before, plan)], values, path);
     if (metadata > 0)
         add(&tallies[plan->chunked ? INDEXES : STRUCTURE], metadata, path);
@@ -96,9 +93,9 @@ bool h5press_warn_of_growth(const struct h5press_growth *growth, struct h5press_
     struct tally tallies[CAUSES] = {{0}};
     uint64_t gained = growth->output_bytes - growth->input_bytes;
     int64_t unexplained = (int64_t)gained;
-    for (size_t i = 0; i < growth->input->count; i++)
+    for (size_t i = 0, dataset = 0; i < growth->input->count; i++)
         if (growth->input->objects[i].type == H5O_TYPE_DATASET)
-            unexplained -= tally_dataset(growth, i, tallies);
+            unexplained -= tally_dataset(growth, i, &growth->sizes[dataset++].loss, tallies);
     tallies[growth->is_paged ? PAGES : STRUCTURE].bytes += unexplained;
 
     size_t cause = 0;

@@ -109,10 +109,8 @@ struct h5press_reader_settings h5press_reader_settings(const struct h5press_inve
     uint64_t metadata = 0;
     uint64_t cache = H5PRESS_DEFAULT_CACHE;
     uint64_t chunks = 1;
-    for (size_t i = 0; i < output->count; i++) {
-        SCOPED_ID object = H5Oopen(output->file, output->objects[i].path, H5P_DEFAULT);
-        metadata += h5press_metadata_bytes(object);
-    }
+    for (size_t i = 0; i < output->count; i++)
+        metadata += h5press_metadata_bytes(output->file, output->objects[i].path);
     for (size_t i = 0; i < plan_count; i++) {
         if (!plans[i].chunked)
             continue;

@@ -155,7 +155,7 @@ static bool note_sizes(struct h5press_repack_result *result,
         SCOPED_DATASET after = {0};
         if (object->type != H5O_TYPE_DATASET)
             continue;
-        if (!h5press_dataset_open(result->inventory.file, object->path, &before, error) ||
+        if (!h5press_dataset_open_listed(&result->inventory, i, NULL, &before, error) ||
             !h5press_dataset_open(written->file, object->path, &after, error))
             return h5press_blame(object, error);
         struct h5press_compared sizes = {object->path,
@@ -182,39 +182,39 @@ static bool explain_failure(const struct h5press_repack_result *result, struct h
                                  : "");
 }
 
-static bool check_output(const struct h5press_repack_request *request, const char *path,
-                         struct h5press_resources *resources, struct h5press_repack_result *result,
-                         struct h5press_error *error)
+static bool compare_output(const struct h5press_repack_request *request,
+                           const struct h5press_inventory *written,
+                           struct h5press_resources *resources,
+                           struct h5press_repack_result *result, struct h5press_error *error)
 {
-    SCOPED_INVENTORY written = {0};
-    if (!h5press_inventory_open(path, &written, error))
-        return false;
-    if (result->space.page_size)
-        result->reader = h5press_reader_settings(&written, result->plans, result->inventory.count);
     if (!needs_verifying(request, result))
-        return note_sizes(result, &written, error);
-    if (!verify_against_plans(result, &written, resources, &result->verdict, error))
+        return note_sizes(result, written, error);
+    if (!verify_against_plans(result, written, resources, &result->verdict, error))
         return h5press_fail(error, "cannot verify the output: %s", error->text);
     return result->verdict.count == 0 || explain_failure(result, error);
 }
 
-static bool warn_of_growth(const struct h5press_output *output,
-                           struct h5press_repack_result *result, struct h5press_error *error)
+static bool check_output(const struct h5press_repack_request *request,
+                         const struct h5press_output *output, struct h5press_resources *resources,
+                         struct h5press_repack_result *result, struct h5press_error *error)
 {
-    if (output->bytes <= result->input_bytes)
-        return true;
     SCOPED_INVENTORY written = {0};
-    if (!h5press_inventory_open(output->path, &written, error))
+    if (!h5press_inventory_open(output->path, &written, error) ||
+        !compare_output(request, &written, resources, result, error))
         return false;
+    if (result->space.page_size)
+        result->reader = h5press_reader_settings(&written, result->plans, result->inventory.count);
     struct h5press_growth growth = {
         .input = &result->inventory,
         .output = &written,
         .plans = result->plans,
+        .sizes = result->verdict.compared,
         .input_bytes = result->input_bytes,
         .output_bytes = output->bytes,
         .is_paged = result->space.page_size != 0,
     };
-    return h5press_warn_of_growth(&growth, &result->warnings, error);
+    return output->bytes <= result->input_bytes ||
+           h5press_warn_of_growth(&growth, &result->warnings, error);
 }
 
 bool h5press_repack(const struct h5press_repack_request *request,
@@ -249,8 +249,7 @@ bool h5press_repack(const struct h5press_repack_request *request,
 
     SCOPED_OUTPUT output = {0};
     bool ok = write_output(request, destination, &resources, result, &output, error) &&
-              check_output(request, output.path, &resources, result, error) &&
-              warn_of_growth(&output, result, error) &&
+              check_output(request, &output, &resources, result, error) &&
               commit(request, &output, destination, error);
     result->output_bytes = output.bytes;
     return ok;

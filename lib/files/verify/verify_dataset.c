@@ -160,12 +160,15 @@ bool h5press_verify_dataset(const struct h5press_verifier *verifier)
         return false;
     verifier->verdict->datasets++;
     const char *difference = form_difference(verifier, &a, &b);
-    struct h5press_compared compared = {pairing->a->objects[verifier->object].path,
-                                        .loss = {.bytes_before = h5press_stored_bytes(&a),
-                                                 .bytes_after = h5press_stored_bytes(&b)}};
+    struct h5press_compared compared = {.path = pairing->a->objects[verifier->object].path};
     h5press_set_errors_unknown(&compared.loss);
     bool ok = difference ? h5press_differs(verifier, "%s", difference) &&
                                h5press_verify_attributes(verifier, a.id, b.id, NULL)
                          : verify_contents(verifier, &a, &b, &compared);
-    return ok && h5press_note_compared(verifier->verdict, &compared, verifier->error);
+    if (!ok)
+        return false;
+    /* Only now, as this costs less once the chunks are listed. */
+    compared.loss.bytes_before = h5press_stored_bytes(&a);
+    compared.loss.bytes_after = h5press_stored_bytes(&b);
+    return h5press_note_compared(verifier->verdict, &compared, verifier->error);
 }
