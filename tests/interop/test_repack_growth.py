@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import h5py
+import netCDF4
 import numpy as np
 import pytest
 
@@ -91,6 +92,15 @@ def test_growth_is_explained(values, stages, options, cause, advice):
     assert cause in warning
     assert advice in warning
     assert warning in run("h5press", "repack", *options.split(), "in.h5", "again.h5").stderr
+
+
+def test_larger_chunks_are_not_advised_where_there_is_only_one():
+    with netCDF4.Dataset("in.h5", "w", format="NETCDF3_CLASSIC") as file:
+        file.createDimension("time", None)
+        for name in "abcdefghij":
+            file.createVariable(name, "f4", ("time",))[:] = np.ones(5)
+    (warning,) = repack("")["warnings"]
+    assert "too little here to compress" in warning
 
 
 def test_a_smaller_output_gets_no_warning():

@@ -82,8 +82,9 @@ static int64_t tally_dataset(const struct h5press_growth *growth, size_t index,
     SCOPED_DATASET before = {0};
     if (values > 0 && h5press_dataset_open(growth->input->file, path, &before, &ignored))
         add(&tallies[why_values_grew(&before, plan)], values, path);
+    bool has_many_chunks = plan->chunked && plan->bytes > plan->chunk_bytes;
     if (metadata > 0)
-        add(&tallies[plan->chunked ? INDEXES : STRUCTURE], metadata, path);
+        add(&tallies[has_many_chunks ? INDEXES : STRUCTURE], metadata, path);
     return values + metadata;
 }
 
