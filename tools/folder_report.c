@@ -84,21 +84,26 @@ static void print_lines(struct folder_report *report, const char *path,
                  exact);
     else if (rounded)
         snprintf(rounding, sizeof rounding, ", %zu dataset(s) rounded", rounded);
+    double largest = note_losses(&report->worst, path, json_object_get(own_report, "compared"));
+    char error[48] = "";
+    if (largest > 0)
+        snprintf(error, sizeof error, ", largest error %.3g", largest);
     switch (outcome->status) {
     case H5PRESS_FILE_REPACKED:
         if (report->dry_run)
             say("%s: would be repacked, %s%s", path, SIZE(outcome->input_bytes), rounding);
         else
-            say("%s: %s -> %s (%.2fx)%s", path, SIZE(outcome->input_bytes),
+            say("%s: %s -> %s (%.2fx)%s%s", path, SIZE(outcome->input_bytes),
                 SIZE(outcome->output_bytes),
-                (double)outcome->input_bytes / (double)outcome->output_bytes, rounding);
+                (double)outcome->input_bytes / (double)outcome->output_bytes, rounding, error);
         print_plans(json_object_get(own_report, "plans"));
         break;
     case H5PRESS_FILE_LINKED:
         say("%s: a symbolic link, as in the input", path);
         break;
     case H5PRESS_FILE_SAME:
-        say("%s: the same%s", path, rounding);
+        say("%s: the same%s%s%s", path, rounded ? " within the recorded rounding" : "", rounding,
+            error);
         break;
     case H5PRESS_FILE_SKIPPED:
         say("%s: skipped, %s", path, outcome->reason.text);
@@ -176,6 +181,7 @@ static void print_totals(const struct folder_report *report)
     puts(".");
     if (report->rounded_files)
         say("%zu file(s) of this run have rounded values.", report->rounded_files);
+    print_worst_loss(&report->worst);
     if (report->needs_plugin)
         say("Readers need " THE_PLUGINS ".");
     if (report->warnings)
@@ -200,6 +206,7 @@ int end_folder_report(struct folder_report *report, const char *error)
     for (size_t i = 0; i < report->troubles.count; i++)
         complain("%s", report->troubles.at[i]);
     h5press_names_free(&report->troubles);
+    free_worst_loss(&report->worst);
     if (error)
         return complain("%s", error);
     size_t troubles = report->counts[H5PRESS_FILE_FAILED] + report->counts[H5PRESS_FILE_DIFFERENT];

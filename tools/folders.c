@@ -52,9 +52,10 @@ static char *summarize_repack(const struct h5press_repack_request *request,
                                             json_text(describe_plan(&result->plans[i]).text)));
     }
     struct plan_counts counts = count_plans(result);
-    return as_text(json_pack("{sI sI sb so}", "rounded_datasets", (json_int_t)counts.rounded,
+    return as_text(json_pack("{sI sI sb so so}", "rounded_datasets", (json_int_t)counts.rounded,
                              "exact_datasets", (json_int_t)counts.kept_exact, "needs_plugin",
-                             counts.needs_plugin, "plans", lines));
+                             counts.needs_plugin, "compared", compared_json(&result->verdict),
+                             "plans", lines));
 }
 
 static char *describe_verdict(const struct h5press_verdict *verdict)

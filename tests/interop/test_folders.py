@@ -10,6 +10,7 @@ import tarfile
 from pathlib import Path
 
 import h5py
+import numpy as np
 import pytest
 
 from archive import RECORDS, contents, partials, repack, statuses, write, write_many
@@ -50,6 +51,30 @@ def test_totals_and_records():
     assert all(re.search(f"{path}: .* -> .*1 dataset.s. rounded", text) for path in paths)
     assert "3 file(s): 3 repacked." in text
     assert re.search(r"In all: .* -> .* \(\d\.\d\dx\)", text)
+
+
+def test_the_summary_names_the_largest_errors():
+    Path("in").mkdir()
+    ramp = np.linspace(0, 1, 4000)
+    originals = {"wide.h5": 1000 * ramp, "narrow.h5": 5 * ramp, "twin.h5": 5 * ramp}
+    for name, values in originals.items():
+        with h5py.File(f"in/{name}", "w") as file:
+            file[name[0]] = values
+    options = ("--digits", 1, "--digits", "w=0", "in", "out")
+    assert "argest error" not in run("h5press", "repack", "--no-verify", *options).stdout
+    repacked = run("h5press", "repack", *options).stdout
+    verified = run("h5press", "verify", "in", "out").stdout
+    errors = {
+        name: np.abs(load(f"out/{name}", name[0]) - values).max()
+        for name, values in originals.items()
+    }
+    for text in (repacked, verified):
+        for name, error in errors.items():
+            assert re.search(f"^{name}: .*, largest error {error:.3g}$", text, re.M)
+        assert f"Largest error: {errors['wide.h5']:.3g}, for /w in wide.h5\n" in text
+        assert f"range: {100 * errors['narrow.h5'] / 5:.3g}%, for /n in narrow.h5\n" in text
+    assert "wide.h5: the same within the recorded rounding" in verified
+    assert "wide.h5: the same\n" in run("h5press", "verify", "in", "in").stdout
 
 
 def test_an_empty_folder():
