@@ -75,9 +75,7 @@ static void report_text(const struct h5press_diagnosis *diagnosis)
         if (diagnosis->plugins[i].id == H5PRESS_ID_PREDICT)
             has_ours = true;
     if (!has_ours && own_plugin_folder())
-        say("The h5press plugins are not on the path. Add %s to HDF5_PLUGIN_PATH, or use 'h5press "
-            "run'.",
-            own_plugin_folder());
+        say("The h5press plugins are not on the path: %s.", plugin_advice());
 }
 
 int command_doctor(int argc, const char **argv)

@@ -183,7 +183,7 @@ static void print_totals(const struct folder_report *report)
         say("%zu file(s) of this run have rounded values.", report->rounded_files);
     print_worst_loss(&report->worst);
     if (report->needs_plugin)
-        say("Readers need " THE_PLUGINS ".");
+        print_plugin_need(true);
     if (report->warnings)
         say("%zu warning(s), above.", report->warnings);
     if (report->dry_run)

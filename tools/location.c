@@ -33,3 +33,12 @@ const char *own_library(const char *name)
     }
     return NULL;
 }
+
+const char *plugin_advice(void)
+{
+    static char advice[H5PRESS_MAX_PATH + 64];
+    const char *folder = own_plugin_folder();
+    snprintf(advice, sizeof advice, "add %s to HDF5_PLUGIN_PATH, or use 'h5press run'",
+             folder ? folder : "their folder");
+    return advice;
+}

@@ -1,6 +1,7 @@
 #include "tools/repack_report.h"
 
 #include "lib/files/model/record.h"
+#include "tools/location.h"
 #include "tools/loss_report.h"
 
 static bool has_level(const struct h5press_dataset_plan *plan)
@@ -213,6 +214,14 @@ struct plan_counts count_plans(const struct h5press_repack_result *result)
     return counts;
 }
 
+void print_plugin_need(bool needs_plugin)
+{
+    if (needs_plugin)
+        say("Readers need the plugins: %s.", plugin_advice());
+    else
+        say("Readers need no plugin.");
+}
+
 void print_repack(const struct h5press_repack_request *request,
                   const struct h5press_repack_result *result)
 {
@@ -227,8 +236,9 @@ void print_repack(const struct h5press_repack_request *request,
             SIZE(result->output_bytes), (double)result->input_bytes / (double)result->output_bytes,
             verification(request, result));
     struct plan_counts counts = count_plans(result);
-    say("%zu dataset(s): %zu compressed, %zu rounded. Readers need %s.", counts.datasets,
-        counts.compressed, counts.rounded, counts.needs_plugin ? THE_PLUGINS : "no plugin");
+    say("%zu dataset(s): %zu compressed, %zu rounded.", counts.datasets, counts.compressed,
+        counts.rounded);
+    print_plugin_need(counts.needs_plugin);
     print_exact(result);
     if (result->space.page_size)
         say("Paged layout, with pages of %s.", SIZE(result->space.page_size));

@@ -4,8 +4,6 @@
 #include "lib/files/repack/repack.h"
 #include "tools/print.h"
 
-#define THE_PLUGINS "the plugins (HDF5_PLUGIN_PATH, or h5press run)"
-
 /* What a dry run says of a dataset: its chunks, codec and rounding, and any exemption. */
 struct plan_text {
     char text[2048];
@@ -20,6 +18,8 @@ struct plan_counts {
     bool needs_plugin;
 };
 struct plan_counts count_plans(const struct h5press_repack_result *result);
+
+void print_plugin_need(bool needs_plugin);
 
 /* For people, on standard output. The warnings are left to the caller. */
 void print_repack(const struct h5press_repack_request *request,

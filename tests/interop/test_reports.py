@@ -3,6 +3,7 @@
 import math
 import os
 import pty
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -298,3 +299,13 @@ def test_progress_shows_on_a_terminal_only():
     assert b"\rwriting   [###" in os.read(controller, 999)
     os.close(controller)
     os.close(terminal)
+
+
+@pytest.mark.parametrize("operands", [("in/t.h5", "out.h5"), ("in", "out")])
+def test_repack_names_the_folder_that_readers_need(operands):
+    store(field())
+    Path("in").mkdir()
+    Path("t.h5").rename("in/t.h5")
+    text = run("h5press", "repack", "--codec", "predict", *operands).stdout
+    (folder,) = re.findall(r"Readers need the plugins: add (.*) to HDF5_PLUGIN_PATH", text)
+    assert Path(folder, "libh5press_predict.so").exists()
