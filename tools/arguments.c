@@ -138,7 +138,9 @@ const struct arguments *parse_arguments(int argc, const char **argv, const struc
     if (parsed.count < syntax->least)
         usage_error("expected", syntax->operands);
     if (parsed.operands && parsed.count > syntax->most)
-        usage_error(parsed.operands[syntax->most], "unexpected argument");
+        usage_error(parsed.operands[syntax->most],
+                    syntax->takes_folders ? "unexpected argument; for many files, give their folder"
+                                          : "unexpected argument");
     return &parsed;
 }
 

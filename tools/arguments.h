@@ -13,6 +13,7 @@ struct syntax {
     const char *operands; /* for the usage line */
     int least;            /* operands */
     int most;
+    bool takes_folders;
     const char *description;
     const char *example;
     const struct poptOption *options;

@@ -26,7 +26,7 @@ static void usage(FILE *stream)
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(stream, "  %-8s %s\n", commands[i].name, commands[i].summary);
-    fputs("\nExample:\n  h5press repack --codec predict --digits 2 in.nc out.nc\n\n"
+    fputs("\nExample:\n  h5press repack --codec predict --error 0.01 in.nc out.nc\n\n"
           "'h5press COMMAND --help' lists a command's options; --version gives the version.\n",
           stream);
 }

@@ -23,11 +23,11 @@ int command_repack(int argc, const char **argv)
         ROUNDING_OPTIONS,
         RULE_OPTION("chunks", OPTION_CHUNKS, "[PATH=]SHAPE",
                     "keep, auto, 1x180x360 or time=1,lat=180 (default: keep; auto with --cloud or "
-                    "--access)"),
+                    "--access, and for netCDF-3)"),
         VALUE("access", &given.access, "PATTERN",
               "the reads that auto chunks favour: balanced, series or slices"),
         FLAG("cloud", &given.cloud, "paged layout and larger chunks, for object stores"),
-        VALUE("page-size", &given.page_size, "SIZE", "use pages of this size"),
+        VALUE("page-size", &given.page_size, "SIZE", "paged layout, with pages of this size"),
         FLAG("persist-free-space", &given.persist, "let later appends reuse freed space"),
         RESOURCE_OPTIONS(&given.threads, &given.memory),
         SHARD_OPTION(&given.shard),
@@ -41,10 +41,11 @@ int command_repack(int argc, const char **argv)
         .operands = "[OPTION...] IN OUT",
         .least = 2,
         .most = 2,
+        .takes_folders = true,
         .description =
             "Rewrite a file, or each file in a folder, with other compression, chunks or paging.\n"
-            "All else stays as it is.",
-        .example = "h5press repack --cloud --digits temperature=2 old.nc new.nc",
+            "netCDF-3 becomes netCDF-4. PATH is a dataset's path or a netCDF variable's name.",
+        .example = "h5press repack --error 0.01 --error rain=0.1% archive/ smaller/",
         .options = options,
     };
     const struct arguments *arguments = parse_arguments(argc, argv, &syntax);

@@ -24,6 +24,7 @@ int command_verify(int argc, const char **argv)
         .operands = "[OPTION...] A B",
         .least = 2,
         .most = 2,
+        .takes_folders = true,
         .description = "Compare the structure and values of two files or folders, within any "
                        "recorded rounding.",
         .example = "h5press verify old.nc new.nc",

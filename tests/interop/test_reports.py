@@ -309,3 +309,8 @@ def test_repack_names_the_folder_that_readers_need(operands):
     text = run("h5press", "repack", "--codec", "predict", *operands).stdout
     (folder,) = re.findall(r"Readers need the plugins: add (.*) to HDF5_PLUGIN_PATH", text)
     assert Path(folder, "libh5press_predict.so").exists()
+
+
+@pytest.mark.parametrize("command", ["repack", "verify"])
+def test_a_list_of_files_is_pointed_to_folders(command):
+    assert "give their folder" in run("h5press", command, "a.nc", "b.nc", "out", code=2).stderr
