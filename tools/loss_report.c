@@ -35,8 +35,10 @@ static void add_row(struct table *table, const struct h5press_compared *dataset)
     add_cell(table, "%s", dataset->path);
     add_cell(table, "%s", SIZE(loss->bytes_before));
     add_cell(table, "%s", SIZE(loss->bytes_after));
-    add_cell(table, "%s",
-             dataset->claim.count > 0 ? h5press_format_steps(&dataset->claim).text : "none");
+    if (dataset->claim.count > 0)
+        add_cell(table, "%s", h5press_format_steps(&dataset->claim).text);
+    else /* one that differs has no claim, whatever it records */
+        add_cell(table, "%s", isnan(loss->largest_error) ? "-" : "none");
     add_measure(table, loss->largest_error, "");
     add_measure(table, loss->rms_error, "");
     add_measure(table, 100 * loss->share_of_range, "%");

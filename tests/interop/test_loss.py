@@ -70,6 +70,16 @@ def test_without_verification_errors_are_not_claimed():
     assert [entry[key] for key in FIGURES[1:]] == [stored_size("out.nc", "t"), None, None, None]
 
 
+def test_a_dataset_that_differs_is_not_called_unrounded():
+    write_netcdf()
+    run("h5press", "repack", "--digits", "t=1", "in.nc", "out.nc")
+    with h5py.File("out.nc", "r+") as file:
+        file["t"][1, 30, 30] += 1
+    lines = run("h5press", "verify", "in.nc", "out.nc", code=1).stdout.splitlines()
+    roundings = {line.split()[0]: line.split()[-4] for line in lines}
+    assert (roundings["/t"], roundings["/u"]) == ("-", "none")
+
+
 def test_huge_errors_have_a_finite_rms():
     with h5py.File("in.h5", "w") as file:
         file["d"] = field((60, 80), "f8") * 6e306
