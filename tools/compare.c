@@ -29,8 +29,9 @@ static void report_text(const char *path, const struct h5press_trials *trials)
             double value = measure(trial, which);
             char label[2 * H5PRESS_NAME_BYTES];
             snprintf(label, sizeof label, "%s%s", trial->name, trial->rounded ? ", rounded" : "");
-            printf("  %-26s %9.*g%s%.*s\n", label, value < 999 ? 3 : 4, value, value > 0 ? " " : "",
-                   (int)ceil(BAR_WIDTH * (value / most)),
+            bool is_whole = value >= 999 && value < 1e9;
+            printf(is_whole ? "  %-26s %9.0f" : "  %-26s %9.3g", label, value);
+            printf("%s%.*s\n", value > 0 ? " " : "", (int)ceil(BAR_WIDTH * (value / most)),
                    "########################################");
         }
     }

@@ -169,6 +169,13 @@ def test_compare():
     assert "holds no array" in run("h5press", "compare", "t.h5", code=1).stderr
 
 
+def test_compare_writes_large_figures_out():
+    store(np.zeros((1000, 1000), "f8"), chunks=(1000, 1000))
+    ratio = max(codec["ratio"] for codec in report("compare", "t.h5")["codecs"])
+    assert ratio > 10000
+    assert f" {ratio:.0f} #" in run("h5press", "compare", "t.h5").stdout
+
+
 def _retarget(file):
     del file["soft"]
     file["soft"] = h5py.SoftLink("/x")
