@@ -171,3 +171,20 @@ def test_plot_loss(model):
         env={"MPLBACKEND": "agg"},
     )
     assert Path("loss.png").stat().st_size > 10000
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("matplotlib"), reason="no matplotlib")
+@pytest.mark.parametrize("bound", [0.01, 0.0001])
+def test_the_labels_of_the_histogram_stay_apart(bound):
+    write_netcdf()
+    run("h5press", "repack", "--codec", "predict", "--error", bound, "in.nc", "out.nc")
+    python(
+        """
+        import h5press
+        figure = h5press.plot_loss("in.nc", "out.nc", "t")
+        figure.canvas.draw()
+        boxes = [label.get_window_extent() for label in figure.axes[3].get_xticklabels()]
+        assert len(boxes) >= 3 and all(a.x1 < b.x0 for a, b in zip(boxes, boxes[1:]))
+        """,
+        env={"MPLBACKEND": "agg"},
+    )

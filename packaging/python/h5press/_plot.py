@@ -115,4 +115,5 @@ def plot_loss(
     _draw(panels[1, 0], "difference", difference, cmap="RdBu_r", vmin=-reach, vmax=reach)
     panels[1, 1].hist(errors, bins=_HISTOGRAM_BINS, range=(-reach, reach))
     panels[1, 1].set(title="histogram of the difference", ylabel="values")
+    panels[1, 1].locator_params(axis="x", nbins=4)  # small errors have long labels
     return figure
