@@ -138,6 +138,18 @@ def write_for_the_page(folder):
         variable = file.createVariable("t", "i2", ("x",), fill_value=-1, zlib=True)
         variable.setncatts({"scale_factor": 0.5, "add_offset": 270.0, "units": "K"})
         variable[:3] = 271, 272, 280
+    with netCDF4.Dataset(folder / "maps.nc", "w") as file:
+        file.createDimension("x", 6)
+        for name, step, attributes in (
+            ("northward", 1, {"units": "degrees_north"}),
+            ("projected", 1, {"units": "m", "axis": "Y"}),
+            ("southward", -1, {"units": "degrees_north"}),
+            ("depth", 1, {"units": "m"}),
+        ):
+            file.createDimension(name, 4)
+            file.createVariable(name, "f4", name).setncatts(attributes)
+            file[name][:] = step * np.arange(4)
+            file.createVariable(f"by_{name}", "f4", (name, "x"))[:] = ramp
     netCDF4.Dataset(folder / "classic.nc", "w", format="NETCDF3_CLASSIC").close()
     h5py.File(folder / "bare.h5", "w").close()
     (folder / "cut.h5").write_bytes((folder / "page.h5").read_bytes()[:3000])

@@ -178,6 +178,21 @@ test("a packed netCDF variable is shown in its units", async () => {
   assert.equal((await pixels())[0][3], BLANK);
 });
 
+test("a map is drawn with north up", async () => {
+  await pick("files/maps.nc");
+  for (const [name, firstRow, lastRow] of [
+    ["northward", 3, 0],
+    ["projected", 3, 0],
+    ["southward", 0, 3],
+    ["depth", 0, 3],
+  ]) {
+    await choose(`by_${name}`);
+    const image = await pixels();
+    assert.deepEqual([image[firstRow][0], image[lastRow][5]], [LOWEST, HIGHEST], name);
+    assert.match(await text("notes"), firstRow ? /at the bottom/ : /at the top/);
+  }
+});
+
 test("a golden file is drawn", async () => {
   await pick(`${process.env.H5PRESS_GOLDEN}/1.0.h5`);
   await choose("predict-divided/expected");

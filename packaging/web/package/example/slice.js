@@ -8,6 +8,7 @@ const READABLE_SIZES = new Map([
 ]);
 const NETCDF_DEFAULT_FILL = 9.969209968386869e36; // of floats
 const FLOAT32_DIGITS = 7;
+const LATITUDE_UNITS = /^degrees?_?(north|N)$/; // as CF lists them
 
 /** An attribute's numbers; none if it is absent or holds something else. */
 function numbersOf(dataset, name) {
@@ -68,6 +69,28 @@ function positionOf(value, low, high) {
   return (value * shrink - low * shrink) / (high * shrink - low * shrink);
 }
 
+/** Whether the rows have a coordinate that is a latitude or a map's Y, and that increases. */
+function rowsGoNorth(file, dataset) {
+  try {
+    const [path] = dataset.get_attached_scales(dataset.shape.length - 2);
+    if (!path) return false;
+    const scale = file.get(path);
+    const { units, axis } = scale.attrs;
+    if (!LATITUDE_UNITS.test(units?.value) && axis?.value !== "Y") return false;
+    const [first, second] = scale.slice([[0, 2]]);
+    return first < second;
+  } catch {
+    return false; // a broken coordinate should not hide the values
+  }
+}
+
+function turnUpsideDown(positions, width) {
+  positions.reverse();
+  for (let start = 0; start < positions.length; start += width) {
+    positions.subarray(start, start + width).reverse();
+  }
+}
+
 function check(dataset, indices) {
   if (!dataset?.metadata) throw new Error("it is not a dataset");
   const { type, size, shape } = dataset.metadata;
@@ -83,7 +106,8 @@ function check(dataset, indices) {
 }
 
 /** What the page shows of a dataset at `indices` of its leading axes. Throws what is wrong. */
-export function readSlice(dataset, indices, blank) {
+export function readSlice(file, path, indices, blank) {
+  const dataset = file.get(path);
   check(dataset, indices);
   const sides = dataset.shape.slice(indices.length);
   const strides = sides.map((side) => Math.ceil(side / MAX_SIDE));
@@ -99,6 +123,11 @@ export function readSlice(dataset, indices, blank) {
   const { low, high } = rangeOf(values);
   const blanks = values.reduce((count, value) => count + Number.isNaN(value), 0);
 
+  const positions = Float32Array.from(values, (value) => positionOf(value, low, high));
+  const width = sides.length ? Math.ceil(sides.at(-1) / strides.at(-1)) : 1;
+  const isTurned = sides.length === 2 && rowsGoNorth(file, dataset);
+  if (isTurned) turnUpsideDown(positions, width);
+
   const isShort = isPacked || stored instanceof Float32Array;
   const label = (value) => String(isShort ? Number(value.toPrecision(FLOAT32_DIGITS)) : value);
   const selection = [...indices, ...strides.map((stride) => (stride > 1 ? `::${stride}` : ":"))];
@@ -107,11 +136,11 @@ export function readSlice(dataset, indices, blank) {
     blanks > 0 && `${blanks} of ${values.length} values are fills or NaN, and are blank.`,
     isPacked && "scale_factor and add_offset are applied.",
     strides.some((stride) => stride > 1) && "The image and its scale are of a sample of the slice.",
-    sides.length === 2 && "Row 0 is at the top.",
+    sides.length === 2 && `Row 0 is at the ${isTurned ? "bottom, so that north is up" : "top"}.`,
   ];
   return {
-    positions: Float32Array.from(values, (value) => positionOf(value, low, high)),
-    width: sides.length ? Math.ceil(sides.at(-1) / strides.at(-1)) : 1,
+    positions,
+    width,
     caption: selection.length ? `${dataset.path}[${selection.join(", ")}]` : dataset.path,
     low: low === undefined ? "" : label(low),
     high: high === undefined ? "" : label(high),

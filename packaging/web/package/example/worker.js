@@ -34,7 +34,7 @@ async function open(file) {
 }
 
 function slice({ path, indices, blank }) {
-  return { slice: readSlice(opened.get(path), indices, blank) };
+  return { slice: readSlice(opened, path, indices, blank) };
 }
 
 self.onmessage = async ({ data: request }) => {
