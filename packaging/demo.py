@@ -83,15 +83,21 @@ def run(*command: str | Path) -> str:
 
 
 def main(build: Path, given: list[str]) -> None:
+    h5press = build / "bin" / "h5press"
     with tempfile.TemporaryDirectory() as folder:
         source = Path(given[0]).absolute() if given else make_sample(Path(folder, "sample.h5"))
         result = Path(folder, "repacked.h5")
         # First, since it names the cause if the file cannot be read.
-        comparison = run(build / "bin" / "h5press", "compare", "--digits", str(DIGITS), source)
+        comparison = run(h5press, "compare", "--digits", str(DIGITS), source)
 
+        title = f"{source.name!r}, {source.stat().st_size / 1e6:.2f} MB"
+        if not h5py.is_hdf5(source):  # netCDF-3, which h5repack cannot read
+            classic, source = source, Path(folder, "netcdf-4.nc")
+            run(h5press, "repack", "--codec", "none", classic, source)
+            title += ", as netCDF-4"
         check_size(source)
 
-        print(f"\n{source.name!r}, {source.stat().st_size / 1e6:.2f} MB, through h5repack -f:\n")
+        print(f"\n{title}, through h5repack -f:\n")
         print(f"{'':28}{'size, MB':>9}{'repack, s':>11}{'read, MB/s':>12}{'largest error':>15}")
         for label, filters in PIPELINES.items():
             start = time.perf_counter()

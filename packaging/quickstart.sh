@@ -11,7 +11,7 @@ build() {
     need gcc libc6-dev make cmake pkgconf libhdf5-dev libdeflate-dev libzstd-dev zlib1g-dev \
         libisal-dev liblz4-dev liblzf-dev libblosc-dev libbz2-dev libpopt-dev libjansson-dev \
         libnetcdf-dev hdf5-tools python3-h5py "$@"
-    echo "Building in $root/build"
+    echo "Building in $root/build, which takes a few minutes the first time"
     cmake -S "$root" -B "$root/build" >/dev/null
     cmake --build "$root/build" --parallel "$(nproc)" >/dev/null
 }
