@@ -89,7 +89,7 @@ def plot_loss(
     try:
         from matplotlib import pyplot
     except ImportError as error:
-        raise ImportError("plot_loss needs matplotlib: pip install 'h5press[plot]'") from error
+        raise ImportError("plot_loss needs matplotlib: pip install matplotlib") from error
 
     with _open(original, name) as (first, attributes), _open(repacked, name) as (second, _):
         if first.shape != second.shape:
