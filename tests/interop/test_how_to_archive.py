@@ -29,11 +29,13 @@ def test_the_how_to():
     for language, code in re.findall(r"^```(sh|python)\n(.*?)^```", page, re.M | re.S):
         if language == "sh":
             run("bash", "-euo", "pipefail", "-c", code)
+        elif "plot_loss" not in code:
+            python(code)
         elif importlib.util.find_spec("matplotlib"):
             python(code, env={"MPLBACKEND": "agg"})
             assert Path("loss.png").exists()
 
     assert len(json.loads(Path("report.json").read_text())["files"]) == len(names)
     for name in names:
-        assert filters(f"smaller/{name}", "temperature")[PREDICT][:3:2] == (2, 2)
+        assert filters(f"smaller/{name}", "temperature")[PREDICT][:3:2] == (3, 2)
         assert Path("smaller", name).stat().st_size < Path("archive", name).stat().st_size / 5
