@@ -6,23 +6,9 @@ import os
 import subprocess
 from pathlib import Path
 
-import pytest
+from commands import GOLDEN, ROOT, run
 
-ROOT = Path(__file__).resolve().parents[2]
 STACKS = Path(os.environ["H5PRESS_STACKS"])
-GOLDEN = ROOT / "tests/golden/1.0.h5"
-
-
-def run(*command, **variables):
-    env = {name: value for name, value in os.environ.items() if name != "LD_LIBRARY_PATH"}
-    done = subprocess.run(command, capture_output=True, text=True, env=env | variables)
-    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
-    return done.stdout
-
-
-@pytest.fixture(autouse=True)
-def _outside_the_checkout(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def build(target, *options):

@@ -8,7 +8,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-ROOT = Path(__file__).resolve().parents[2]
+from commands import ROOT, run
 
 # It stores each byte plus the level. FAULT lets the test see that the fuzzer reaches it.
 TOY = """
@@ -51,24 +51,19 @@ const struct h5press_filter h5press_toy_filter = {
 """
 
 
-def output_of(*command):
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
-def test_the_command_and_the_fuzzers_know_a_new_filter(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_the_command_and_the_fuzzers_know_a_new_filter():
     shutil.copytree(ROOT, "tree", ignore=shutil.ignore_patterns("build", "build-*", ".*"))
     Path("tree/filters/toy").mkdir()
     Path("tree/filters/toy/toy.c").write_text(TOY)
     filters = Path("tree/filters/CMakeLists.txt")
     filters.write_text(filters.read_text().replace("\n  zstd\n", "\n  toy\n  zstd\n"))
-    output_of("cmake", "-S", "tree", "-B", "b", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=None")
-    output_of(
+    run("cmake", "-S", "tree", "-B", "b", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=None")
+    run(
         "ninja", "-C", "b", "h5press_command", "h5press_toy", "fuzz_round_trip", "fuzz_values"
     )
 
     def report(*arguments):
-        return json.loads(output_of("b/bin/h5press", *arguments, "--json"))
+        return json.loads(run("b/bin/h5press", *arguments, "--json"))
 
     with h5py.File("in.h5", "w") as file:
         file["d"] = np.arange(30000.0)
@@ -79,7 +74,7 @@ def test_the_command_and_the_fuzzers_know_a_new_filter(tmp_path, monkeypatch):
         ("toy", [5]),
     ]
     assert "toy" in [trial["name"] for trial in report("compare", "in.h5")["codecs"]]
-    assert "toy" in output_of("b/bin/h5press", "repack", "--help")
+    assert "toy" in run("b/bin/h5press", "repack", "--help")
     assert Path("b/plugins/libh5press_toy.so").exists()
 
     # The byte that chooses the filter takes every value.
@@ -91,5 +86,5 @@ def test_the_command_and_the_fuzzers_know_a_new_filter(tmp_path, monkeypatch):
         for choice, path in enumerate(inputs):
             path.write_bytes(before + bytes([choice]) + after)
         command = [f"b/tests/fuzz_{fuzzer}", *inputs]
-        output_of(*command)
+        run(*command)
         assert subprocess.run(command, env={"FAULT": "1"}, check=False).returncode != 0

@@ -3,15 +3,12 @@ and removes a .deb, and needs the conda environments in H5PRESS_STACKS."""
 
 import os
 import signal
-import subprocess
 from pathlib import Path
 
-import pytest
+from commands import GOLDEN, ROOT, run
 
-ROOT = Path(__file__).resolve().parents[2]
 STACKS = Path(os.environ["H5PRESS_STACKS"])
 PYTHONS = ["/usr/bin/python3", STACKS / "hdf5-1.14/bin/python", STACKS / "hdf5-2.2/bin/python"]
-GOLDEN = ROOT / "tests/golden/1.0.h5"
 MAIN_JOB = """
 import h5press, h5py, netCDF4, numpy as np, pathlib
 assert pathlib.Path("site").resolve() in pathlib.Path(h5press.__file__).parents
@@ -38,18 +35,6 @@ import zarr
 assert all(list(zarr.open(path)[:]) == list(range(1000)) for path in ("2.zarr", "3.zarr"))
 assert "libhdf5" not in open("/proc/self/maps").read()
 """
-
-
-def run(*command, code=0, **variables):
-    env = {name: value for name, value in os.environ.items() if name != "HDF5_PLUGIN_PATH"}
-    done = subprocess.run(command, capture_output=True, text=True, env=env | variables)
-    assert done.returncode == code, done.stdout[-3000:] + done.stderr[-3000:]
-    return done.stdout
-
-
-@pytest.fixture(autouse=True)
-def _outside_the_checkout(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def pip_install(what):
