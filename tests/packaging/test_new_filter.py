@@ -58,9 +58,7 @@ def test_the_command_and_the_fuzzers_know_a_new_filter():
     filters = Path("tree/filters/CMakeLists.txt")
     filters.write_text(filters.read_text().replace("\n  zstd\n", "\n  toy\n  zstd\n"))
     run("cmake", "-S", "tree", "-B", "b", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=None")
-    run(
-        "ninja", "-C", "b", "h5press_command", "h5press_toy", "fuzz_round_trip", "fuzz_values"
-    )
+    run("ninja", "-C", "b", "h5press_command", "h5press_toy", "fuzz_round_trip", "fuzz_values")
 
     def report(*arguments):
         return json.loads(run("b/bin/h5press", *arguments, "--json"))
