@@ -60,6 +60,15 @@ def test_what_fits_no_file_fails_before_anything_is_written(option, reason, shar
     assert not Path("out").exists()
 
 
+@pytest.mark.parametrize(
+    ("first", "second"), [("--error 0.01", "--error 0.1"), ("--digits sea=1", "--bits sea=9")]
+)
+def test_options_that_contradict_each_other_fail_once(first, second):
+    done = run("h5press", "repack", *first.split(), *second.split(), "in", "out", code=1)
+    assert done.stderr == f"h5press: {first} and {second} are for the same data; give one\n"
+    assert not Path("out").exists()
+
+
 def test_a_file_that_refuses_the_option_fails_alone():
     with h5py.File("in/counts.h5", "w") as file:
         file["sea"] = range(999)

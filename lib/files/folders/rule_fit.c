@@ -187,7 +187,8 @@ bool h5press_check_rules_fit(const struct h5press_repack_request *folders,
 {
     static const char *const no_phases[] = {NULL};
     __attribute__((cleanup(end_search))) struct search search = {.folders = folders};
-    if (!pose_questions(&search, error))
+    if (!h5press_check_rules_agree(folders->choices.rules, folders->choices.rule_count, error) ||
+        !pose_questions(&search, error))
         return false;
     SCOPED_QUEUE queue = {0};
     for (size_t i = 0; i < tree->count && !search.is_over; i++)

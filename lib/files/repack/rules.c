@@ -177,6 +177,34 @@ static bool clash(const struct h5press_rule *a, const struct h5press_rule *b)
     return a->scope == SCOPE_FILE || (a->scope == SCOPE_DATASET && a->object == b->object);
 }
 
+static bool refuse_pair(const struct h5press_rule *a, const struct h5press_rule *b,
+                        struct h5press_error *error)
+{
+    return h5press_fail(error, "%s%s %s and %s%s %s are for the same data; give one",
+                        h5press_rule_origin(a), h5press_option_name(a->option), a->text,
+                        h5press_rule_origin(b), h5press_option_name(b->option), b->text);
+}
+
+/* The bytes up to and including the last '='. */
+static size_t length_before_value(const struct h5press_rule *rule)
+{
+    const char *equals = strrchr(rule->text, '=');
+    return equals ? (size_t)(equals + 1 - rule->text) : 0;
+}
+
+bool h5press_check_rules_agree(const struct h5press_rule *rules, size_t count,
+                               struct h5press_error *error)
+{
+    for (const struct h5press_rule *rule = rules; rule < rules + count; rule++) {
+        size_t length = length_before_value(rule);
+        for (const struct h5press_rule *other = rules; other < rule; other++)
+            if (topic(other) == topic(rule) && length_before_value(other) == length &&
+                strncmp(other->text, rule->text, length) == 0)
+                return refuse_pair(other, rule, error);
+    }
+    return true;
+}
+
 /* Resolves rule number `last`, and checks it against those before it. */
 static bool resolve_next(const struct h5press_inventory *inventory, struct h5press_rule *rules,
                          size_t last, bool may_be_absent, struct h5press_error *error)
@@ -188,9 +216,7 @@ static bool resolve_next(const struct h5press_inventory *inventory, struct h5pre
                             error->text);
     for (const struct h5press_rule *other = rules; other < rule; other++)
         if (clash(other, rule))
-            return h5press_fail(error, "%s%s %s and %s%s %s are for the same data; give one",
-                                h5press_rule_origin(other), h5press_option_name(other->option),
-                                other->text, h5press_rule_origin(rule), name, rule->text);
+            return refuse_pair(other, rule, error);
     return true;
 }
 

@@ -49,6 +49,10 @@ const char *h5press_option_name(enum h5press_option option);
 bool h5press_check_rule_syntax(enum h5press_option option, const char *text,
                                struct h5press_error *error);
 
+/* Fails if two rules would set the same thing for the same datasets in whichever file. */
+bool h5press_check_rules_agree(const struct h5press_rule *rules, size_t count,
+                               struct h5press_error *error);
+
 /*
  * Copies of the rules, to be freed, with their values and scopes filled in. Paths and dimension
  * names may hold '=', so only the file can tell where a value starts. Returns NULL if two rules set
