@@ -133,10 +133,7 @@ static void list_dataset(void *context, const struct h5press_dataset_report *rep
     int rank = dataset->whole.rank;
     add_cell(table, "%s", whole_name(report).text);
     add_cell(table, "%s", report->type);
-    if (rank > 0)
-        add_cell(table, "%s", h5press_format_extents(rank, dataset->whole.count, "x").text);
-    else
-        add_cell(table, "%s", dataset->elements ? "scalar" : "null");
+    add_cell(table, "%s", h5press_format_shape(dataset).text);
     if (has_chunks(dataset))
         add_cell(table, "%s (%s)", h5press_format_extents(rank, dataset->chunk, "x").text,
                  SIZE(h5press_shape_bytes(dataset, dataset->chunk)));

@@ -137,8 +137,12 @@ struct h5press_extents_text h5press_format_extents(int rank, const hsize_t *exte
 {
     struct h5press_extents_text result = {""};
     size_t used = 0;
-    for (int axis = 0; axis < rank; axis++)
-        used += (size_t)snprintf(result.text + used, sizeof result.text - used, "%.2s%llu",
-                                 axis ? separator : "", (unsigned long long)extents[axis]);
+    for (int axis = 0; axis < rank; axis++) {
+        char extent[sizeof "18446744073709551615"] = "unlimited";
+        if (extents[axis] != H5S_UNLIMITED)
+            snprintf(extent, sizeof extent, "%llu", (unsigned long long)extents[axis]);
+        used += (size_t)snprintf(result.text + used, sizeof result.text - used, "%.2s%s",
+                                 axis ? separator : "", extent);
+    }
     return result;
 }

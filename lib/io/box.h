@@ -3,7 +3,7 @@
 
 #include "common/codec/filter.h"
 
-#include <H5public.h>
+#include <hdf5.h>
 
 struct h5press_box {
     int rank;

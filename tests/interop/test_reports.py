@@ -195,7 +195,7 @@ CHANGES = {
     "/regions: the values differ": lambda f: f["regions"].__setitem__(
         0, f["checked"].regionref[2:9:3, 6]
     ),
-    "the shapes or maximum shapes differ": lambda f: f["sparse"].resize(101, 0),
+    "the shapes differ: 100x90 and 101x90": lambda f: f["sparse"].resize(101, 0),
     "attribute 'a' has other values": lambda f: f["z first"].attrs.modify("a", "b"),
     "attribute 'new' is only in the second": lambda f: f["x"].attrs.create("new", 1),
     "'one' is only in the first": lambda f: f.__delitem__("one"),

@@ -321,3 +321,14 @@ def test_the_nbit_hazard_is_an_error_where_acceleration_fails():
         assert "/d: this HDF5 would read wrong values" in said
     assert not Path("out.h5").exists()
     run("h5press", "repack", "sound.h5", "out.h5", env=env)
+
+
+def test_values_are_compared_where_only_the_maximum_shapes_differ():
+    changed = DATA.copy()
+    changed[40, 150] += 1
+    store(DATA, path="a.h5")
+    with h5py.File("b.h5", "w") as file:
+        file.create_dataset("d", data=changed, chunks=(8, 50), maxshape=(None, 200))
+    shapes, values = report("verify", "a.h5", "b.h5", code=1)["differences"]
+    assert shapes["text"] == "the maximum shapes differ: [64, 200] and [unlimited, 200]"
+    assert "the values differ at [40, 150]" in values["text"]

@@ -82,6 +82,14 @@ bool h5press_may_be_elsewhere(const struct h5press_inventory *inventory, size_t 
     return !object->is_known_to_be_here;
 }
 
+struct h5press_extents_text h5press_format_shape(const struct h5press_open_dataset *dataset)
+{
+    if (dataset->whole.rank > 0)
+        return h5press_format_extents(dataset->whole.rank, dataset->whole.count, "x");
+    return dataset->elements ? (struct h5press_extents_text){"scalar"}
+                             : (struct h5press_extents_text){"null"};
+}
+
 uint64_t h5press_shape_bytes(const struct h5press_open_dataset *dataset, const hsize_t *shape)
 {
     return saturating_product(h5press_volume(dataset->whole.rank, shape), dataset->element_size);

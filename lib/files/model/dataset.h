@@ -50,6 +50,9 @@ bool h5press_dataset_open_listed(const struct h5press_inventory *inventory, size
  * open. */
 bool h5press_may_be_elsewhere(const struct h5press_inventory *inventory, size_t index);
 
+/* Such as "3x4", "scalar" or "null". */
+struct h5press_extents_text h5press_format_shape(const struct h5press_open_dataset *dataset);
+
 /* Of all values, and of one chunk, saturating. */
 uint64_t h5press_dataset_bytes(const struct h5press_open_dataset *dataset);
 uint64_t h5press_shape_bytes(const struct h5press_open_dataset *dataset, const hsize_t *shape);

@@ -75,15 +75,23 @@ bool h5press_same_shape(hid_t a, hid_t b, bool sources_set_length)
     hsize_t shape_a[H5S_MAX_RANK];
     hsize_t shape_b[H5S_MAX_RANK];
     hsize_t most_a[H5S_MAX_RANK];
-    hsize_t most_b[H5S_MAX_RANK];
     int rank = H5Sget_simple_extent_dims(a, shape_a, most_a);
     if (H5Sget_simple_extent_type(a) != H5Sget_simple_extent_type(b) ||
-        H5Sget_simple_extent_dims(b, shape_b, most_b) != rank)
+        H5Sget_simple_extent_dims(b, shape_b, NULL) != rank)
         return false;
     for (int axis = 0; axis < rank; axis++) {
         bool may_differ = sources_set_length && most_a[axis] == H5S_UNLIMITED;
-        if (most_a[axis] != most_b[axis] || (shape_a[axis] != shape_b[axis] && !may_differ))
+        if (shape_a[axis] != shape_b[axis] && !may_differ)
             return false;
     }
     return true;
+}
+
+bool h5press_same_maximum_shape(hid_t a, hid_t b)
+{
+    hsize_t most_a[H5S_MAX_RANK] = {0};
+    hsize_t most_b[H5S_MAX_RANK] = {0};
+    return H5Sget_simple_extent_dims(a, NULL, most_a) ==
+               H5Sget_simple_extent_dims(b, NULL, most_b) &&
+           memcmp(most_a, most_b, sizeof most_a) == 0;
 }

@@ -8,3 +8,4 @@ const char *h5press_type_difference(hid_t a, hid_t b, const struct h5press_pairi
 
 /* With `sources_set_length`, as for a virtual dataset, unlimited axes may differ in length. */
 bool h5press_same_shape(hid_t a, hid_t b, bool sources_set_length);
+bool h5press_same_maximum_shape(hid_t a, hid_t b);

@@ -47,7 +47,8 @@ static bool verify_attribute(const struct h5press_verifier *verifier, hid_t obje
         !h5press_attribute_read(object_b, name, &b, verifier->error))
         return h5press_fail(verifier->error, "attribute '%s': %s", name, verifier->error->text);
     const char *types = h5press_type_difference(a.type, b.type, &verifier->pairing);
-    if (types || !h5press_same_shape(a.space, b.space, false))
+    if (types || !h5press_same_shape(a.space, b.space, false) ||
+        !h5press_same_maximum_shape(a.space, b.space))
         return h5press_differs(verifier, "attribute '%s' has another type or shape: %s", name,
                                types ? types : "the shapes differ");
     if (!same_name_encoding(name, a.id, b.id))

@@ -30,17 +30,26 @@ static bool same_places(const struct h5press_open_dataset *a, const struct h5pre
     return true;
 }
 
-/* Why the values cannot be compared one by one; NULL if they can. */
-static const char *form_difference(const struct h5press_verifier *verifier,
-                                   const struct h5press_open_dataset *a,
-                                   const struct h5press_open_dataset *b)
+/* Reports how the types, shapes and sources differ. Sets whether the values can still be compared.
+ */
+static bool verify_form(const struct h5press_verifier *verifier,
+                        const struct h5press_open_dataset *a, const struct h5press_open_dataset *b,
+                        bool *is_comparable)
 {
+    *is_comparable = false;
     const char *types = h5press_type_difference(a->type, b->type, &verifier->pairing);
     if (types)
-        return types;
+        return h5press_differs(verifier, "%s", types);
     if (!h5press_same_shape(a->space, b->space, a->layout == H5D_VIRTUAL))
-        return "the shapes or maximum shapes differ";
-    return same_places(a, b) ? NULL : "the virtual or external sources differ";
+        return h5press_differs(verifier, "the shapes differ: %s and %s",
+                               h5press_format_shape(a).text, h5press_format_shape(b).text);
+    if (!same_places(a, b))
+        return h5press_differs(verifier, "the virtual or external sources differ");
+    *is_comparable = true;
+    return h5press_same_maximum_shape(a->space, b->space) ||
+           h5press_differs(verifier, "the maximum shapes differ: [%s] and [%s]",
+                           h5press_format_extents(a->whole.rank, a->max_shape, ", ").text,
+                           h5press_format_extents(b->whole.rank, b->max_shape, ", ").text);
 }
 
 /* Writers such as h5py choose between the two times that do fill by the layout, which may differ.
@@ -159,12 +168,13 @@ bool h5press_verify_dataset(const struct h5press_verifier *verifier)
         !h5press_dataset_open_listed(pairing->b, partner, verifier->resources, &b, verifier->error))
         return false;
     verifier->verdict->datasets++;
-    const char *difference = form_difference(verifier, &a, &b);
+    bool is_comparable = false;
+    if (!verify_form(verifier, &a, &b, &is_comparable))
+        return false;
     struct h5press_compared compared = {.path = pairing->a->objects[verifier->object].path};
     h5press_set_errors_unknown(&compared.loss);
-    bool ok = difference ? h5press_differs(verifier, "%s", difference) &&
-                               h5press_verify_attributes(verifier, a.id, b.id, NULL)
-                         : verify_contents(verifier, &a, &b, &compared);
+    bool ok = is_comparable ? verify_contents(verifier, &a, &b, &compared)
+                            : h5press_verify_attributes(verifier, a.id, b.id, NULL);
     if (!ok)
         return false;
     /* Only now, as this costs less once the chunks are listed. */
