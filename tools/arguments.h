@@ -56,7 +56,7 @@ enum { READ_OPTIONS_FILE = RULE(OPTION_KINDS), SHOW_HELP };
             "read more options from FILE, such as suggest writes", "FILE"                          \
     }
 #define RESOURCE_OPTIONS(threads, memory)                                                          \
-    VALUE("threads", threads, "N", "threads for the codecs (default: the CPUs available)"),        \
+    VALUE("threads", threads, "N", "threads for compression (default: the CPUs available)"),       \
         VALUE("memory", memory, "SIZE", "memory for data (default: 1GiB)")
 
 /* The result lives as long as the process. */

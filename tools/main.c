@@ -10,7 +10,7 @@ static const struct {
     int (*run)(int argc, const char **argv);
     const char *summary;
 } commands[] = {
-    {"repack", command_repack, "rewrite a file or folder with other compression, chunks or paging"},
+    {"repack", command_repack, "rewrite a file or folder with other compression, chunks or layout"},
     {"suggest", command_suggest, "find how far each variable can be rounded"},
     {"advise", command_advise, "choose chunks and caches for data that is yet to be written"},
     {"inspect", command_inspect, "show how a file is stored, and what could be better"},

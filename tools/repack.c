@@ -16,7 +16,8 @@ int command_repack(int argc, const char **argv)
     } given;
     char codec_help[2 * sizeof(struct h5press_compression_names)];
     snprintf(codec_help, sizeof codec_help,
-             "keep (the input's filters), %s (default: shuffle and gzip:4, which needs no plugin)",
+             "the compression: keep (the input's filters), %s (default: shuffle and gzip:4, which "
+             "needs no plugin)",
              h5press_list_compressions().text);
     const struct poptOption options[] = {
         RULE_OPTION("codec", OPTION_CODEC, "[PATH=]NAME[:LEVEL]", codec_help),
@@ -43,7 +44,7 @@ int command_repack(int argc, const char **argv)
         .most = 2,
         .takes_folders = true,
         .description =
-            "Rewrite a file, or each file in a folder, with other compression, chunks or paging.\n"
+            "Rewrite a file, or each file in a folder, with other compression, chunks or layout.\n"
             "netCDF-3 becomes netCDF-4. PATH is a dataset's path or a netCDF variable's name.",
         .example = "h5press repack --error 0.01 --error rain=0.1% archive/ smaller/",
         .options = options,

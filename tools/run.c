@@ -39,7 +39,7 @@ int command_run(int argc, const char **argv)
     char *threads_text = NULL;
     const struct poptOption options[] = {
         VALUE("threads", &threads_text, "N",
-              "threads for the codecs in large reads and writes (default: 1)"),
+              "threads for compression in large reads and writes (default: 1)"),
         POPT_TABLEEND};
     const struct syntax syntax = {
         .operands = "-- COMMAND [ARGUMENT...]",
