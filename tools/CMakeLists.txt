@@ -7,7 +7,7 @@ add_library(h5press_options_file STATIC options_file.c)
 target_link_libraries(h5press_options_file PUBLIC h5press_common Iconv::Iconv)
 
 add_executable(h5press_command
-  advise.c arguments.c compare.c doctor.c folder_report.c folders.c inspect.c location.c
+  advise.c arguments.c compare.c doctor.c folder_report.c folders.c heap.c inspect.c location.c
   loss_report.c main.c print.c progress.c repack.c repack_report.c run.c signals.c suggest.c table.c
   verify.c verify_report.c worst_loss.c)
 target_link_libraries(h5press_command PRIVATE h5press_files h5press_options_file PkgConfig::POPT PkgConfig::JANSSON)

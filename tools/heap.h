@@ -1,0 +1,7 @@
+#pragma once
+
+/*
+ * Makes the heap cheap to fill, for this process and those that it forks. Without it, a third of
+ * the time for a file of a few megabytes goes to the kernel, which maps memory page by page.
+ */
+void tune_heap(void);
