@@ -55,7 +55,10 @@ def _one_lap(source: Path, target: Path) -> dict[str, float]:
         )
     with h5py.File(target) as file:
         small = file["rows"]
-        seconds["slice_read"] = _timed(lambda: [small[i % 64] for i in range(SLICES)])
+        # The first pass also pays for fresh memory, by how much the large read happened to leave.
+        seconds["slice_read"] = min(
+            _timed(lambda: [small[i % 64] for i in range(SLICES)]) for _ in range(2)
+        )
     return seconds
 
 
