@@ -1,7 +1,6 @@
 #include "lib/files/model/h5.h"
 #include "lib/h5press.h"
 #include "tools/commands.h"
-#include "tools/heap.h"
 #include "tools/print.h"
 
 #include <string.h>
@@ -56,7 +55,6 @@ static int dispatch(int argc, const char **argv)
 
 int main(int argc, const char **argv)
 {
-    tune_heap();
     /* HDF5's exit handler would try again to close a file that could not be written, and crash. */
     H5dont_atexit();
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);

@@ -4,6 +4,7 @@
 #include "tools/arguments.h"
 #include "tools/commands.h"
 #include "tools/folders.h"
+#include "tools/heap.h"
 #include "tools/print.h"
 #include "tools/repack_report.h"
 #include "tools/signals.h"
@@ -50,6 +51,8 @@ int command_repack(int argc, const char **argv)
         .options = options,
     };
     const struct arguments *arguments = parse_arguments(argc, argv, &syntax);
+    if (!given.memory)
+        tune_heap();
     struct h5press_repack_request request = {
         .input = arguments->operands[0],
         .output = arguments->operands[1],

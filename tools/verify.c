@@ -4,6 +4,7 @@
 #include "tools/arguments.h"
 #include "tools/commands.h"
 #include "tools/folders.h"
+#include "tools/heap.h"
 #include "tools/verify_report.h"
 
 int command_verify(int argc, const char **argv)
@@ -31,6 +32,8 @@ int command_verify(int argc, const char **argv)
         .options = options,
     };
     const struct arguments *arguments = parse_arguments(argc, argv, &syntax);
+    if (!memory)
+        tune_heap();
     struct h5press_folder_check check = {
         .a = arguments->operands[0],
         .b = arguments->operands[1],
