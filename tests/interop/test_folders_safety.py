@@ -5,6 +5,7 @@ import os
 import pty
 import random
 import re
+import select
 import signal
 import subprocess
 import time
@@ -53,6 +54,14 @@ def stop_while_writing(process):
 
     partial = wait_until(attempt)[0]
     return partial, int(partial.name.split("-")[3])
+
+
+def advance_for_one_redraw(process):
+    """Slow motion for a stopped run, which a fast machine would finish between two redraws."""
+    os.killpg(process.pid, signal.SIGCONT)
+    time.sleep(0.002)
+    os.killpg(process.pid, signal.SIGSTOP)
+    time.sleep(0.11)
 
 
 def undisturbed(*options):
@@ -120,10 +129,15 @@ def test_a_live_run_keeps_its_partial_file_and_shows_the_time_left():
         ]
         assert "another h5press is writing" in "".join(said)
         assert partials() == [partial]
-        time.sleep(1)
+        time.sleep(1)  # no estimate is given before that
+        shown = b""
+        while not re.search(rb"0 of 1 files, \d+%, 0:\d\d:\d\d left", shown):
+            assert process.poll() is None
+            advance_for_one_redraw(process)
+            if select.select([ours], [], [], 0)[0]:
+                shown += os.read(ours, 2**16)
         os.killpg(process.pid, signal.SIGCONT)
         assert process.wait() == 0
-    assert re.search(rb"0 of 1 files, \d+%, 0:\d\d:\d\d left", os.read(ours, 2**16))
     os.close(ours)
     os.close(theirs)
     assert repack(*SLOW) == {"large.h5": "up_to_date"}
