@@ -69,7 +69,8 @@ def first_chunk():
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 def test_every_type_comes_back(zarr_format, dtype):
     data = sample(dtype)
-    assert create(data, zarr_format)[...].astype(dtype).tobytes() == data.tobytes()
+    array = create(data, zarr_format, fill_value=None)  # zarr-python 2.13 has no 0 for a record
+    assert array[...].astype(dtype).tobytes() == data.tobytes()
 
 
 @each_format
@@ -133,6 +134,81 @@ def test_what_cannot_work_is_refused_when_the_array_is_made():
         create(WAVES, 3, {"digits": 1, "fill": -9.9}, fill_value=-1.3)
     with pytest.raises((TypeError, ValueError), match=r"fixed size|codec"):
         create(np.array(["a"], np.dtypes.StringDType()), 3)
+
+
+def filter_named(zarr_format, name, **settings):
+    if zarr_format == 2:
+        return numcodecs.get_codec({"id": name, **settings})
+    if name == "scale_offset" and not hasattr(zarr.codecs, "ScaleOffset"):
+        pytest.skip("this zarr-python has no scale_offset")
+    is_zarrs = name in ("scale_offset", "transpose")
+    return {"name": name if is_zarrs else f"numcodecs.{name}", "configuration": settings}
+
+
+@needs_zarr_3
+@pytest.mark.filterwarnings("ignore:Numcodecs codecs are not in")
+@pytest.mark.parametrize("more", [{}, {"shards": (50, 60)}], ids=str)
+@pytest.mark.parametrize(
+    ("dtype", "name", "settings"),
+    [
+        ("f4", "bitround", {"keepbits": 10}),
+        ("f8", "bitround", {"keepbits": 30}),
+        ("f8", "delta", {"dtype": "f8"}),
+        ("f4", "fixedscaleoffset", {"offset": 250, "scale": 100, "dtype": "f4", "astype": "i2"}),
+    ],
+)
+def test_filters_before_it_give_what_they_give_with_zarrs_serializer(dtype, name, settings, more):
+    data = (WAVES + 250).astype(dtype)
+    more = {"filters": [filter_named(3, name, **settings)], "chunks": (25, 30), **more}
+    expected = zarr.create_array({}, data=data, **more)[...]
+    assert np.abs(expected - data).max() < 0.2
+    assert create(data, 3, **more)[...].tobytes() == expected.tobytes()
+
+
+@pytest.mark.filterwarnings("ignore:Numcodecs codecs are not in")
+@pytest.mark.parametrize("data", [WAVES, WAVES.ravel()], ids=["2-D", "1-D"])
+@pytest.mark.parametrize(
+    ("zarr_format", "name", "settings"),
+    [
+        *((each, "delta", {"dtype": "f8"}) for each in FORMATS),
+        *((each, "fixedscaleoffset", {"offset": 0, "scale": 0.01, "dtype": "f8"}) for each in FORMATS),
+        pytest.param(3, "scale_offset", {"scale": 0.001}, marks=needs_zarr_3),
+    ],
+)  # fmt: skip
+def test_rounding_after_a_filter_that_changes_the_error_is_refused(
+    zarr_format, name, settings, data
+):
+    filters = [filter_named(zarr_format, name, **settings)]
+    for more in ({}, {"shards": (50, 60)[: data.ndim]}) if zarr_format == 3 else ({},):
+        with pytest.raises(ValueError, match=f"rounds after the filter '{name}'"):
+            create(data, zarr_format, {"error": 0.01}, filters=filters, **more)
+        assert not [path for path in Path("t.zarr").rglob("*") if path.is_file()]
+
+
+@each_format
+@pytest.mark.filterwarnings("ignore:Numcodecs codecs are not in")
+def test_rounding_after_a_harmless_filter(zarr_format):
+    for data, name, settings in (
+        (WAVES, "astype", {"encode_dtype": "f4", "decode_dtype": "f8"}),
+        (WAVES, "bitround", {"keepbits": 30}),
+        (WAVES, "fixedscaleoffset", {"offset": 0, "scale": 100, "dtype": "f8", "astype": "i2"}),
+        (sample("i4"), "delta", {"dtype": "i4"}),
+        *[(WAVES, "transpose", {"order": (1, 0)})] * (zarr_format == 3),
+    ):
+        filters = [filter_named(zarr_format, name, **settings)]
+        array = create(data, zarr_format, {"error": 0.01}, filters=filters)
+        assert np.abs(array[...] - data).max() <= 0.01001
+
+
+@each_format
+@pytest.mark.filterwarnings("ignore:Numcodecs codecs are not in")
+def test_an_array_that_exists_with_such_a_filter_is_still_read(zarr_format):
+    data = np.rint(WAVES)
+    create(data, zarr_format, filters=[filter_named(zarr_format, "delta", dtype="f8")])
+    metadata = Path("t.zarr", "zarr.json" if zarr_format == 3 else ".zarray")
+    metadata.write_text(metadata.read_text().replace('"level"', '"digits": 2, "level"'))
+    assert '"digits"' in metadata.read_text()
+    assert (zarr.open("t.zarr", mode="r")[...] == data).all()
 
 
 @each_format
@@ -248,8 +324,9 @@ def test_xarray_keeps_its_missing_values(zarr_format):
     ds = xr.Dataset({"t": (("y", "x"), data)}, {"area": (("y", "x"), WAVES)})
     ds.t.encoding["_FillValue"] = -999.9
     encoding = h5press.encoding(ds, h5press.Predict(digits=1), zarr_format=zarr_format)
-    ds.to_zarr("a.zarr", encoding=encoding, zarr_format=zarr_format)
-    xr.open_dataset("a.zarr", engine="zarr").to_zarr("b.zarr", zarr_format=zarr_format)
+    which = {"zarr_format": zarr_format} if IS_ZARR_3 else {}
+    ds.to_zarr("a.zarr", encoding=encoding, **which)
+    xr.open_dataset("a.zarr", engine="zarr").to_zarr("b.zarr", **which)
     for path in ("a.zarr", "b.zarr"):
         back = xr.open_dataset(path, engine="zarr")
         np.testing.assert_array_equal(back.t, np.rint(data * 16) / 16)

@@ -11,6 +11,8 @@ import numpy as np
 from ._codec import Settings
 from ._filters import Predict
 
+CODEC_NAME = "h5press.predict"
+
 
 @dataclass(frozen=True)
 class PredictSettings:

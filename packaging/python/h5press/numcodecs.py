@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from . import _codec
 from ._codec import Bytes, Settings
-from ._settings import PredictSettings
+from ._settings import CODEC_NAME, PredictSettings
+from ._zarr_chains import watch_zarr
 
 __all__ = ["HDF5Filter", "Predict"]
 
@@ -40,13 +41,13 @@ def _deliver(decoded: Bytes, out: Any) -> Any:
 
 @dataclass(frozen=True)
 class Predict(PredictSettings, Codec):  # type: ignore[misc]
-    """predict, as the compressor of an array that has no filters.
+    """predict, as an array's compressor.
 
     It learns the type and the shape from the array that it is given. Zarr does not tell it the
     fill value, so give that as `fill` if floats are rounded.
     """
 
-    codec_id: ClassVar[str] = "h5press.predict"
+    codec_id: ClassVar[str] = CODEC_NAME
 
     def encode(self, buf: Any) -> bytes:
         values = _in_memory_order(buf)
@@ -105,3 +106,4 @@ class HDF5Filter(Codec):  # type: ignore[misc]
 
 register_codec(Predict)
 register_codec(HDF5Filter)
+watch_zarr()

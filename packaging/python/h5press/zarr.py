@@ -11,11 +11,10 @@ from zarr.core.buffer import Buffer, NDBuffer
 from zarr.registry import register_codec
 
 from . import _codec
-from ._settings import PredictSettings
+from ._settings import CODEC_NAME, PredictSettings
+from ._zarr_chains import watch_zarr
 
 __all__ = ["Predict"]
-
-_NAME = "h5press.predict"
 
 
 def _stored_dtype(spec: ArraySpec) -> np.dtype[Any]:
@@ -38,7 +37,7 @@ class Predict(PredictSettings, ArrayBytesCodec):
         return cls(**data.get("configuration", {}))
 
     def to_dict(self) -> dict[str, Any]:
-        return {"name": _NAME, "configuration": self.configuration()}
+        return {"name": CODEC_NAME, "configuration": self.configuration()}
 
     def evolve_from_array_spec(self, array_spec: ArraySpec) -> "Predict":
         """Zarr calls this when an array is made or opened, so that is when a misfit is refused."""
@@ -56,8 +55,8 @@ class Predict(PredictSettings, ArrayBytesCodec):
             return own
         if np.isfinite(own) and own not in (0, dtype.type(self.fill)):
             raise ValueError(
-                f"{_NAME} can keep one value from being rounded, but fill is {self.fill} and the "
-                f"array's fill value is {own}"
+                f"{CODEC_NAME} can keep one value from being rounded, but fill is {self.fill} and "
+                f"the array's fill value is {own}"
             )
         return self.fill
 
@@ -65,7 +64,11 @@ class Predict(PredictSettings, ArrayBytesCodec):
         raise NotImplementedError("the size depends on the values")
 
     def _encode_sync(self, chunk_array: NDBuffer, chunk_spec: ArraySpec) -> Buffer:
-        values = np.asarray(chunk_array.as_numpy_array(), _stored_dtype(chunk_spec))
+        # A filter may hand on its bytes under another type or shape than it declares, as BitRound
+        # and Delta do. It will be given them back under the declared ones.
+        given = chunk_array.as_numpy_array()
+        flat = np.asarray(given, given.dtype.newbyteorder("<")).ravel()
+        values = flat.view(_stored_dtype(chunk_spec)).reshape(chunk_spec.shape)
         chunk = _codec.encode(values, self.for_library(), self._fill_of(chunk_spec))
         return chunk_spec.prototype.buffer.from_bytes(chunk)
 
@@ -83,4 +86,5 @@ class Predict(PredictSettings, ArrayBytesCodec):
         return await asyncio.to_thread(self._decode_sync, chunk_data, chunk_spec)
 
 
-register_codec(_NAME, Predict)
+register_codec(CODEC_NAME, Predict)
+watch_zarr()
