@@ -4,6 +4,7 @@ import ctypes
 import importlib
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ import h5py
 import netCDF4
 import numpy as np
 import pytest
+from packaging.version import Version
 
 import samples
 from support import (
@@ -34,9 +36,12 @@ from support import (
     store,
 )
 
-kerchunk_utils = pytest.importorskip("kerchunk.utils")
 xr = pytest.importorskip("xarray")
 zarr = pytest.importorskip("zarr")
+
+IS_ZARR_2 = zarr.__version__.startswith("2.")  # which kerchunk does not take any more
+HAS_FLETCHER32 = hasattr(pytest.importorskip("numcodecs"), "Fletcher32")
+needs_fletcher32 = pytest.mark.skipif(not HAS_FLETCHER32, reason="this numcodecs has no fletcher32")
 
 GZIP, NBIT, BZIP2, LZF, BLOSC, LZ4, BITSHUFFLE = (1, 4), 5, 307, 32000, 32001, 32004, 32008
 PIPELINES = [
@@ -72,13 +77,46 @@ def references():
     return lambda *args, **more: json.loads(json.dumps(h5press.references(*args, **more)))
 
 
+def as_store(refs):
+    if IS_ZARR_2:
+        return pytest.importorskip("fsspec").get_mapper("reference://", fo=refs)
+    return pytest.importorskip("kerchunk.utils").refs_as_store(refs)
+
+
 def through_zarr(refs):
-    return zarr.open_group(kerchunk_utils.refs_as_store(refs), mode="r", zarr_format=2)
+    return zarr.open_group(as_store(refs), mode="r", **({} if IS_ZARR_2 else {"zarr_format": 2}))
+
+
+def through_xarray(refs, **options):
+    if IS_ZARR_2:
+        return xr.open_dataset(as_store(refs), engine="zarr", consolidated=False, **options)
+    pytest.importorskip("kerchunk")
+    return xr.open_dataset(refs, engine="kerchunk", **options)
+
+
+def assert_same_as_h5py(refs, *names):
+    group = through_zarr(refs)
+    for name in names:
+        assert_bits(np.asarray(group[name][...]), load(name=name))
+
+
+def create(file, name, stored, data, dcpl=None):
+    """A dataset of the HDF5 type `stored`, which holds the bytes of `data` as they are."""
+    space = h5py.h5s.create_simple(data.shape)
+    dataset = h5py.h5d.create(file.id, name.encode(), stored, space, dcpl)
+    dataset.write(space, space, data, mtype=stored)
+
+
+def compound(size, **members):
+    stored = h5py.h5t.create(h5py.h5t.COMPOUND, size)
+    for name, (offset, member) in members.items():
+        stored.insert(name.encode(), offset, member)
+    return stored
 
 
 def assert_same_in_xarray(refs, path, **options):
     expected = xr.load_dataset(path, engine="netcdf4", **options)
-    actual = xr.open_dataset(refs, engine="kerchunk", **options).load()
+    actual = through_xarray(refs, **options).load()
     xr.testing.assert_equal(actual, expected)
     assert {name: set(actual[name].attrs) for name in actual.variables} == {
         name: set(expected[name].attrs) for name in expected.variables
@@ -95,7 +133,11 @@ def test_every_pipeline_with_partial_and_unwritten_chunks(references, stages, dt
             "dcpl": properties(*stages),
         }
         file.create_dataset("d", (70, 64), dtype, **options)[:40] = field(dtype=dtype)
-    assert_bits(through_zarr(references("t.h5"))["d"][...], load())
+    if FLETCHER32 in stages and not HAS_FLETCHER32:
+        with pytest.raises(ValueError, match=r"'/d': .*'fletcher32'; install or upgrade numcodecs"):
+            references("t.h5")
+    else:
+        assert_bits(through_zarr(references("t.h5"))["d"][...], load())
 
 
 def test_a_repacked_netcdf_file_needs_no_import_and_no_h5py(references):
@@ -104,6 +146,7 @@ def test_a_repacked_netcdf_file_needs_no_import_and_no_h5py(references):
     refs = references("out.nc", skip=["inner/lists"])
     assert "h5press.predict" in refs["refs"]["temperature/.zarray"]
     assert_same_in_xarray(refs, "out.nc")
+    pytest.importorskip("kerchunk")
     Path("refs.json").write_text(json.dumps(refs))
     python("""
         import sys
@@ -128,7 +171,9 @@ def test_netcdfs_own_forms(references):
         file.createVariable("empty", "f4", ("none", "x"))
         file.createGroup("inner").createVariable("v", "u1", ("x",), fill_value=255)[:2] = 1
     refs = references("t.nc")
-    assert_same_in_xarray(refs, "t.nc")
+    # Older xarrays open no file whose variable has a dimension's name and a second dimension.
+    dropped = ["name"] if Version(xr.__version__) < Version("2023.8") else []
+    assert_same_in_xarray(refs, "t.nc", drop_variables=dropped)
     assert list(through_zarr(refs)["inner/v"][...]) == [1, 1, 255, 255]
 
 
@@ -145,6 +190,7 @@ def test_real_files(references, path):
             np.testing.assert_array_equal(group[name][...], variable[...], name)
 
 
+@needs_fletcher32
 def test_what_release_1_0_stored(references):
     path = ROOT / "tests/golden/1.0.h5"
     with h5py.File(path) as file:
@@ -155,6 +201,7 @@ def test_what_release_1_0_stored(references):
             assert_bits(np.asarray(group[name][...]), file[name][...])
 
 
+@needs_fletcher32
 @pytest.mark.usefixtures("references")
 @pytest.mark.parametrize(
     "golden", sorted(ROOT.glob("tests/golden/zarr/*-references.json")), ids=lambda path: path.name
@@ -190,7 +237,7 @@ def test_a_user_block_links_and_other_layouts(references):
         assert_bits(group[name][...], data)
     assert_bits(group["sparse"][...], load(name="sparse"))
     assert (group["records"][...] == records).all()
-    assert xr.open_dataset(refs, engine="kerchunk").soft.shape == data.shape
+    assert through_xarray(refs).soft.shape == data.shape
 
 
 def test_urls(references):
@@ -201,6 +248,7 @@ def test_urls(references):
     assert_bits(through_zarr(refs)["d"][...], field())
 
 
+@needs_fletcher32
 def test_a_damaged_chunk_raises(references):
     store(field(), SHUFFLE, FLETCHER32)
     refs = references("t.h5")
@@ -246,3 +294,170 @@ def test_every_variable_that_cannot_be_expressed_is_named(references):
     for name, reason in reasons.items():
         caught.match(f"'/{name}': {reason}")
     assert list(through_zarr(references("t.h5", skip=reasons)).array_keys()) == ["good"]
+
+
+@pytest.mark.parametrize("written", [np.s_[...], np.s_[:4, 4:], np.s_[4:, :, 5:], np.s_[:2, :3]])
+@pytest.mark.parametrize(
+    "maxshape", [(6, None, 7), (6, 10, None), (11, None, 20), (None, 10, 7), (9, 14, 9), (6, None, None)]
+)  # fmt: skip
+def test_chunks_are_found_whichever_axes_can_grow(references, maxshape, written):
+    data = field((6, 10, 7))
+    with h5py.File("t.h5", "w", libver="latest", userblock_size=512) as file:
+        for name, more in (("plain", {}), ("gzip", {"compression": "gzip"})):
+            options = {"chunks": (2, 3, 4), "maxshape": maxshape, **more}
+            file.create_dataset(name, data.shape, "f4", **options)[written] = data[written]
+    assert_same_as_h5py(references("t.h5"), "plain", "gzip")
+
+
+def test_unwritten_zeros_are_in_the_references_and_are_not_missing(references):
+    """zarr-python 2 reads leftover memory for an absent chunk if the fill value is null."""
+    with h5py.File("t.h5", "w") as file:
+        file.create_dataset("part", (40,), "f4", chunks=(10,))[12] = 1
+        file.create_dataset("gzip", (40,), "i2", chunks=(10,), compression="gzip")[12] = 1
+        file.create_dataset("never", (40,), "f8", chunks=(10,), fillvalue=3, dcpl=never_filled())
+        file.create_dataset("contiguous", (40,), "f4")
+        file.create_dataset("scalar", (), "f4")
+        file.create_dataset("large", (2**14, 2**14), "f8")
+    refs = references("t.h5")
+    names = ("part", "gzip", "never", "contiguous", "scalar")
+    assert_same_as_h5py(refs, *names)
+    group, opened = through_zarr(refs), through_xarray(refs)
+    for name in (*names, "large"):
+        chunks = [key for key in refs["refs"] if key.startswith(f"{name}/") and "/." not in key]
+        assert len(chunks) == group[name].nchunks
+    assert opened.part.notnull().all() and opened.large[-1, -1] == 0
+
+
+def never_filled():
+    dcpl = properties()
+    dcpl.set_fill_time(h5py.h5d.FILL_TIME_NEVER)
+    return dcpl
+
+
+def test_an_undefined_fill_value(references):
+    with h5py.File("t.h5", "w") as file:
+        dcpl = properties()
+        dcpl.set_chunk((2,))
+        hdf5 = ctypes.CDLL(h5py.h5z.__file__)
+        stored = h5py.h5t.IEEE_F64LE
+        assert hdf5.H5Pset_fill_value(ctypes.c_int64(dcpl.id), ctypes.c_int64(stored.id), None) == 0
+        create(file, "whole", stored, np.arange(5.0), dcpl)
+        h5py.h5d.create(file.id, b"part", stored, h5py.h5s.create_simple((5,)), dcpl)
+        file["part"][:2] = 4
+    assert_same_as_h5py(references("t.h5"), "whole", "part")
+
+
+@pytest.mark.parametrize("nothing", [h5py.Empty("S1"), h5py.Empty("f4"), np.empty(0, "S1")])
+def test_a_fill_value_of_no_length_is_none(references, nothing):
+    with h5py.File("t.h5", "w") as file:
+        file["letters"] = np.array([b"N", b"E", b"S"])
+        file["numbers"] = np.arange(3.0)
+        file["texts"] = ["", "a", "b"]
+        for dataset in file.values():
+            dataset.attrs["_FillValue"] = nothing
+    opened = through_xarray(references("t.h5"), concat_characters=False)
+    assert opened.letters.values.tolist() == [b"N", b"E", b"S"]
+    assert opened.numbers.values.tolist() == [0, 1, 2]
+    assert opened.texts.values.tolist() == ["", "a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("padding", "texts"),
+    [
+        (h5py.h5t.STR_SPACEPAD, [b"ab  ", b"abcd", b"    "]),
+        (h5py.h5t.STR_NULLTERM, [b"ab", b"a\0yz", b"\0xyz"]),
+        (h5py.h5t.STR_NULLPAD, [b"ab", b"a\0yz", b"b  "]),
+    ],
+)
+def test_strings_are_trimmed_as_h5py_trims_them(references, padding, texts):
+    text = h5py.h5t.C_S1.copy()
+    text.set_size(4)
+    text.set_strpad(padding)
+    record = compound(6, n=(0, h5py.h5t.STD_I16LE), s=(2, text))
+    with h5py.File("t.h5", "w") as file:
+        create(file, "alone", text, np.array([texts] * 2, "S4"))
+        create(file, "member", record, np.array(list(enumerate(texts)), [("n", "i2"), ("s", "S4")]))
+        create(file, "clean", text, np.array([b"abc"] * 3, "S4"))
+    refs = references("t.h5")
+    assert_same_as_h5py(refs, "alone", "member", "clean")
+    assert refs["refs"]["clean/0"][0].endswith("t.h5")
+
+
+def test_strings_that_are_declared_as_ascii_keep_their_letters(references):
+    with h5py.File("t.h5", "w") as file:
+        file.create_dataset("d", data=["é".encode()], dtype=h5py.string_dtype("ascii"))
+    assert list(through_zarr(references("t.h5"))["d"][...]) == ["é"]
+
+
+def test_a_plain_dataset_keeps_its_length_whatever_its_scale_has(references):
+    with h5py.File("t.h5", "w") as file:
+        for name, length in (("time", 5), ("short", 3), ("fits", 5), ("long", 7), ("lost", 2)):
+            file.create_dataset(name, data=np.arange(1.0, 1 + length), maxshape=(None,))
+        file["gone"] = [1, 2]
+        for scale, names in (("time", ("short", "fits", "long")), ("gone", ("lost",))):
+            file[scale].make_scale()
+            for name in names:
+                file[name].dims[0].attach_scale(file[scale])
+        del file["gone"]
+    refs = references("t.h5")
+    assert_same_as_h5py(refs, "time", "short", "fits", "long", "lost")
+    assert through_xarray(refs).fits.dims == ("time",)
+
+
+def test_bitfields_and_an_attribute_that_h5py_cannot_read(references):
+    with h5py.File("t.h5", "w") as file:
+        create(file, "flags", h5py.h5t.STD_B8LE, np.array([0, 1, 1], "u1"))
+        create(file, "wide", h5py.h5t.STD_B16BE, np.array([1, 2, 515], ">u2"))
+        record = compound(5, ok=(0, h5py.h5t.STD_B8LE), x=(1, h5py.h5t.IEEE_F32LE))
+        create(file, "table", record, np.array([(1, 2.5)], [("ok", "u1"), ("x", "f4")]))
+        h5py.h5a.create(file.id, b"when", h5py.h5t.UNIX_D32LE, h5py.h5s.create_simple((1,)))
+    with pytest.warns(UserWarning, match="'when' of '/'"):
+        assert_same_as_h5py(references("t.h5"), "flags", "wide", "table")
+
+
+def test_types_and_fills_that_would_be_misread_are_named(references):
+    single, opaque = h5py.h5t.IEEE_F32LE, h5py.h5t.create(h5py.h5t.OPAQUE, 4)
+    opaque.set_tag(b"raw")
+    swapped = compound(8, r=(4, single), i=(0, single))
+    types = {
+        "padded": compound(16, r=(0, single), i=(8, single)),
+        "trailing": compound(12, r=(0, single), i=(4, single)),
+        "swapped": swapped,
+        "nested": compound(8, z=(0, swapped)),
+        "opaque": opaque,
+        "time": h5py.h5t.UNIX_D32LE,
+        "long_double": h5py.h5t.NATIVE_LDOUBLE,
+    }
+    with h5py.File("t.h5", "w") as file:
+        file["good"] = [1, 2]
+        for name, stored in types.items():
+            create(file, name, stored, np.ones(3, f"S{stored.get_size()}"))
+        file.create_dataset("latin", data=[b"\xe9"], dtype=h5py.string_dtype("ascii"))
+        file.create_dataset("cut", (3,), "S1").attrs["_FillValue"] = "None"
+        file.create_dataset("overflow", (3,), "f4").attrs["_FillValue"] = 1e300
+    names = [*types, "latin", "cut", "overflow"]
+    with pytest.raises(ValueError, match="`skip`") as caught:
+        references("t.h5")
+    for name in names:
+        caught.match(f"'/{name}': ")
+    assert "repack" not in str(caught.value)
+    assert list(through_zarr(references("t.h5", skip=names)).array_keys()) == ["good"]
+
+
+def test_repack_mends_what_it_is_said_to(references):
+    with netCDF4.Dataset("t.nc", "w", format="NETCDF3_CLASSIC") as file:
+        file.createDimension("x", 3)
+        file.createVariable("v", "f4", ("x",))[:] = [1, 2, 3]
+    with h5py.File("t.h5", "w") as file:
+        file.create_dataset("scaled", data=field(dtype="i4"), scaleoffset=0)
+        noise = np.random.default_rng(0).integers(0, 256, 5000, "u1")
+        file.create_dataset("skipped", data=noise, chunks=(5000,), compression="lzf")
+        file.create_dataset("sparse", (2**24,), "f4", chunks=(2**18,))[0] = 1
+    for path, count in (("t.nc", 1), ("t.h5", 3)):
+        with pytest.raises(ValueError) as caught:
+            references(path)
+        commands = re.findall("`(h5press repack.*?)`", str(caught.value))
+        assert len(commands) == count
+        run(*commands[0].split(), path, f"new-{path}")
+    assert_same_in_xarray(references("new-t.nc"), "t.nc")
+    assert_same_as_h5py(references("new-t.h5"), "scaled", "skipped", "sparse")

@@ -17,6 +17,7 @@ from ._filters import (
     Quantize,
     Zstd,
 )
+from ._settings import CODEC_NAME
 
 Config = dict[str, Any]
 
@@ -30,7 +31,7 @@ _COMPRESSORS: dict[int, Config] = {
     Zstd.filter_id: {"id": "zstd"},
     Blosc.filter_id: {"id": "blosc"},
     BZip2.filter_id: {"id": "bz2"},
-    Predict.filter_id: {"id": "h5press.predict"},
+    Predict.filter_id: {"id": CODEC_NAME},
 }
 _BITSHUFFLES = {2: "bitshuffle-lz4", 3: "bitshuffle-zstd"}
 # Places in the filters' stored values.
@@ -42,6 +43,10 @@ _TYPE_IS_SHUFFLED = 8
 
 class Inexpressible(Exception):
     """Its text says what is in the way."""
+
+
+class NeedsRepack(Inexpressible):
+    """What is in the way is how the values are stored, and not what they are."""
 
 
 @dataclass(frozen=True)
@@ -84,9 +89,9 @@ def _shuffle(stage: Stage, size: int | None) -> Config:
 def _bitshuffle(stage: Stage, size: int | None) -> Config:
     name = _BITSHUFFLES.get(stage.value(_BITSHUFFLE_COMPRESSOR))
     if name is None:
-        raise Inexpressible("there is no codec for bitshuffle without a compressor")
+        raise NeedsRepack("there is no codec for bitshuffle without a compressor")
     if size is None:
-        raise Inexpressible("there is no codec for bitshuffle after a compressor")
+        raise NeedsRepack("there is no codec for bitshuffle after a compressor")
     return _own(name, stage.value(_BITSHUFFLE_ELEMENT_SIZE), size)
 
 
@@ -102,7 +107,7 @@ def _codec(stage: Stage, size: int | None) -> Config:
         return _bitshuffle(stage, size)
     if stage.id in (LZ4.filter_id, LZF.filter_id):
         return _own("lz4" if stage.id == LZ4.filter_id else "lzf", 1, size)
-    raise Inexpressible(f"there is no codec for its filter {stage.id} ({stage.name!r})")
+    raise NeedsRepack(f"there is no codec for its filter {stage.id} ({stage.name!r})")
 
 
 def codecs_of(stages: Sequence[Stage], chunk_bytes: int) -> list[Config]:

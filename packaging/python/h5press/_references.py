@@ -6,7 +6,6 @@ and reads unwritten chunks as zeros, each of which would give wrong values here.
 
 import base64
 import contextlib
-import ctypes
 import itertools
 import json
 import math
@@ -18,123 +17,54 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._advice import advise_chunks
+from ._attributes import declared_fill, json_attributes, json_fill
+from ._chunk_index import Index, leaves_edges_unfiltered, stored_chunks
 from ._dimensions import Dimensions, is_only_a_dimension
-from ._pipelines import Config, Inexpressible, codecs_of, stages_of
+from ._pipelines import Config, Inexpressible, NeedsRepack, codecs_of, stages_of
+from ._stored_types import has_strings_to_trim, zarr_dtype
 
 _NETCDF_CLASH_PREFIX = "_nc4_non_coord_"
-_HIDDEN_ATTRIBUTES = {
-    *("CLASS", "NAME", "DIMENSION_LIST", "REFERENCE_LIST", "DIMENSION_LABELS"),
-    *("_Netcdf4Dimid", "_Netcdf4Coordinates", "_NCProperties", "_nc3_strict"),
-}
-_NOT_FINITE = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
-_DONT_FILTER_PARTIAL_CHUNKS = 2
+_NETCDF_3_SIGNATURE = b"CDF"
 _MOST_INLINE_BYTES = 64 * 2**20  # for one variable
 _ZLIB: Config = {"id": "zlib"}
-
-Index = tuple[int, ...]
-
-
-def _plain(value: Any) -> Any:
-    """An attribute's value as one that JSON can hold."""
-    if isinstance(value, np.ndarray | np.generic):
-        return _plain(value.item() if value.size == 1 else value.tolist())
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
-    if isinstance(value, str | int | float):
-        return value
-    return "" if type(value).__name__ == "Empty" else str(value)
+_REPACK = "`h5press repack --codec gzip`"
+_H5PY_ERRORS = (KeyError, OSError, RuntimeError, TypeError, ValueError)
 
 
-def _attributes(item: Any) -> dict[str, Any]:
-    return {name: _plain(item.attrs[name]) for name in item.attrs if name not in _HIDDEN_ATTRIBUTES}
+def _numcodec(config: Config) -> Any:
+    try:
+        from numcodecs import get_codec
 
+        from . import numcodecs as _registered  # noqa: F401
 
-def _text_fill(dataset: Any) -> Any:
-    return _plain(dataset.attrs["_FillValue"]) if "_FillValue" in dataset.attrs else None
-
-
-def _declared_fill(dataset: Any) -> NDArray[Any] | None:
-    if "_FillValue" not in dataset.attrs:
-        return None
-    given = np.asarray(dataset.attrs["_FillValue"])
-    with contextlib.suppress(TypeError, ValueError), np.errstate(all="ignore"):
-        fill = given.astype(dataset.dtype).reshape(())
-        if fill.dtype.kind not in "iu" or fill == given:
-            return fill
-    raise Inexpressible("its _FillValue is not one value of its type")
-
-
-def _json_fill(fill: NDArray[Any] | None) -> Any:
-    if fill is None:
-        return None
-    if fill.dtype.kind == "c":
-        return [_json_fill(fill.real), _json_fill(fill.imag)]
-    if fill.dtype.kind in "SV":
-        return base64.b64encode(fill.tobytes()).decode()
-    if fill.dtype.kind == "f":
-        return _NOT_FINITE.get(str(fill.item()), fill.item())
-    return fill.item()
+        return get_codec(dict(config))
+    except (ImportError, ValueError):
+        raise Inexpressible(
+            f"copying its chunks needs the codec {config['id']!r}; install or upgrade numcodecs"
+        ) from None
 
 
 def _inline(values: NDArray[Any], codecs: Sequence[Config]) -> str:
-    import numcodecs
-
-    from . import numcodecs as _registered  # noqa: F401
-
     chunk = values.reshape(-1)
     for config in codecs:
-        chunk = numcodecs.get_codec(dict(config)).encode(chunk)
+        chunk = _numcodec(config).encode(chunk)
     return "base64:" + base64.b64encode(bytes(chunk)).decode()
 
 
-def _zarr_dtype(dataset: Any) -> Any:
-    """Raises Inexpressible unless the stored bytes are exactly those of a numpy type."""
-    import h5py
+def _has_own_fill(dataset: Any) -> bool:
+    """Whether what is unwritten reads as a value of the writer's choice. If not, h5py gives 0."""
+    from h5py import h5d
 
-    dtype, stored = dataset.dtype, dataset.id.get_type()
-    if h5py.check_string_dtype(dtype):
-        if dtype.kind == "S" and stored.get_strpad() == h5py.h5t.STR_SPACEPAD:
-            raise Inexpressible("Zarr has no strings that are padded with spaces")
-        return dtype.str
-    members = [dtype[name] for name in dtype.names] if dtype.names else [dtype]
-    is_flat = all(member.kind in "biufcS" for member in members)
-    if not is_flat or sum(member.itemsize for member in members) != dtype.itemsize:
-        raise Inexpressible(f"Zarr has no type like {dtype}")
-    if dtype.names:
-        if list(dtype.names) != sorted(dtype.names, key=lambda name: dtype.fields[name][1]):
-            raise Inexpressible("Zarr has no compound whose members are out of order")
-        numbers = [stored.get_member_type(index) for index in range(len(members))]
-    else:
-        numbers = [stored]
-    for number, member in zip(numbers, members, strict=True):
-        if member.kind in "iuf" and number.get_class() != h5py.h5t.ENUM:
-            bits = (number.get_size() * 8, number.get_precision())
-            is_usual = member.kind != "f" or number == h5py.h5t.py_create(member)
-            if bits != (member.itemsize * 8,) * 2 or not is_usual:
-                raise Inexpressible(f"its numbers are not stored as {member}")
-    return [[name, dtype[name].str] for name in dtype.names] if dtype.names else dtype.str
+    dcpl = dataset.id.get_create_plist()
+    is_chosen = dcpl.fill_value_defined() == h5d.FILL_VALUE_USER_DEFINED
+    return bool(is_chosen and dcpl.get_fill_time() != h5d.FILL_TIME_NEVER)
 
 
-def _stored_chunks(dataset: Any) -> list[Any]:
-    if not hasattr(dataset.id, "chunk_iter"):  # before HDF5 1.10.10 and 1.12.3
-        return [dataset.id.get_chunk_info(i) for i in range(dataset.id.get_num_chunks())]
-    chunks: list[Any] = []
-    dataset.id.chunk_iter(chunks.append)
-    return chunks
-
-
-def _leaves_edges_unfiltered(dataset: Any) -> bool:
-    import h5py
-    from h5py._objects import phil
-
-    dcpl, options = dataset.id.get_create_plist(), ctypes.c_uint()
-    with phil:  # h5py does not wrap this call
-        hdf5 = ctypes.CDLL(h5py.h5z.__file__)
-        hdf5.H5Pget_chunk_opts(ctypes.c_int64(dcpl.id), ctypes.byref(options))
-    has_edges = any(n % chunk for n, chunk in zip(dataset.shape, dataset.chunks, strict=True))
-    return has_edges and bool(options.value & _DONT_FILTER_PARTIAL_CHUNKS)
+def _unwritten_value(dataset: Any) -> NDArray[Any]:
+    if _has_own_fill(dataset):
+        return np.array(dataset.fillvalue, dataset.dtype)
+    return np.zeros((), dataset.dtype)
 
 
 @dataclass
@@ -144,103 +74,110 @@ class _Storage:
     references: dict[Index, Any] = field(default_factory=dict)
 
 
+def _copied(dataset: Any, shape: Index, fill: NDArray[Any] | None) -> _Storage:
+    """h5py's values in one chunk, for strings that the file's chunks do not hold as Zarr would."""
+    written = tuple(map(slice, dataset.shape))
+    if dataset.dtype.hasobject:
+        values = np.full(shape, "" if fill is None else fill.item(), object)
+        try:
+            values[written] = dataset.asstr("utf-8")[()]
+        except UnicodeDecodeError:
+            raise Inexpressible("its strings are not UTF-8") from None
+        codecs = [{"id": "vlen-utf8"}, _ZLIB]
+    elif dataset.nbytes > _MOST_INLINE_BYTES:
+        raise Inexpressible("its strings are not padded with NULs, and are too many to copy")
+    else:
+        values, codecs = np.full(shape, _unwritten_value(dataset)), [_ZLIB]
+        values[written] = dataset[()]
+    return _Storage(shape, codecs, {(0,) * len(shape): _inline(values, codecs)})
+
+
+def _add_unwritten(
+    storage: _Storage, dataset: Any, shape: Index, fill: NDArray[Any] | None
+) -> None:
+    """Zarr reads an absent chunk as the fill value, and leaves it undefined if there is none. But
+    xarray takes that for the _FillValue, so any other value has to be in the references."""
+    grid = [-(-length // chunk) for length, chunk in zip(shape, storage.chunks, strict=True)]
+    absent = math.prod(grid) - len(storage.references)
+    if not absent:
+        return
+    unwritten = _unwritten_value(dataset)
+    if fill is not None and fill.tobytes() == unwritten.tobytes():
+        return
+    chunk = _inline(np.full(storage.chunks, unwritten), storage.codecs)
+    if absent * len(chunk) > _MOST_INLINE_BYTES:
+        # Without a codec, it is the lack of compression that makes them too large.
+        raise (Inexpressible if storage.codecs else NeedsRepack)(
+            f"{absent} of its chunks are unwritten, and their value is not its _FillValue"
+        )
+    for index in itertools.product(*map(range, grid)):
+        storage.references.setdefault(index, chunk)
+
+
 @dataclass
 class _Translator:
     source: IO[bytes]
     url: str
     dimensions: Dimensions
 
-    def _base(self, dataset: Any, chunk: Any) -> int:
-        """Some releases of HDF5 count a chunk's address from the end of the user block."""
-        user_block: int = dataset.file.userblock_size
-        if user_block == 0:
-            return 0
-        _, expected = dataset.id.read_direct_chunk(chunk.chunk_offset)
-        self.source.seek(chunk.byte_offset)
-        return 0 if self.source.read(chunk.size) == expected else user_block
-
     def _chunked(self, dataset: Any) -> _Storage:
         stages = stages_of(dataset.id.get_create_plist())
         chunk_bytes = math.prod(dataset.chunks) * dataset.dtype.itemsize
         storage = _Storage(dataset.chunks, codecs_of(stages, chunk_bytes))
-        if storage.codecs and _leaves_edges_unfiltered(dataset):
-            raise Inexpressible("the chunks at its edges skip the filters")
-        chunks = _stored_chunks(dataset)
-        base = self._base(dataset, max(chunks, key=lambda chunk: chunk.size)) if chunks else 0
-        for chunk in chunks:
+        if storage.codecs and leaves_edges_unfiltered(dataset):
+            raise NeedsRepack("the chunks at its edges skip the filters")
+        for chunk in stored_chunks(dataset, self.source):
             for place, stage in enumerate(stages):
                 if chunk.filter_mask >> place & 1 and not stage.is_idle:
                     where = chunk.chunk_offset
-                    raise Inexpressible(f"its chunk at {where} skipped filter {stage.id}")
+                    raise NeedsRepack(f"its chunk at {where} skipped filter {stage.id}")
             index = tuple(at // n for at, n in zip(chunk.chunk_offset, dataset.chunks, strict=True))
-            storage.references[index] = [self.url, base + chunk.byte_offset, chunk.size]
+            storage.references[index] = [self.url, chunk.byte_offset, chunk.size]
         return storage
 
-    def _storage(self, dataset: Any, shape: Index) -> _Storage:
+    def _storage(self, dataset: Any, shape: Index, fill: NDArray[Any] | None) -> _Storage:
         import h5py
 
         whole, origin = [max(length, 1) for length in shape], (0,) * len(shape)
         if math.prod(shape) == 0:
             return _Storage(dataset.chunks or whole)
-        if dataset.dtype.hasobject:  # the strings are in a heap, not in the chunks
-            texts = np.full(shape, _text_fill(dataset) or "", object)
-            texts[tuple(map(slice, dataset.shape))] = dataset.asstr(errors="replace")[()]
-            codecs = [{"id": "vlen-utf8"}, _ZLIB]
-            return _Storage(whole, codecs, {origin: _inline(texts, codecs)})
+        if dataset.dtype.hasobject or has_strings_to_trim(dataset):
+            return _copied(dataset, shape, fill)
         if dataset.chunks:
             return self._chunked(dataset)
         if dataset.id.get_create_plist().get_layout() == h5py.h5d.COMPACT:
             return _Storage(whole, [], {origin: _inline(dataset[...], [])})
         if dataset.id.get_storage_size() == 0:
-            return _Storage(whole, [_ZLIB])
-        return _Storage(whole, [], {origin: [self.url, dataset.id.get_offset(), dataset.nbytes]})
-
-    def _fill(self, dataset: Any, shape: Index, storage: _Storage) -> NDArray[Any] | None:
-        """Zarr's fill value, which xarray takes for the _FillValue. Where it is not what HDF5
-        gives for unwritten chunks, this adds references that hold those chunks."""
-        dtype = dataset.dtype
-        if dtype.hasobject:
-            text = _text_fill(dataset)
-            return None if text is None else np.array(text)
-        fill = _declared_fill(dataset)
-        unwritten = np.array(dataset.fillvalue, dtype)
-        if unwritten.tobytes() == (np.zeros((), dtype) if fill is None else fill).tobytes():
-            return fill
-        grid = [-(-length // chunk) for length, chunk in zip(shape, storage.chunks, strict=True)]
-        if absent := math.prod(grid) - len(storage.references):
-            chunk = _inline(np.full(storage.chunks, unwritten, dtype), storage.codecs)
-            if absent * len(chunk) > _MOST_INLINE_BYTES:
-                raise Inexpressible(
-                    f"{absent} of its chunks are unwritten, and their value is not its _FillValue"
-                )
-            for index in itertools.product(*map(range, grid)):
-                storage.references.setdefault(index, chunk)
-        return fill
+            chunks = advise_chunks(shape, dataset.dtype, compressed=True).chunks if shape else ()
+            return _Storage(chunks, [_ZLIB])
+        place = [self.url, dataset.id.get_offset(), int(dataset.nbytes)]
+        return _Storage(whole, [], {origin: place})
 
     def array(self, dataset: Any) -> dict[str, Any]:
         """The references of one dataset, by keys relative to it. Raises Inexpressible."""
-        import h5py
-
         if dataset.shape is None:
             raise Inexpressible("it has no dataspace")
         if dataset.is_virtual or dataset.external:
             raise Inexpressible("its values are stored elsewhere")
-        dtype, shape = _zarr_dtype(dataset), self.dimensions.shape(dataset)
-        is_never_filled = dataset.id.get_create_plist().get_fill_time() == h5py.h5d.FILL_TIME_NEVER
-        if shape != dataset.shape and (is_never_filled or not dataset.chunks):
+        dtype, shape = zarr_dtype(dataset), self.dimensions.shape(dataset)
+        is_filled = dataset.dtype.hasobject or (dataset.chunks and _has_own_fill(dataset))
+        if shape != dataset.shape and not is_filled:
             raise Inexpressible("it is shorter than its dimensions, and is not filled")
-        storage = self._storage(dataset, shape)
+        fill = declared_fill(dataset)
+        storage = self._storage(dataset, shape, fill)
+        _add_unwritten(storage, dataset, shape, fill)
         metadata = {
             "zarr_format": 2,
             "shape": shape,
             "chunks": storage.chunks,
             "dtype": dtype,
-            "fill_value": _json_fill(self._fill(dataset, shape, storage)),
+            "fill_value": json_fill(fill),
             "order": "C",
             "filters": storage.codecs or None,
             "compressor": None,
         }
-        attributes = _attributes(dataset) | {"_ARRAY_DIMENSIONS": self.dimensions.names(dataset)}
+        attributes = json_attributes(dataset)
+        attributes["_ARRAY_DIMENSIONS"] = self.dimensions.names(dataset)
         attributes.pop("_FillValue", None)
         return {
             ".zarray": json.dumps(metadata),
@@ -270,24 +207,29 @@ def _translate(file: Any, source: IO[bytes], url: str, skip: Collection[str]) ->
     datasets = [item for _, item in items if isinstance(item, h5py.Dataset)]
     translator = _Translator(source, url, Dimensions(datasets))
     skipped = tuple(f"{name.strip('/')}/" for name in skip)
-    result, problems = {}, []
+    result, problems = {}, {}
     for prefix, item in items:
         try:
             if prefix.startswith(skipped):
                 continue
             if isinstance(item, h5py.Group):
                 result[f"{prefix}.zgroup"] = json.dumps({"zarr_format": 2})
-                result[f"{prefix}.zattrs"] = json.dumps(_attributes(item))
+                result[f"{prefix}.zattrs"] = json.dumps(json_attributes(item))
             elif isinstance(item, h5py.ExternalLink) or item.file != file:
                 raise Inexpressible("it is a link to another file")
             elif not is_only_a_dimension(item):
                 result.update({prefix + key: to for key, to in translator.array(item).items()})
+        except NeedsRepack as reason:
+            problems[prefix] = f"{reason}; {_REPACK} mends that"
         except Inexpressible as reason:
-            problems.append(f"\n  {'/' + prefix[:-1]!r}: {reason}")
+            problems[prefix] = str(reason)
+        except _H5PY_ERRORS as reason:
+            problems[prefix] = f"it cannot be read ({reason})"
     if problems:
+        lines = "".join(f"\n  {'/' + prefix[:-1]!r}: {why}" for prefix, why in problems.items())
         raise ValueError(
-            f"references cannot express these variables of {url}. Name them in `skip`, or rewrite "
-            f"the file with `h5press repack`:{''.join(problems)}"
+            f"references cannot express these variables of {url}. Name them in `skip` to leave "
+            f"them out:{lines}"
         )
     return result
 
@@ -308,15 +250,19 @@ def references(
     import h5py
 
     location = os.fspath(path)
+    is_url = "://" in location
     with contextlib.ExitStack() as stack:
-        if "://" in location:
+        if is_url:
             import fsspec
 
             source = stack.enter_context(fsspec.open(location, "rb", **(storage_options or {})))
-            file = stack.enter_context(h5py.File(source, "r"))
         else:
             location = os.path.abspath(location)
             source = stack.enter_context(open(location, "rb"))
-            file = stack.enter_context(h5py.File(location, "r"))
+        if source.read(len(_NETCDF_3_SIGNATURE)) == _NETCDF_3_SIGNATURE:
+            raise ValueError(
+                f"{location} is netCDF-3, and references need HDF5. {_REPACK} converts it."
+            )
+        file = stack.enter_context(h5py.File(source if is_url else location, "r"))
         names = [skip] if isinstance(skip, str) else skip
         return {"version": 1, "refs": _translate(file, source, url or location, names)}
