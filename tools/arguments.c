@@ -79,8 +79,11 @@ static void read_options_file(const char *path, const struct poptOption *options
     SCOPED const char **words = h5press_calloc(count + 1, sizeof *words, &error);
     if (!words)
         exit(complain("%s", error.text));
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         words[i] = file_words.at[next + i].text;
+        if (strcmp(words[i], "--json") == 0)
+            promise_json();
+    }
 
     /* With POPT_CONTEXT_ARG_OPTS, a word that is no option comes back as code 0. */
     poptContext file = poptGetContext(NULL, (int)count, words, options,

@@ -2,7 +2,6 @@
 #include "tools/folder_report.h"
 
 #include "tools/progress.h"
-#include "tools/repack_report.h"
 
 static const struct {
     const char *key;
@@ -11,6 +10,7 @@ static const struct {
     bool in_verify;
 } statuses[H5PRESS_FILE_STATUSES] = {
     [H5PRESS_FILE_REPACKED] = {"repacked", "repacked", true, false},
+    [H5PRESS_FILE_COPIED] = {"copied", "copied", true, false},
     [H5PRESS_FILE_LINKED] = {"linked", "linked", true, false},
     [H5PRESS_FILE_UP_TO_DATE] = {"up_to_date", "up to date", true, false},
     [H5PRESS_FILE_SAME] = {"same", "the same", false, true},
@@ -33,6 +33,7 @@ static void print_members(json_t *object)
 
 static void begin_json(const struct folder_report *report)
 {
+    begin_json_report();
     putchar('{');
     print_members(json_pack("{so so sI sI}", "input", json_text(report->input), "output",
                             json_text(report->output), "shard", (json_int_t)report->shard.number,
@@ -71,13 +72,37 @@ static void print_plans(const json_t *plans)
     }
 }
 
+struct change_text {
+    char text[64];
+};
+
+/* Counts the change of format, if there is one, and gives it as the end of a file's line. */
+static struct change_text note_format_change(struct folder_report *report, json_t *change)
+{
+    struct change_text words = {""};
+    const char *from = NULL;
+    const char *to = NULL;
+    if (json_unpack(change, "{ss ss}", "from", &from, "to", &to) != 0)
+        return words;
+    snprintf(words.text, sizeof words.text, "from %s to %s", from, to);
+    if (!report->format_changes)
+        report->format_changes = json_object();
+    size_t count = count_in(report->format_changes, words.text) + 1;
+    json_object_set_new(report->format_changes, words.text, json_integer((json_int_t)count));
+    snprintf(words.text, sizeof words.text, ", now %s", to);
+    return words;
+}
+
 static void print_lines(struct folder_report *report, const char *path,
                         const struct h5press_file_outcome *outcome, const json_t *own_report)
 {
     size_t rounded = count_in(own_report, "rounded_datasets");
     size_t exact = count_in(own_report, "exact_datasets");
     report->rounded_files += rounded > 0;
-    report->needs_plugin |= json_is_true(json_object_get(own_report, "needs_plugin"));
+    report->plugin_need =
+        (enum plugin_need)max_u64(report->plugin_need, count_in(own_report, "plugin_need"));
+    struct change_text change =
+        note_format_change(report, json_object_get(own_report, "format_change"));
     char rounding[96] = "";
     if (exact)
         snprintf(rounding, sizeof rounding, ", %zu dataset(s) rounded and %zu kept exact", rounded,
@@ -93,10 +118,15 @@ static void print_lines(struct folder_report *report, const char *path,
         if (report->dry_run)
             say("%s: would be repacked, %s%s", path, SIZE(outcome->input_bytes), rounding);
         else
-            say("%s: %s -> %s (%.2fx)%s%s", path, SIZE(outcome->input_bytes),
+            say("%s: %s -> %s (%.2fx)%s%s%s", path, SIZE(outcome->input_bytes),
                 SIZE(outcome->output_bytes),
-                (double)outcome->input_bytes / (double)outcome->output_bytes, rounding, error);
+                (double)outcome->input_bytes / (double)outcome->output_bytes, change.text, rounding,
+                error);
         print_plans(json_object_get(own_report, "plans"));
+        break;
+    case H5PRESS_FILE_COPIED:
+        say("%s: %scopied as it is, since %s", path, report->dry_run ? "would be " : "",
+            outcome->reason.text);
         break;
     case H5PRESS_FILE_LINKED:
         say("%s: a symbolic link, as in the input", path);
@@ -172,18 +202,24 @@ static void print_totals(const struct folder_report *report)
     for (size_t i = 0; i < H5PRESS_FILE_STATUSES; i++) {
         if (report->counts[i] == 0)
             continue;
-        bool is_planned =
-            report->dry_run && (i == H5PRESS_FILE_REPACKED || i == H5PRESS_FILE_LINKED);
+        bool is_planned = report->dry_run && (i == H5PRESS_FILE_REPACKED ||
+                                              i == H5PRESS_FILE_COPIED || i == H5PRESS_FILE_LINKED);
         printf("%s%zu %s%s", separator, report->counts[i], is_planned ? "to be " : "",
                statuses[i].words);
         separator = ", ";
     }
     puts(".");
+    if (report->is_repack && report->counts[H5PRESS_FILE_SKIPPED])
+        say("What is skipped is not copied to %s.", report->output);
+    const char *change = NULL;
+    json_t *count = NULL;
+    json_object_foreach(report->format_changes, change, count) say(
+        "The format of %lld file(s) of this run changes %s.", json_integer_value(count), change);
     if (report->rounded_files)
         say("%zu file(s) of this run have rounded values.", report->rounded_files);
     print_worst_loss(&report->worst);
-    if (report->needs_plugin)
-        print_plugin_need(true);
+    if (report->plugin_need != NEEDS_NO_PLUGIN)
+        print_plugin_need(report->plugin_need);
     if (report->warnings)
         say("%zu warning(s), above.", report->warnings);
     if (report->dry_run)
@@ -196,16 +232,15 @@ static void print_totals(const struct folder_report *report)
 int end_folder_report(struct folder_report *report, const char *error)
 {
     clear_progress();
-    if (!error || report->files > 0) {
-        if (report->json)
-            end_json(report, error);
-        else
-            print_totals(report);
-    }
+    if (report->json)
+        end_json(report, error);
+    else if (!error || report->files > 0)
+        print_totals(report);
     fflush(stdout);
     for (size_t i = 0; i < report->troubles.count; i++)
         complain("%s", report->troubles.at[i]);
     h5press_names_free(&report->troubles);
+    json_decref(report->format_changes);
     free_worst_loss(&report->worst);
     if (error)
         return complain("%s", error);

@@ -3,6 +3,7 @@
 
 #include "lib/files/folders/outcome.h"
 #include "lib/files/folders/shard.h"
+#include "tools/repack_report.h"
 #include "tools/worst_loss.h"
 
 struct folder_report {
@@ -20,14 +21,15 @@ struct folder_report {
     size_t warnings;
     size_t rounded_files;
     struct worst_loss worst;
-    bool needs_plugin;
+    enum plugin_need plugin_need;
+    json_t *format_changes;        /* the number of files for each, by its words; may be NULL */
     struct h5press_names troubles; /* a line for each file that failed or differs */
 };
 
 /*
  * An outcome's own report is JSON. With `json` it goes whole into the file's record. Otherwise
- * these keys are read, if there: rounded_datasets, exact_datasets, needs_plugin; compared, which is
- * as for note_losses(); and plans, which is a list of pairs of a path and a text.
+ * these keys are read, if there: rounded_datasets, exact_datasets, plugin_need, format_change;
+ * compared, which is as for note_losses(); and plans, a list of pairs of a path and a text.
  */
 struct h5press_observer folder_observer(struct folder_report *report);
 

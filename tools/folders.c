@@ -52,10 +52,11 @@ static char *summarize_repack(const struct h5press_repack_request *request,
                                             json_text(describe_plan(&result->plans[i]).text)));
     }
     struct plan_counts counts = count_plans(result);
-    return as_text(json_pack("{sI sI sb so so}", "rounded_datasets", (json_int_t)counts.rounded,
-                             "exact_datasets", (json_int_t)counts.kept_exact, "needs_plugin",
-                             counts.needs_plugin, "compared", compared_json(&result->verdict),
-                             "plans", lines));
+    return as_text(json_pack("{sI sI si so so so}", "rounded_datasets", (json_int_t)counts.rounded,
+                             "exact_datasets", (json_int_t)counts.kept_exact, "plugin_need",
+                             (int)counts.plugin_need, "format_change",
+                             json_format_change(result->format_change), "compared",
+                             compared_json(&result->verdict), "plans", lines));
 }
 
 static char *describe_verdict(const struct h5press_verdict *verdict)

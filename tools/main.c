@@ -53,8 +53,19 @@ static int dispatch(int argc, const char **argv)
     return EXIT_SUCCESS;
 }
 
+/* Known before the options are parsed, as that may fail. The words after "run" are a program's. */
+static bool asks_for_json(int argc, const char **argv)
+{
+    for (int i = 2; i < argc && strcmp(argv[i], "--") != 0; i++)
+        if (strcmp(argv[i], "--json") == 0)
+            return strcmp(argv[1], "run") != 0;
+    return false;
+}
+
 int main(int argc, const char **argv)
 {
+    if (asks_for_json(argc, argv))
+        promise_json();
     /* HDF5's exit handler would try again to close a file that could not be written, and crash. */
     H5dont_atexit();
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);

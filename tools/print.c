@@ -5,6 +5,9 @@
 #include <ctype.h>
 #include <stdarg.h>
 
+static bool owes_json;
+static char *last_complaint;
+
 bool is_utf8(const char *text)
 {
     json_t *probe = json_string(text);
@@ -38,24 +41,25 @@ static void put_escaped(FILE *stream, const char *text, bool escapes_controls)
     }
 }
 
-__attribute__((format(printf, 3, 0))) static void put_line(FILE *stream, const char *prefix,
-                                                           const char *format, va_list arguments)
+/* Returns the line, for free(). */
+__attribute__((format(printf, 3, 0))) static char *put_line(FILE *stream, const char *prefix,
+                                                            const char *format, va_list arguments)
 {
     char *line = NULL;
     clear_progress();
     if (vasprintf(&line, format, arguments) < 0)
-        return;
+        return NULL;
     fputs(prefix, stream);
     put_escaped(stream, line, true);
     putc('\n', stream);
-    free(line);
+    return line;
 }
 
 void say(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    put_line(stdout, "", format, arguments);
+    free(put_line(stdout, "", format, arguments));
     va_end(arguments);
 }
 
@@ -63,7 +67,8 @@ int complain(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    put_line(stderr, "h5press: ", format, arguments);
+    free(last_complaint);
+    last_complaint = put_line(stderr, "h5press: ", format, arguments);
     va_end(arguments);
     return EXIT_FAILURE;
 }
@@ -105,9 +110,28 @@ json_t *json_extents(int rank, const hsize_t *extents)
     return list;
 }
 
-void print_json(json_t *report)
+static void print_owed_json(void)
+{
+    if (owes_json && last_complaint)
+        print_json(json_pack("{so}", "error", json_text(last_complaint)));
+}
+
+void promise_json(void)
+{
+    if (!owes_json)
+        atexit(print_owed_json);
+    owes_json = true;
+}
+
+void begin_json_report(void)
 {
     clear_progress();
+    owes_json = false;
+}
+
+void print_json(json_t *report)
+{
+    begin_json_report();
     json_dumpf(report, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
     putchar('\n');
     json_decref(report);

@@ -31,5 +31,11 @@ json_t *json_names(const struct h5press_names *names);
 /* An unlimited extent is null. */
 json_t *json_extents(int rank, const hsize_t *extents);
 
+/* From now on, a process that exits without a report prints its last complaint as one. */
+void promise_json(void);
+
+/* For a report that is printed in pieces. */
+void begin_json_report(void);
+
 /* Prints the report and frees it. */
 void print_json(json_t *report);

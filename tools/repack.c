@@ -13,7 +13,7 @@ int command_repack(int argc, const char **argv)
 {
     static struct {
         char *access, *page_size, *threads, *memory, *shard;
-        int cloud, persist, dry_run, force, no_verify, json;
+        int cloud, persist, to_netcdf4, dry_run, force, no_verify, json;
     } given;
     char codec_help[2 * sizeof(struct h5press_compression_names)];
     snprintf(codec_help, sizeof codec_help,
@@ -31,6 +31,8 @@ int command_repack(int argc, const char **argv)
         FLAG("cloud", &given.cloud, "paged layout and larger chunks, for object stores"),
         VALUE("page-size", &given.page_size, "SIZE", "paged layout, with pages of this size"),
         FLAG("persist-free-space", &given.persist, "let later appends reuse freed space"),
+        FLAG(H5PRESS_CONVERT_OPTION, &given.to_netcdf4,
+             "convert even the netCDF-3 files whose readers need that format, such as AMBER's"),
         RESOURCE_OPTIONS(&given.threads, &given.memory),
         SHARD_OPTION(&given.shard),
         FLAG("dry-run", &given.dry_run, "show the plan for each dataset; write nothing"),
@@ -63,6 +65,7 @@ int command_repack(int argc, const char **argv)
                     .cloud = given.cloud},
         .page_size = size_option("--page-size", given.page_size, 0),
         .persist_free_space = given.persist,
+        .to_netcdf4 = given.to_netcdf4,
         .dry_run = given.dry_run,
         .force = given.force,
         .verify = !given.no_verify,

@@ -1,5 +1,7 @@
 #include "tools/repack_report.h"
 
+#include "filters/catalogue.h"
+#include "lib/files/model/plugin_path.h"
 #include "lib/files/model/record.h"
 #include "tools/location.h"
 #include "tools/loss_report.h"
@@ -158,6 +160,11 @@ static void print_reader_settings(const char *output, const struct h5press_reade
     say("  %s", c_settings(reader).text);
 }
 
+json_t *json_format_change(struct h5press_format_change change)
+{
+    return change.from ? json_pack("{ss ss}", "from", change.from, "to", change.to) : json_null();
+}
+
 json_t *repack_json(const struct h5press_repack_request *request,
                     const struct h5press_repack_result *result)
 {
@@ -180,13 +187,14 @@ json_t *repack_json(const struct h5press_repack_request *request,
                              (json_int_t)reader->cache_bytes, "rdcc_nslots",
                              (json_int_t)reader->cache_slots, "c", c_settings(reader).text);
     bool is_verified = request->verify && !request->dry_run && !result->sources_differ;
-    return json_pack("{so so sb sb sI so so sb so so so}", "input", json_text(request->input),
+    return json_pack("{so so sb sb sI so so sb so so so so}", "input", json_text(request->input),
                      "output", json_text(request->output), "dry_run", request->dry_run, "verified",
                      is_verified, "input_bytes", (json_int_t)result->input_bytes, "output_bytes",
                      json_size(result->output_bytes), "page_size",
                      json_size(result->space.page_size), "persist_free_space",
                      result->space.persist, "reader", settings, "datasets", datasets, "warnings",
-                     json_names(&result->warnings));
+                     json_names(&result->warnings), "format_change",
+                     json_format_change(result->format_change));
 }
 
 static const char *verification(const struct h5press_repack_request *request,
@@ -196,6 +204,33 @@ static const char *verification(const struct h5press_repack_request *request,
         return "not verified";
     return result->sources_differ ? "checked except for the data in other files (see the warnings)"
                                   : "verified";
+}
+
+static enum plugin_need need_of_filter(int id)
+{
+    /* HDF5 leaves the ids from here on to private use, so no other project has those filters. */
+    enum { FIRST_PRIVATE_ID = 32768 };
+    if (id >= FIRST_PRIVATE_ID && h5press_find_filter(id))
+        return NEEDS_OWN_FILTER;
+    return id >= H5Z_FILTER_RESERVED ? NEEDS_REGISTERED_FILTER : NEEDS_NO_PLUGIN;
+}
+
+static enum plugin_need need_of_dataset(const struct h5press_repack_result *result, size_t index)
+{
+    const struct h5press_dataset_plan *plan = &result->plans[index];
+    if (!h5press_plan_needs_plugin(plan))
+        return NEEDS_NO_PLUGIN;
+    if (h5press_plan_compresses(plan))
+        return need_of_filter(plan->codec.filter->id);
+    SCOPED_DATASET kept = {0};
+    struct h5press_error ignored;
+    if (!h5press_dataset_open(result->inventory.file, result->inventory.objects[index].path, &kept,
+                              &ignored))
+        return NEEDS_OWN_FILTER;
+    for (unsigned i = 0; i < kept.pipeline.count; i++)
+        if (need_of_filter(kept.pipeline.stages[i].id) == NEEDS_OWN_FILTER)
+            return NEEDS_OWN_FILTER;
+    return NEEDS_REGISTERED_FILTER;
 }
 
 struct plan_counts count_plans(const struct h5press_repack_result *result)
@@ -209,17 +244,25 @@ struct plan_counts count_plans(const struct h5press_repack_result *result)
         counts.compressed += h5press_plan_encodes(plan);
         counts.rounded += h5press_plan_rounds(plan);
         counts.kept_exact += plan->kept_exact != NULL;
-        counts.needs_plugin |= h5press_plan_needs_plugin(plan);
+        enum plugin_need need = need_of_dataset(result, i);
+        counts.plugin_need = need > counts.plugin_need ? need : counts.plugin_need;
     }
     return counts;
 }
 
-void print_plugin_need(bool needs_plugin)
+void print_plugin_need(enum plugin_need need)
 {
-    if (needs_plugin)
-        say("Readers need the plugins: %s.", plugin_advice());
-    else
+    const char *folder = own_plugin_folder();
+    if (need == NEEDS_NO_PLUGIN)
         say("Readers need no plugin.");
+    else if (need == NEEDS_REGISTERED_FILTER)
+        say("Readers need the plugins of common filters, which many have already, as from "
+            "hdf5plugin or netCDF. If one fails, see 'h5press doctor FILE'.");
+    else if (folder && h5press_is_searched_by_default(folder))
+        say("Readers need the plugins. Programs that use this HDF5 find them by themselves, in %s.",
+            folder);
+    else
+        say("Readers need the plugins: %s.", plugin_advice());
 }
 
 void print_repack(const struct h5press_repack_request *request,
@@ -238,7 +281,10 @@ void print_repack(const struct h5press_repack_request *request,
     struct plan_counts counts = count_plans(result);
     say("%zu dataset(s): %zu compressed, %zu rounded.", counts.datasets, counts.compressed,
         counts.rounded);
-    print_plugin_need(counts.needs_plugin);
+    if (result->format_change.from)
+        say("The format changes from %s to %s.", result->format_change.from,
+            result->format_change.to);
+    print_plugin_need(counts.plugin_need);
     print_exact(result);
     if (result->space.page_size)
         say("Paged layout, with pages of %s.", SIZE(result->space.page_size));

@@ -1,10 +1,14 @@
 /*
  * Each output has a small text file of its own in the records folder, so shards have no file in
- * common. A line there says: a file with this size and date was made from this input with these
- * options.
+ * common. A line there says: a file with this stamp and checksum was made with these options, from
+ * an input with that stamp and checksum in that folder. Stamps settle most questions without a
+ * read. Where one has changed, the checksum tells a move or a copy from an edit.
  *
- * The line is added before the output gets its name, and earlier lines stay. Wherever a run is
- * killed, the file that has the name, old or new, is therefore known as ours.
+ * A line is added before the output gets its name, and earlier lines stay. Wherever a run is
+ * killed, the file that has the name, old or new, is therefore known as ours. The renaming changes
+ * the stamp, so another line follows it.
+ *
+ * The lines of release 1.1 end before the checksums, and have only the output's size and mtime.
  *
  * The record is also the lock on its output. Where a file system has no locks, shards are still
  * safe from each other, as each removes only the partial files of its own outputs.
@@ -22,47 +26,45 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#ifdef __APPLE__
-#define st_mtim st_mtimespec
-#define st_ctim st_ctimespec
-#endif
-
 #define RECORD_MODE (S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH)
 
+#define LINK_STAMP "link"
+
 struct line {
-    char text[3 * sizeof(struct h5press_stamp)];
+    struct h5press_stamp output, input, options, verified;
+    struct h5press_stamp output_checksum, input_checksum, folder;
 };
 
-/* Only the system sets the time of the last change of status. */
-struct h5press_stamp h5press_input_stamp(const char *path)
+#define LINE_FORMAT(FIELD)                                                                         \
+    "output=" FIELD " input=" FIELD " options=" FIELD " verified=" FIELD " output_sum=" FIELD      \
+    " input_sum=" FIELD " folder=" FIELD
+enum { FIELDS = 7, FIELDS_OF_1_1 = 4 };
+
+static bool is_of_1_1(const struct line *line)
 {
-    struct stat status = {0};
-    stat(path, &status);
-    struct h5press_stamp stamp;
-    snprintf(stamp.text, sizeof stamp.text, "%jd,%jd.%09ld,%jd.%09ld,%ju", (intmax_t)status.st_size,
-             (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
-             (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec, (uintmax_t)status.st_ino);
-    return stamp;
+    return strchr(line->output.text, ',') == strrchr(line->output.text, ',');
 }
 
-/* The start of a line. It outlasts a renaming, a change of mode, and a copy that keeps dates. */
-static bool stamp_output(const char *path, struct h5press_stamp *stamp)
+/* Passes over what is no whole line. */
+static bool read_line(FILE *stream, struct line *line)
 {
-    struct stat status;
-    if (lstat(path, &status) != 0)
-        return false;
-    snprintf(stamp->text, sizeof stamp->text, "output=%jd,%jd.%09ld ", (intmax_t)status.st_size,
-             (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-    return true;
+    _Static_assert(sizeof line->output.text == 127 + 1, "the width of a field");
+    for (char text[2 * sizeof *line]; fgets(text, sizeof text, stream);) {
+        *line = (struct line){0};
+        int fields = sscanf(text, LINE_FORMAT("%127s"), line->output.text, line->input.text,
+                            line->options.text, line->verified.text, line->output_checksum.text,
+                            line->input_checksum.text, line->folder.text);
+        if (fields == FIELDS || (fields == FIELDS_OF_1_1 && is_of_1_1(line)))
+            return true;
+    }
+    return false;
 }
 
-static struct line format_line(const struct h5press_stamp *output,
-                               const struct h5press_origin *origin, bool is_verified)
+struct h5press_origin h5press_link_origin(const char *path, const char *target)
 {
-    struct line line;
-    snprintf(line.text, sizeof line.text, "%sinput=%s options=%016" PRIx64 " verified=%d\n",
-             output->text, origin->input.text, origin->options, is_verified);
-    return line;
+    return (struct h5press_origin){{.path = path, .stamp = {LINK_STAMP}, .checksum = {LINK_STAMP}},
+                                   h5press_key_of(target),
+                                   true};
 }
 
 static struct h5press_tag tag_of_key(uint64_t key)
@@ -82,31 +84,76 @@ static char *record_path(const char *root, struct h5press_tag tag, struct h5pres
     return h5press_new_text(error, "%s/" H5PRESS_RECORDS_FOLDER "/%s", root, tag.text);
 }
 
-enum h5press_standing h5press_standing_of(const char *root, const char *path,
-                                          const struct h5press_origin *origin)
+static FILE *open_record(const char *root, const char *path)
 {
     struct h5press_error ignored;
-    SCOPED char *output = h5press_join(root, path, &ignored);
     SCOPED char *record = record_path(root, h5press_tag_of(path), &ignored);
-    struct h5press_stamp stamp;
-    if (!output || !record)
-        return H5PRESS_OUTPUT_FOREIGN;
-    if (!stamp_output(output, &stamp))
-        return H5PRESS_OUTPUT_ABSENT;
-    FILE *stream = fopen(record, "r");
+    return record ? fopen(record, "r") : NULL;
+}
+
+static bool has_options(const struct line *line, const struct h5press_origin *origin)
+{
+    return strcmp(line->options.text, tag_of_key(origin->options).text) == 0 &&
+           (!origin->is_verified || strcmp(line->verified.text, "1") == 0);
+}
+
+static bool has_output_stamp(const struct line *line, const struct h5press_file_state *output)
+{
+    return is_of_1_1(line) ? h5press_has_size_and_mtime(output, line->output.text)
+                           : strcmp(output->stamp.text, line->output.text) == 0;
+}
+
+bool h5press_is_stamped_current(const char *root, const char *path,
+                                const struct h5press_file_state *output,
+                                const struct h5press_origin *origin)
+{
+    FILE *stream = open_record(root, path);
     if (!stream)
+        return false;
+    bool is_current = false;
+    for (struct line line; !is_current && read_line(stream, &line);)
+        is_current = has_output_stamp(&line, output) && has_options(&line, origin) &&
+                     strcmp(origin->input.stamp.text, line.input.text) == 0;
+    fclose(stream);
+    return is_current;
+}
+
+/* A file that takes the place of another in the same folder is its next version. */
+static bool is_later_version(const struct line *line, const struct h5press_file_state *input)
+{
+    if (is_of_1_1(line))
+        return h5press_is_file_of(input, line->input.text);
+    return strcmp(line->folder.text, h5press_folder_identity(input->path).text) == 0;
+}
+
+static enum h5press_standing standing_by(const struct line *line, struct h5press_file_state *output,
+                                         struct h5press_origin *origin)
+{
+    if (!has_output_stamp(line, output) &&
+        !h5press_is_unchanged(output, line->output.text, line->output_checksum.text))
         return H5PRESS_OUTPUT_FOREIGN;
-    struct line as_asked = format_line(&stamp, origin, origin->is_verified);
-    struct line verified = format_line(&stamp, origin, true);
-    enum h5press_standing standing = H5PRESS_OUTPUT_FOREIGN;
-    for (struct line line; fgets(line.text, sizeof line.text, stream);) {
-        if (strcmp(line.text, as_asked.text) == 0 || strcmp(line.text, verified.text) == 0)
-            standing = H5PRESS_OUTPUT_CURRENT;
-        else if (strncmp(line.text, stamp.text, strlen(stamp.text)) == 0)
-            standing = H5PRESS_OUTPUT_STALE;
+    if (h5press_is_unchanged(&origin->input, line->input.text, line->input_checksum.text))
+        return has_options(line, origin) ? H5PRESS_OUTPUT_CURRENT : H5PRESS_OUTPUT_STALE;
+    /* A link holds no data that could be lost. */
+    return output->is_link || is_later_version(line, &origin->input)
+               ? H5PRESS_OUTPUT_STALE
+               : H5PRESS_OUTPUT_OF_OTHER_INPUT;
+}
+
+enum h5press_standing h5press_standing_of(const char *root, const char *path,
+                                          struct h5press_file_state *output,
+                                          struct h5press_origin *origin)
+{
+    enum h5press_standing best = H5PRESS_OUTPUT_FOREIGN;
+    FILE *stream = open_record(root, path);
+    if (!stream)
+        return best;
+    for (struct line line; read_line(stream, &line);) {
+        enum h5press_standing standing = standing_by(&line, output, origin);
+        best = standing > best ? standing : best;
     }
     fclose(stream);
-    return standing;
+    return best;
 }
 
 static int claim_record(const char *root, struct h5press_tag tag, struct h5press_error *error)
@@ -130,13 +177,18 @@ int h5press_claim_output(const char *root, const char *path, struct h5press_erro
     return claim_record(root, h5press_tag_of(path), error);
 }
 
-bool h5press_enter_output(int claim, const char *partial, const struct h5press_origin *origin,
-                          struct h5press_error *error)
+bool h5press_enter_output(int claim, struct h5press_file_state *output,
+                          struct h5press_origin *origin, struct h5press_error *error)
 {
-    struct h5press_stamp stamp;
+    struct h5press_file_state *input = &origin->input;
+    if (!*h5press_checksum(input) || !*h5press_checksum(output))
+        return h5press_fail(error, "cannot read it or its output for a checksum: %s",
+                            strerror(errno));
     /* The first newline ends any line that a full disk has cut short. */
-    bool ok = stamp_output(partial, &stamp) &&
-              dprintf(claim, "\n%s", format_line(&stamp, origin, origin->is_verified).text) > 0;
+    bool ok = dprintf(claim, "\n" LINE_FORMAT("%s") "\n", output->stamp.text, input->stamp.text,
+                      tag_of_key(origin->options).text, origin->is_verified ? "1" : "0",
+                      output->checksum.text, input->checksum.text,
+                      h5press_folder_identity(input->path).text) > 0;
     /* EINVAL comes from file systems that have nothing to sync. */
     if (ok && (fsync(claim) == 0 || errno == EINVAL))
         return true;

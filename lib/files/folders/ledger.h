@@ -1,34 +1,37 @@
 /* What a folder repack remembers of each output, so that a later run can tell what is finished. */
 #pragma once
 
+#include "lib/files/folders/file_state.h"
 #include "lib/files/folders/shard.h"
 #include "lib/files/folders/tree.h"
 
-/* Tells one state of a file from another, without reading it. */
-struct h5press_stamp {
-    char text[128];
-};
-
-/* Of an input. It changes with any write, even one that restores the size and the date. */
-struct h5press_stamp h5press_input_stamp(const char *path);
-
 /* What an output is made from. */
 struct h5press_origin {
-    struct h5press_stamp input;
+    struct h5press_file_state input;
     uint64_t options; /* a hash */
     bool is_verified;
 };
 
+/* Of an output that is a symbolic link. It depends on nothing but where it leads. */
+struct h5press_origin h5press_link_origin(const char *path, const char *target);
+
+/* From worst to best. */
 enum h5press_standing {
-    H5PRESS_OUTPUT_ABSENT,
-    H5PRESS_OUTPUT_FOREIGN, /* no repack of this folder wrote it, or it has changed since */
-    H5PRESS_OUTPUT_STALE,
+    H5PRESS_OUTPUT_FOREIGN,        /* no repack wrote it, or it has changed since */
+    H5PRESS_OUTPUT_OF_OTHER_INPUT, /* and so it may be the only copy of that */
+    H5PRESS_OUTPUT_STALE,          /* of this input, in another state or with other options */
     H5PRESS_OUTPUT_CURRENT,
 };
 
-/* How the output at `path` below `root` stands to what it is now to be made from. */
+/* Whether the stamps alone show that the output at `path` below `root` is current. */
+bool h5press_is_stamped_current(const char *root, const char *path,
+                                const struct h5press_file_state *output,
+                                const struct h5press_origin *origin);
+
+/* How that output stands to what it is now to be made from. Either file may have to be read. */
 enum h5press_standing h5press_standing_of(const char *root, const char *path,
-                                          const struct h5press_origin *origin);
+                                          struct h5press_file_state *output,
+                                          struct h5press_origin *origin);
 
 /*
  * Takes the sole right to write that output, until the descriptor that it returns is closed or the
@@ -36,9 +39,9 @@ enum h5press_standing h5press_standing_of(const char *root, const char *path,
  */
 int h5press_claim_output(const char *root, const char *path, struct h5press_error *error);
 
-/* Enters the finished file `partial` in a claimed record, before it is renamed to the output. */
-bool h5press_enter_output(int claim, const char *partial, const struct h5press_origin *origin,
-                          struct h5press_error *error);
+/* Adds to a claimed record that this file is made from that origin. Takes both checksums. */
+bool h5press_enter_output(int claim, struct h5press_file_state *output,
+                          struct h5press_origin *origin, struct h5press_error *error);
 
 /* What the names of an output's partial files are to carry. */
 struct h5press_tag {

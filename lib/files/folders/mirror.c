@@ -3,6 +3,7 @@
 #include "lib/files/folders/master_rounding.h"
 #include "lib/files/folders/master_sources.h"
 #include "lib/files/repack/destination.h"
+#include "lib/files/verify/verify.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -14,6 +15,9 @@ struct mirror {
     const char *input;
     const char *output;
     struct h5press_origin origin;
+    struct h5press_file_state replaced; /* what has the output's name */
+    enum h5press_standing standing;     /* of that */
+    struct h5press_file_state partial;  /* once it is approved */
     int claim;
     const struct h5press_resources *resources;
 };
@@ -23,8 +27,9 @@ static uint64_t hash_options(const struct h5press_repack_request *request)
 {
     const struct h5press_choices *choices = &request->choices;
     char text[128];
-    snprintf(text, sizeof text, "%d %d %d %d %llu", choices->access_given, choices->access,
-             choices->cloud, request->persist_free_space, (unsigned long long)request->page_size);
+    snprintf(text, sizeof text, "%d %d %d %d %llu%s", choices->access_given, choices->access,
+             choices->cloud, request->persist_free_space, (unsigned long long)request->page_size,
+             request->to_netcdf4 ? " " H5PRESS_CONVERT_OPTION : "");
     uint64_t hash = h5press_key_of(text);
     for (size_t i = 0; i < choices->rule_count; i++) {
         snprintf(text, sizeof text, "%llx %s %llx", (unsigned long long)hash,
@@ -35,14 +40,23 @@ static uint64_t hash_options(const struct h5press_repack_request *request)
     return hash;
 }
 
-/* A link depends on nothing but where it leads. */
 static struct h5press_origin origin_of(const struct h5press_repack_request *folders,
                                        const struct h5press_entry *entry, const char *input)
 {
     if (entry->kind == H5PRESS_ENTRY_LINK)
-        return (struct h5press_origin){{"link"}, h5press_key_of(entry->detail), true};
-    return (struct h5press_origin){h5press_input_stamp(input), hash_options(folders),
+        return h5press_link_origin(input, entry->detail);
+    return (struct h5press_origin){h5press_input_state(input), hash_options(folders),
                                    folders->verify};
+}
+
+static void set_up_to_date(const struct h5press_entry *entry, const char *output,
+                           struct h5press_file_outcome *outcome)
+{
+    struct stat status;
+    outcome->status = H5PRESS_FILE_UP_TO_DATE;
+    outcome->input_bytes = entry->bytes;
+    if (lstat(output, &status) == 0 && S_ISREG(status.st_mode))
+        outcome->output_bytes = (uint64_t)status.st_size;
 }
 
 bool h5press_is_up_to_date(const struct h5press_repack_request *folders,
@@ -54,13 +68,10 @@ bool h5press_is_up_to_date(const struct h5press_repack_request *folders,
     if (!input || !output)
         return false;
     struct h5press_origin origin = origin_of(folders, entry, input);
-    if (h5press_standing_of(folders->output, entry->path, &origin) != H5PRESS_OUTPUT_CURRENT)
+    struct h5press_file_state state = h5press_output_state(output);
+    if (!h5press_is_stamped_current(folders->output, entry->path, &state, &origin))
         return false;
-    struct stat status;
-    outcome->status = H5PRESS_FILE_UP_TO_DATE;
-    outcome->input_bytes = entry->bytes;
-    if (lstat(output, &status) == 0 && S_ISREG(status.st_mode))
-        outcome->output_bytes = (uint64_t)status.st_size;
+    set_up_to_date(entry, output, outcome);
     return true;
 }
 
@@ -82,13 +93,37 @@ static bool check_folders(const struct mirror *mirror, struct h5press_error *err
     return true;
 }
 
+static bool holds_same_data(const struct mirror *mirror)
+{
+    struct h5press_resources resources = *mirror->resources;
+    resources.progress = NULL;
+    SCOPED_VERDICT verdict = {0};
+    struct h5press_error ignored;
+    return mirror->entry->kind == H5PRESS_ENTRY_FILE &&
+           h5press_verify_files(mirror->input, mirror->output, false, &resources, &verdict,
+                                &ignored) &&
+           verdict.count == 0;
+}
+
+/* Brings `replaced` and `standing` up to date. */
+static void examine_output(struct mirror *mirror)
+{
+    struct h5press_file_state now = h5press_output_state(mirror->output);
+    if (strcmp(now.stamp.text, mirror->replaced.stamp.text) == 0)
+        return;
+    mirror->replaced = now;
+    mirror->standing = h5press_standing_of(mirror->folders->output, mirror->entry->path,
+                                           &mirror->replaced, &mirror->origin);
+    /* Whatever it was made from, replacing it then loses nothing. */
+    if (mirror->standing == H5PRESS_OUTPUT_OF_OTHER_INPUT && holds_same_data(mirror))
+        mirror->standing = H5PRESS_OUTPUT_STALE;
+}
+
 static bool check_replaceable(const struct mirror *mirror, struct h5press_error *error)
 {
     const char *output = mirror->output;
     struct stat status;
-    if (lstat(output, &status) != 0 ||
-        h5press_standing_of(mirror->folders->output, mirror->entry->path, &mirror->origin) !=
-            H5PRESS_OUTPUT_FOREIGN)
+    if (lstat(output, &status) != 0 || mirror->standing >= H5PRESS_OUTPUT_STALE)
         return true;
     bool is_link = S_ISLNK(status.st_mode);
     if (!is_link && !S_ISREG(status.st_mode))
@@ -96,11 +131,11 @@ static bool check_replaceable(const struct mirror *mirror, struct h5press_error 
     if (!is_link && h5press_same_file(mirror->input, output))
         return h5press_fail(error, "%s is the input itself; remove it", output);
     if (!mirror->folders->force)
-        return h5press_fail(
-            error,
-            "%s exists, and was changed since the last repack, or not written by it; use --force "
-            "to replace it",
-            output);
+        return h5press_fail(error, "%s exists, and %s; use --force to replace it", output,
+                            mirror->standing == H5PRESS_OUTPUT_OF_OTHER_INPUT
+                                ? "was made from another file of that name, of which it may be the "
+                                  "only copy"
+                                : "was changed since the last repack, or not written by it");
     return is_link || h5press_check_unlocked(output, error);
 }
 
@@ -119,16 +154,44 @@ static bool check_sources(void *context, const struct h5press_inventory *invento
 /* The checks at the start may be hours old. */
 static bool approve(void *context, const char *partial, struct h5press_error *error)
 {
-    const struct mirror *mirror = context;
+    struct mirror *mirror = context;
+    /* The slow reads come first, so that the checks cover them. */
+    mirror->partial = h5press_output_state(partial);
+    h5press_checksum(&mirror->partial);
+    h5press_checksum(&mirror->origin.input);
     struct h5press_origin now = origin_of(mirror->folders, mirror->entry, mirror->input);
-    if (strcmp(now.input.text, mirror->origin.input.text) != 0)
+    if (strcmp(now.input.stamp.text, mirror->origin.input.stamp.text) != 0)
         return h5press_fail(error, "it changed while it was being repacked");
+    examine_output(mirror);
     return check_replaceable(mirror, error) &&
-           h5press_enter_output(mirror->claim, partial, &mirror->origin, error);
+           h5press_enter_output(mirror->claim, &mirror->partial, &mirror->origin, error);
 }
 
-static bool repack_file(struct mirror *mirror, const struct h5press_folder_repack *folder,
-                        struct h5press_file_outcome *outcome)
+/* Spares the next run from reading the files. If it fails, that is all that is lost. */
+static void enter_stamps(struct mirror *mirror, struct h5press_file_state *output)
+{
+    struct h5press_error ignored;
+    if (!mirror->folders->dry_run)
+        h5press_enter_output(mirror->claim, output, &mirror->origin, &ignored);
+}
+
+static bool copy_file(struct mirror *mirror, struct h5press_error *error)
+{
+    if (mirror->folders->dry_run)
+        return true;
+    SCOPED_OUTPUT copy = {0};
+    if (!h5press_output_copy(&copy, mirror->input, mirror->output, mirror->resources->temporaries,
+                             error) ||
+        !h5press_output_finish(&copy, mirror->output, error) || !approve(mirror, copy.path, error))
+        return false;
+    if (strcmp(mirror->partial.checksum.text, mirror->origin.input.checksum.text) != 0)
+        return h5press_fail(error, "its copy failed verification");
+    return h5press_output_rename(&copy, mirror->output, error);
+}
+
+static enum h5press_status repack_file(struct mirror *mirror,
+                                       const struct h5press_folder_repack *folder,
+                                       struct h5press_file_outcome *outcome)
 {
     struct h5press_repack_request request = folder->request;
     request.input = mirror->input;
@@ -137,16 +200,21 @@ static bool repack_file(struct mirror *mirror, const struct h5press_folder_repac
     request.resources = *mirror->resources;
     request.supervisor = &(struct h5press_supervisor){check_sources, approve, mirror};
     struct h5press_repack_result result = {0};
-    bool ok = h5press_repack(&request, &result, &outcome->reason);
-    if (ok) {
+    enum h5press_status status = H5PRESS_FILE_FAILED;
+    if (h5press_repack(&request, &result, &outcome->reason)) {
+        status = H5PRESS_FILE_REPACKED;
         outcome->report = folder->describe ? folder->describe(&request, &result) : NULL;
         outcome->input_bytes = result.input_bytes;
         outcome->output_bytes = result.output_bytes;
         outcome->warnings = result.warnings;
         result.warnings = (struct h5press_names){0};
+    } else if (result.stays_netcdf3 && copy_file(mirror, &outcome->reason)) {
+        status = H5PRESS_FILE_COPIED; /* the repack's refusal is the reason */
+        outcome->input_bytes = mirror->entry->bytes;
+        outcome->output_bytes = request.dry_run ? 0 : mirror->entry->bytes;
     }
     h5press_repack_result_free(&result);
-    return ok;
+    return status;
 }
 
 /* The text of a link at `path` that leads to `target`, both below one root. For free(). */
@@ -198,15 +266,29 @@ void h5press_mirror_entry(const void *folder, const struct h5press_entry *entry,
                             .resources = resources};
     if (!folders->dry_run) {
         mirror.claim = h5press_claim_output(folders->output, entry->path, error);
-        /* Another run may have finished it since this one began. */
-        if (mirror.claim < 0 || h5press_is_up_to_date(folders, entry, outcome))
+        if (mirror.claim < 0)
             return;
     }
-    if (!check_folders(&mirror, error) || !check_replaceable(&mirror, error))
+    if (!check_folders(&mirror, error))
+        return;
+    examine_output(&mirror);
+    /* Only the stamps have changed, or another run has finished it since this one began. */
+    if (mirror.standing == H5PRESS_OUTPUT_CURRENT) {
+        enter_stamps(&mirror, &mirror.replaced);
+        set_up_to_date(entry, output, outcome);
+        return;
+    }
+    if (!check_replaceable(&mirror, error))
         return;
     struct h5press_temporaries *temporaries = resources->temporaries;
     snprintf(temporaries->tag, sizeof temporaries->tag, "%s-", h5press_tag_of(entry->path).text);
-    bool is_link = entry->kind == H5PRESS_ENTRY_LINK;
-    if (is_link ? make_link(&mirror, temporaries, error) : repack_file(&mirror, folder, outcome))
-        outcome->status = is_link ? H5PRESS_FILE_LINKED : H5PRESS_FILE_REPACKED;
+    if (entry->kind != H5PRESS_ENTRY_LINK)
+        outcome->status = repack_file(&mirror, folder, outcome);
+    else if (make_link(&mirror, temporaries, error))
+        outcome->status = H5PRESS_FILE_LINKED;
+    struct h5press_file_state state = h5press_output_state(output);
+    state.checksum = mirror.partial.checksum;
+    if (outcome->status != H5PRESS_FILE_FAILED &&
+        h5press_has_size_and_mtime(&state, mirror.partial.stamp.text))
+        enter_stamps(&mirror, &state);
 }

@@ -1,4 +1,4 @@
-/* Makes one output of a folder repack: a repacked file, or a symbolic link. */
+/* Makes one output of a folder repack: a repacked file, a copy or a symbolic link. */
 #pragma once
 
 #include "lib/files/folders/ledger.h"
@@ -17,7 +17,7 @@ struct h5press_folder_repack {
     struct h5press_observer observer;
 };
 
-/* Whether the entry's output is finished. If so, sets the outcome. Opens neither file. */
+/* Whether the stamps show that the output is finished. If so, sets the outcome. */
 bool h5press_is_up_to_date(const struct h5press_repack_request *folders,
                            const struct h5press_entry *entry, struct h5press_file_outcome *outcome);
 

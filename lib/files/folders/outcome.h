@@ -5,6 +5,7 @@
 
 enum h5press_status {
     H5PRESS_FILE_REPACKED, /* or in a dry run, would be */
+    H5PRESS_FILE_COPIED,   /* as it is, since its format must not change */
     H5PRESS_FILE_LINKED,
     H5PRESS_FILE_UP_TO_DATE,
     H5PRESS_FILE_SAME,
@@ -24,7 +25,8 @@ struct h5press_file_outcome {
     enum h5press_status status;
     uint64_t input_bytes;
     uint64_t output_bytes;
-    struct h5press_error reason; /* why it failed, differs or is skipped; otherwise empty */
+    struct h5press_error
+        reason; /* why it failed, differs, is skipped or is copied; otherwise empty */
     struct h5press_names warnings;
     char *report; /* whatever the caller made of the file's own result; may be NULL */
 };

@@ -79,6 +79,8 @@ static bool queue_unfinished(const struct h5press_folder_repack *folder,
                              struct h5press_error *error)
 {
     const struct h5press_observer *observer = &folder->observer;
+    SCOPED_SURROUNDINGS surroundings = {
+        .root = folder->request.input, .tree = tree, .other_root = folder->request.output};
     for (size_t i = 0; i < tree->count; i++) {
         const struct h5press_entry *entry = &tree->at[i];
         if (!h5press_is_in_shard(entry, folder->shard))
@@ -87,7 +89,7 @@ static bool queue_unfinished(const struct h5press_folder_repack *folder,
         if (h5press_is_up_to_date(&folder->request, entry, &outcome))
             observer->on_outcome(observer->context, entry->path, &outcome);
         else if (!h5press_is_mirrored(folder->request.input, entry))
-            h5press_tell_unmirrored(observer, entry);
+            h5press_tell_unmirrored(observer, &surroundings, entry);
         else if (!h5press_queue_add(queue, entry, error))
             return false;
     }

@@ -1,7 +1,6 @@
 #include "lib/files/folders/tree.h"
 
 #include "common/os/os.h"
-#include "lib/files/folders/formats.h"
 #include "lib/files/repack/temporaries.h"
 
 #include <dirent.h>
@@ -79,9 +78,7 @@ static bool add_link(struct lister *lister, const struct level *link)
     if (!h5press_os_real_path(link->whole_path, real) || stat(real, &status) != 0) {
         struct h5press_error reason;
         h5press_set_error(&reason, "a symbolic link that leads to no file (%s)", strerror(errno));
-        bool is_missed = h5press_has_data_name(link->path);
-        return add(lister, is_missed ? H5PRESS_ENTRY_BROKEN : H5PRESS_ENTRY_OTHER, link->path,
-                   reason.text, 0);
+        return add(lister, H5PRESS_ENTRY_BROKEN, link->path, reason.text, 0);
     }
     bool is_folder = S_ISDIR(status.st_mode);
     if (is_folder && is_loop(link))

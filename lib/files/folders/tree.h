@@ -11,7 +11,7 @@ enum h5press_entry_kind {
     H5PRESS_ENTRY_FILE,
     H5PRESS_ENTRY_LINK,      /* to another place in the tree, which `detail` gives like a path */
     H5PRESS_ENTRY_OTHER,     /* nothing to read; `detail` says why */
-    H5PRESS_ENTRY_BROKEN,    /* may be data, but cannot be read; `detail` says why */
+    H5PRESS_ENTRY_BROKEN,    /* a symbolic link that leads to no file; `detail` says so */
     H5PRESS_ENTRY_UNLISTED,  /* a folder that cannot be listed; `detail` says why */
     H5PRESS_ENTRY_TEMPORARY, /* a partial or scratch file of a repack */
 };

@@ -21,10 +21,16 @@ bool h5press_is_mirrored(const char *root, const struct h5press_entry *entry)
 }
 
 void h5press_tell_unmirrored(const struct h5press_observer *observer,
+                             struct h5press_surroundings *surroundings,
                              const struct h5press_entry *entry)
 {
-    bool has_failed = entry->kind == H5PRESS_ENTRY_BROKEN || entry->kind == H5PRESS_ENTRY_UNLISTED;
-    bool has_reason = has_failed || entry->kind == H5PRESS_ENTRY_OTHER;
-    h5press_tell(observer, entry->path, has_failed ? H5PRESS_FILE_FAILED : H5PRESS_FILE_SKIPPED,
-                 has_reason ? entry->detail : H5PRESS_NOT_DATA);
+    struct h5press_error reason;
+    if (entry->kind == H5PRESS_ENTRY_UNLISTED)
+        h5press_tell(observer, entry->path, H5PRESS_FILE_FAILED, entry->detail);
+    else if (h5press_is_lost_data(surroundings, entry, &reason))
+        h5press_tell(observer, entry->path, H5PRESS_FILE_FAILED, reason.text);
+    else if (entry->kind == H5PRESS_ENTRY_OTHER || entry->kind == H5PRESS_ENTRY_BROKEN)
+        h5press_tell(observer, entry->path, H5PRESS_FILE_SKIPPED, entry->detail);
+    else
+        h5press_tell(observer, entry->path, H5PRESS_FILE_SKIPPED, H5PRESS_NOT_DATA);
 }

@@ -1,6 +1,7 @@
 /* Which entries of a folder are a shard's, and which of those need a worker. */
 #pragma once
 
+#include "lib/files/folders/lost_data.h"
 #include "lib/files/folders/outcome.h"
 #include "lib/files/folders/shard.h"
 #include "lib/files/folders/tree.h"
@@ -13,4 +14,5 @@ bool h5press_is_mirrored(const char *root, const struct h5press_entry *entry);
 
 /* Tells the observer that an entry which is not mirrored is skipped, or has failed. */
 void h5press_tell_unmirrored(const struct h5press_observer *observer,
+                             struct h5press_surroundings *surroundings,
                              const struct h5press_entry *entry);

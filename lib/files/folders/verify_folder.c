@@ -64,12 +64,13 @@ static void compare_entry(const void *context, const struct h5press_entry *entry
 static bool queue_pairs(const struct h5press_folder_check *check, const struct h5press_tree *tree,
                         struct h5press_queue *queue, struct h5press_error *error)
 {
+    SCOPED_SURROUNDINGS surroundings = {.root = check->a, .tree = tree, .other_root = check->b};
     for (size_t i = 0; i < tree->count; i++) {
         const struct h5press_entry *entry = &tree->at[i];
         if (!h5press_is_in_shard(entry, check->shard))
             continue;
         if (!h5press_is_mirrored(check->a, entry))
-            h5press_tell_unmirrored(&check->observer, entry);
+            h5press_tell_unmirrored(&check->observer, &surroundings, entry);
         else if (is_absent(check->b, entry->path))
             h5press_tell(&check->observer, entry->path, H5PRESS_FILE_DIFFERENT,
                          "only the first folder has it");
@@ -85,6 +86,7 @@ static bool tell_of_extras(const struct h5press_folder_check *check, struct h5pr
     SCOPED_FOLDER_TREE tree = {0};
     if (!h5press_list_tree(check->b, check->a, &tree, error))
         return false;
+    SCOPED_SURROUNDINGS surroundings = {.root = check->b, .tree = &tree, .other_root = check->a};
     for (size_t i = 0; i < tree.count; i++) {
         const struct h5press_entry *entry = &tree.at[i];
         if (!h5press_is_in_shard(entry, check->shard) || !is_absent(check->a, entry->path))
@@ -93,7 +95,7 @@ static bool tell_of_extras(const struct h5press_folder_check *check, struct h5pr
             h5press_tell(&check->observer, entry->path, H5PRESS_FILE_DIFFERENT,
                          "only the second folder has it");
         else
-            h5press_tell_unmirrored(&check->observer, entry);
+            h5press_tell_unmirrored(&check->observer, &surroundings, entry);
     }
     return true;
 }

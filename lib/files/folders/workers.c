@@ -103,7 +103,7 @@ static void run_job(void *argument)
         send_text(WARNING, outcome->warnings.at[i]);
     if (outcome->report)
         send_text(REPORT, outcome->report);
-    if (h5press_is_trouble(outcome->status))
+    if (h5press_is_trouble(outcome->status) || outcome->status == H5PRESS_FILE_COPIED)
         send_text(REASON, outcome->reason.text);
     send_number(INPUT_BYTES, outcome->input_bytes);
     send_number(OUTPUT_BYTES, outcome->output_bytes);

@@ -21,24 +21,44 @@ enum {
     FLAG_SWMR_WRITER = 4,
 };
 
-static const char *foreign_format(const char *start, size_t length)
+const char *h5press_other_format(const char *start)
 {
     static const struct {
         const char *signature;
         const char *description;
     } formats[] = {
         {"\x0E\x03\x13\x01", "an HDF4 file; convert it first with h4toh5"},
+        {"\xCD\xF3", "in NASA's Common Data Format"},
+        {"\xCD\xF2", "in NASA's Common Data Format"},
         {"GRIB", "a GRIB file"},
         {"MATLAB 5.0", "a MATLAB file older than version 7.3"},
         {"\x93NUMPY", "a NumPy array file"},
         {"\x1F\x8B", "a gzip archive; unpack it first"},
         {"PK\x03\x04", "a zip archive; unpack it first"},
         {"\x89PNG", "a PNG image"},
-        {"version https://git-lfs", "a Git LFS pointer; fetch the real file first"},
     };
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (strncmp(start, formats[i].signature, strlen(formats[i].signature)) == 0)
             return formats[i].description;
+    return NULL;
+}
+
+const char *h5press_download_stand_in(const char *start)
+{
+    static const char pointer[] = "version https://git-lfs";
+    if (strncmp(start, pointer, strlen(pointer)) == 0)
+        return "a Git LFS pointer; fetch the real file first";
+    return strcasestr(start, "<html") || strcasestr(start, "<!DOCTYPE html")
+               ? "a web page; fetch the real file first"
+               : NULL;
+}
+
+static const char *foreign_format(const char *start, size_t length)
+{
+    const char *known = h5press_other_format(start);
+    known = known ? known : h5press_download_stand_in(start);
+    if (known)
+        return known;
     if (length == 0)
         return "empty";
     return strlen(start) == length ? "text, or of an unknown format" : "of an unknown format";
@@ -53,6 +73,23 @@ static bool read_superblock(FILE *stream, uint8_t start[SUPERBLOCK_START_BYTES])
         if (memcmp(start, SIGNATURE, strlen(SIGNATURE)) == 0)
             return true;
     }
+}
+
+static bool shows_writer(const uint8_t superblock[SUPERBLOCK_START_BYTES])
+{
+    return superblock[VERSION_OFFSET] == VERSION_WITH_FLAGS &&
+           (superblock[FLAGS_OFFSET] & (FLAG_WRITER | FLAG_SWMR_WRITER));
+}
+
+bool h5press_is_marked_for_writing(const char *path)
+{
+    FILE *stream = fopen(path, "rb");
+    if (!stream)
+        return false;
+    uint8_t superblock[SUPERBLOCK_START_BYTES];
+    bool is_marked = read_superblock(stream, superblock) && shows_writer(superblock);
+    fclose(stream);
+    return is_marked;
 }
 
 /*
@@ -74,8 +111,7 @@ static void explain_failure(FILE *stream, struct h5press_error *error)
     else if (superblock[VERSION_OFFSET] > NEWEST_VERSION)
         h5press_set_error(error, "its superblock has version %d. " H5PRESS_NEWER_FORMAT,
                           superblock[VERSION_OFFSET]);
-    else if (superblock[VERSION_OFFSET] == VERSION_WITH_FLAGS &&
-             (superblock[FLAGS_OFFSET] & (FLAG_WRITER | FLAG_SWMR_WRITER)))
+    else if (shows_writer(superblock))
         h5press_set_error(error, "it is marked as open for writing; wait until the writer ends, or "
                                  "if that has crashed, clear the mark with h5clear -s");
     else if (lock_error)

@@ -1,6 +1,7 @@
 #include "lib/files/model/plugin_path.h"
 
 #include "common/os/os.h"
+#include "lib/files/model/paths.h"
 
 #include <unistd.h>
 
@@ -9,6 +10,19 @@ unsigned h5press_count_plugin_folders(void)
     unsigned count = 0;
     H5PLsize(&count);
     return count;
+}
+
+bool h5press_is_searched_by_default(const char *folder)
+{
+    if (getenv("HDF5_PLUGIN_PATH") && !h5press_same_file(folder, H5_DEFAULT_PLUGINDIR))
+        return false;
+    for (unsigned i = 0; i < h5press_count_plugin_folders(); i++) {
+        char path[H5PRESS_MAX_PATH] = "";
+        H5PLget(i, path, sizeof path);
+        if (h5press_same_file(path, folder))
+            return true;
+    }
+    return false;
 }
 
 static void append(struct h5press_search_description *description, const char *text)

@@ -13,6 +13,9 @@
 
 unsigned h5press_count_plugin_folders(void);
 
+/* Whether HDF5 searches the folder now, and would without HDF5_PLUGIN_PATH too. */
+bool h5press_is_searched_by_default(const char *folder);
+
 /* A sentence that names the folders searched, and any that ends the search. */
 struct h5press_search_description {
     char text[1024];

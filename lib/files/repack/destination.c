@@ -1,5 +1,6 @@
 #include "lib/files/repack/destination.h"
 
+#include "lib/files/model/input.h"
 #include "lib/files/model/paths.h"
 
 #include <errno.h>
@@ -27,11 +28,19 @@ bool h5press_check_unlocked(const char *path, struct h5press_error *error)
     if (descriptor < 0)
         return true;
     bool locked = is_locked(descriptor);
+    struct stat status;
+    bool is_regular = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
     close(descriptor);
     if (locked)
         return h5press_fail(error,
                             "%s is open and locked in another program, which would go on using "
                             "the old file; close it there, or write to another name",
+                            path);
+    /* A writer in SWMR mode, or with locking turned off, holds no lock. */
+    if (is_regular && h5press_is_marked_for_writing(path))
+        return h5press_fail(error,
+                            "%s is marked as open for writing; wait until the writer ends, or if "
+                            "that has crashed, remove the file",
                             path);
     return true;
 }

@@ -16,7 +16,7 @@ struct h5press_destination {
 bool h5press_check_destination(const struct h5press_destination *destination,
                                struct h5press_names *warnings, struct h5press_error *error);
 
-/* Fails if a program holds a lock on the file, as HDF5 does on each file that it has open. */
+/* Fails if the file has the lock or the mark that HDF5 puts on one that it has open. */
 bool h5press_check_unlocked(const char *path, struct h5press_error *error);
 
 /*

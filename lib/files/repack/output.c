@@ -106,29 +106,36 @@ static hid_t create_file(const char *path, hid_t model, struct h5press_file_spac
 
 static bool copy_bytes(FILE *in, FILE *out, uint64_t count)
 {
-    for (uint64_t i = 0; i < count; i++) {
-        int byte = getc(in);
-        if (byte == EOF || putc(byte, out) == EOF)
+    char bytes[64 * KIB];
+    for (size_t part = 0; count > 0; count -= part) {
+        part = min_u64(count, sizeof bytes);
+        if (fread(bytes, part, 1, in) != 1 || fwrite(bytes, part, 1, out) != 1)
             return false;
     }
     return true;
 }
 
-/* Also notes the rights of the file that it reads. */
-static bool copy_user_block(hid_t model, struct h5press_output *output, struct h5press_error *error)
+/* Copies the first bytes of `in`, or all if it has no more. Notes its rights, and closes it. */
+static bool copy_start(FILE *in, uint64_t count, struct h5press_output *output,
+                       struct h5press_error *error)
 {
-    FILE *in = h5press_open_bytes(model);
     if (!in)
-        return fail_system(error, "cannot read the user block of", "the input");
-    fstat(fileno(in), &output->input);
-    FILE *out = fopen(output->path, "r+b");
-    bool ok = out && copy_bytes(in, out, h5press_user_block_of(model));
+        return fail_system(error, "cannot read", "the input");
+    FILE *out = fstat(fileno(in), &output->input) == 0 ? fopen(output->path, "r+b") : NULL;
+    bool ok = out && copy_bytes(in, out, min_u64(count, (uint64_t)output->input.st_size));
     if (out && fclose(out) != 0)
         ok = false;
     if (!ok)
-        fail_system(error, "cannot copy the user block to", output->path);
+        fail_system(error, "cannot copy from the input to", output->path);
     fclose(in);
     return ok;
+}
+
+bool h5press_output_copy(struct h5press_output *output, const char *input, const char *destination,
+                         struct h5press_temporaries *temporaries, struct h5press_error *error)
+{
+    return create_temporary(output, destination, temporaries, error) &&
+           copy_start(fopen(input, "rb"), UINT64_MAX, output, error);
 }
 
 /* Some metadata only gets its place in the file here, so an early flush keeps it all together. */
@@ -152,7 +159,9 @@ bool h5press_output_write(struct h5press_output *output, const char *destination
         return false;
     if (!h5press_copy_values(copy, error) || !flush(copy->to, error))
         return false;
-    if (!h5press_close(&copy->to, error) || !copy_user_block(copy->from->file, output, error))
+    hid_t model = copy->from->file;
+    if (!h5press_close(&copy->to, error) ||
+        !copy_start(h5press_open_bytes(model), h5press_user_block_of(model), output, error))
         return false;
     struct stat status;
     output->bytes = stat(output->path, &status) == 0 ? (uint64_t)status.st_size : 0;

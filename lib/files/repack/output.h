@@ -26,6 +26,10 @@ bool h5press_output_write(struct h5press_output *output, const char *destination
                           struct h5press_copy *copy, struct h5press_file_space space,
                           struct h5press_error *error);
 
+/* The same, but with the very bytes of `input`. */
+bool h5press_output_copy(struct h5press_output *output, const char *input, const char *destination,
+                         struct h5press_temporaries *temporaries, struct h5press_error *error);
+
 /* Only chooses and lists the temporary name, for a caller that makes the file itself. */
 bool h5press_output_name(struct h5press_output *output, const char *destination,
                          struct h5press_temporaries *temporaries, struct h5press_error *error);

@@ -30,6 +30,18 @@ static bool choose_space(const struct h5press_repack_request *request,
                (unsigned long long)user_block);
 }
 
+static bool check_convertible(const struct h5press_repack_request *request,
+                              struct h5press_repack_result *result, struct h5press_error *error)
+{
+    const char *kind = h5press_kind_needing_netcdf3(result->inventory.file);
+    result->stays_netcdf3 = kind && !request->to_netcdf4;
+    return !result->stays_netcdf3 ||
+           h5press_fail(error,
+                        "programs that read %s files need netCDF-3, which cannot be compressed; "
+                        "if yours take netCDF-4, give --" H5PRESS_CONVERT_OPTION,
+                        kind);
+}
+
 static bool warn_of_rounding(const struct h5press_choices *choices,
                              struct h5press_repack_result *result, struct h5press_error *error)
 {
@@ -235,10 +247,13 @@ bool h5press_repack(const struct h5press_repack_request *request,
     choices.destination = resources.scratch_folder = place;
 
     if (!h5press_inventory_open(request->input, &result->inventory, error) ||
+        !check_convertible(request, result, error) ||
         !check_destination(request, resources.scratch_folder, result, error) ||
         !check_sources(request, destination, result, error) ||
         !choose_space(request, result, error))
         return false;
+    result->format_change = h5press_format_change_of(
+        result->inventory.file, choices.cloud || result->space.page_size || result->space.persist);
     struct stat input;
     result->input_bytes = stat(request->input, &input) == 0 ? (uint64_t)input.st_size : 0;
     result->plans = h5press_plan(&result->inventory, &choices, &resources, error);

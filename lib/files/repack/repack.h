@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lib/files/model/names.h"
+#include "lib/files/repack/format_change.h"
 #include "lib/files/repack/paging.h"
 #include "lib/files/verify/verdict.h"
 
@@ -20,6 +21,7 @@ struct h5press_repack_request {
     struct h5press_choices choices;
     uint64_t page_size; /* 0 for the input's, or with `cloud` the best */
     bool persist_free_space;
+    bool to_netcdf4; /* even a file whose readers need netCDF-3 */
     bool dry_run;
     bool force;
     bool verify;
@@ -34,6 +36,8 @@ struct h5press_repack_result {
     uint64_t output_bytes;
     struct h5press_file_space space;
     struct h5press_reader_settings reader; /* if paged */
+    struct h5press_format_change format_change;
+    bool stays_netcdf3;  /* the repack has failed because the file's readers need that */
     bool sources_differ; /* the output does not reach other files as the input does */
     /* Lists each dataset in the order of the plans, unless in a dry run. */
     struct h5press_verdict verdict;
