@@ -42,8 +42,9 @@ const struct h5press_host *h5press_api_host(const void *caller, struct h5press_e
     if (host)
         h5press_set_error(error, "this libhdf5 is too old; h5press needs 1.10.3 or later");
     else
-        h5press_set_error(error, "cannot tell which libhdf5 the program uses; link it to a shared "
-                                 "one, or name it with h5press_use_hdf5_of()");
+        h5press_set_error(error, "cannot tell which libhdf5 the call is meant for: there is no "
+                                 "shared one, or there are several and it is a tail call or "
+                                 "through a pointer; name one with h5press_use_hdf5_of()");
     return NULL;
 }
 

@@ -5,6 +5,8 @@
  */
 #include "common/hdf5/host.h"
 
+#include "common/hdf5/call_site.h"
+
 #define LANDMARK "H5Pmodify_filter"
 
 enum { MAX_CANDIDATES = 32, REMEMBERED_CALLERS = 16 };
@@ -16,7 +18,7 @@ static size_t host_count;
 struct finding {
     const void *caller;
     const struct h5press_host *host;
-    bool is_linked; /* the caller itself leads to the host */
+    bool is_linked; /* found by h5press_host_of() */
 };
 
 /* Finding the library at an address takes longer than creating a dataset. */
@@ -53,33 +55,34 @@ static bool resolve(struct h5press_host *host, struct h5press_library *handle)
     return serves_filters;
 }
 
-/* The lasting record of the same library, or NULL if the table is full. Call it under the lock. */
-static const struct h5press_host *find_or_add(const struct h5press_host *fresh, bool *added)
+/* The lasting record, or NULL. Call it under the lock. */
+static const struct h5press_host *find(const void *landmark)
 {
     for (size_t i = 0; i < host_count; i++)
-        if (hosts[i].handle == fresh->handle)
+        if (hosts[i].landmark == landmark)
             return &hosts[i];
-    if (host_count == H5PRESS_MAX_HOSTS)
-        return NULL;
-    *added = true;
-    hosts[host_count] = *fresh;
-    return &hosts[host_count++];
+    return NULL;
 }
 
 static const struct h5press_host *host_at(const void *landmark)
 {
-    struct h5press_library *library = landmark ? h5press_os_library_at(landmark) : NULL;
+    h5press_os_lock_statics();
+    const struct h5press_host *host = find(landmark);
+    h5press_os_unlock_statics();
+    struct h5press_library *library = landmark && !host ? h5press_os_library_at(landmark) : NULL;
     if (!library)
-        return NULL;
-    struct h5press_host fresh;
-    const struct h5press_host *host = NULL;
-    bool added = false;
+        return host;
+    struct h5press_host fresh = {.landmark = landmark};
+    bool adds = false;
     if (resolve(&fresh, library)) {
         h5press_os_lock_statics();
-        host = find_or_add(&fresh, &added);
+        adds = !find(landmark) && host_count < H5PRESS_MAX_HOSTS;
+        if (adds)
+            hosts[host_count++] = fresh;
+        host = find(landmark);
         h5press_os_unlock_statics();
     }
-    if (!added)
+    if (!adds)
         h5press_os_library_close(library);
     return host;
 }
@@ -114,36 +117,49 @@ const struct h5press_host *h5press_host_of_object(const char *path)
     return host_at(landmark_from(h5press_os_library_if_loaded(path)));
 }
 
-/*
- * The landmark of the only libhdf5 in the process; NULL if there is none, or several. The
- * high-level and Fortran libraries match the name too, and lead to the same landmark.
- */
-static void *only_landmark(void)
+/* The high-level and Fortran libraries match the name too, and lead to the same landmark. */
+size_t h5press_loaded_hosts(const struct h5press_host *found[H5PRESS_MAX_HOSTS])
 {
-    struct h5press_library *candidates[MAX_CANDIDATES];
-    size_t count = h5press_os_libraries_named("hdf5", candidates, MAX_CANDIDATES);
-    void *first = NULL;
-    bool several = false;
-    for (size_t i = 0; i < count; i++) {
-        void *landmark = landmark_from(candidates[i]);
-        if (!first)
-            first = landmark;
-        else if (landmark && landmark != first)
-            several = true;
+    struct h5press_library *named[MAX_CANDIDATES];
+    size_t named_count = h5press_os_libraries_named("hdf5", named, MAX_CANDIDATES);
+    size_t count = 0;
+    for (size_t i = 0; i <= named_count; i++) {
+        const struct h5press_host *host =
+            host_at(i < named_count ? landmark_from(named[i]) : h5press_os_global_symbol(LANDMARK));
+        size_t place = 0;
+        while (place < count && found[place] != host)
+            place++;
+        if (host && place == count)
+            found[count++] = host;
     }
-    return several ? NULL : first;
+    return count;
+}
+
+/* The host that all calls which return to `caller` are meant for; NULL if that is not certain. */
+static const struct h5press_host *certain_host(const void *caller)
+{
+    /* Where h5press is linked in statically, its callers are in the same library. */
+    const struct h5press_host *host = h5press_host_of(hosts);
+    if (host || !h5press_is_direct_call(caller))
+        return host;
+    host = h5press_host_of(caller);
+    return host ? host : host_at(h5press_os_global_symbol(LANDMARK));
 }
 
 const struct h5press_host *h5press_host_near(const void *caller)
 {
     const struct h5press_host *host = recall(caller, false);
     if (!host)
-        host = h5press_host_of(caller);
+        host = remember((struct finding){caller, certain_host(caller), .is_linked = false});
     if (host)
         return host;
-    void *global = h5press_os_global_symbol(LANDMARK);
-    host = host_at(global ? global : only_landmark());
-    return remember((struct finding){caller, host, .is_linked = false});
+    /* Not remembered, since another libhdf5 may be loaded before the next call. */
+    const struct h5press_host *loaded[H5PRESS_MAX_HOSTS];
+    size_t count = h5press_loaded_hosts(loaded);
+    host = h5press_host_of(caller);
+    if (count == 0)
+        return host;
+    return count == 1 && (!host || host == loaded[0]) ? loaded[0] : NULL;
 }
 
 void *h5press_host_symbol(const struct h5press_host *host, const char *name)

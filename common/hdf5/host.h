@@ -10,7 +10,10 @@
 #include <hdf5.h>
 #include <stdbool.h>
 
-/* In a function that a host calls directly: an address inside that host. */
+/*
+ * In a filter's callback, an address inside the host, since HDF5 checks every result. In a function
+ * that programs call, it may belong to the caller's caller: see call_site.h.
+ */
 #define H5PRESS_CALLER __builtin_return_address(0)
 
 enum { H5PRESS_MAX_HOSTS = 16 }; /* in one process; any further one is not found */
@@ -26,13 +29,20 @@ struct h5press_host {
     herr_t (*read_chunk2)(hid_t, hid_t, const hsize_t *, uint32_t *, void *, size_t *);
     bool serves_library; /* the library functions were all found too */
     struct h5press_library *handle;
+    const void *landmark; /* see host.c */
 };
 
 /* The libhdf5 that the code at `caller` is part of or is linked to; NULL if there is none. */
 const struct h5press_host *h5press_host_of(const void *caller);
 
-/* The same, or else the only libhdf5 in the process: for callers such as ctypes. */
+/*
+ * The libhdf5 for a call that returns to `caller`: that of the code which made the call, if that is
+ * certain, or else the only one in the process. NULL if there is none, or several.
+ */
 const struct h5press_host *h5press_host_near(const void *caller);
+
+/* Lists the libhdf5s that are in the global scope or have the usual name. Returns their number. */
+size_t h5press_loaded_hosts(const struct h5press_host *found[H5PRESS_MAX_HOSTS]);
 
 /* The libhdf5 that the loaded object at `path` is, or is linked to. */
 const struct h5press_host *h5press_host_of_object(const char *path);

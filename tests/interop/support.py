@@ -76,6 +76,11 @@ def compile_c(source, program, *flags):
     return Path(program).absolute()
 
 
+def debian_flags(package):
+    flags = run("pkg-config", "--cflags", "--libs", package, code=None)
+    return flags.stdout.split() if flags.returncode == 0 else pytest.skip(f"no {package}")
+
+
 def library_flags():
     return [f"-I{ROOT}/lib", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lh5press"]
 

@@ -17,6 +17,7 @@ from support import (
     ROOT,
     assert_bits,
     compile_c,
+    debian_flags,
     field,
     filters,
     load,
@@ -231,11 +232,6 @@ READER = """
         *last = values[1199][1999];
         return status;
     }"""
-
-
-def debian_flags(package):
-    flags = run("pkg-config", "--cflags", "--libs", package, code=None)
-    return flags.stdout.split() if flags.returncode == 0 else pytest.skip(f"no {package}")
 
 
 @pytest.mark.debian

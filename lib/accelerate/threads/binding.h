@@ -31,5 +31,6 @@ struct h5press_binding {
     struct h5press_driver drivers[2]; /* the default one, and the one for files in memory */
 };
 
-/* For a call on `dataset` from the code at `caller`. NULL if the process has no libhdf5. */
-const struct h5press_binding *h5press_binding_for(const void *caller, hid_t dataset);
+/* For a call on `dataset` that returns to `caller`. NULL, with the reason, if that is not known. */
+const struct h5press_binding *h5press_binding_for(const void *caller, hid_t dataset,
+                                                  const char **reason);

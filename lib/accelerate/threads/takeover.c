@@ -170,10 +170,11 @@ static herr_t serve_large(const struct h5press_dataset_call *call)
 
 static herr_t serve(const void *caller, struct h5press_dataset_call *call)
 {
-    call->hdf5 = h5press_binding_for(caller, call->dataset);
+    const char *reason = NULL;
+    call->hdf5 = h5press_binding_for(caller, call->dataset, &reason);
     if (!call->hdf5) {
-        fprintf(stderr, "h5press: cannot find the libhdf5 that this %s is meant for\n",
-                name_of(call));
+        fprintf(stderr, "h5press: cannot tell which libhdf5 this %s is meant for: %s\n",
+                name_of(call), reason);
         return -1;
     }
     if (threads < 2 || !call->hdf5->can_take_over || !call->buffer)
