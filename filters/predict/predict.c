@@ -2,6 +2,7 @@
 #include "filters/predict/methods.h"
 
 #include "common/codec/fpenv.h"
+#include "common/codec/heap_ids.h"
 #include "filters/predict/members/members.h"
 #include "filters/predict/stored_values.h"
 
@@ -37,6 +38,9 @@ static bool encode_body(const struct h5press_call *call, struct predict_settings
     struct source source;
     struct h5press_members members;
     describe(call, settings.rounding, in, size, &header, &source);
+    if (settings.rounding.kind != H5PRESS_ROUND_NONE &&
+        h5press_holds_heap_ids(&header.element, in, size))
+        source.rounding = settings.rounding = H5PRESS_NO_ROUNDING;
     if (!h5press_predict_read_members(call->values, call->count, &header.element, &members))
         return h5press_body_encode(call, &source, settings.level, &header, out, out_size);
     if (members.parts.count > 0 && tail_bytes(&header) == 0)

@@ -6,6 +6,7 @@
  * value is one that means "do not round".
  */
 #include "common/codec/filter.h"
+#include "common/codec/heap_ids.h"
 
 enum {
     DIGITS,
@@ -67,7 +68,8 @@ static bool encode(const struct h5press_call *call, uint8_t *data, size_t size)
     struct h5press_rounding rounding = rounding_of(call->values, call->count);
     if (!h5press_rounding_check(rounding, call->error))
         return false;
-    h5press_round_chunk(rounding, &element, data, size);
+    if (!h5press_holds_heap_ids(&element, data, size))
+        h5press_round_chunk(rounding, &element, data, size);
     return true;
 }
 

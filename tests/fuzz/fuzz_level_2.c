@@ -3,6 +3,7 @@
  * is a recipe: a seed for an array, its size, pattern and rounding, and edits to its values. The
  * array must come back. Then more edits damage the stored chunk.
  */
+#include "common/codec/heap_ids.h"
 #include "filters/predict/stored_values.h"
 #include "tests/fuzz/predict_checks.h"
 
@@ -32,7 +33,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     h5press_simd_allow(flags & ENCODE_WITH_VECTORS);
     struct h5press_buffer stored = encoded(filter, &values, chunk, bytes);
     h5press_simd_allow(flags & DECODE_WITH_VECTORS);
-    h5press_round_chunk(rounding, &dataset.element, chunk, bytes);
+    if (!h5press_holds_heap_ids(&dataset.element, chunk, bytes))
+        h5press_round_chunk(rounding, &dataset.element, chunk, bytes);
     REQUIRE(decodes_to(filter, &values, stored.data, stored.size, 0, chunk, bytes));
 
     if (bytes_left(&in) > 0) {

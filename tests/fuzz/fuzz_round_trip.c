@@ -2,6 +2,7 @@
  * Input: a seed for the dataset and its values, a compression from the catalogue, its level, a
  * rounding, and bytes to lay over the values.
  */
+#include "common/codec/heap_ids.h"
 #include "filters/catalogue.h"
 #include "tests/fuzz/predict_checks.h"
 
@@ -60,7 +61,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     h5press_simd_allow(flags & ENCODE_WITH_VECTORS);
     struct h5press_buffer stored = encoded(filter, &values, chunk, bytes);
     h5press_simd_allow(flags & DECODE_WITH_VECTORS);
-    h5press_round_chunk(rounding, &dataset.element, chunk, bytes);
+    if (!h5press_holds_heap_ids(&dataset.element, chunk, bytes))
+        h5press_round_chunk(rounding, &dataset.element, chunk, bytes);
     REQUIRE(decodes_to(filter, &values, stored.data, stored.size, flags & PRESIZED ? bytes : 0,
                        chunk, bytes));
     free(stored.data);
