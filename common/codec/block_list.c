@@ -63,12 +63,24 @@ bool h5press_block_list_next(struct h5press_block_list *list, size_t decoded, un
     return true;
 }
 
+static bool is_all_blocks(const uint8_t *at, size_t left)
+{
+    while (left > H5PRESS_BLOCK_PREFIX_BYTES) {
+        uint64_t length = load_be(at, H5PRESS_BLOCK_PREFIX_BYTES);
+        if (length == 0 || length > left - H5PRESS_BLOCK_PREFIX_BYTES)
+            return false;
+        at += H5PRESS_BLOCK_PREFIX_BYTES + length;
+        left -= H5PRESS_BLOCK_PREFIX_BYTES + length;
+    }
+    return left == 0;
+}
+
 bool h5press_block_list_close(const struct h5press_block_list *list, size_t tail,
                               struct h5press_error *error)
 {
-    if (list->left > tail)
+    if (list->left > tail && is_all_blocks(list->at, list->left - tail))
         return h5press_fail(error,
                             "damaged chunk: it goes on past the %zu bytes that its header gives",
                             list->chunk_bytes);
-    return list->left == tail || refuse_short(list, error);
+    return list->left >= tail || refuse_short(list, error);
 }

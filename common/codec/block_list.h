@@ -48,6 +48,9 @@ bool h5press_block_list_open(struct h5press_block_list *list, const uint8_t *in,
 bool h5press_block_list_next(struct h5press_block_list *list, size_t decoded, unsigned max_ratio,
                              struct h5press_stored_block *block, struct h5press_error *error);
 
-/* Checks that exactly `tail` bytes follow the last block. */
+/*
+ * Checks that `tail` bytes follow the last block. Padding may follow those, but not more blocks,
+ * which show that the header understates the size.
+ */
 bool h5press_block_list_close(const struct h5press_block_list *list, size_t tail,
                               struct h5press_error *error);

@@ -74,17 +74,18 @@ static size_t element_bytes_of(const struct h5press_dataset *dataset)
 
 /*
  * Where the user's values start. Re-chunking hands over the stored values, and the original plugin
- * then puts the reserved ones in front once more, so there may be several sets of those.
+ * then puts the reserved ones in front once more, so there may be several sets of those. Their
+ * element is the dataset's, or the part of it that element_bytes_of() gave.
  */
-static size_t find_user_values(const struct h5press_values *values, size_t element_bytes)
+static size_t find_user_values(const struct h5press_values *values, size_t dataset_element_bytes)
 {
     size_t first = 0;
     while (values->count - first > USER_VALUES)
         first += RESERVED_VALUES;
     const unsigned *rest = values->at + first;
     bool is_reserved_set = values->count - first == RESERVED_VALUES &&
-                           rest[MAJOR_VERSION] == OUR_MAJOR_VERSION &&
-                           rest[ELEMENT_BYTES] == element_bytes;
+                           rest[MAJOR_VERSION] == OUR_MAJOR_VERSION && rest[ELEMENT_BYTES] > 0 &&
+                           dataset_element_bytes % rest[ELEMENT_BYTES] == 0;
     return is_reserved_set && !is_known(rest[COMPRESSOR]) ? values->count : first;
 }
 
@@ -106,7 +107,7 @@ bool h5press_bitshuffle_configure(const struct h5press_dataset *dataset,
 {
     size_t element_bytes = element_bytes_of(dataset);
     struct h5press_values user =
-        user_values(values->at, values->count, find_user_values(values, element_bytes));
+        user_values(values->at, values->count, find_user_values(values, dataset->element.size));
     if (!check_user_values(&user, error))
         return false;
     /* The original reads zstd's level whether it is stored or not. */

@@ -7,6 +7,7 @@ import pytest
 from support import (
     FLETCHER32,
     GZIP,
+    NO_PLUGINS,
     PREDICT,
     QUANTIZE,
     SHUFFLE,
@@ -15,6 +16,7 @@ from support import (
     field,
     filters,
     load,
+    python,
     quantized,
     report,
     run,
@@ -98,3 +100,21 @@ def test_every_kind_of_dataset_and_a_path():
         assert file["sparse"].id.get_num_chunks() == 1
     for name in ("texts", "sparse"):
         assert filters("out.h5", name) == filters("t.h5", name)
+
+
+@pytest.mark.parametrize("version", [2, 3, 4, 5])
+@pytest.mark.parametrize("ahead", [(), (FLETCHER32,)], ids=str)
+def test_bitshuffle_with_no_options_gains_none(ahead, version):
+    """The values are those of the original plugin, which leaves a chunk that it cannot take."""
+    source = f"""
+        import h5py, numpy as np
+        dcpl = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+        for id_ in {ahead}:
+            dcpl.set_filter(id_)
+        dcpl.set_filter(32008, h5py.h5z.FLAG_OPTIONAL, (0, {version}, 8))
+        with h5py.File("t.h5", "w") as file:
+            file.create_dataset("d", data=np.arange(999.0), chunks=(100,), dcpl=dcpl)"""
+    python(source, env=NO_PLUGINS)
+    keep()
+    assert filters("out.h5")[32008] == (0, 4, 4 if ahead else 8)
+    assert_bits(load("out.h5"), np.arange(999.0))

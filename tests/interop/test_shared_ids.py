@@ -337,3 +337,21 @@ def test_repack_reads_the_others_files_with_no_plugin_path(path):
     run("h5press", "repack", path, "out.h5", env=NO_PLUGINS)
     assert report("verify", path, "out.h5", env=NO_PLUGINS)["same"]
     script("import h5py", reads_golden("out.h5"))
+
+
+def test_bitshuffle_takes_the_originals_values_after_a_checksum():
+    data = field(dtype="f8")
+    assert_bits(round_trip(data, FLETCHER32, (BITSHUFFLE, 0, 4, 8)), data)
+
+
+@pytest.mark.parametrize("name", ["lz4", "bitshuffle-lz4", "bitshuffle-zstd"])
+@pytest.mark.parametrize("padding", [b"\0", bytes(64), b"\xff" * 7, b"\0\0\0\1 stale"], ids=repr)
+@pytest.mark.parametrize("count", [4096, 4099])
+def test_bytes_after_a_chunk_are_ignored(name, padding, count):
+    data = field((count,))
+    store(data, STAGES[name])
+    with h5py.File("t.h5", "r+") as file:
+        file["d"].id.write_direct_chunk((0,), file["d"].id.read_direct_chunk((0,))[1] + padding)
+    assert_bits(load(), data)
+    run("h5press", "repack", "t.h5", "out.h5")
+    assert_bits(load("out.h5"), data)

@@ -1,5 +1,7 @@
 #include "lib/files/repack/kept_filters.h"
 
+#include "lib/h5press.h"
+
 /* All that H5Pget_filter2() gives. Only nbit has more, and works them out for each dataset. */
 enum { MOST_VALUES = 256 };
 
@@ -42,12 +44,25 @@ struct h5press_kept_filters h5press_keep_filters(const struct h5press_open_datas
     return kept;
 }
 
+/*
+ * bitshuffle puts its version and the element size before the user's values. Left there alone,
+ * those of versions 0.2 and 0.3 would ask for LZ4 and zstd.
+ */
+static size_t count_reserved_values(const struct filter *filter)
+{
+    enum { BITSHUFFLE_RESERVED = 3 };
+    return filter->id == H5PRESS_FILTER_BITSHUFFLE ? min_u64(filter->count, BITSHUFFLE_RESERVED)
+                                                   : 0;
+}
+
 bool h5press_copy_filters(const struct h5press_open_dataset *dataset, hid_t dcpl,
                           struct h5press_error *error)
 {
     for (unsigned i = 0; i < dataset->pipeline.count; i++) {
         struct filter filter = filter_at(dataset, i);
-        if (!h5press_ok(H5Pset_filter(dcpl, filter.id, filter.flags, filter.count, filter.values),
+        size_t first = count_reserved_values(&filter);
+        if (!h5press_ok(H5Pset_filter(dcpl, filter.id, filter.flags, filter.count - first,
+                                      filter.values + first),
                         "cannot set the filters", error))
             return false;
     }
