@@ -35,8 +35,12 @@ static bool copy_fill(const struct h5press_open_dataset *source, hid_t dcpl,
     SCOPED uint8_t *fill = h5press_read_fill(source, error);
     SCOPED_ID type = H5Tcopy(source->type);
     SCOPED_TREE tree = h5press_type_tree(type, error);
-    /* MATLAB fills its cell arrays with a reference. */
-    bool ok = fill && tree && h5press_translate_references(tree, fill, 1, translation, error) &&
+    /* MATLAB fills its cell arrays with a reference, whose target it may delete. That is no loss.
+     */
+    size_t dangling = 0;
+    struct h5press_translation of_fill = *translation;
+    of_fill.lost = &dangling;
+    bool ok = fill && tree && h5press_translate_references(tree, fill, 1, &of_fill, error) &&
               h5press_ok(H5Pset_fill_value(dcpl, type, is_set ? fill : NULL),
                          "cannot set the fill value", error);
     h5press_reclaim(type, 1, fill);

@@ -80,6 +80,25 @@ static bool create_temporary(struct h5press_output *output, const char *destinat
     return false;
 }
 
+/*
+ * matio lists a MATLAB file's variables in the order in which their group stores them. That is by
+ * name only in a symbol table, the form of group that HDF5 had before 1.8.
+ */
+static bool needs_symbol_tables(hid_t model)
+{
+    static const char signature[] = "MATLAB 7.3";
+    H5G_info_t root;
+    if (H5Gget_info(model, &root) < 0 || root.storage_type != H5G_STORAGE_TYPE_SYMBOL_TABLE)
+        return false;
+    FILE *bytes = h5press_open_bytes(model);
+    if (!bytes)
+        return false;
+    char start[sizeof signature];
+    bool is_matlab = fgets(start, sizeof start, bytes) && strcmp(start, signature) == 0;
+    fclose(bytes);
+    return is_matlab;
+}
+
 static hid_t create_file(const char *path, hid_t model, struct h5press_file_space space,
                          struct h5press_error *error)
 {
@@ -98,6 +117,8 @@ static hid_t create_file(const char *path, hid_t model, struct h5press_file_spac
      * it, since single-writer, multiple-reader access depends on that. */
     SCOPED_ID fapl = H5Pcreate(H5P_FILE_ACCESS);
     H5F_libver_t oldest = h5press_has_v110_format(model) ? H5F_LIBVER_V110 : H5F_LIBVER_V18;
+    if (needs_symbol_tables(model))
+        oldest = H5F_LIBVER_EARLIEST;
     H5Pset_libver_bounds(fapl, oldest, H5F_LIBVER_LATEST);
     hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, fcpl, fapl);
     h5press_ok(file, "cannot create the output", error);
