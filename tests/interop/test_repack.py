@@ -47,7 +47,7 @@ def repack(options="", source="in.h5", target="out.h5", **more):
 
 def dump(path, *options):
     """Without the file's name and the addresses that references show."""
-    text = run("h5dump", "-m", "%.17g", *options, path, code=None).stdout.replace(str(path), "")
+    text = run("h5dump", "-m", "%.17g", *options, path).stdout.replace(str(path), "")
     return re.sub(
         r"(DATASET|GROUP|DATATYPE) \d+ |#\d+",
         r"\1 ",
