@@ -129,9 +129,7 @@ bool h5press_layout_read(FILE *stream, uint64_t file_bytes, struct h5press_layou
             reader.version = &versions[i];
     if (!reader.version)
         return h5press_fail(error, "it is not a netCDF-3 file");
-    if (read_count(&reader) == reader.version->unknown_records)
-        return h5press_fail(error, "it was written as a stream, and does not say how many records "
-                                   "it has; libnetcdf cannot read such a file");
+    layout->is_streamed = read_count(&reader) == reader.version->unknown_records;
     skip_dimensions(&reader);
     skip_attributes(&reader);
     for (uint64_t left = read_list_length(&reader); left > 0 && !reader.problem; left--) {
@@ -182,6 +180,9 @@ bool h5press_check_whole(const struct h5press_layout *layout, const struct h5pre
     if (layout->variable_count != schema->variable_count)
         return h5press_fail(error, "it changed while it was being read");
     uint64_t stride = record_bytes(schema);
+    if (layout->is_streamed && stride > 0)
+        return h5press_fail(error, "it was written as a stream, and does not say how many records "
+                                   "it has; libnetcdf cannot read such a file");
     uint64_t needed = 0;
     for (size_t i = 0; i < schema->variable_count; i++) {
         const struct h5press_nc_variable *variable = &schema->variables[i];
