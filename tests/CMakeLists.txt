@@ -54,7 +54,7 @@ endif()
 add_executable(exhaustive_rounding unit/exhaustive_rounding.c)
 target_link_libraries(exhaustive_rounding PRIVATE test_support)
 
-foreach(name compressors deflate error_bound kernels predict)
+foreach(name compressors deflate error_bound guard kernels predict)
   unit_test(${name} codec)
 endforeach()
 unit_test(predict_fitted codec)

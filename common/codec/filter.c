@@ -1,7 +1,5 @@
 #include "common/codec/filter.h"
 
-#include "common/ieee.h"
-
 const char *h5press_short_name(const char *name)
 {
     static const char ours[] = "h5press ";
@@ -14,19 +12,12 @@ bool h5press_check_level(int level, int least, int most, struct h5press_error *e
            h5press_fail(error, "level %d is out of range; use %d to %d", level, least, most);
 }
 
-static bool can_change(struct h5press_rounding rounding, const struct h5press_element *element)
-{
-    if (element->kind != H5PRESS_FLOAT || rounding.kind == H5PRESS_ROUND_NONE)
-        return false;
-    return rounding.kind != H5PRESS_ROUND_BITS ||
-           rounding.precision < (int)ieee_mantissa_bits(element->size);
-}
-
 bool h5press_check_rounding_order(const struct h5press_dataset *dataset,
                                   struct h5press_rounding rounding, struct h5press_error *error)
 {
     int id = dataset->rounding_hazard;
-    if (id == 0 || !can_change(rounding, &dataset->element))
+    if (id == 0 || dataset->element.kind != H5PRESS_FLOAT ||
+        h5press_changes_nothing(rounding, dataset->element.size))
         return true;
     const char *name = h5press_short_name(dataset->hazard_name);
     return h5press_fail(error,

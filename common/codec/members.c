@@ -1,5 +1,6 @@
 #include "common/codec/members.h"
 
+#include "common/codec/fpenv.h"
 #include "common/ieee.h"
 
 uint64_t h5press_run_values(const struct h5press_run *run)
@@ -150,13 +151,11 @@ struct h5press_rounding h5press_rounding_of_parts(struct h5press_rounding roundi
     return rounding.kind == H5PRESS_ROUND_ERROR ? rounding : H5PRESS_NO_ROUNDING;
 }
 
-void h5press_round_parts(struct h5press_rounding rounding, const struct h5press_parts *parts,
-                         uint8_t *elements, size_t bytes)
+void h5press_round_guarded_parts(const struct h5press_guarded *guarded,
+                                 const struct h5press_parts *parts, uint8_t *elements, size_t bytes)
 {
-    if (parts->count == 0)
-        return;
     if (parts->at[0].fill == parts->at[1].fill) {
-        h5press_round_chunk(rounding, &parts->at[0], elements, bytes);
+        h5press_round_in_place(guarded, &parts->at[0], elements, bytes);
         return;
     }
     /* A strip is rounded once with each fill, and every other part is taken from the second. */
@@ -165,9 +164,20 @@ void h5press_round_parts(struct h5press_rounding rounding, const struct h5press_
     for (size_t first = 0; first < bytes; first += sizeof second) {
         size_t length = min_u64(sizeof second, bytes - first);
         memcpy(second, elements + first, length);
-        h5press_round_chunk(rounding, &parts->at[0], elements + first, length);
-        h5press_round_chunk(rounding, &parts->at[1], second, length);
+        h5press_round_in_place(guarded, &parts->at[0], elements + first, length);
+        h5press_round_in_place(guarded, &parts->at[1], second, length);
         for (size_t at = size; at < length; at += 2 * size)
             memcpy(elements + first + at, second + at, size);
     }
+}
+
+void h5press_round_parts(struct h5press_rounding rounding, const struct h5press_parts *parts,
+                         uint8_t *elements, size_t bytes)
+{
+    if (parts->count == 0)
+        return;
+    h5press_fpenv saved = h5press_fpenv_enter();
+    struct h5press_guarded guarded = h5press_guard(rounding, &parts->at[0], elements, bytes);
+    h5press_round_guarded_parts(&guarded, parts, elements, bytes);
+    h5press_fpenv_leave(saved);
 }

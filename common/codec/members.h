@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "common/codec/rounding.h"
+#include "common/codec/guard.h"
 
 enum {
     H5PRESS_MAX_RUNS = 256,
@@ -88,6 +88,11 @@ void h5press_parts_set_fill(struct h5press_parts *parts, const uint8_t *fill);
  */
 struct h5press_rounding h5press_rounding_of_parts(struct h5press_rounding rounding);
 
-/* Rounds the parts of unshuffled elements in place. */
+/* Rounds the parts of unshuffled elements in place, as h5press_round_in_place() does. */
+void h5press_round_guarded_parts(const struct h5press_guarded *guarded,
+                                 const struct h5press_parts *parts, uint8_t *elements,
+                                 size_t bytes);
+
+/* Guards and rounds a chunk of them, as h5press_round_chunk() does. */
 void h5press_round_parts(struct h5press_rounding rounding, const struct h5press_parts *parts,
                          uint8_t *elements, size_t bytes);

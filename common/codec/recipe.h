@@ -28,6 +28,9 @@ struct h5press_recipe {
 
     /* The user's values. NULL if they are just the level, or none where there are no levels. */
     struct h5press_values (*values)(int level, struct h5press_rounding rounding);
+    /* Adds to lossless values how the floats have been rounded. NULL if the filter has no use for
+     * it. */
+    void (*tell_grid)(struct h5press_values *values, struct h5press_rounding grid);
 };
 
 static inline bool h5press_recipe_has_levels(const struct h5press_recipe *recipe)

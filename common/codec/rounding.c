@@ -6,6 +6,7 @@
 #include "common/ieee.h"
 
 #include <float.h>
+#include <math.h>
 
 enum { MAX_DIGITS = 300, MAX_BITS = 64 };
 
@@ -25,6 +26,13 @@ bool h5press_rounding_check(struct h5press_rounding rounding, struct h5press_err
                             "the error bound is %g as a float32; it must be finite and above zero",
                             h5press_error_bound(rounding));
     return true;
+}
+
+bool h5press_changes_nothing(struct h5press_rounding rounding, size_t size)
+{
+    return rounding.kind == H5PRESS_ROUND_NONE ||
+           (rounding.kind == H5PRESS_ROUND_BITS &&
+            rounding.precision >= (int)ieee_mantissa_bits(size));
 }
 
 struct h5press_rounding h5press_rounding_within(double bound)
@@ -106,24 +114,25 @@ void h5press_round_native(struct h5press_rounding rounding, const struct h5press
     KERNEL(h5press_round_floats)(&plan, out, in, count);
 }
 
-void h5press_round_chunk(struct h5press_rounding rounding, const struct h5press_element *element,
-                         uint8_t *chunk, size_t bytes)
+double h5press_round_number(struct h5press_rounding rounding, double value, size_t size)
 {
-    if (element->kind != H5PRESS_FLOAT || rounding.kind == H5PRESS_ROUND_NONE)
-        return;
-    size_t count = bytes / element->size;
-    h5press_fpenv saved = h5press_fpenv_enter();
-    if (h5press_element_is_native(element)) {
-        h5press_round_native(rounding, element, chunk, chunk, count);
-    } else {
-        _Alignas(64) uint8_t strip[8 * KIB];
-        size_t step = sizeof strip / element->size;
-        for (size_t first = 0; first < count; first += step) {
-            size_t length = min_u64(step, count - first);
-            h5press_elements_load(element, chunk, bytes, first, length, strip);
-            h5press_round_native(rounding, element, strip, strip, length);
-            h5press_elements_store(element, chunk, bytes, first, length, strip);
-        }
+    struct h5press_element element = {.kind = H5PRESS_FLOAT, .size = size};
+    uint8_t bytes[sizeof(double)];
+    store_native(bytes, ieee_bits(value, size), size);
+    h5press_round_native(rounding, &element, bytes, bytes, 1);
+    return ieee_load(bytes, size);
+}
+
+double h5press_step_near(struct h5press_rounding rounding, double value, size_t size)
+{
+    switch (rounding.kind) {
+    case H5PRESS_ROUND_DIGITS:
+        return ldexp(1, -h5press_log2_scale(rounding.precision));
+    case H5PRESS_ROUND_BITS:
+        return ldexp(leading_bits(fabs(value), 1), -rounding.precision);
+    case H5PRESS_ROUND_ERROR:
+        return h5press_error_step(rounding, size);
+    default:
+        return 0;
     }
-    h5press_fpenv_leave(saved);
 }

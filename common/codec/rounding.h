@@ -1,4 +1,4 @@
-/* The roundings that quantize, bitround, predict and repack share. See docs/rounding.md. */
+/* The grids that floats are rounded to. guard.h rounds a chunk to them. See docs/rounding.md. */
 #pragma once
 
 #include "common/codec/element.h"
@@ -22,6 +22,9 @@ struct h5press_rounding {
 
 /* Checks the precision against the kind's range. */
 bool h5press_rounding_check(struct h5press_rounding rounding, struct h5press_error *error);
+
+/* Whether it is no rounding, or keeps all the bits of floats of `size` bytes. */
+bool h5press_changes_nothing(struct h5press_rounding rounding, size_t size);
 
 /* Rounding within `bound`, which is cut to the float32 that is not above it. It is not checked. */
 struct h5press_rounding h5press_rounding_within(double bound);
@@ -49,6 +52,8 @@ int h5press_log2_scale(int digits);
 void h5press_round_native(struct h5press_rounding rounding, const struct h5press_element *element,
                           uint8_t *out, const uint8_t *in, size_t count);
 
-/* Rounds a chunk in place, whatever its byte order and shuffling. Other kinds stay as they are. */
-void h5press_round_chunk(struct h5press_rounding rounding, const struct h5press_element *element,
-                         uint8_t *chunk, size_t bytes);
+/* The same for one number, as a float of `size` bytes. */
+double h5press_round_number(struct h5press_rounding rounding, double value, size_t size);
+
+/* The distance between the grid's points around a value; 0 for no rounding. */
+double h5press_step_near(struct h5press_rounding rounding, double value, size_t size);

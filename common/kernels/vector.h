@@ -12,6 +12,7 @@
  * vmax            of unsigned words
  * vmin            of unsigned words
  * vabs            of signed words
+ * vfmin, vfmax    of floats; the second, if the first is NaN
  * vgather         word i is from[index[i]]
  * vpair           two signed words, each clamped to 16 bits, as the low and high half of a word
  * vdot_pairs      low half times low half plus high half times high half, all signed
@@ -85,6 +86,11 @@ ALWAYS_INLINE vu32 vequal(vu32 a, vu32 b, size_t size)
 ALWAYS_INLINE vu32 vless(vu32 a, vu32 b, size_t size)
 {
     return size == 4 ? (vu32)((vi32)a < (vi32)b) : (vu32)((vi64)a < (vi64)b);
+}
+
+ALWAYS_INLINE vu32 vfless(vu32 a, vu32 b, size_t size)
+{
+    return size == 4 ? (vu32)((vf32)a < (vf32)b) : (vu32)((vf64)a < (vf64)b);
 }
 
 /* The inverse of vto_int, over the same range. */

@@ -54,10 +54,14 @@ static bool encode_fast(const struct h5press_call *call, const struct source *so
     return h5press_plain_encode(call, source, header, out, size, true);
 }
 
-bool h5press_body_encode(const struct h5press_call *call, const struct source *source,
+bool h5press_body_encode(const struct h5press_call *call, const struct source *unguarded,
                          enum predict_level level, struct header *header, uint8_t *out,
                          size_t *size)
 {
+    struct source guarded = *unguarded;
+    guarded.guarded =
+        h5press_guard(guarded.guarded.rounding, &guarded.element, guarded.chunk, guarded.bytes);
+    const struct source *source = &guarded;
     if (!encode_fast(call, source, header, out, size))
         return false;
     /* Level 2 competes with level 1's result, and so is never the larger. */

@@ -12,10 +12,10 @@
 size_t h5press_body_bound(size_t bytes);
 
 /*
- * Writes a body by the method that suits the source best. `header` describes the array on entry.
- * *size is the room at `out`, and becomes the body's length.
+ * Guards the source's rounding, and writes a body by the method that suits it best. `header`
+ * describes the array on entry. *size is the room at `out`, and becomes the body's length.
  */
-bool h5press_body_encode(const struct h5press_call *call, const struct source *source,
+bool h5press_body_encode(const struct h5press_call *call, const struct source *unguarded,
                          enum predict_level level, struct header *header, uint8_t *out,
                          size_t *size);
 

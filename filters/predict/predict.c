@@ -28,7 +28,10 @@ static void describe(const struct h5press_call *call, struct h5press_rounding ro
     header->bytes = size;
     if (header->element.kind != H5PRESS_FLOAT || tail_bytes(header) != 0)
         rounding.kind = H5PRESS_ROUND_NONE;
-    *source = (struct source){header->element, rounding, in, size};
+    *source = (struct source){.element = header->element,
+                              .guarded = h5press_unguarded(rounding),
+                              .chunk = in,
+                              .bytes = size};
 }
 
 static bool encode_body(const struct h5press_call *call, struct predict_settings settings,
@@ -38,13 +41,14 @@ static bool encode_body(const struct h5press_call *call, struct predict_settings
     struct source source;
     struct h5press_members members;
     describe(call, settings.rounding, in, size, &header, &source);
+    source.grid = settings.grid;
     if (settings.rounding.kind != H5PRESS_ROUND_NONE &&
         h5press_holds_heap_ids(&header.element, in, size))
-        source.rounding = settings.rounding = H5PRESS_NO_ROUNDING;
+        source.guarded.rounding = settings.rounding = H5PRESS_NO_ROUNDING;
     if (!h5press_predict_read_members(call->values, call->count, &header.element, &members))
         return h5press_body_encode(call, &source, settings.level, &header, out, out_size);
     if (members.parts.count > 0 && tail_bytes(&header) == 0)
-        source.rounding = h5press_rounding_of_parts(settings.rounding);
+        source.guarded.rounding = h5press_rounding_of_parts(settings.rounding);
     return h5press_members_encode(call, &source, &members, settings.level, &header, out, out_size);
 }
 
@@ -130,7 +134,7 @@ static bool peek(const struct h5press_call *call, const uint8_t *in, size_t size
 
 static const struct h5press_recipe recipes[] = {
     {"predict", LEVEL_FAST, LEVEL_SMALL, LEVEL_FAST, .can_round = true, .compares_levels = true,
-     .values = h5press_predict_user_values},
+     .values = h5press_predict_user_values, .tell_grid = h5press_predict_tell_grid},
 };
 
 const struct h5press_filter h5press_predict_filter = {

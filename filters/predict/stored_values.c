@@ -55,6 +55,31 @@ static bool read_rounding(const unsigned *values, size_t count, struct h5press_r
     return h5press_rounding_check(*rounding, error);
 }
 
+/*
+ * A lossless dataset's precision tells how its values were rounded before they were written: up to
+ * MOST_GRID_BITS it counts mantissa bits, and beyond that it is an error bound. It only helps the
+ * encoder to find their grid, so it may well be wrong.
+ */
+enum { MOST_GRID_BITS = 64 };
+
+static struct h5press_rounding read_grid(const unsigned *values, size_t count)
+{
+    if (count <= PRECISION || values[MODE] != H5PRESS_ROUND_NONE || values[PRECISION] == 0)
+        return H5PRESS_NO_ROUNDING;
+    struct h5press_error ignored;
+    struct h5press_rounding grid = {values[PRECISION] <= MOST_GRID_BITS ? H5PRESS_ROUND_BITS
+                                                                        : H5PRESS_ROUND_ERROR,
+                                    (int)values[PRECISION]};
+    return h5press_rounding_check(grid, &ignored) ? grid : H5PRESS_NO_ROUNDING;
+}
+
+void h5press_predict_tell_grid(struct h5press_values *values, struct h5press_rounding grid)
+{
+    if (grid.kind == H5PRESS_ROUND_DIGITS)
+        grid = h5press_rounding_within(h5press_step_near(grid, 0, sizeof(double)) / 2);
+    values->at[PRECISION] = (unsigned)grid.precision;
+}
+
 bool h5press_predict_read_settings(const unsigned *values, size_t count,
                                    struct predict_settings *settings, struct h5press_error *error)
 {
@@ -62,6 +87,7 @@ bool h5press_predict_read_settings(const unsigned *values, size_t count,
     if (level > LEVEL_SMALL)
         return h5press_fail(error, "level %d is unknown; use 1 (fast) or 2 (small)", (int)level);
     settings->level = (enum predict_level)level;
+    settings->grid = read_grid(values, count);
     return read_rounding(values, count, &settings->rounding, error);
 }
 
@@ -242,6 +268,8 @@ bool h5press_predict_configure(const struct h5press_dataset *dataset, struct h5p
     values->at[MODE] = settings.rounding.kind;
     values->at[PRECISION] = (unsigned)settings.rounding.precision;
     values->at[LEVEL] = settings.level;
+    if (settings.grid.kind != H5PRESS_ROUND_NONE)
+        h5press_predict_tell_grid(values, settings.grid);
     h5press_element_pack(&array.element, &values->at[ELEMENT]);
     values->at[FORM] = FORM_LAYOUT_2 | (array.size_is_exact ? FORM_IS_EXACT : 0) | array.rank;
     for (unsigned axis = 0; axis < array.rank; axis++)

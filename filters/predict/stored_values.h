@@ -10,6 +10,7 @@ enum predict_level { LEVEL_FAST = 1, LEVEL_SMALL = 2 };
 struct predict_settings {
     struct h5press_rounding rounding;
     enum predict_level level;
+    struct h5press_rounding grid; /* if lossless: what the floats are said to be rounded to */
 };
 
 /* The array that every chunk of the dataset holds, as set_local saw it. */
@@ -36,6 +37,7 @@ bool h5press_predict_read_members(const unsigned *values, size_t count,
 
 /* For the descriptor. */
 struct h5press_values h5press_predict_user_values(int level, struct h5press_rounding rounding);
+void h5press_predict_tell_grid(struct h5press_values *values, struct h5press_rounding grid);
 struct h5press_rounding h5press_predict_rounding(const unsigned *values, size_t count);
 bool h5press_predict_configure(const struct h5press_dataset *dataset, struct h5press_values *values,
                                struct h5press_error *error);

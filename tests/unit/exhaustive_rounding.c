@@ -26,11 +26,11 @@ static void check_batch(struct h5press_rounding rounding, double bound, uint64_t
     for (size_t i = 0; i < BATCH; i++)
         input[i] = scalar[i] = vector[i] = (uint32_t)(first + i);
     h5press_simd_allow(false);
-    h5press_round_chunk(rounding, &element, (uint8_t *)scalar, sizeof scalar);
+    h5press_round_native(rounding, &element, (uint8_t *)scalar, (uint8_t *)scalar, BATCH);
     h5press_simd_allow(true);
-    h5press_round_chunk(rounding, &element, (uint8_t *)vector, sizeof vector);
+    h5press_round_native(rounding, &element, (uint8_t *)vector, (uint8_t *)vector, BATCH);
     REQUIRE(memcmp(scalar, vector, sizeof scalar) == 0);
-    h5press_round_chunk(rounding, &element, (uint8_t *)vector, sizeof vector);
+    h5press_round_native(rounding, &element, (uint8_t *)vector, (uint8_t *)vector, BATCH);
     REQUIRE(memcmp(scalar, vector, sizeof scalar) == 0);
 
     bool is_relative = rounding.kind == H5PRESS_ROUND_BITS;

@@ -1,7 +1,7 @@
 /* Seeded data, and filters run as HDF5 would run them. No HDF5 and no test framework here. */
 #pragma once
 
-#include "common/codec/rounding.h"
+#include "common/codec/guard.h"
 #include "common/hdf5/buffer.h"
 #include "filters/list.h"
 

@@ -92,7 +92,7 @@ TEST(fletcher32_kernels_agree)
     }
 }
 
-/* Rounds a chunk full of one value, which covers the vector loop and its tail. */
+/* Rounds many copies of one value, which covers the vector loop and its tail. */
 static uint64_t rounded_bits(struct h5press_rounding rounding, uint64_t bits, size_t size,
                              double fill)
 {
@@ -102,7 +102,7 @@ static uint64_t rounded_bits(struct h5press_rounding rounding, uint64_t bits, si
     uint8_t chunk[COUNT * 8];
     for (size_t i = 0; i < COUNT; i++)
         store_native(chunk + i * size, bits, size);
-    h5press_round_chunk(rounding, &element, chunk, COUNT * size);
+    h5press_round_native(rounding, &element, chunk, chunk, COUNT);
     assert_memory_equal(chunk, chunk + size, (COUNT - 1) * size);
     return load_native(chunk, size);
 }
@@ -211,12 +211,13 @@ TEST(rounding_is_bounded_idempotent_and_the_same_in_both_kernels)
 
 TEST(the_hosts_rounding_mode_changes_nothing)
 {
-    uint64_t value = ieee_bits(2.25, 4);
+    const struct h5press_element element = {H5PRESS_FLOAT, 4, HOST_IS_BIG_ENDIAN, false, false, 0};
+    float values[] = {1, 2.25F, 3, 4};
     fesetround(FE_UPWARD);
-    uint64_t result = rounded_bits(DIGITS(0), value, 4, 0);
+    h5press_round_chunk(DIGITS(0), &element, (uint8_t *)values, sizeof values);
     assert_int_equal(fegetround(), FE_UPWARD);
     fesetround(FE_TONEAREST);
-    assert_int_equal(result, ieee_bits(2, 4));
+    assert_true(values[1] == 2);
 }
 
 RUN_TESTS(T(each_set_has_its_own_kernels_and_can_be_chosen), T(swapping_reverses_each_element),

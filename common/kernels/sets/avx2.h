@@ -51,6 +51,18 @@ ALWAYS_INLINE vu32 vabs(vu32 v)
     return (vu32)_mm256_abs_epi32((__m256i)v);
 }
 
+ALWAYS_INLINE vu32 vfmin(vu32 a, vu32 b, size_t size)
+{
+    return size == 4 ? (vu32)_mm256_min_ps((__m256)a, (__m256)b)
+                     : (vu32)_mm256_min_pd((__m256d)a, (__m256d)b);
+}
+
+ALWAYS_INLINE vu32 vfmax(vu32 a, vu32 b, size_t size)
+{
+    return size == 4 ? (vu32)_mm256_max_ps((__m256)a, (__m256)b)
+                     : (vu32)_mm256_max_pd((__m256d)a, (__m256d)b);
+}
+
 ALWAYS_INLINE vu32 vgather(const uint32_t *from, vu32 index)
 {
     /* The gather instruction takes three times as long on CPUs patched against Downfall. */

@@ -34,6 +34,17 @@ ALWAYS_INLINE vu32 vabs(vu32 v)
     return (vu32)vabsq_s32((int32x4_t)v);
 }
 
+/* NEON's own minimum and maximum let a signalling NaN through. */
+ALWAYS_INLINE vu32 vfmin(vu32 a, vu32 b, size_t size)
+{
+    return vselect(size == 4 ? (vu32)((vf32)a < (vf32)b) : (vu32)((vf64)a < (vf64)b), a, b);
+}
+
+ALWAYS_INLINE vu32 vfmax(vu32 a, vu32 b, size_t size)
+{
+    return vselect(size == 4 ? (vu32)((vf32)a > (vf32)b) : (vu32)((vf64)a > (vf64)b), a, b);
+}
+
 ALWAYS_INLINE vu32 vgather(const uint32_t *from, vu32 index)
 {
     return (vu32){from[index[0]], from[index[1]], from[index[2]], from[index[3]]};

@@ -213,7 +213,7 @@ bool h5press_members_encode(const struct h5press_call *call, const struct source
     }
 
     /* Only columns are rounded. Parts make so few of them that they always fit the bound. */
-    bool rounds = source->rounding.kind != H5PRESS_ROUND_NONE;
+    bool rounds = source_rounds(source);
     if (!rounds && header->bytes / TINY_COLUMN < columns)
         return h5press_plain_encode(call, source, header, out, size, true);
     if (!encode_chunk(&encoder, widest))

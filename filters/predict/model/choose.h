@@ -11,7 +11,7 @@ struct sample {
     size_t starts[MAX_WINDOWS];
     size_t count;
     uint64_t values[MAX_SAMPLE];
-    double step; /* of the grid that an error bound rounded them to, or 0 */
+    struct h5press_rounding grid; /* that they were rounded to, as far as is known */
 };
 
 void h5press_take_sample(const struct source *source, size_t elements, struct sample *sample);

@@ -277,6 +277,46 @@ static void try_decimal_grids(const struct magnitudes *values, struct mapping *b
     }
 }
 
+/*
+ * Rounding spares some values, such as the limit at which a field saturates. Each would count as a
+ * costly exception, though their runs are cheap, so they get no say in the mapping. If there are
+ * many different ones, the grid is not that of these values.
+ */
+static void drop_spared(struct magnitudes *values, struct h5press_rounding grid)
+{
+    enum { FEWEST_ON_GRID = 16, FEW_KINDS = 8, VALUES_PER_FURTHER_KIND = 32 };
+    size_t size = values->size;
+    uint8_t before[MAX_SAMPLE * 8];
+    uint8_t after[MAX_SAMPLE * 8];
+    for (size_t i = 0; i < values->count; i++)
+        store_lane(before, i, values->bits[i], size);
+    struct h5press_element element = {.kind = H5PRESS_FLOAT, .size = size};
+    h5press_round_native(grid, &element, after, before, values->count);
+    if (memcmp(before, after, values->count * size) == 0)
+        return;
+
+    uint64_t kinds[FEW_KINDS + MAX_SAMPLE / VALUES_PER_FURTHER_KIND];
+    size_t kind_count = 0;
+    size_t on_grid = 0;
+    for (size_t i = 0; i < values->count; i++) {
+        bool is_known = load_lane(after, i, size) == values->bits[i];
+        on_grid += is_known;
+        for (size_t kind = 0; kind < kind_count && !is_known; kind++)
+            is_known = kinds[kind] == values->bits[i];
+        if (!is_known && kind_count == FEW_KINDS + values->count / VALUES_PER_FURTHER_KIND)
+            return;
+        if (!is_known)
+            kinds[kind_count++] = values->bits[i];
+    }
+    if (on_grid < FEWEST_ON_GRID)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < values->count; i++)
+        if (load_lane(after, i, size) == values->bits[i])
+            values->bits[kept++] = values->bits[i];
+    values->count = kept;
+}
+
 struct mapper h5press_choose_mapping(const struct h5press_element *element,
                                      const struct sample *sample)
 {
@@ -288,17 +328,19 @@ struct mapper h5press_choose_mapping(const struct h5press_element *element,
     struct magnitudes values;
     values.size = size;
     values.count = 0;
-    uint64_t used_bits = 0;
     for (size_t i = 0; i < sample->count; i++) {
         uint64_t value = sample->values[i];
         uint64_t bits = is_float ? ieee_magnitude(value, size) : value;
         bool is_number = !is_float || ieee_is_finite(bits, size);
         bool is_masked = mapper.has_masked && value == mapper.masked;
-        if (bits && is_number && !is_masked) {
+        if (bits && is_number && !is_masked)
             values.bits[values.count++] = bits;
-            used_bits |= bits;
-        }
     }
+    if (is_float && values.count > 0 && sample->grid.kind != H5PRESS_ROUND_NONE)
+        drop_spared(&values, sample->grid);
+    uint64_t used_bits = 0;
+    for (size_t i = 0; i < values.count; i++)
+        used_bits |= values.bits[i];
     if (!is_float) {
         mapper.mapping.shift = used_bits ? (unsigned)__builtin_ctzll(used_bits) : 0;
         return mapper;
@@ -315,7 +357,8 @@ struct mapper h5press_choose_mapping(const struct h5press_element *element,
     mapper.mapping = binary_grid(&values, &cost);
     if (cost > bits_cost + binary_grid_favour)
         mapper.mapping = (struct mapping){.kind = MAP_BITS, .shift = shift};
-    double step = sample->step;
+    double step =
+        sample->grid.kind == H5PRESS_ROUND_ERROR ? h5press_error_step(sample->grid, size) : 0;
     if (step == 0 && mapper.mapping.kind == MAP_MULTIPLY) {
         uint64_t factor = odd_factor(&values);
         step = factor > 1 ? (double)factor * ieee_value(mapper.mapping.factor, size) : 0;

@@ -9,8 +9,7 @@ void h5press_take_sample(const struct source *source, size_t elements, struct sa
     size_t lane = lane_size(&source->element);
     size_t length = min_u64(elements, BLOCK);
     size_t wanted = min_u64(MAX_WINDOWS, MIN_WINDOWS + elements / ELEMENTS_PER_WINDOW);
-    bool has_bound = source->rounding.kind == H5PRESS_ROUND_ERROR;
-    sample->step = has_bound ? h5press_error_step(source->rounding, lane) : 0;
+    sample->grid = source_rounds(source) ? source->guarded.rounding : source->grid;
     sample->windows = sample->count = 0;
     /* A constant window, such as land, says nothing about prediction, so another is sought. */
     for (uint32_t i = 1; i <= TRIES_PER_WINDOW * wanted && sample->windows < wanted; i++) {

@@ -1,15 +1,21 @@
 /* The chunk being encoded, read a piece at a time: unshuffled, rounded, and in lanes. */
 #pragma once
 
-#include "common/codec/rounding.h"
+#include "common/codec/guard.h"
 #include "filters/predict/model/mapping.h"
 
 struct source {
     struct h5press_element element;
-    struct h5press_rounding rounding; /* H5PRESS_ROUND_NONE unless the elements are floats */
+    struct h5press_guarded guarded; /* with no rounding unless the elements are floats */
     const uint8_t *chunk;
     size_t bytes;
+    struct h5press_rounding grid; /* on which floats that are not rounded here may lie already */
 };
+
+static inline bool source_rounds(const struct source *source)
+{
+    return source->guarded.rounding.kind != H5PRESS_ROUND_NONE;
+}
 
 /*
  * Elements [first, first + count), padded with zeros to whole blocks. They are put in `lanes`
@@ -28,8 +34,8 @@ static inline const uint8_t *source_load(const struct source *source, size_t fir
     }
     if (element->size != lane)
         h5press_widen(element, values, count, lanes);
-    else if (source->rounding.kind != H5PRESS_ROUND_NONE)
-        h5press_round_native(source->rounding, element, lanes, values, count);
+    else if (source_rounds(source))
+        h5press_round_guarded(&source->guarded, element, lanes, values, count);
     else if (values != lanes)
         return values;
     if (count % BLOCK)

@@ -17,8 +17,8 @@ void h5press_copy_to_planes(const struct source *source, size_t first, size_t co
         _Alignas(64) uint8_t native[PIECE * 8];
         size_t length = min_u64(PIECE, count - done);
         h5press_elements_load(element, source->chunk, source->bytes, first + done, length, native);
-        if (source->rounding.kind != H5PRESS_ROUND_NONE)
-            h5press_round_native(source->rounding, element, native, native, length);
+        if (source_rounds(source))
+            h5press_round_guarded(&source->guarded, element, native, native, length);
         h5press_elements_store(&shuffled, planes, stride * element->size, done, length, native);
     }
 }
@@ -28,7 +28,7 @@ bool h5press_plain_encode(const struct h5press_call *call, const struct source *
 {
     size_t bytes = source->bytes;
     size_t width = source->element.size;
-    bool rounds = source->rounding.kind != H5PRESS_ROUND_NONE;
+    bool rounds = source_rounds(source);
     bool as_it_is = !rounds && (source->element.shuffled || width == 1);
     /* A contender is made aside, so that the chunk at `out` survives if it loses. */
     size_t aside = must_fit ? 0 : *size;
