@@ -10,7 +10,8 @@ endif()
 add_library(h5press_overrides STATIC accelerate/overrides.c)
 target_link_libraries(h5press_overrides PUBLIC h5press_filters h5press_host)
 
-add_library(h5press_objects OBJECT
+file(GLOB rules CONFIGURE_DEPENDS rules/*.c)
+add_library(h5press_objects OBJECT ${rules}
   accelerate/accelerate.c advice/advice.c api.c io/box.c io/direct.c io/layout.c
   io/pipeline.c io/plain.c io/pool.c io/stored_chunk.c io/transfer.c registry.c setters.c units.c)
 target_link_libraries(h5press_objects PUBLIC h5press_overrides)

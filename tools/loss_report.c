@@ -17,6 +17,10 @@ void add_loss_json(json_t *entry, const struct h5press_loss *loss)
                         loss ? json_integer((json_int_t)loss->bytes_after) : json_null());
     json_object_set_new(entry, "largest_error", json_measure(loss ? loss->largest_error : NAN));
     json_object_set_new(entry, "rms_error", json_measure(loss ? loss->rms_error : NAN));
+    json_object_set_new(entry, "mean_error", json_measure(loss ? loss->mean_error : NAN));
+    json_object_set_new(entry, "became_zero",
+                        loss && !isnan(loss->mean_error) ? json_integer((json_int_t)loss->new_zeros)
+                                                         : json_null());
     json_object_set_new(entry, "error_share_of_range",
                         json_measure(loss ? loss->share_of_range : NAN));
 }
@@ -42,6 +46,11 @@ static void add_row(struct table *table, const struct h5press_compared *dataset)
     add_measure(table, loss->largest_error, "");
     add_measure(table, loss->rms_error, "");
     add_measure(table, 100 * loss->share_of_range, "%");
+    add_measure(table, loss->mean_error, "");
+    if (isnan(loss->mean_error))
+        add_cell(table, "-");
+    else
+        add_cell(table, "%llu", (unsigned long long)loss->new_zeros);
 }
 
 static size_t count_exact(const struct h5press_compared *datasets, size_t count,
@@ -55,12 +64,13 @@ static size_t count_exact(const struct h5press_compared *datasets, size_t count,
 
 void print_losses(const struct h5press_compared *datasets, size_t count)
 {
-    static const char *const headings[] = {"dataset",       "before",    "after",   "rounding",
-                                           "largest error", "RMS error", "of range"};
+    static const char *const headings[] = {"dataset",  "before",        "after",
+                                           "rounding", "largest error", "RMS error",
+                                           "of range", "mean error",    "became 0"};
     uint64_t least_bytes = 1;
     while (count_exact(datasets, count, least_bytes) > MOST_EXACT_ROWS)
         least_bytes *= 2;
-    struct table table = {.alignments = "lrrlrrr"};
+    struct table table = {.alignments = "lrrlrrrrr"};
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         add_cell(&table, "%s", headings[i]);
     for (size_t i = 0; i < count; i++)

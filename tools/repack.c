@@ -13,7 +13,7 @@ int command_repack(int argc, const char **argv)
 {
     static struct {
         char *access, *page_size, *threads, *memory, *shard;
-        int cloud, persist, to_netcdf4, dry_run, force, no_verify, json;
+        int round_appends, cloud, persist, to_netcdf4, dry_run, force, no_verify, json;
     } given;
     char codec_help[2 * sizeof(struct h5press_compression_names)];
     snprintf(codec_help, sizeof codec_help,
@@ -23,6 +23,8 @@ int command_repack(int argc, const char **argv)
     const struct poptOption options[] = {
         RULE_OPTION("codec", OPTION_CODEC, "[PATH=]NAME[:LEVEL]", codec_help),
         ROUNDING_OPTIONS,
+        FLAG("round-appends", &given.round_appends,
+             "set a filter that rounds whatever is written later, also in NCO's results"),
         RULE_OPTION("chunks", OPTION_CHUNKS, "[PATH=]SHAPE",
                     "keep, auto, 1x180x360 or time=1,lat=180 (default: keep; auto with --cloud or "
                     "--access, and for netCDF-3)"),
@@ -62,7 +64,8 @@ int command_repack(int argc, const char **argv)
                     .rule_count = arguments->choices.rule_count,
                     .access_given = given.access != NULL,
                     .access = access_option(given.access),
-                    .cloud = given.cloud},
+                    .cloud = given.cloud,
+                    .round_appends = given.round_appends},
         .page_size = size_option("--page-size", given.page_size, 0),
         .persist_free_space = given.persist,
         .to_netcdf4 = given.to_netcdf4,

@@ -2,7 +2,6 @@
 
 #include "filters/catalogue.h"
 #include "lib/files/model/plugin_path.h"
-#include "lib/files/model/record.h"
 #include "tools/location.h"
 #include "tools/loss_report.h"
 
@@ -11,21 +10,16 @@ static bool has_level(const struct h5press_dataset_plan *plan)
     return h5press_plan_compresses(plan) && h5press_recipe_has_levels(plan->codec.recipe);
 }
 
-/* Digits, bits or an error bound; null for no rounding. */
-static json_t *json_amount(struct h5press_rounding rounding)
+json_t *json_precision(struct h5press_rounding rounding, enum h5press_rounding_kind kind)
 {
-    if (rounding.kind == H5PRESS_ROUND_ERROR)
-        return json_real(strtod(h5press_format_precision(rounding).text, NULL));
-    return rounding.kind == H5PRESS_ROUND_NONE ? json_null() : json_integer(rounding.precision);
+    if (rounding.kind != kind || kind == H5PRESS_ROUND_NONE)
+        return json_null();
+    return kind == H5PRESS_ROUND_ERROR
+               ? json_real(strtod(h5press_format_precision(rounding).text, NULL))
+               : json_integer(rounding.precision);
 }
 
-static json_t *json_precision(const struct h5press_dataset_plan *plan,
-                              enum h5press_rounding_kind kind)
-{
-    return plan->rounding.kind == kind ? json_amount(plan->rounding) : json_null();
-}
-
-static const char *unit_of(struct h5press_rounding rounding)
+const char *unit_of(struct h5press_rounding rounding)
 {
     static const char *const units[] = {[H5PRESS_ROUND_DIGITS] = "digits",
                                         [H5PRESS_ROUND_BITS] = "bits",
@@ -38,7 +32,7 @@ static json_t *json_note(const struct h5press_dataset_plan *plan)
 {
     if (plan->note || !plan->kept_exact)
         return json_text(plan->note);
-    return json_sprintf("%s, so it is not rounded", plan->kept_exact);
+    return json_sprintf("%s, so it is not rounded", h5press_reason_text(plan->kept_exact));
 }
 
 static bool has_suggestion(const struct h5press_dataset_plan *plan)
@@ -56,12 +50,18 @@ static json_t *json_plan(const char *path, const struct h5press_dataset_plan *pl
     json_object_set_new(entry, "codec", json_string(h5press_plan_codec_name(plan)));
     json_object_set_new(entry, "level",
                         has_level(plan) ? json_integer(plan->codec.level) : json_null());
-    json_object_set_new(entry, "digits", json_precision(plan, H5PRESS_ROUND_DIGITS));
-    json_object_set_new(entry, "bits", json_precision(plan, H5PRESS_ROUND_BITS));
-    json_object_set_new(entry, "error", json_precision(plan, H5PRESS_ROUND_ERROR));
+    json_object_set_new(entry, "digits", json_precision(plan->rounding, H5PRESS_ROUND_DIGITS));
+    json_object_set_new(entry, "bits", json_precision(plan->rounding, H5PRESS_ROUND_BITS));
+    json_object_set_new(entry, "error", json_precision(plan->rounding, H5PRESS_ROUND_ERROR));
     json_object_set_new(entry, "note", json_note(plan));
-    json_object_set_new(entry, "kept_exact", json_text(plan->kept_exact));
-    json_object_set_new(entry, "suggested_precision", json_amount(plan->suggestion));
+    json_object_set_new(entry, "kept_exact", json_text(h5press_reason_text(plan->kept_exact)));
+    json_object_set_new(entry, "suggested_precision",
+                        json_precision(plan->suggestion, plan->asked.kind));
+    json_object_set_new(entry, "suggested_option",
+                        has_suggestion(plan)
+                            ? json_sprintf("--%s %s", unit_of(plan->suggestion),
+                                           h5press_format_precision(plan->suggestion).text)
+                            : json_null());
     return entry;
 }
 
@@ -75,13 +75,13 @@ struct plan_text describe_plan(const struct h5press_dataset_plan *plan)
     if (h5press_plan_rounds(plan))
         snprintf(rounding, sizeof rounding, ", %s %s",
                  h5press_format_precision(plan->rounding).text, unit_of(plan->rounding));
-    bool says_the_same = plan->note && plan->kept_exact && !strcmp(plan->note, plan->kept_exact);
+    const char *kept_exact = h5press_reason_text(plan->kept_exact);
+    bool says_the_same = plan->note == kept_exact;
     if (plan->note && !says_the_same)
         snprintf(reasons, sizeof reasons, "; %s", plan->note);
     size_t used = strlen(reasons);
-    if (plan->kept_exact)
-        snprintf(reasons + used, sizeof reasons - used, "; %s, so it is not rounded",
-                 plan->kept_exact);
+    if (kept_exact)
+        snprintf(reasons + used, sizeof reasons - used, "; %s, so it is not rounded", kept_exact);
     struct plan_text line;
     snprintf(line.text, sizeof line.text, "%s%s, %s%s%s%s",
              plan->chunked ? "chunks " : "not chunked",
@@ -90,21 +90,17 @@ struct plan_text describe_plan(const struct h5press_dataset_plan *plan)
     return line;
 }
 
-static bool is_exact_because(const struct h5press_dataset_plan *plan, const char *reason)
-{
-    return plan->kept_exact && strcmp(plan->kept_exact, reason) == 0;
-}
-
 /* A dataset that comes with a suggestion is always named; of the others, only the first few. */
-static void print_exact_group(const struct h5press_repack_result *result, const char *reason)
+static void print_exact_group(const struct h5press_repack_result *result,
+                              enum h5press_reason reason)
 {
     enum { MOST_NAMED = 8 };
-    say("Kept exact, because %s:", reason);
+    say("Kept exact, because %s:", h5press_reason_text(reason));
     size_t count = 0;
     for (size_t i = 0; i < result->inventory.count; i++) {
         const struct h5press_dataset_plan *plan = &result->plans[i];
         const char *path = result->inventory.objects[i].path;
-        if (!is_exact_because(plan, reason))
+        if (plan->kept_exact != reason)
             continue;
         if (has_suggestion(plan))
             say("  %s (try --%s %s=%s)", path, unit_of(plan->suggestion), path,
@@ -119,16 +115,23 @@ static void print_exact_group(const struct h5press_repack_result *result, const 
 /* One group for each reason, in the order in which the reasons first occur. */
 static void print_exact(const struct h5press_repack_result *result)
 {
-    SCOPED_NAMES printed = {0};
-    struct h5press_error ignored;
+    bool printed[REASON_COUNT] = {[REASON_NONE] = true};
+    const char *example = NULL;
+    struct h5press_rounding asked = H5PRESS_NO_ROUNDING;
     for (size_t i = 0; i < result->inventory.count; i++) {
-        const char *reason = result->plans[i].kept_exact;
-        bool is_new = reason != NULL;
-        for (size_t j = 0; is_new && j < printed.count; j++)
-            is_new = strcmp(printed.at[j], reason) != 0;
-        if (is_new && h5press_names_add(&printed, reason, SIZE_MAX, &ignored))
-            print_exact_group(result, reason);
+        const struct h5press_dataset_plan *plan = &result->plans[i];
+        if (!printed[plan->kept_exact])
+            print_exact_group(result, plan->kept_exact);
+        printed[plan->kept_exact] = true;
+        if (plan->kept_exact == REASON_WHOLE_NUMBERS || plan->kept_exact == REASON_MONOTONIC) {
+            example = result->inventory.objects[i].path;
+            asked = plan->asked;
+        }
     }
+    if (example)
+        say("Counts and series suit a lossless codec. To round one all the same, name it: --%s "
+            "%s=...",
+            unit_of(asked), example);
 }
 
 struct line_of_c {
@@ -220,6 +223,8 @@ static enum plugin_need need_of_dataset(const struct h5press_repack_result *resu
     const struct h5press_dataset_plan *plan = &result->plans[index];
     if (!h5press_plan_needs_plugin(plan))
         return NEEDS_NO_PLUGIN;
+    if (plan->filter_rounds)
+        return NEEDS_OWN_FILTER;
     if (h5press_plan_compresses(plan))
         return need_of_filter(plan->codec.filter->id);
     SCOPED_DATASET kept = {0};
@@ -243,7 +248,7 @@ struct plan_counts count_plans(const struct h5press_repack_result *result)
         counts.datasets++;
         counts.compressed += h5press_plan_encodes(plan);
         counts.rounded += h5press_plan_rounds(plan);
-        counts.kept_exact += plan->kept_exact != NULL;
+        counts.kept_exact += plan->kept_exact != REASON_NONE;
         enum plugin_need need = need_of_dataset(result, i);
         counts.plugin_need = need > counts.plugin_need ? need : counts.plugin_need;
     }

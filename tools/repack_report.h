@@ -34,3 +34,9 @@ void print_repack(const struct h5press_repack_request *request,
 /* What --json prints for a file, alone or as one of a folder's. The caller owns it. */
 json_t *repack_json(const struct h5press_repack_request *request,
                     const struct h5press_repack_result *result);
+
+/* Digits, bits or an error bound; null unless the rounding is of that kind. */
+json_t *json_precision(struct h5press_rounding rounding, enum h5press_rounding_kind kind);
+
+/* "digits", "bits" or "error". */
+const char *unit_of(struct h5press_rounding rounding);

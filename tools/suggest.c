@@ -4,6 +4,7 @@
 #include "tools/arguments.h"
 #include "tools/commands.h"
 #include "tools/print.h"
+#include "tools/repack_report.h"
 
 #include <ctype.h>
 
@@ -67,20 +68,25 @@ static char *path_of(const struct h5press_suggestions *result, size_t index)
     return path;
 }
 
-static void print_suggestion(const char *path, int bits, const struct h5press_forecast *forecast)
+static void print_suggestion(const char *path, struct h5press_rounding rounding,
+                             const struct h5press_forecast *forecast)
 {
     SCOPED char *word = as_word(path);
+    char sizes[128] = "";
     if (forecast->rounded_bytes > 0)
-        say("--bits %s=%d  # about %s, from %s unrounded; largest error about %.2g", word, bits,
-            SIZE(forecast->rounded_bytes), SIZE(forecast->exact_bytes), forecast->largest_error);
-    else
-        say("--bits %s=%d  # largest error about %.2g", word, bits, forecast->largest_error);
+        snprintf(sizes, sizeof sizes, "about %s, from %s unrounded; ",
+                 SIZE(forecast->rounded_bytes), SIZE(forecast->exact_bytes));
+    say("--%s %s=%s  # %slargest error about %.2g", unit_of(rounding), word,
+        h5press_format_precision(rounding).text, sizes, forecast->largest_error);
 }
 
 static void report_text(const char *file, double share, const struct h5press_suggestions *result)
 {
-    say("# Mantissa bits that keep %g%% of the real information in %s.", 100 * share, file);
-    say("# Check each error against what the data is for. Use with: h5press repack --options FILE");
+    say("# Roundings for %s that keep %g%% of the real information, with an RMS error", file,
+        100 * share);
+    say("# below 1%% of each variable's standard deviation and a tenth of its change between "
+        "neighbours.");
+    say("# Use with: h5press repack --options FILE");
     struct h5press_forecast total = {0};
     const struct h5press_dataset_plan *example = NULL;
     for (size_t i = 0; i < result->inventory.count; i++) {
@@ -88,7 +94,7 @@ static void report_text(const char *file, double share, const struct h5press_sug
             continue;
         example = &result->plans[i];
         SCOPED char *path = path_of(result, i);
-        print_suggestion(path, example->rounding.precision, &result->forecasts[i]);
+        print_suggestion(path, example->asked, &result->forecasts[i]);
         total.exact_bytes += result->forecasts[i].exact_bytes;
         total.rounded_bytes += result->forecasts[i].rounded_bytes;
     }
@@ -101,7 +107,8 @@ static void report_text(const char *file, double share, const struct h5press_sug
     for (size_t i = 0; i < result->inventory.count; i++) {
         SCOPED char *path = path_of(result, i);
         if (result->plans[i].kept_exact)
-            say("# %s stays exact, because %s.", path, result->plans[i].kept_exact);
+            say("# %s stays exact, because %s.", path,
+                h5press_reason_text(result->plans[i].kept_exact));
     }
 }
 
@@ -117,12 +124,16 @@ static void report_json(const char *file, double share, const struct h5press_sug
         SCOPED char *path = path_of(result, i);
         json_array_append_new(
             datasets,
-            json_pack("{so so so so so so}", "path", json_text(path), "bits",
-                      rounds ? json_integer(plan->rounding.precision) : json_null(),
-                      "expected_bytes", json_size(forecast->rounded_bytes), "unrounded_bytes",
-                      json_size(forecast->exact_bytes), "largest_error",
-                      rounds ? json_real(forecast->largest_error) : json_null(), "kept_exact",
-                      json_text(plan->kept_exact)));
+            json_pack(
+                "{so so so so so so so so}", "path", json_text(path), "bits",
+                json_precision(rounds ? plan->asked : H5PRESS_NO_ROUNDING, H5PRESS_ROUND_BITS),
+                "error",
+                json_precision(rounds ? plan->asked : H5PRESS_NO_ROUNDING, H5PRESS_ROUND_ERROR),
+                "informative_bits", rounds ? json_integer(plan->informative_bits) : json_null(),
+                "expected_bytes", json_size(forecast->rounded_bytes), "unrounded_bytes",
+                json_size(forecast->exact_bytes), "largest_error",
+                rounds ? json_real(forecast->largest_error) : json_null(), "kept_exact",
+                json_text(h5press_reason_text(plan->kept_exact))));
     }
     print_json(
         json_pack("{so sf so}", "file", json_text(file), "keep", share, "datasets", datasets));

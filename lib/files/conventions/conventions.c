@@ -1,48 +1,72 @@
-/*
- * Each convention is shown every group, and every other object that has attributes. It protects
- * that object or others that it refers to. To add a convention, write its file and give it a line
- * in the table below.
- */
+/* Shows the conventions an outline of the file. Its nodes are the objects, and then the links. */
 #include "lib/files/conventions/conventions.h"
 
-#include "lib/files/conventions/visit.h"
+#include "lib/files/conventions/netcdf.h"
+#include "lib/files/model/attributes.h"
+#include "lib/files/model/text.h"
+#include "lib/rules/conventions.h"
 
-/* Of two reasons of the same rank, the first to be given is the one reported. */
-static const struct {
-    void (*visit)(const struct h5press_visit *visit);
-    enum h5press_protection_level highest;
-} conventions[] = {
-    {h5press_visit_pytables, PROTECTION_REQUIRED},
-    {h5press_visit_cf, PROTECTION_ADVISED},
-    {h5press_visit_nexus, PROTECTION_ADVISED},
-    {h5press_visit_hdf_eos, PROTECTION_ADVISED},
-};
-
-struct h5press_protection *h5press_find_protections(const struct h5press_inventory *inventory,
-                                                    enum h5press_protection_level least,
-                                                    struct h5press_error *error)
+static void add_attributes(struct h5press_outline *outline, hid_t file, const char *path)
 {
-    struct h5press_protection *protections =
-        h5press_calloc(inventory->count + inventory->link_count, sizeof *protections, error);
-    if (!protections)
-        return NULL;
+    SCOPED_ID object = H5Oopen(file, path, H5P_DEFAULT);
+    SCOPED_NAMES names = {0};
+    bool ordered = false;
+    struct h5press_error ignored; /* copying or comparing the attributes reports it */
+    h5press_list_attributes(object, &names, &ordered, &ignored);
+    for (size_t i = 0; i < names.count; i++) {
+        SCOPED_NAMES texts = {0};
+        if (h5press_conventions_read(names.at[i]))
+            h5press_attribute_texts(object, names.at[i], &texts);
+        for (size_t j = 0; j < max_u64(texts.count, 1); j++)
+            h5press_outline_add_text(outline, names.at[i], j < texts.count ? texts.at[j] : "");
+    }
+}
+
+/* The object of this file that a hard or soft link leads to, or H5PRESS_NO_OBJECT. */
+static size_t target_of(const struct h5press_inventory *inventory,
+                        const struct h5press_object *group, const struct h5press_link *link)
+{
+    if (link->type != H5L_TYPE_SOFT)
+        return link->target;
+    struct h5press_error ignored;
+    SCOPED char *path = h5press_new_text(&ignored, "%s/%s", group->path, link->name);
+    return path ? h5press_object_named(inventory, path) : H5PRESS_NO_OBJECT;
+}
+
+static void add_links(struct h5press_outline *outline, const struct h5press_inventory *inventory,
+                      size_t index)
+{
+    const struct h5press_object *group = &inventory->objects[index];
+    for (size_t i = group->first_link; i < group->first_link + group->link_count; i++) {
+        const struct h5press_link *link = &inventory->links[i];
+        size_t target = target_of(inventory, group, link);
+        h5press_outline_add_member(outline, index, h5press_netcdf_name(link->name),
+                                   target == H5PRESS_NO_OBJECT ? inventory->count + i : target);
+    }
+}
+
+enum h5press_reason *h5press_find_protections(const struct h5press_inventory *inventory,
+                                              bool only_chunks, struct h5press_error *error)
+{
+    __attribute__((cleanup(h5press_outline_free))) struct h5press_outline outline = {0};
     for (size_t i = 0; i < inventory->count; i++) {
         const struct h5press_object *object = &inventory->objects[i];
-        /* Opening every dataset takes time. One says nothing without attributes, and only groups
-         * lead to what is required. */
-        if (object->type != H5O_TYPE_GROUP &&
-            (least == PROTECTION_REQUIRED || !object->has_attributes))
-            continue;
-        SCOPED_ID id = H5Oopen(inventory->file, object->path, H5P_DEFAULT);
-        struct h5press_visit visit = {inventory, protections, i, object, id};
-        for (size_t j = 0; id >= 0 && j < COUNT_OF(conventions); j++)
-            if (conventions[j].highest >= least)
-                conventions[j].visit(&visit);
+        bool is_group = object->type == H5O_TYPE_GROUP;
+        h5press_outline_add_node(&outline, object->parent, is_group);
+        if (object->has_attributes && (is_group || !only_chunks))
+            add_attributes(&outline, inventory->file, object->path);
+        add_links(&outline, inventory, i);
     }
-    if (least == PROTECTION_REQUIRED)
-        return protections;
-    /* A name is the weakest evidence, so it comes after all that the file declares. */
-    h5press_protect_common_names(inventory, protections);
-    h5press_protect_virtual_sources(inventory, protections);
-    return protections;
+    for (size_t i = 0; i < inventory->link_count; i++)
+        h5press_outline_add_node(&outline, 0, false);
+    if (!h5press_apply_conventions(&outline)) {
+        h5press_set_error(error, "out of memory for the file's outline");
+        return NULL;
+    }
+    enum h5press_reason *reasons = h5press_calloc(outline.node_count, sizeof *reasons, error);
+    for (size_t i = 0; reasons && i < outline.node_count; i++)
+        reasons[i] = outline.nodes[i].reason;
+    if (reasons && !only_chunks)
+        h5press_protect_virtual_sources(inventory, reasons);
+    return reasons;
 }

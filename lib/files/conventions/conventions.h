@@ -1,17 +1,20 @@
-/* Which datasets must not be rounded or re-chunked, by the conventions that files follow. */
+/* Which datasets of a file must not be rounded or re-chunked, by the conventions that it follows.
+ */
 #pragma once
 
-#include "lib/files/conventions/protection.h"
 #include "lib/files/model/inventory.h"
+#include "lib/rules/reasons.h"
 
 /*
- * One entry for each object and then one for each link, to be freed; NULL on failure. A link's
- * entry is set only if it leads out of the file. `least` is the lowest level that the caller needs:
- * conventions that cannot reach it are not consulted.
+ * One reason for each object and then one for each link, to be freed; NULL on failure. A link's is
+ * set only if it leads out of the file. It is quicker to ask only for those that fix the chunks.
  */
-struct h5press_protection *h5press_find_protections(const struct h5press_inventory *inventory,
-                                                    enum h5press_protection_level least,
-                                                    struct h5press_error *error);
+enum h5press_reason *h5press_find_protections(const struct h5press_inventory *inventory,
+                                              bool only_chunks, struct h5press_error *error);
+
+/* Protects the datasets of this file that protected virtual datasets show. */
+void h5press_protect_virtual_sources(const struct h5press_inventory *inventory,
+                                     enum h5press_reason *reasons);
 
 /* Whether a virtual dataset declares missing values in a way that its source does not. */
 bool h5press_adds_missing_values(hid_t virtual, hid_t file, const char *source);

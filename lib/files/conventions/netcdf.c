@@ -16,14 +16,18 @@ size_t h5press_variable_named(const struct h5press_inventory *inventory, const c
     return variable != H5PRESS_NO_OBJECT ? variable : h5press_object_named(inventory, path);
 }
 
+const char *h5press_netcdf_name(const char *name)
+{
+    size_t hidden = strlen(H5PRESS_NON_COORDINATE_PREFIX);
+    return strncmp(name, H5PRESS_NON_COORDINATE_PREFIX, hidden) == 0 ? name + hidden : name;
+}
+
 char *h5press_netcdf_path(const char *path)
 {
     const char *name = h5press_base_name(path);
-    size_t hidden = strlen(H5PRESS_NON_COORDINATE_PREFIX);
-    if (strncmp(name, H5PRESS_NON_COORDINATE_PREFIX, hidden) != 0)
-        hidden = 0;
     struct h5press_error ignored;
-    return h5press_new_text(&ignored, "%.*s%s", (int)(name - path), path, name + hidden);
+    return h5press_new_text(&ignored, "%.*s%s", (int)(name - path), path,
+                            h5press_netcdf_name(name));
 }
 
 static bool attribute_starts_with(hid_t object, const char *attribute, const char *start)
@@ -33,7 +37,7 @@ static bool attribute_starts_with(hid_t object, const char *attribute, const cha
     return texts.count > 0 && strncasecmp(texts.at[0], start, strlen(start)) == 0;
 }
 
-bool h5press_is_dimension_scale(hid_t object)
+static bool is_dimension_scale(hid_t object)
 {
     return attribute_starts_with(object, "CLASS", "DIMENSION_SCALE");
 }
@@ -100,7 +104,7 @@ bool h5press_axis_is_named(const struct h5press_inventory *inventory, size_t obj
         return true;
     if (has_scale_named(inventory, dataset->id, axis, name))
         return true;
-    if (!h5press_is_dimension_scale(dataset->id))
+    if (!is_dimension_scale(dataset->id))
         return false;
     return axis == 0 ? has_base_name(inventory, object, name)
                      : has_netcdf_dimension(inventory, dataset->id, axis, name);

@@ -10,10 +10,11 @@
  */
 size_t h5press_variable_named(const struct h5press_inventory *inventory, const char *path);
 
+/* A link's name as netCDF shows it. */
+const char *h5press_netcdf_name(const char *name);
+
 /* An object's path as netCDF shows it, to be freed; NULL if memory ran out. */
 char *h5press_netcdf_path(const char *path);
-
-bool h5press_is_dimension_scale(hid_t object);
 
 /* Whether the dataset only stands for a dimension that has no variable. It holds no values. */
 bool h5press_is_bare_dimension(hid_t object);

@@ -3,11 +3,10 @@
  * protect the sources that lie in the same file, and their sources in turn.
  */
 #include "lib/files/conventions/conventions.h"
-#include "lib/files/conventions/visit.h"
 #include "lib/files/model/dependencies.h"
-#include "lib/files/model/markers.h"
 #include "lib/files/model/paths.h"
 #include "lib/files/model/source_search.h"
+#include "lib/files/model/variable.h"
 
 /* "." is the usual name for the file itself, but a writer may also spell the name out. */
 static bool is_this_file(const struct h5press_inventory *inventory, const char *name)
@@ -37,11 +36,11 @@ static bool has_other_markers(hid_t virtual, hid_t file, const char *source_path
     /* The source's values, with the virtual dataset's attributes. */
     struct h5press_open_dataset shown = source;
     shown.id = virtual;
-    struct h5press_markers needed = h5press_find_markers(&shown, H5PRESS_NO_ROUNDING);
-    struct h5press_markers kept = h5press_find_markers(&source, H5PRESS_NO_ROUNDING);
-    for (size_t i = 0; i < needed.count; i++)
-        if (!h5press_is_missing(&kept, needed.at[i].low) ||
-            !h5press_is_missing(&kept, needed.at[i].high))
+    struct h5press_variable needed = h5press_read_variable(&shown);
+    struct h5press_variable kept = h5press_read_variable(&source);
+    for (size_t i = 0; i < needed.marker_count; i++)
+        if (!h5press_is_missing(&kept, needed.markers[i].low) ||
+            !h5press_is_missing(&kept, needed.markers[i].high))
             return true;
     return needed.valid.low > kept.valid.low || needed.valid.high < kept.valid.high;
 }
@@ -53,9 +52,9 @@ bool h5press_adds_missing_values(hid_t virtual, hid_t file, const char *source)
 }
 
 /* Returns whether any source was not protected before. */
-static bool protect_sources(const struct h5press_visit *visit, const char *pattern)
+static bool protect_sources(const struct h5press_inventory *inventory, enum h5press_reason *reasons,
+                            size_t index, hid_t virtual, const char *pattern)
 {
-    const struct h5press_inventory *inventory = visit->inventory;
     bool changed = false;
     bool is_series = false;
     for (size_t block = 0; block == 0 || is_series; block++) {
@@ -64,20 +63,21 @@ static bool protect_sources(const struct h5press_visit *visit, const char *patte
         size_t source = path ? h5press_object_named(inventory, path) : H5PRESS_NO_OBJECT;
         if (source == H5PRESS_NO_OBJECT)
             break;
-        if (visit->protections[source].level != PROTECTION_NONE)
+        if (reasons[source] != REASON_NONE && reasons[source] != REASON_MESH_IF_LIST)
             continue;
-        if (visit->protections[visit->index].level != PROTECTION_NONE)
-            h5press_protect(visit, source,
-                            "it is the source of a virtual dataset that stays exact");
-        else if (h5press_adds_missing_values(visit->id, inventory->file, path))
-            h5press_protect(visit, source, "only a virtual dataset declares its missing values");
-        changed |= visit->protections[source].level != PROTECTION_NONE;
+        if (reasons[index] != REASON_NONE && reasons[index] != REASON_MESH_IF_LIST)
+            reasons[source] = REASON_SHOWN_AS_EXACT;
+        else if (h5press_adds_missing_values(virtual, inventory->file, path))
+            reasons[source] = REASON_MARKED_ELSEWHERE;
+        else
+            continue;
+        changed = true;
     }
     return changed;
 }
 
-static bool visit_dataset(const struct h5press_inventory *inventory,
-                          struct h5press_protection *protections, size_t index)
+static bool visit_dataset(const struct h5press_inventory *inventory, enum h5press_reason *reasons,
+                          size_t index)
 {
     const struct h5press_object *object = &inventory->objects[index];
     struct h5press_error ignored; /* planning reports a dataset that does not open */
@@ -85,23 +85,22 @@ static bool visit_dataset(const struct h5press_inventory *inventory,
     if (!h5press_dataset_open(inventory->file, object->path, &dataset, &ignored) ||
         dataset.layout != H5D_VIRTUAL)
         return false;
-    struct h5press_visit visit = {inventory, protections, index, object, dataset.id};
     bool changed = false;
     for (size_t i = 0, count = h5press_count_places(&dataset); i < count; i++) {
         struct h5press_place place = h5press_place(&dataset, i);
         if (is_this_file(inventory, place.file))
-            changed |= protect_sources(&visit, place.dataset);
+            changed |= protect_sources(inventory, reasons, index, dataset.id, place.dataset);
     }
     return changed;
 }
 
 void h5press_protect_virtual_sources(const struct h5press_inventory *inventory,
-                                     struct h5press_protection *protections)
+                                     enum h5press_reason *reasons)
 {
     for (bool changed = true; changed;) {
         changed = false;
         for (size_t i = 0; i < inventory->count; i++)
             if (h5press_may_be_elsewhere(inventory, i))
-                changed |= visit_dataset(inventory, protections, i);
+                changed |= visit_dataset(inventory, reasons, i);
     }
 }

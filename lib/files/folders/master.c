@@ -11,7 +11,7 @@
 struct search {
     const struct h5press_master *master;
     const struct h5press_sources *sources;
-    const struct h5press_protection *protections;
+    const enum h5press_reason *protections;
     h5press_need_visitor visit;
     void *context;
     struct h5press_error *error;
@@ -77,7 +77,7 @@ static bool follow_links(const struct search *search, const struct h5press_objec
 {
     const struct h5press_inventory *inventory = search->master->inventory;
     for (size_t i = group->first_link; i < group->first_link + group->link_count; i++) {
-        const char *reason = search->protections[inventory->count + i].reason;
+        const char *reason = h5press_reason_text(search->protections[inventory->count + i]);
         if (!reason)
             continue;
         SCOPED char *path = h5press_new_text(
@@ -107,7 +107,8 @@ static bool follow_mapping(const struct search *search, size_t index,
 {
     struct h5press_error *error = search->error;
     char *owner = search->master->inventory->objects[index].path;
-    struct h5press_exact_need need = {owner, search->protections[index].reason, .virtual = virtual};
+    struct h5press_exact_need need = {owner, h5press_reason_text(search->protections[index]),
+                                      .virtual = virtual};
     bool is_series = false;
     for (size_t block = 0; block == 0 || is_series; block++) {
         SCOPED char *name = h5press_expand_source_name(place->file, block, &is_series, error);
@@ -148,8 +149,7 @@ bool h5press_visit_exact_needs(const struct h5press_master *master,
     if (sources->count == 0)
         return true;
     const struct h5press_inventory *inventory = master->inventory;
-    SCOPED struct h5press_protection *protections =
-        h5press_find_protections(inventory, PROTECTION_ADVISED, error);
+    SCOPED enum h5press_reason *protections = h5press_find_protections(inventory, false, error);
     struct search search = {master, sources, protections, visit, context, error};
     bool ok = protections != NULL;
     for (size_t i = 0; ok && i < inventory->count; i++)

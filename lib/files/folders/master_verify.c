@@ -7,7 +7,7 @@
 #include "lib/files/folders/folder_paths.h"
 #include "lib/files/folders/master.h"
 #include "lib/files/model/dataset_io.h"
-#include "lib/files/model/survey.h"
+#include "lib/files/model/variable.h"
 #include "lib/files/verify/verdict.h"
 
 struct check {
@@ -20,7 +20,7 @@ struct check {
 
 struct comparison {
     const struct h5press_open_dataset *b;
-    const struct h5press_data_test *test; /* the master's; NULL if it has only a link */
+    const struct h5press_variable *test; /* the master's; NULL if it has only a link */
     bool has_changed;
     bool missing_has_changed;
 };
@@ -37,8 +37,8 @@ static bool compare_batch(void *context, const struct h5press_batch *batch,
         return true;
     comparison->has_changed = true;
     for (size_t i = 0; comparison->test && i < count; i++)
-        if (h5press_is_data(comparison->test, h5press_float_at(element, batch->values, i)) !=
-            h5press_is_data(comparison->test, h5press_float_at(element, batch->spare, i)))
+        if (h5press_is_data(comparison->test, 0, h5press_float_at(element, batch->values, i)) !=
+            h5press_is_data(comparison->test, 0, h5press_float_at(element, batch->spare, i)))
             comparison->missing_has_changed = true;
     return true;
 }
@@ -80,12 +80,10 @@ static bool check_need(void *context, const struct h5press_exact_need *need,
     struct check *check = context;
     const char *below_root = need->file + strlen(check->root_a);
     below_root += strspn(below_root, "/");
-    struct h5press_markers markers;
-    struct h5press_data_test test;
+    struct h5press_variable test;
     struct comparison comparison = {0};
     if (need->virtual && need->virtual->floats.count == 1) {
-        markers = h5press_find_markers(need->virtual, H5PRESS_NO_ROUNDING);
-        test = h5press_data_test_for(need->virtual, &markers, 0);
+        test = h5press_read_variable(need->virtual);
         comparison.test = &test;
     }
     SCOPED char *file_b = h5press_join(check->root_b, below_root, error);

@@ -27,9 +27,10 @@ static uint64_t hash_options(const struct h5press_repack_request *request)
 {
     const struct h5press_choices *choices = &request->choices;
     char text[128];
-    snprintf(text, sizeof text, "%d %d %d %d %llu%s", choices->access_given, choices->access,
+    snprintf(text, sizeof text, "%d %d %d %d %llu%s%s", choices->access_given, choices->access,
              choices->cloud, request->persist_free_space, (unsigned long long)request->page_size,
-             request->to_netcdf4 ? " " H5PRESS_CONVERT_OPTION : "");
+             request->to_netcdf4 ? " " H5PRESS_CONVERT_OPTION : "",
+             choices->round_appends ? " round-appends" : "");
     uint64_t hash = h5press_key_of(text);
     for (size_t i = 0; i < choices->rule_count; i++) {
         snprintf(text, sizeof text, "%llx %s %llx", (unsigned long long)hash,

@@ -1,7 +1,7 @@
 #include "lib/files/inspect/compare.h"
 
 #include "lib/files/model/dataset_io.h"
-#include "lib/files/model/markers.h"
+#include "lib/files/model/variable.h"
 #include "lib/h5press.h"
 
 #include <math.h>
@@ -18,8 +18,8 @@ struct sample {
     struct h5press_pipeline present; /* the dataset's filters */
     struct h5press_parts floats;
     uint8_t *values;
-    uint8_t *rounded;           /* by repack, for any codec */
-    uint8_t *rounded_by_filter; /* by a codec that can round */
+    uint8_t *rounded;             /* on a binary grid, for any codec */
+    uint8_t *rounded_for_predict; /* on the widest grid */
 };
 
 struct samples {
@@ -72,13 +72,12 @@ static bool add_sample(const struct h5press_open_dataset *dataset,
     sample->plan.bytes = bytes;
     sample->plan.fletcher32 = false;
     sample->rounded = memcpy(sample->values + bytes, sample->values, bytes);
-    sample->rounded_by_filter = memcpy(sample->values + 2 * bytes, sample->values, bytes);
+    sample->rounded_for_predict = memcpy(sample->values + 2 * bytes, sample->values, bytes);
     if (h5press_plan_rounds(plan)) {
-        struct h5press_markers markers = h5press_find_markers(dataset, plan->rounding);
-        size_t count = bytes / dataset->element_size;
-        h5press_round_values(dataset, h5press_with_binary_step(plan->rounding), &markers,
-                             sample->rounded, count);
-        h5press_round_values(dataset, plan->rounding, &markers, sample->rounded_by_filter, count);
+        struct h5press_variable variable = h5press_read_variable(dataset);
+        h5press_round_values(&variable, h5press_with_binary_step(plan->rounding), sample->rounded,
+                             bytes);
+        h5press_round_values(&variable, plan->rounding, sample->rounded_for_predict, bytes);
     }
     return true;
 }
@@ -169,10 +168,9 @@ static bool try_sample(hid_t file, const struct sample *sample, struct h5press_c
 {
     struct h5press_dataset_plan plan = sample->plan;
     plan.codec = codec;
-    plan.filter_rounds = plan.filter_rounds && rounded && codec.recipe->can_round;
     const uint8_t *values = sample->values;
     if (rounded)
-        values = plan.filter_rounds ? sample->rounded_by_filter : sample->rounded;
+        values = codec.recipe->can_round ? sample->rounded_for_predict : sample->rounded;
     SCOPED uint8_t *back = h5press_calloc(1, plan.bytes, error);
     SCOPED_ID dcpl = H5Pcreate(H5P_DATASET_CREATE);
     SCOPED_ID dapl = H5Pcreate(H5P_DATASET_ACCESS);

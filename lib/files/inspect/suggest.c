@@ -17,8 +17,10 @@ static bool forecast(const struct h5press_suggestions *result, size_t index, hid
         return false;
     /* Subnormal numbers have the step of the smallest normal one. */
     double least_normal = dataset.floats.at[0].size == sizeof(float) ? FLT_MIN : DBL_MIN;
-    int exponent = ilogb(fmax(plan->largest_sampled, least_normal));
-    forecast->largest_error = ldexp(0.5, exponent - plan->rounding.precision);
+    forecast->largest_error =
+        h5press_step_near(plan->rounding, fmax(plan->largest_sampled, least_normal),
+                          sizeof(double)) /
+        2;
     forecast->exact_bytes = forecast->rounded_bytes = plan->bytes;
     if (!plan->chunked)
         return true;

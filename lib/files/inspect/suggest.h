@@ -1,4 +1,4 @@
-/* The mantissa bits that keep each variable's real information, and what rounding to them gives. */
+/* How far each variable can safely be rounded, and what that gives. */
 #pragma once
 
 #include "lib/files/repack/plan.h"
@@ -10,7 +10,7 @@ struct h5press_forecast {
     double largest_error;
 };
 
-/* The two arrays have an entry for each object. A plan's rounding is the suggestion. */
+/* The two arrays have an entry for each object. What a plan was asked is the suggestion. */
 struct h5press_suggestions {
     struct h5press_inventory inventory;
     struct h5press_dataset_plan *plans;

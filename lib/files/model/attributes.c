@@ -1,6 +1,5 @@
 #include "lib/files/model/attributes.h"
 
-#include <ctype.h>
 #include <math.h>
 
 static hid_t creation_properties(hid_t object)
@@ -84,21 +83,6 @@ void h5press_attribute_texts(hid_t object, const char *name, struct h5press_name
     }
 }
 
-/* Takes the numbers at the start of a text such as "-999.9" or "0, 100". */
-static void parse_numbers(const char *text, struct h5press_numbers *numbers)
-{
-    struct h5press_error ignored;
-    for (;;) {
-        text += strspn(text, " \t,;[(");
-        char *end = NULL;
-        double number = strtod(text, &end);
-        if (end == text || !h5press_grow(&numbers->at, numbers->count, sizeof number, &ignored))
-            return;
-        numbers->at[numbers->count++] = number;
-        text = end;
-    }
-}
-
 struct h5press_numbers h5press_read_numbers(hid_t object, const char *name)
 {
     struct h5press_numbers numbers = {0};
@@ -107,15 +91,9 @@ struct h5press_numbers h5press_read_numbers(hid_t object, const char *name)
     if (H5Aexists(object, name) <= 0 || !h5press_attribute_read(object, name, &attribute, &ignored))
         return numbers;
     H5T_class_t class = H5Tget_class(attribute.type);
-    numbers.is_text = class == H5T_STRING;
     numbers.is_integer = class == H5T_INTEGER;
     numbers.is_float32 = class == H5T_FLOAT && H5Tget_size(attribute.type) == sizeof(float);
-    if (numbers.is_text) {
-        SCOPED_NAMES texts = {0};
-        h5press_attribute_texts(object, name, &texts);
-        for (size_t i = 0; i < texts.count; i++)
-            parse_numbers(texts.at[i], &numbers);
-    } else if (class == H5T_INTEGER || class == H5T_FLOAT) {
+    if (class == H5T_INTEGER || class == H5T_FLOAT) {
         numbers.at = h5press_calloc(attribute.count, sizeof *numbers.at, &ignored);
         if (numbers.at && H5Aread(attribute.id, H5T_NATIVE_DOUBLE, numbers.at) >= 0)
             numbers.count = attribute.count;
@@ -131,18 +109,10 @@ void h5press_numbers_free(struct h5press_numbers *numbers)
 size_t h5press_attribute_numbers(hid_t object, const char *name, double *numbers, size_t room)
 {
     SCOPED_NUMBERS all = h5press_read_numbers(object, name);
-    size_t count = all.is_text ? 0 : min_u64(all.count, room);
+    size_t count = min_u64(all.count, room);
     for (size_t i = 0; i < count; i++)
         numbers[i] = all.at[i];
     return count;
-}
-
-bool h5press_same_attribute_name(const char *name, const char *plain)
-{
-    for (; *name; name++)
-        if (isalnum((unsigned char)*name) && tolower((unsigned char)*name) != *plain++)
-            return false;
-    return *plain == '\0';
 }
 
 bool h5press_holds_number(const struct h5press_numbers *numbers, size_t index, double value)

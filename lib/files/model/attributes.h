@@ -29,11 +29,10 @@ void h5press_attribute_texts(hid_t object, const char *name, struct h5press_name
 /* Reads up to `room` numbers, and returns how many; none if it is absent or not numeric. */
 size_t h5press_attribute_numbers(hid_t object, const char *name, double *numbers, size_t room);
 
-/* All the numbers of an attribute, whether it holds them as numbers or as text. */
+/* All the numbers of an attribute. */
 struct h5press_numbers {
     double *at;
     size_t count;
-    bool is_text;
     bool is_integer;
     bool is_float32;
 };
@@ -42,9 +41,6 @@ struct h5press_numbers {
 /* None if it is absent, or holds something else. */
 struct h5press_numbers h5press_read_numbers(hid_t object, const char *name);
 void h5press_numbers_free(struct h5press_numbers *numbers);
-
-/* Whether `name`, in lower case and with only its letters and digits, is `plain`. */
-bool h5press_same_attribute_name(const char *name, const char *plain);
 
 /* Whether number `index` is `value`, as nearly as the attribute's type can hold it. */
 bool h5press_holds_number(const struct h5press_numbers *numbers, size_t index, double value);

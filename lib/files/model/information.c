@@ -13,7 +13,6 @@
 #include "lib/files/model/information.h"
 
 #include "common/ieee.h"
-#include "lib/files/model/neighbours.h"
 
 #include <math.h>
 
@@ -26,7 +25,7 @@ static const double noise_entropy = 0.9;
 
 static bool is_ordinary(const struct h5press_neighbours *sample, double value)
 {
-    return value != 0 && value != sample->least && value != sample->greatest;
+    return value != 0 && value != sample->range.low && value != sample->range.high;
 }
 
 static bool is_usable(const struct h5press_neighbours *sample, struct h5press_pair pair)
@@ -145,20 +144,17 @@ static void weigh_bits(const struct tally *tally, struct h5press_information *in
     }
 }
 
-bool h5press_measure_information(const struct h5press_open_dataset *dataset,
+bool h5press_measure_information(const struct h5press_neighbours *sample, size_t size,
                                  struct h5press_information *information,
                                  struct h5press_error *error)
 {
-    *information = (struct h5press_information){.element_size = dataset->element_size};
-    SCOPED_NEIGHBOURS sample = {0};
+    *information = (struct h5press_information){.element_size = size};
     SCOPED struct tally *tally = h5press_calloc(1, sizeof *tally, error);
-    if (!tally || !h5press_sample_neighbours(dataset, &sample, error))
+    if (!tally)
         return false;
-    count_pairs(&sample, dataset->element_size, tally);
-    if (tally->pairs > 0) {
-        information->largest_magnitude = fmax(fabs(sample.least), fabs(sample.greatest));
+    count_pairs(sample, size, tally);
+    if (tally->pairs > 0)
         weigh_bits(tally, information);
-    }
     return true;
 }
 

@@ -1,18 +1,16 @@
 /* The real information in each bit of a float dataset. */
 #pragma once
 
-#include "lib/files/model/dataset.h"
+#include "lib/files/model/neighbours.h"
 
 enum { H5PRESS_MAX_FLOAT_BITS = 64 };
 
 struct h5press_information {
     size_t element_size;
     double of_bit[H5PRESS_MAX_FLOAT_BITS]; /* from the sign downwards; 0 where chance explains it */
-    double largest_magnitude;              /* in the sample */
 };
 
-/* Works from a sample of about two million values. */
-bool h5press_measure_information(const struct h5press_open_dataset *dataset,
+bool h5press_measure_information(const struct h5press_neighbours *sample, size_t size,
                                  struct h5press_information *information,
                                  struct h5press_error *error);
 

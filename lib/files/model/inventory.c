@@ -120,7 +120,10 @@ static bool add_link(const struct listing *listing, hid_t group, const char *nam
         return h5press_fail(error, "out of memory for the list of links");
     if (info->type == H5L_TYPE_HARD) {
         const struct h5press_object *parent = &inventory->objects[listing->group];
+        size_t known = inventory->count;
         link->target = add_object(inventory, group, parent->path, name, parent->depth + 1, error);
+        if (link->target == known)
+            inventory->objects[known].parent = listing->group;
         return link->target != H5PRESS_NO_OBJECT;
     }
     link->value_size = info->u.val_size;

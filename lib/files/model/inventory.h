@@ -28,6 +28,7 @@ struct h5press_object {
     char *path; /* the shortest */
     H5O_type_t type;
     haddr_t address;
+    size_t parent; /* the group in which it is first found */
     unsigned depth;
     bool has_attributes;
     bool links_ordered; /* a group that tracks creation order; other groups list by name */

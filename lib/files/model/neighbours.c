@@ -2,12 +2,11 @@
 #include "lib/files/model/neighbours.h"
 
 #include "lib/files/model/dataset_io.h"
-#include "lib/files/model/survey.h"
+#include "lib/files/model/tiles.h"
 
 #include <math.h>
 
 enum {
-    MOST_PAIRS = 2 * 1024 * 1024,
     FEWEST_TILES = 8, /* so that large tiles do not leave most of the dataset unseen */
     MOST_TILES = 4096,
     SHORTEST_AXIS = 8,
@@ -15,22 +14,11 @@ enum {
 
 struct sampler {
     const struct h5press_open_dataset *dataset;
-    struct h5press_data_test data;
+    const struct h5press_variable *variable;
     int axis;
     struct h5press_neighbours *sample;
+    struct h5press_ends ends;
 };
-
-static int choose_axis(const struct h5press_box *whole)
-{
-    int longest = whole->rank - 1;
-    for (int axis = whole->rank - 1; axis >= 0; axis--) {
-        if (whole->count[axis] >= SHORTEST_AXIS)
-            return axis;
-        if (whole->count[axis] > whole->count[longest])
-            longest = axis;
-    }
-    return longest;
-}
 
 static bool sample_tile(struct sampler *sampler, struct h5press_box tile, size_t most_pairs,
                         struct h5press_error *error)
@@ -50,23 +38,34 @@ static bool sample_tile(struct sampler *sampler, struct h5press_box tile, size_t
             continue;
         struct h5press_pair pair = {h5press_float_at(&dataset->element, values, index),
                                     h5press_float_at(&dataset->element, values, index + stride)};
-        if (!h5press_is_data(&sampler->data, pair.first) ||
-            !h5press_is_data(&sampler->data, pair.second))
+        if (!h5press_is_data(sampler->variable, 0, pair.first) ||
+            !h5press_is_data(sampler->variable, 0, pair.second))
             continue;
         sample->at[sample->count++] = pair;
-        sample->least = fmin(sample->least, fmin(pair.first, pair.second));
-        sample->greatest = fmax(sample->greatest, fmax(pair.first, pair.second));
+        h5press_ends_add(&sampler->ends, pair.first);
+        h5press_ends_add(&sampler->ends, pair.second);
     }
     return true;
 }
 
+static void drop_markers(const struct h5press_ends *ends, struct h5press_neighbours *sample)
+{
+    sample->range = h5press_range_of_data(ends);
+    size_t kept = 0;
+    for (size_t i = 0; i < sample->count; i++) {
+        struct h5press_pair pair = sample->at[i];
+        if (fmin(pair.first, pair.second) >= sample->range.low &&
+            fmax(pair.first, pair.second) <= sample->range.high)
+            sample->at[kept++] = pair;
+    }
+    sample->count = kept;
+}
+
 bool h5press_sample_neighbours(const struct h5press_open_dataset *dataset,
+                               const struct h5press_variable *variable, int axis, size_t most_pairs,
                                struct h5press_neighbours *sample, struct h5press_error *error)
 {
-    *sample = (struct h5press_neighbours){.least = INFINITY, .greatest = -INFINITY};
-    struct h5press_markers markers = h5press_find_markers(dataset, H5PRESS_NO_ROUNDING);
-    struct sampler sampler = {dataset, h5press_data_test_for(dataset, &markers, 0),
-                              choose_axis(&dataset->whole), sample};
+    struct sampler sampler = {dataset, variable, axis, sample, {0}};
 
     /* A tile is a chunk, or as many along the axis as it takes to hold neighbours. */
     hsize_t shape[H5PRESS_RANK_LIMIT];
@@ -77,17 +76,18 @@ bool h5press_sample_neighbours(const struct h5press_open_dataset *dataset,
         return false;
     uint64_t written = h5press_tiles_size(&tiles);
     uint64_t wanted =
-        max_u64(FEWEST_TILES, MOST_PAIRS / h5press_volume(dataset->whole.rank, shape));
-    if (dataset->elements <= MOST_PAIRS)
+        max_u64(FEWEST_TILES, most_pairs / h5press_volume(dataset->whole.rank, shape));
+    if (dataset->elements <= most_pairs)
         wanted = written;
     wanted = min_u64(written, min_u64(wanted, MOST_TILES));
 
-    sample->at = h5press_calloc(min_u64(dataset->elements, MOST_PAIRS), sizeof *sample->at, error);
+    sample->at = h5press_calloc(min_u64(dataset->elements, most_pairs), sizeof *sample->at, error);
     for (uint64_t i = 0; sample->at && i < wanted; i++) {
-        size_t share = dataset->elements <= MOST_PAIRS ? MOST_PAIRS : MOST_PAIRS / wanted;
+        size_t share = dataset->elements <= most_pairs ? most_pairs : most_pairs / wanted;
         if (!sample_tile(&sampler, h5press_tiles_sample(&tiles, i, wanted), share, error))
             return false;
     }
+    drop_markers(&sampler.ends, sample);
     return sample->at != NULL;
 }
 

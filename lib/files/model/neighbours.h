@@ -1,7 +1,9 @@
-/* A sample of pairs of neighbouring values in a float dataset. No value in it is missing. */
+/* A sample of pairs of neighbouring values in a float dataset. It holds no missing value or marker.
+ */
 #pragma once
 
 #include "lib/files/model/dataset.h"
+#include "lib/rules/variable.h"
 
 struct h5press_pair {
     double first;
@@ -11,17 +13,14 @@ struct h5press_pair {
 struct h5press_neighbours {
     struct h5press_pair *at;
     size_t count;
-    double least;
-    double greatest;
+    struct h5press_interval range; /* without markers */
 };
 
 #define SCOPED_NEIGHBOURS                                                                          \
     __attribute__((cleanup(h5press_neighbours_free))) struct h5press_neighbours
 void h5press_neighbours_free(struct h5press_neighbours *sample);
 
-/*
- * Neighbours are taken along the last axis, as along longitude, unless that is too short to be more
- * than a list of components. The sample starts zeroed, and must be freed either way.
- */
+/* Along one axis. The sample starts zeroed, and must be freed either way. */
 bool h5press_sample_neighbours(const struct h5press_open_dataset *dataset,
+                               const struct h5press_variable *variable, int axis, size_t most_pairs,
                                struct h5press_neighbours *sample, struct h5press_error *error);

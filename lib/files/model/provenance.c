@@ -1,7 +1,7 @@
 #include "lib/files/model/provenance.h"
 
 #include "lib/files/model/attributes.h"
-#include "lib/files/model/record.h"
+#include "lib/files/model/text.h"
 #include "lib/h5press.h"
 
 #include <stdio.h>
@@ -30,27 +30,42 @@ static bool is_all_zero(const uint8_t *bytes, size_t count)
     return true;
 }
 
-char *h5press_read_history(hid_t root)
+char *h5press_read_root_text(hid_t root, const char *name)
 {
-    if (H5Aexists(root, H5PRESS_HISTORY) <= 0)
+    if (H5Aexists(root, name) <= 0)
         return strdup("");
     struct h5press_error ignored;
-    SCOPED_ATTRIBUTE history = {0};
-    if (!h5press_attribute_read(root, H5PRESS_HISTORY, &history, &ignored) ||
-        H5Tget_class(history.type) != H5T_STRING || history.count > 1)
+    SCOPED_ATTRIBUTE attribute = {0};
+    if (!h5press_attribute_read(root, name, &attribute, &ignored) ||
+        H5Tget_class(attribute.type) != H5T_STRING || attribute.count > 1)
         return NULL;
-    if (history.count == 0)
+    if (attribute.count == 0)
         return strdup("");
-    if (H5Tis_variable_str(history.type) > 0) {
+    if (H5Tis_variable_str(attribute.type) > 0) {
         const char *text = NULL;
-        memcpy(&text, history.values, sizeof text);
+        memcpy(&text, attribute.values, sizeof text);
         return strdup(text ? text : "");
     }
-    size_t size = H5Tget_size(history.type);
-    size_t length = strnlen((const char *)history.values, size);
-    return is_all_zero(history.values + length, size - length)
-               ? strndup((const char *)history.values, length)
+    size_t size = H5Tget_size(attribute.type);
+    size_t length = strnlen((const char *)attribute.values, size);
+    return is_all_zero(attribute.values + length, size - length)
+               ? strndup((const char *)attribute.values, length)
                : NULL;
+}
+
+bool h5press_write_root_text(hid_t from, hid_t to, const char *name, const char *text,
+                             struct h5press_error *error)
+{
+    static const char what[] = "cannot write an attribute";
+    SCOPED_ID earlier =
+        H5Aexists(from, name) > 0 ? H5Aopen(from, name, H5P_DEFAULT) : H5I_INVALID_HID;
+    SCOPED_ID type = earlier >= 0 ? H5Aget_type(earlier) : H5I_INVALID_HID;
+    if (type < 0 || H5Tis_variable_str(type) <= 0)
+        return h5press_write_text(to, name, text, error);
+    SCOPED_ID space = H5Screate_simple(1, (hsize_t[]){1}, NULL);
+    SCOPED_ID attribute = H5Acreate2(to, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+    return h5press_ok(attribute, what, error) &&
+           h5press_ok(H5Awrite(attribute, type, &text), what, error);
 }
 
 bool h5press_history_continues(const char *later, const char *earlier)
@@ -80,18 +95,27 @@ bool h5press_is_our_container(hid_t file, const char *name)
            strncmp(texts.at[0], H5PRESS_SIGNATURE, strlen(H5PRESS_SIGNATURE)) == 0;
 }
 
-struct h5press_container_name h5press_container_name(hid_t file)
+/* A variable finds the name in the nearest group that has it, so no other may. */
+static bool is_taken(const struct h5press_inventory *inventory, const char *name)
+{
+    for (size_t i = 0; i < inventory->link_count; i++)
+        if (strcmp(inventory->links[i].name, name) == 0 &&
+            (i >= inventory->objects[0].link_count ||
+             !h5press_is_our_container(inventory->file, name)))
+            return true;
+    return false;
+}
+
+struct h5press_container_name h5press_container_name(const struct h5press_inventory *inventory)
 {
     struct h5press_container_name name = {CONTAINER};
-    for (unsigned number = 2;
-         H5Lexists(file, name.text, H5P_DEFAULT) > 0 && !h5press_is_our_container(file, name.text);
-         number++)
+    for (unsigned number = 2; is_taken(inventory, name.text); number++)
         snprintf(name.text, sizeof name.text, CONTAINER "_%u", number);
     return name;
 }
 
 /* A scalar that holds no information, as netCDF would define it. */
-bool h5press_write_container(hid_t file, const char *name, struct h5press_error *error)
+static bool create_container(hid_t file, const char *name, struct h5press_error *error)
 {
     static const char what[] = "cannot write the quantization metadata";
     char implementation[64];
@@ -109,10 +133,42 @@ bool h5press_write_container(hid_t file, const char *name, struct h5press_error 
            h5press_write_text(container, "implementation", implementation, error);
 }
 
-bool h5press_write_quantization(hid_t variable, const char *container, struct h5press_error *error)
+static bool lists(const char *list, const char *name)
 {
-    struct h5press_steps steps = h5press_record_read(variable).steps;
-    struct h5press_rounding coarsest = h5press_coarsest_step(&steps);
+    for (size_t length = 0; *(list += strspn(list, " ")); list += length) {
+        length = strcspn(list, " ");
+        if (length == strlen(name) && strncmp(list, name, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* xarray would take it for a data variable, unless the root names it among the coordinates. */
+bool h5press_write_container(hid_t from, hid_t to, const char *name, struct h5press_error *error)
+{
+    if (H5Lexists(to, name, H5P_DEFAULT) <= 0 && !create_container(to, name, error))
+        return false;
+    SCOPED char *earlier = h5press_read_root_text(to, H5PRESS_COORDINATES);
+    if (!earlier || lists(earlier, name))
+        return true;
+    SCOPED char *list = h5press_new_text(error, "%s%s%s", earlier, *earlier ? " " : "", name);
+    if (H5Aexists(to, H5PRESS_COORDINATES) > 0)
+        H5Adelete(to, H5PRESS_COORDINATES);
+    return list && h5press_write_root_text(from, to, H5PRESS_COORDINATES, list, error);
+}
+
+bool h5press_lists_container(hid_t file, const char *later, const char *earlier)
+{
+    size_t length = strlen(earlier);
+    if (strncmp(later, earlier, length) != 0 || (length > 0 && later[length++] != ' '))
+        return false;
+    return h5press_is_our_container(file, later + length);
+}
+
+bool h5press_write_quantization(hid_t variable, const struct h5press_steps *steps,
+                                const char *container, struct h5press_error *error)
+{
+    struct h5press_rounding coarsest = h5press_coarsest_step(steps);
     /* CF allows no fewer than one bit. */
     if (coarsest.kind != H5PRESS_ROUND_BITS || coarsest.precision < 1)
         return true;

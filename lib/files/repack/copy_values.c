@@ -1,6 +1,7 @@
 #include "lib/files/repack/copy.h"
 
-#include "lib/files/model/markers.h"
+#include "lib/files/model/attributes.h"
+#include "lib/files/model/variable.h"
 #include "lib/io/stored_chunk.h"
 
 struct copier {
@@ -10,20 +11,25 @@ struct copier {
     const struct h5press_open_dataset *target;
     const struct h5press_type_tree *tree;
     bool rounds;
-    struct h5press_markers markers;
+    struct h5press_variable variable; /* if it rounds */
+    struct h5press_ends ends;         /* of what it has rounded, if attributes state them */
 };
 
 static bool copy_batch(void *context, const struct h5press_batch *batch,
                        struct h5press_error *error)
 {
-    const struct copier *copier = context;
+    struct copier *copier = context;
     size_t count = h5press_volume(batch->box.rank, batch->box.count);
     const struct h5press_copy *copy = copier->copy;
     struct h5press_translation translation = {
         .from = copy->from, .to = copy->to, .lost = copy->lost_references};
-    if (copier->rounds)
-        h5press_round_values(copier->source, copier->plan->rounding, &copier->markers,
-                             batch->values, count);
+    if (copier->rounds &&
+        !h5press_round_batch(&copier->variable, copier->plan->rounding, copier->plan->chunk,
+                             &batch->box, batch->values, error))
+        return false;
+    if (copier->variable.states_extremes)
+        h5press_add_data_to_ends(&copier->variable, batch->values,
+                                 count * copier->source->element_size, &copier->ends);
     return h5press_translate_references(copier->tree, batch->values, count, &translation, error) &&
            h5press_write_batch(copier->target, copier->plan->chunk, batch, error);
 }
@@ -50,6 +56,27 @@ static bool copy_stored_chunks(const struct copier *copier, const struct h5press
     return true;
 }
 
+/* Only the rounded values show what attributes such as actual_range must now say. */
+static bool restate_extremes(const struct copier *copier, struct h5press_error *error)
+{
+    hid_t target = copier->target->id;
+    SCOPED_NAMES names = {0};
+    bool ordered = false;
+    bool ok = h5press_list_attributes(target, &names, &ordered, error);
+    for (size_t i = 0; ok && i < names.count; i++) {
+        if (h5press_attribute_states(names.at[i]) != H5PRESS_STATES_EXTREMES)
+            continue;
+        SCOPED_NUMBERS extremes = h5press_read_numbers(target, names.at[i]);
+        for (size_t j = 0; j < extremes.count; j++)
+            extremes.at[j] = h5press_restate_extreme(&copier->variable, copier->plan->rounding,
+                                                     &copier->ends, extremes.at[j]);
+        SCOPED_ID attribute = H5Aopen(target, names.at[i], H5P_DEFAULT);
+        ok = extremes.count == 0 || h5press_ok(H5Awrite(attribute, H5T_NATIVE_DOUBLE, extremes.at),
+                                               "cannot write its range", error);
+    }
+    return ok;
+}
+
 static bool copy_dataset(const struct h5press_copy *copy, size_t index, struct h5press_error *error)
 {
     const struct h5press_dataset_plan *plan = &copy->plans[index];
@@ -62,11 +89,11 @@ static bool copy_dataset(const struct h5press_copy *copy, size_t index, struct h
         !h5press_mark_written(&source, &tiles, error))
         return false;
     SCOPED_TREE tree = h5press_type_tree(source.type, error);
-    struct copier copier = {copy, plan, &source, &target, tree, false, {0}};
-    if (h5press_plan_rounds(plan) && !plan->filter_rounds && !copy->already_planned) {
-        copier.rounds = true;
-        copier.markers = h5press_find_markers(&source, plan->rounding);
-    }
+    struct copier copier = {copy,    plan,
+                            &source, &target,
+                            tree,    .rounds = h5press_plan_rounds(plan) && !copy->already_planned};
+    if (copier.rounds)
+        copier.variable = h5press_read_variable(&source);
     struct h5press_walk walk = {&source, &tiles, false, copy_batch, &copier};
     bool is_unchanged =
         plan->kept.any && !h5press_plan_rounds(plan) && h5press_chunks_are_alike(&source, &target);
@@ -75,6 +102,7 @@ static bool copy_dataset(const struct h5press_copy *copy, size_t index, struct h
     return tree &&
            (as_stored ? copy_stored_chunks(&copier, &tiles, error)
                       : h5press_walk(&walk, copy->resources, error)) &&
+           (!copier.variable.states_extremes || restate_extremes(&copier, error)) &&
            h5press_close(&target.id, error);
 }
 

@@ -4,6 +4,7 @@
 #include "lib/files/model/walk.h"
 #include "lib/files/repack/kept_filters.h"
 #include "lib/files/repack/rules.h"
+#include "lib/rules/reasons.h"
 
 struct h5press_choices {
     struct h5press_rule *rules;
@@ -11,6 +12,7 @@ struct h5press_choices {
     bool access_given;
     int access;
     bool cloud;
+    bool round_appends;
     const char *destination; /* for its file system's block size */
     /* For one file of many: a rule that names or fits nothing in it is no error. */
     bool paths_may_be_absent;
@@ -24,13 +26,19 @@ struct h5press_dataset_plan {
     bool fletcher32;
     struct h5press_kept_filters kept; /* in place of those two */
     struct h5press_rounding rounding;
-    bool filter_rounds; /* predict rounds, and so will round what is appended too */
-    bool rounds_again;  /* the input records a rounding whose error adds to this one */
+    struct h5press_rounding grid; /* the last rounding that the values have had, now or before */
+    bool filter_rounds;           /* so what is appended will be rounded too */
+    bool rounds_again;            /* the input had a rounding whose error adds to this one */
+    bool records_filters; /* the record gains the rounding of filters that the output lacks */
+    bool is_measurement;  /* no convention protects it */
     /* For reports. The texts are static, and are NULL where there is nothing to say. */
-    const char *note;       /* why the codec or chunks given without a PATH are not applied */
-    const char *kept_exact; /* why the rounding given without a PATH is not applied */
+    const char *note;          /* why the codec or chunks given without a PATH are not applied */
+    const char *appends_exact; /* why --round-appends is not */
+    enum h5press_reason kept_exact;     /* why the rounding given without a PATH is not */
+    struct h5press_rounding asked;      /* before it was fitted to the codec */
     struct h5press_rounding suggestion; /* one that would suit, if that rounding is too coarse */
     double largest_sampled;             /* magnitude, if the real information set the rounding */
+    int informative_bits;               /* likewise */
     bool took_general_rounding;
     bool took_general_lengths;
     struct h5press_box whole;
@@ -51,8 +59,9 @@ static inline bool h5press_plan_encodes(const struct h5press_dataset_plan *plan)
 
 static inline bool h5press_plan_needs_plugin(const struct h5press_dataset_plan *plan)
 {
-    return h5press_plan_compresses(plan) ? !plan->codec.recipe->needs_no_plugin
-                                         : plan->kept.need_plugin;
+    return h5press_plan_compresses(plan)
+               ? plan->filter_rounds || !plan->codec.recipe->needs_no_plugin
+               : plan->kept.need_plugin;
 }
 
 static inline const char *h5press_plan_codec_name(const struct h5press_dataset_plan *plan)

@@ -2,10 +2,9 @@
 #include "lib/files/repack/history.h"
 
 #include "lib/files/conventions/netcdf.h"
-#include "lib/files/model/attributes.h"
 #include "lib/files/model/provenance.h"
-#include "lib/files/model/record.h"
 #include "lib/h5press.h"
+#include "lib/rules/record.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -23,7 +22,7 @@ static void print_rounding(FILE *text, const char *stored_path, struct h5press_r
 char *h5press_extend_history(const struct h5press_inventory *inventory,
                              const struct h5press_dataset_plan *plans)
 {
-    SCOPED char *earlier = h5press_read_history(inventory->file);
+    SCOPED char *earlier = h5press_read_root_text(inventory->file, H5PRESS_HISTORY);
     char *history = NULL;
     size_t size = 0;
     FILE *text = earlier ? open_memstream(&history, &size) : NULL;
@@ -46,19 +45,4 @@ char *h5press_extend_history(const struct h5press_inventory *inventory,
         return history;
     free(history);
     return NULL;
-}
-
-bool h5press_write_history(hid_t from, hid_t to, const char *history, struct h5press_error *error)
-{
-    static const char what[] = "cannot write the history";
-    SCOPED_ID earlier = H5Aexists(from, H5PRESS_HISTORY) > 0
-                            ? H5Aopen(from, H5PRESS_HISTORY, H5P_DEFAULT)
-                            : H5I_INVALID_HID;
-    SCOPED_ID type = earlier >= 0 ? H5Aget_type(earlier) : H5I_INVALID_HID;
-    if (type < 0 || H5Tis_variable_str(type) <= 0)
-        return h5press_write_text(to, H5PRESS_HISTORY, history, error);
-    SCOPED_ID space = H5Screate_simple(1, (hsize_t[]){1}, NULL);
-    SCOPED_ID attribute = H5Acreate2(to, H5PRESS_HISTORY, type, space, H5P_DEFAULT, H5P_DEFAULT);
-    return h5press_ok(attribute, what, error) &&
-           h5press_ok(H5Awrite(attribute, type, &history), what, error);
 }

@@ -6,6 +6,3 @@
 /* The whole new history, to be freed; NULL if nothing is rounded or no line can be added. */
 char *h5press_extend_history(const struct h5press_inventory *inventory,
                              const struct h5press_dataset_plan *plans);
-
-/* Writes it to the root `to`, as a string of variable length if the root `from` has it so. */
-bool h5press_write_history(hid_t from, hid_t to, const char *history, struct h5press_error *error);

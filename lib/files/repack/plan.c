@@ -11,7 +11,7 @@
 struct planner {
     const struct h5press_inventory *inventory;
     const struct h5press_choices *choices; /* with resolved rules */
-    const struct h5press_protection *protections;
+    const enum h5press_reason *protections;
     struct h5press_resources *resources;
     struct h5press_dataset_plan *plans;
     hid_t *trial_file;
@@ -52,12 +52,14 @@ static bool plan_dataset(const struct planner *planner, size_t index, struct h5p
     plan->whole = dataset.whole;
     plan->bytes = dataset.is_elsewhere ? 0 : h5press_dataset_bytes(&dataset);
     planner->resources->total_bytes += plan->bytes;
+    struct h5press_variable variable = h5press_read_variable(&dataset);
     struct h5press_subject subject = {
         .inventory = inventory,
         .choices = planner->choices,
         .resources = planner->resources,
         .index = index,
         .dataset = &dataset,
+        .variable = &variable,
         .protection = planner->protections[index],
         .codec_rule = rule_for(planner, OPTION_CODEC, index),
         .chunks_rule = rule_for(planner, OPTION_CHUNKS, index),
@@ -68,7 +70,7 @@ static bool plan_dataset(const struct planner *planner, size_t index, struct h5p
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         if (!steps[i](&subject, error))
             return false;
-    h5press_plan_who_rounds(&subject);
+    h5press_plan_record(&subject);
     return true;
 }
 
@@ -111,7 +113,8 @@ static bool check_glob_has_use(const struct planner *planner, const struct h5pre
     for (size_t i = 0; i < planner->inventory->count; i++) {
         if (rule_for(planner, rounds ? OPTION_DIGITS : rule->option, i) != rule)
             continue;
-        reason = rounds ? planner->plans[i].kept_exact : planner->plans[i].note;
+        reason =
+            rounds ? h5press_reason_text(planner->plans[i].kept_exact) : planner->plans[i].note;
         path = planner->inventory->objects[i].path;
         if (!reason)
             return true;
@@ -153,13 +156,13 @@ static bool plan_datasets(const struct planner *planner, struct h5press_error *e
     return check_rules_have_use(planner, error);
 }
 
-/* The conventions' advice takes time to gather, and only a rounding that may leave out needs it, or
+/* The conventions' advice takes time to gather, and only a rounding needs it, or
  * a general codec that needs a plugin. */
 static bool needs_advice(const struct h5press_choices *choices)
 {
     for (size_t i = 0; i < choices->rule_count; i++) {
         const struct h5press_rule *rule = &choices->rules[i];
-        if (h5press_rule_rounds(rule) && (rule->scope == SCOPE_FILE || rule->scope == SCOPE_GLOB))
+        if (h5press_rule_rounds(rule))
             return true;
         if (rule->scope == SCOPE_FILE && rule->codec.recipe && !rule->codec.recipe->needs_no_plugin)
             return true;
@@ -179,8 +182,8 @@ struct h5press_dataset_plan *h5press_plan(const struct h5press_inventory *invent
     if (!rules)
         return NULL;
 
-    SCOPED struct h5press_protection *protections = h5press_find_protections(
-        inventory, needs_advice(&resolved) ? PROTECTION_ADVISED : PROTECTION_REQUIRED, error);
+    SCOPED enum h5press_reason *protections =
+        h5press_find_protections(inventory, !needs_advice(&resolved), error);
     if (!protections)
         return NULL;
 

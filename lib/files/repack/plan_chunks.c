@@ -132,8 +132,8 @@ bool h5press_plan_chunks(const struct h5press_subject *subject, struct h5press_e
     const char *obstacle = h5press_why_no_chunks(subject->dataset);
     if (obstacle)
         return keep_layout(subject, rule, obstacle, error);
-    if (subject->protection.level == PROTECTION_REQUIRED)
-        return keep_layout(subject, rule, subject->protection.reason, error);
+    if (h5press_fixes_chunks(subject->protection))
+        return keep_layout(subject, rule, h5press_reason_text(subject->protection), error);
     if (!h5press_rule_gives_lengths(rule))
         return keep_or_advise(subject, rule, error);
 

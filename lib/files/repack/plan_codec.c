@@ -1,6 +1,4 @@
-/* Which codec a dataset gets, and whether that does the rounding. */
-#include "lib/files/model/markers.h"
-#include "lib/files/model/record.h"
+/* Which codec a dataset gets. */
 #include "lib/files/repack/plan_steps.h"
 
 bool h5press_plan_codec(const struct h5press_subject *subject, struct h5press_error *error)
@@ -38,29 +36,4 @@ bool h5press_plan_codec(const struct h5press_subject *subject, struct h5press_er
                              "it holds references or variable-length data, whose values filters do "
                              "not see; an existing gzip filter stays",
                              error);
-}
-
-static bool filter_can_round(const struct h5press_subject *subject)
-{
-    const struct h5press_dataset_plan *plan = subject->plan;
-    if (!h5press_plan_compresses(plan) || !plan->codec.recipe->can_round)
-        return false;
-    bool has_parts = subject->dataset->element.kind != H5PRESS_FLOAT;
-    if (has_parts && h5press_rounding_of_parts(plan->rounding).kind == H5PRESS_ROUND_NONE)
-        return false;
-    /* netCDF puts the checksum first in a copy, and a filter may not round behind a checksum. */
-    if (plan->fletcher32)
-        return false;
-    return !h5press_find_markers(subject->dataset, plan->rounding).any;
-}
-
-void h5press_plan_who_rounds(const struct h5press_subject *subject)
-{
-    struct h5press_dataset_plan *plan = subject->plan;
-    if (!h5press_plan_rounds(plan))
-        return;
-    plan->filter_rounds = filter_can_round(subject);
-    if (!plan->filter_rounds)
-        plan->rounding = h5press_with_binary_step(plan->rounding);
-    plan->rounds_again = h5press_rounds_again(subject->dataset->id, plan->rounding);
 }

@@ -43,8 +43,7 @@ static void keep_exact(struct h5press_dataset_plan *plan)
         return;
     plan->rounding = H5PRESS_NO_ROUNDING;
     plan->took_general_rounding = false;
-    plan->rounds_again = false;
-    plan->kept_exact = "it would be no smaller if rounded";
+    plan->kept_exact = REASON_NO_SMALLER;
 }
 
 static void leave_uncompressed(const struct h5press_subject *subject, const char *reason)
@@ -77,8 +76,6 @@ static bool try_first_part(const struct h5press_subject *subject, bool *is_clear
     struct h5press_trial_sizes sizes;
     if (!h5press_try_plan(subject->trial_file, subject->dataset, &part, 1, &sizes, error))
         return false;
-    if (part.took_general_rounding && sizes.exact <= sizes.rounded)
-        return true;
     uint64_t cost = index_bytes(subject) + DESCRIPTION_BYTES;
     *is_clear = PARTS * sizes.rounded + 2 * cost < PARTS * sizes.raw;
     return true;
@@ -99,15 +96,9 @@ static bool decide_by_trial(const struct h5press_subject *subject, bool is_small
         return false;
     if (sizes.raw == 0)
         return true;
-    uint64_t stored = sizes.rounded;
-    bool rounding_gains_nothing = is_small && sizes.exact <= sizes.rounded;
-    if (plan->took_general_rounding && rounding_gains_nothing) {
-        keep_exact(plan);
-        stored = sizes.exact;
-    }
-    if (is_small && stored + index_bytes(subject) + DESCRIPTION_BYTES >= sizes.raw)
+    if (is_small && sizes.rounded + index_bytes(subject) + DESCRIPTION_BYTES >= sizes.raw)
         leave_uncompressed(subject, "a chunk index would cost more than compression saves");
-    else if (stored >= sizes.raw)
+    else if (sizes.rounded >= sizes.raw)
         leave_uncompressed(subject, "its chunks are too small to gain from compression");
     return true;
 }
@@ -122,8 +113,8 @@ bool h5press_plan_economy(const struct h5press_subject *subject, struct h5press_
         return true;
     bool is_small = chunks_are_optional(subject) && plan->bytes <= SMALL_DATASET;
     if (is_small && (plan->bytes < H5PRESS_TINY || !compresses)) {
-        leave_uncompressed(subject,
-                           compresses ? H5PRESS_TOO_SMALL : "it is too small to gain from chunks");
+        leave_uncompressed(subject, compresses ? h5press_reason_text(REASON_TOO_SMALL)
+                                               : "it is too small to gain from chunks");
         return true;
     }
     if (is_small || (compresses && plan->chunk_bytes < H5PRESS_TINY))

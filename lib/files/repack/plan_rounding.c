@@ -1,203 +1,138 @@
-/*
- * A rounding with a PATH is applied, or the command fails. One without is for measurements, so it
- * leaves out what a convention protects and what is too small to gain. Since no convention names
- * everything, it also looks at the values, and leaves out a variable that it would flatten.
- */
-#include "common/ieee.h"
+/* Asks the rules about a dataset. A rounding with a PATH is applied, or the command fails. */
 #include "lib/files/conventions/netcdf.h"
-#include "lib/files/model/attributes.h"
-#include "lib/files/model/information.h"
-#include "lib/files/model/survey.h"
+#include "lib/files/model/safe_rounding.h"
 #include "lib/files/repack/plan_steps.h"
 
-#include <math.h>
-
-/* Steps of the rounding from a variable's least value to its greatest. */
-enum { FEWEST_STEPS = 16, SUGGESTED_STEPS = 256 };
-
-struct grid {
-    struct h5press_rounding rounding;
-    size_t element_size;
-};
-
-static bool changes_nothing(struct grid grid)
+static enum h5press_aim aim_of(const struct h5press_rule *rule)
 {
-    return grid.rounding.kind == H5PRESS_ROUND_BITS &&
-           grid.rounding.precision >= (int)ieee_mantissa_bits(grid.element_size);
+    if (h5press_rule_is_binding(rule))
+        return H5PRESS_FOR_THIS;
+    return h5press_rule_has_path(rule) ? H5PRESS_FOR_A_PATTERN : H5PRESS_FOR_ALL;
 }
 
-/* Floats of one sign are in the order of their bits, so this counts the floats from 0. */
-static double floats_from_zero(double value, size_t size)
+/* Why there are no values here to round. */
+static enum h5press_reason why_absent(const struct h5press_open_dataset *dataset)
 {
-    return copysign((double)ieee_magnitude(ieee_bits(value, size), size), value);
+    if (dataset->is_elsewhere)
+        return dataset->layout == H5D_VIRTUAL ? REASON_VIRTUAL : REASON_EXTERNAL;
+    bool is_bare = dataset->floats.count > 0 && h5press_is_bare_dimension(dataset->id);
+    return is_bare ? REASON_BARE_DIMENSION : REASON_NONE;
 }
 
-static double count_steps(const struct h5press_range *range, struct grid grid)
+/* For suggest: an error bound if one is safe and passes the rules, or else mantissa bits. */
+static bool decide_safely(const struct h5press_subject *subject, const struct h5press_case *facts,
+                          struct h5press_wish wish, struct h5press_decision *decision,
+                          struct h5press_error *error)
 {
-    size_t size = grid.element_size;
-    int precision = grid.rounding.precision;
-    if (grid.rounding.kind == H5PRESS_ROUND_DIGITS)
-        return ldexp(range->greatest - range->least, h5press_log2_scale(precision));
-    if (grid.rounding.kind == H5PRESS_ROUND_ERROR)
-        return (range->greatest - range->least) / h5press_error_step(grid.rounding, size);
-    double floats = floats_from_zero(range->greatest, size) - floats_from_zero(range->least, size);
-    return ldexp(floats, precision - (int)ieee_mantissa_bits(size));
-}
-
-static bool has_enough_steps(const struct h5press_range *range, const void *grid)
-{
-    return count_steps(range, *(const struct grid *)grid) >= FEWEST_STEPS;
-}
-
-/* The coarsest rounding of the same kind that gives SUGGESTED_STEPS, if there is one. */
-static struct h5press_rounding suggest(const struct h5press_range *range, struct grid grid)
-{
-    struct h5press_error ignored;
-    if (grid.rounding.kind == H5PRESS_ROUND_ERROR) {
-        double bound = (range->greatest - range->least) / SUGGESTED_STEPS / 2;
-        struct h5press_rounding decimal = h5press_rounding_within(pow(10, floor(log10(bound))));
-        return h5press_rounding_check(decimal, &ignored) ? decimal : H5PRESS_NO_ROUNDING;
-    }
-    for (; h5press_rounding_check(grid.rounding, &ignored) && !changes_nothing(grid);
-         grid.rounding.precision++)
-        if (count_steps(range, grid) >= SUGGESTED_STEPS)
-            return grid.rounding;
-    return H5PRESS_NO_ROUNDING;
-}
-
-static const char *why_no_range(const struct h5press_range *range)
-{
-    if (range->least > range->greatest)
-        return "it holds no values yet, or only missing ones";
-    return range->least == range->greatest ? "its values are all the same" : NULL;
-}
-
-/* Sets the plan's `kept_exact` if the values give a reason. */
-static bool look_at_values(const struct h5press_subject *subject, struct grid grid,
-                           struct h5press_error *error)
-{
-    struct h5press_dataset_plan *plan = subject->plan;
-    struct h5press_markers markers = h5press_find_markers(subject->dataset, grid.rounding);
-    struct h5press_survey survey = {subject->dataset, &markers, has_enough_steps, &grid};
-    struct h5press_range range;
-    if (!h5press_survey(&survey, subject->resources, &range, error))
+    struct h5press_safe_roundings safe = {.reason = h5press_find_obstacle(facts, &wish),
+                                          .informative_bits = -1};
+    if (safe.reason == REASON_NONE &&
+        !h5press_find_safe_roundings(subject->dataset, subject->variable,
+                                     subject->rounding_rule->share_of_information, &safe, error))
         return false;
-    plan->kept_exact = why_no_range(&range);
-    if (!plan->kept_exact && !has_enough_steps(&range, &grid)) {
-        plan->kept_exact = "its range would span fewer than 16 rounding steps";
-        plan->suggestion = suggest(&range, grid);
+    subject->plan->largest_sampled = safe.largest_magnitude;
+    subject->plan->informative_bits = safe.informative_bits;
+    decision->reason = safe.reason;
+    const struct h5press_rounding candidates[] = {safe.error, safe.bits};
+    for (size_t i = 0; safe.reason == REASON_NONE && i < COUNT_OF(candidates); i++) {
+        subject->plan->asked = wish.rounding = candidates[i];
+        if (wish.rounding.kind != H5PRESS_ROUND_NONE &&
+            !h5press_decide(facts, &wish, decision, error))
+            return false;
+        if (decision->rounding.kind != H5PRESS_ROUND_NONE)
+            break;
     }
     return true;
 }
 
-/* Sets the error bound from the dataset's range, or else the plan's `kept_exact`. */
-static bool take_share_of_range(const struct h5press_subject *subject, struct grid *grid,
-                                struct h5press_error *error)
-{
-    struct h5press_markers markers = h5press_find_markers(subject->dataset, H5PRESS_NO_ROUNDING);
-    struct h5press_survey survey = {.dataset = subject->dataset, .markers = &markers};
-    struct h5press_range range;
-    if (!h5press_survey(&survey, subject->resources, &range, error))
-        return false;
-    double share = subject->rounding_rule->share_of_range;
-    /* Halved first, as the whole range may be past the largest double. */
-    grid->rounding = h5press_rounding_within((range.greatest / 2 - range.least / 2) * share * 2);
-    struct h5press_error ignored;
-    subject->plan->kept_exact = why_no_range(&range);
-    if (!subject->plan->kept_exact && !h5press_rounding_check(grid->rounding, &ignored))
-        subject->plan->kept_exact = "that percentage of its range is not a positive float32";
-    return true;
-}
-
-/* Sets the mantissa bits from the dataset's real information, or else the plan's `kept_exact`. */
-static bool take_share_of_information(const struct h5press_subject *subject, struct grid *grid,
-                                      struct h5press_error *error)
-{
-    struct h5press_information information;
-    if (!h5press_measure_information(subject->dataset, &information, error))
-        return false;
-    subject->plan->largest_sampled = information.largest_magnitude;
-    grid->rounding.precision =
-        h5press_bits_to_keep(&information, subject->rounding_rule->share_of_information);
-    if (grid->rounding.precision < 0)
-        subject->plan->kept_exact = "its neighbouring values are unrelated, so its real "
-                                    "information cannot be measured";
-    else if (changes_nothing(*grid))
-        subject->plan->kept_exact = "all of its mantissa bits hold information";
-    return true;
-}
-
-/* Why not even a PATH can round the dataset; NULL if it can. */
-static const char *why_impossible(const struct h5press_subject *subject)
+static bool decide(const struct h5press_subject *subject, struct h5press_decision *decision,
+                   struct h5press_error *error)
 {
     const struct h5press_open_dataset *dataset = subject->dataset;
-    if (dataset->is_elsewhere)
-        return h5press_why_no_chunks(dataset);
-    if (dataset->floats.count == 0)
-        return dataset->floats.has_unlike_fills
-                   ? "the values of its fill array differ from each other"
-                   : "it is not float32 or float64";
-    if (subject->protection.level == PROTECTION_REQUIRED)
-        return subject->protection.reason;
-    if (h5press_is_bare_dimension(dataset->id))
-        return "it is a netCDF dimension with no variable";
-    double scale = 1;
-    h5press_attribute_numbers(dataset->id, "scale_factor", &scale, 1);
-    bool is_absolute = subject->rounding_rule->rounding.kind != H5PRESS_ROUND_BITS &&
-                       subject->rounding_rule->share_of_range == 0;
-    if (scale != 1 && is_absolute)
-        return "it has a scale_factor, and its stored digits are not the ones that readers see";
-    return NULL;
-}
-
-/* Why only a PATH rounds the dataset, as far as can be told without its values. */
-static const char *why_unwise(const struct h5press_subject *subject)
-{
-    if (subject->protection.level != PROTECTION_NONE)
-        return subject->protection.reason;
-    if (subject->dataset->element.kind != H5PRESS_FLOAT)
-        return "its elements are complex numbers or arrays, which are rounded only by an option "
-               "with a PATH";
-    if (subject->dataset->whole.rank == 0)
-        return "it is a scalar";
-    if (subject->plan->bytes < H5PRESS_TINY && !h5press_rule_has_path(subject->rounding_rule))
-        return H5PRESS_TOO_SMALL;
-    return NULL;
+    const struct h5press_rule *rule = subject->rounding_rule;
+    *decision = (struct h5press_decision){.reason = why_absent(dataset)};
+    if (decision->reason != REASON_NONE)
+        return true;
+    uint64_t shape[H5PRESS_RANK_LIMIT];
+    for (int axis = 0; axis < dataset->whole.rank; axis++)
+        shape[axis] = dataset->whole.count[axis];
+    SCOPED_BLOCK_READER reader = {.dataset = dataset,
+                                  .variable = subject->variable,
+                                  .resources = subject->resources,
+                                  .error = error};
+    struct h5press_case facts = {.variable = subject->variable,
+                                 .has_parts = dataset->element.kind != H5PRESS_FLOAT,
+                                 .rank = dataset->whole.rank,
+                                 .shape = shape,
+                                 .convention = subject->protection,
+                                 .blocks = h5press_blocks_of(&reader)};
+    struct h5press_wish wish = {rule->rounding, rule->share_of_range, aim_of(rule),
+                                subject->plan->codec};
+    subject->plan->asked = rule->rounding;
+    return rule->share_of_information > 0 ? decide_safely(subject, &facts, wish, decision, error)
+                                          : h5press_decide(&facts, &wish, decision, error);
 }
 
 bool h5press_plan_rounding(const struct h5press_subject *subject, struct h5press_error *error)
 {
     const struct h5press_rule *rule = subject->rounding_rule;
     struct h5press_dataset_plan *plan = subject->plan;
+    struct h5press_decision decision;
     if (!rule)
         return true;
-    bool is_binding = h5press_rule_is_binding(rule);
-    const char *obstacle = why_impossible(subject);
-    if (obstacle && is_binding)
-        return h5press_refuse(rule, obstacle, error);
-    if (!is_binding)
-        plan->kept_exact = obstacle ? obstacle : why_unwise(subject);
-    if (plan->kept_exact)
-        return true;
-
-    struct grid grid = {rule->rounding, subject->dataset->floats.at[0].size};
-    /* netCDF would obey a record of more bits than the type has, and ruin what is appended. */
-    if (changes_nothing(grid)) {
-        plan->kept_exact = "its type has no more mantissa bits than were asked for";
-        return true;
-    }
-    if (rule->share_of_range > 0 && !take_share_of_range(subject, &grid, error))
+    if (!decide(subject, &decision, error))
         return false;
-    if (rule->share_of_information > 0 && !take_share_of_information(subject, &grid, error))
-        return false;
-    if (!is_binding && !plan->kept_exact && !look_at_values(subject, grid, error))
-        return false;
+    plan->rounding = decision.rounding;
+    plan->kept_exact = decision.reason;
+    plan->suggestion = decision.suggestion;
+    plan->took_general_rounding = h5press_plan_rounds(plan) && !h5press_rule_has_path(rule);
     /* One file of many may well have no range, as rain has none in a dry month. */
-    bool may_stay_exact = rule->share_of_range > 0 && subject->choices->paths_may_be_absent;
-    if (plan->kept_exact)
-        return !is_binding || may_stay_exact || h5press_refuse(rule, plan->kept_exact, error);
+    bool lacks_range = decision.reason == REASON_NO_VALUES || decision.reason == REASON_CONSTANT ||
+                       decision.reason == REASON_NO_SHARE;
+    bool may_stay_exact = !h5press_rule_is_binding(rule) ||
+                          decision.reason == REASON_NO_SPARE_BITS ||
+                          (lacks_range && subject->choices->paths_may_be_absent);
+    return h5press_plan_rounds(plan) || may_stay_exact ||
+           h5press_refuse(rule, h5press_reason_text(decision.reason), error);
+}
 
-    plan->rounding = grid.rounding;
-    plan->took_general_rounding = !h5press_rule_has_path(rule);
-    return true;
+/* Why no filter can round what is appended to the dataset; NULL if one can. */
+static const char *why_no_filter(const struct h5press_subject *subject)
+{
+    const struct h5press_dataset_plan *plan = subject->plan;
+    if (!h5press_plan_compresses(plan))
+        return "it gets no new filters";
+    if (plan->rounding.kind == H5PRESS_ROUND_ERROR && !plan->codec.recipe->can_round)
+        return "only --codec predict rounds to an error bound";
+    if (subject->dataset->element.kind != H5PRESS_FLOAT &&
+        h5press_rounding_of_parts(plan->rounding).kind == H5PRESS_ROUND_NONE)
+        return "filters round complex numbers and arrays only to an error bound";
+    if (plan->fletcher32)
+        return "netCDF moves its checksum ahead of the filters in a copy";
+    return h5press_has_markers(subject->variable) ? "a filter would not know its missing values"
+                                                  : NULL;
+}
+
+void h5press_plan_record(const struct h5press_subject *subject)
+{
+    struct h5press_dataset_plan *plan = subject->plan;
+    struct h5press_steps earlier = subject->variable->record.steps;
+    struct h5press_steps filtered = h5press_filter_steps(subject->dataset);
+    for (size_t i = 0; i < filtered.count; i++) {
+        plan->records_filters |=
+            !plan->kept.is_asked && !h5press_steps_contain(&earlier, filtered.at[i]);
+        h5press_steps_add(&earlier, filtered.at[i]);
+    }
+    plan->records_filters &= !subject->variable->record.is_unreadable;
+    plan->grid = earlier.count > 0 ? earlier.at[earlier.count - 1] : H5PRESS_NO_ROUNDING;
+    if (!h5press_plan_rounds(plan))
+        return;
+    plan->grid = plan->rounding;
+    plan->rounds_again = earlier.count > 0 && !h5press_steps_cover(&earlier, plan->rounding);
+    plan->is_measurement =
+        subject->protection == REASON_NONE || subject->protection == REASON_MESH_IF_LIST;
+    if (subject->choices->round_appends) {
+        plan->appends_exact = why_no_filter(subject);
+        plan->filter_rounds = !plan->appends_exact;
+    }
 }

@@ -1,12 +1,8 @@
 /* The steps by which plan.c plans one dataset, in their order. For the plan_*.c files only. */
 #pragma once
 
-#include "lib/files/conventions/protection.h"
+#include "lib/files/model/variable.h"
 #include "lib/files/repack/dataset_plan.h"
-
-/* A chunk index starts at about this size, so nothing smaller gains from chunks or rounding. */
-#define H5PRESS_TINY (2 * KIB)
-#define H5PRESS_TOO_SMALL "it is too small to gain from compression"
 
 /* The dataset being planned. A rule is its own or else the general one, and NULL if none. */
 struct h5press_subject {
@@ -15,7 +11,8 @@ struct h5press_subject {
     const struct h5press_resources *resources;
     size_t index;
     const struct h5press_open_dataset *dataset;
-    struct h5press_protection protection;
+    const struct h5press_variable *variable;
+    enum h5press_reason protection;
     const struct h5press_rule *codec_rule;
     const struct h5press_rule *chunks_rule;
     const struct h5press_rule *rounding_rule;
@@ -30,18 +27,18 @@ bool h5press_plan_rounding(const struct h5press_subject *subject, struct h5press
 /* Takes back the chunks, codec or rounding that no PATH asked for, where they would not pay. */
 bool h5press_plan_economy(const struct h5press_subject *subject, struct h5press_error *error);
 
-/* With the codec and rounding settled: whether the filter rounds, or repack does. */
-void h5press_plan_who_rounds(const struct h5press_subject *subject);
+/* With the codec and rounding settled: what the record and the filters are to say of it. */
+void h5press_plan_record(const struct h5press_subject *subject);
 
 /* Why the dataset cannot have chunks; NULL if it can. */
 static inline const char *h5press_why_no_chunks(const struct h5press_open_dataset *dataset)
 {
     if (dataset->layout == H5D_VIRTUAL)
-        return "it is virtual";
+        return h5press_reason_text(REASON_VIRTUAL);
     if (dataset->is_elsewhere)
-        return "its values are in external files";
+        return h5press_reason_text(REASON_EXTERNAL);
     if (dataset->whole.rank == 0)
-        return "it is a scalar";
+        return h5press_reason_text(REASON_SCALAR);
     if (dataset->layout != H5D_CHUNKED && dataset->elements == 0)
         return "it is empty";
     return NULL;

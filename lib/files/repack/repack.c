@@ -47,6 +47,11 @@ static bool warn_of_rounding(const struct h5press_choices *choices,
 {
     struct h5press_names *warnings = &result->warnings;
     for (size_t i = 0; i < result->inventory.count; i++)
+        if (result->plans[i].appends_exact &&
+            !h5press_warn(warnings, error, "what is appended to %s will not be rounded, because %s",
+                          result->inventory.objects[i].path, result->plans[i].appends_exact))
+            return false;
+    for (size_t i = 0; i < result->inventory.count; i++)
         if (result->plans[i].rounds_again &&
             !h5press_warn(warnings, error,
                           "%s was rounded before; the errors of the two roundings add up",

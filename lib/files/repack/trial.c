@@ -5,7 +5,7 @@
 #include "lib/files/repack/trial.h"
 
 #include "lib/files/model/dataset_io.h"
-#include "lib/files/model/markers.h"
+#include "lib/files/model/variable.h"
 
 /* A planned chunk may cut across many large chunks of the input. This bounds what is decoded. */
 #define MOST_DECODED (16 * MIB)
@@ -60,6 +60,7 @@ static bool measure(hid_t file, hid_t type, const struct h5press_dataset_plan *p
                     const struct sample *sample, uint64_t *stored, struct h5press_error *error)
 {
     struct h5press_dataset_plan codec_only = *plan;
+    codec_only.filter_rounds = false;
     codec_only.fletcher32 = false; /* which costs the same with the codec and without */
     SCOPED_ID dcpl = H5Pcreate(H5P_DATASET_CREATE);
     if (!h5press_apply_plan(&codec_only, dcpl, error))
@@ -89,9 +90,9 @@ static bool measure_sample(hid_t file, const struct h5press_open_dataset *datase
     sizes->rounded = sizes->exact;
     if (!h5press_plan_rounds(plan))
         return true;
-    struct h5press_markers markers = h5press_find_markers(dataset, plan->rounding);
-    h5press_round_values(dataset, h5press_with_binary_step(plan->rounding), &markers,
-                         sample->values, sizes->raw / dataset->element_size);
+    struct h5press_variable variable = h5press_read_variable(dataset);
+    for (size_t at = 0; at < sizes->raw; at += plan->chunk_bytes)
+        h5press_round_values(&variable, plan->rounding, sample->values + at, plan->chunk_bytes);
     return measure(file, type, plan, sample, &sizes->rounded, error);
 }
 

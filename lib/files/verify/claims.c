@@ -1,31 +1,14 @@
 #include "lib/files/verify/claims.h"
 
-#include "filters/catalogue.h"
-#include "lib/files/model/markers.h"
-
 #include <math.h>
-
-/* The rounding that a filter's stored values ask for, if any. */
-static struct h5press_rounding rounding_of_stage(const struct h5press_stage *stage)
-{
-    const struct h5press_filter *filter = h5press_find_filter(stage->id);
-    if (!filter || !filter->rounding)
-        return H5PRESS_NO_ROUNDING;
-    return filter->rounding(stage->values.at, stage->values.count);
-}
 
 static struct h5press_steps claimed_steps(const struct h5press_open_dataset *dataset,
                                           const struct h5press_record *record)
 {
     struct h5press_steps steps = record->steps;
-    struct h5press_error ignored;
-    for (unsigned i = 0; i < dataset->pipeline.count; i++) {
-        struct h5press_rounding step = rounding_of_stage(&dataset->pipeline.stages[i]);
-        if (dataset->element.kind != H5PRESS_FLOAT)
-            step = h5press_rounding_of_parts(step);
-        if (step.kind != H5PRESS_ROUND_NONE && h5press_rounding_check(step, &ignored))
-            h5press_steps_add(&steps, step);
-    }
+    struct h5press_steps filtered = h5press_filter_steps(dataset);
+    for (size_t i = 0; i < filtered.count; i++)
+        h5press_steps_add(&steps, filtered.at[i]);
     return steps;
 }
 
@@ -44,8 +27,6 @@ static struct h5press_claims planned_claims(struct h5press_rounding step,
                                             const struct h5press_record *a,
                                             const struct h5press_record *b)
 {
-    if (step.kind == H5PRESS_ROUND_NONE)
-        return (struct h5press_claims){0};
     bool is_recorded = h5press_record_continues(b, a) && h5press_steps_contain(&b->steps, step);
     return (struct h5press_claims){
         .records = is_recorded ? H5PRESS_RECORDS_CONTINUE : H5PRESS_RECORDS_CONFLICT,
@@ -57,22 +38,29 @@ static struct h5press_claims planned_claims(struct h5press_rounding step,
 
 struct h5press_claims h5press_find_claims(const struct h5press_verifier *verifier,
                                           const struct h5press_open_dataset *a,
-                                          const struct h5press_open_dataset *b)
+                                          const struct h5press_open_dataset *b,
+                                          const struct h5press_record records[2])
 {
     struct h5press_claims claims = {0};
-    if (verifier->exact || a->floats.count == 0 || a->is_elsewhere)
+    if (a->floats.count == 0 || a->is_elsewhere)
         return claims;
-    struct h5press_record record_a = h5press_record_read(a->id);
-    struct h5press_record record_b = h5press_record_read(b->id);
-    if (verifier->roundings)
-        return planned_claims(verifier->roundings[verifier->object], &record_a, &record_b);
-    if (record_a.is_unreadable || record_b.is_unreadable)
-        return claims;
-
+    struct h5press_record record_a = records[0];
+    struct h5press_record record_b = records[1];
     struct h5press_steps steps_a = claimed_steps(a, &record_a);
     struct h5press_steps steps_b = claimed_steps(b, &record_b);
     struct h5press_steps only_a = without(&steps_a, &steps_b);
     struct h5press_steps only_b = without(&steps_b, &steps_a);
+    bool is_planned =
+        verifier->roundings && verifier->roundings[verifier->object].kind != H5PRESS_ROUND_NONE;
+    if (is_planned)
+        return planned_claims(verifier->roundings[verifier->object], &record_a, &record_b);
+    if (record_a.is_unreadable || record_b.is_unreadable)
+        return claims;
+    if (only_a.count + only_b.count == 0 && record_a.steps.count != record_b.steps.count)
+        return (struct h5press_claims){.records = H5PRESS_RECORDS_SPELT_OUT, .shared = steps_b};
+    if (verifier->exact || verifier->roundings)
+        return claims;
+
     bool b_continues = h5press_record_continues(&record_b, &record_a);
     bool a_continues = h5press_record_continues(&record_a, &record_b);
     if (a_continues && b_continues) {

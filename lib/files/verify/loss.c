@@ -11,12 +11,17 @@ void h5press_add_errors(struct h5press_errors *errors, const double *values, con
                         size_t count)
 {
     struct h5press_errors sum = *errors;
+    double total = 0;
     for (size_t i = 0; i < count; i++) {
         sum.largest = larger(sum.largest, fabs(changes[i]));
         sum.greatest_value = larger(sum.greatest_value, values[i]);
         sum.least_value = -larger(-sum.least_value, -values[i]);
+        sum.new_zeros += values[i] != 0 && changes[i] == -values[i];
+        total += changes[i];
     }
     sum.count += count;
+    if (count > 0)
+        sum.mean += (total - sum.mean * (double)count) / (double)sum.count;
     if (sum.largest >= DBL_MIN) {
         double scale = 1 / sum.largest;
         sum.relative_squares *= errors->largest * scale * errors->largest * scale;
@@ -29,6 +34,8 @@ void h5press_add_errors(struct h5press_errors *errors, const double *values, con
 void h5press_set_errors(struct h5press_loss *loss, const struct h5press_errors *errors)
 {
     loss->largest_error = errors->largest;
+    loss->mean_error = errors->mean;
+    loss->new_zeros = errors->new_zeros;
     loss->rms_error = loss->share_of_range = 0;
     if (errors->largest == 0)
         return;
@@ -39,5 +46,5 @@ void h5press_set_errors(struct h5press_loss *loss, const struct h5press_errors *
 
 void h5press_set_errors_unknown(struct h5press_loss *loss)
 {
-    loss->largest_error = loss->rms_error = loss->share_of_range = NAN;
+    loss->largest_error = loss->rms_error = loss->mean_error = loss->share_of_range = NAN;
 }

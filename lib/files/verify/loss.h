@@ -10,7 +10,9 @@ struct h5press_errors {
     uint64_t count;
     double largest;
     double relative_squares; /* the sum of (error / largest)^2, which cannot overflow */
-    double least_value;      /* of the original */
+    double mean;
+    uint64_t new_zeros;
+    double least_value; /* of the original */
     double greatest_value;
 };
 
@@ -25,8 +27,10 @@ void h5press_add_errors(struct h5press_errors *errors, const double *values, con
 struct h5press_loss {
     uint64_t bytes_before;
     uint64_t bytes_after;
-    double largest_error; /* these three are NaN if they were not measured */
+    double largest_error; /* these are NaN if they were not measured */
     double rms_error;
+    double mean_error;     /* with its sign: the shift of the mean */
+    uint64_t new_zeros;    /* values that have become zero */
     double share_of_range; /* the largest error over the original's range */
 };
 

@@ -1,8 +1,9 @@
 /* What a comparison of two files has found. */
 #pragma once
 
-#include "lib/files/model/record.h"
+#include "lib/files/model/h5.h"
 #include "lib/files/verify/loss.h"
+#include "lib/rules/record.h"
 
 struct h5press_difference {
     char *path; /* in the first file */

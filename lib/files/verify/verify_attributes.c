@@ -2,12 +2,11 @@
 
 #include "lib/files/model/attributes.h"
 #include "lib/files/model/classic/bookkeeping.h"
-#include "lib/files/model/precision.h"
 #include "lib/files/model/provenance.h"
 #include "lib/files/verify/types.h"
 #include "lib/files/verify/verify_classic.h"
 
-/* Whether an attribute such as actual_range holds the rounded values of the original's. */
+/* Whether an attribute such as actual_range holds the original's values, rounded or spared. */
 static bool has_rounded_extremes(const struct h5press_restated *restated, const char *name)
 {
     const struct h5press_claims *claims = restated->claims;
@@ -19,8 +18,8 @@ static bool has_rounded_extremes(const struct h5press_restated *restated, const 
     for (size_t i = 0; i < before.count; i++) {
         double expected = before.at[i];
         for (size_t step = 0; step < steps->count; step++)
-            expected = h5press_round_extreme(restated->original, steps->at[step], expected);
-        if (!h5press_holds_number(&after, i, expected))
+            expected = h5press_restate_extreme(restated->variable, steps->at[step], NULL, expected);
+        if (after.at[i] != before.at[i] && !h5press_holds_number(&after, i, expected))
             return false;
     }
     return true;
@@ -68,26 +67,37 @@ static bool verify_attribute(const struct h5press_verifier *verifier, hid_t obje
 /* Whether rounding rewrites or removes the attribute, so that it need not be the same. */
 static bool goes_with_rounding(const struct h5press_restated *restated, const char *name)
 {
+    if (restated->claims->records == H5PRESS_RECORDS_SPELT_OUT)
+        return strcmp(name, H5PRESS_RECORD_ATTRIBUTE) == 0;
+    double number = 0;
     switch (h5press_attribute_states(name)) {
     case H5PRESS_STATES_RECORD:
     case H5PRESS_STATES_PRECISION:
         return true;
     case H5PRESS_STATES_EXTREMES:
         return H5Aexists(restated->rounded->id, name) <= 0 &&
-               !h5press_can_round_extremes(restated->original->id, name);
+               h5press_attribute_numbers(restated->original->id, name, &number, 1) == 0;
     default:
         return false;
     }
 }
 
-/* Whether one root's history is the other's and the lines that rounding adds. */
-static bool history_tells_of_rounding(const struct h5press_verifier *verifier)
+/* Whether an attribute of one root is the other's, and what rounding adds to it. */
+static bool root_tells_of_rounding(const struct h5press_verifier *verifier, const char *name)
 {
-    if (verifier->object != 0 || verifier->exact)
+    bool is_history = strcmp(name, H5PRESS_HISTORY) == 0;
+    if (verifier->object != 0 || verifier->exact ||
+        (!is_history && strcmp(name, H5PRESS_COORDINATES) != 0))
         return false;
-    SCOPED char *a = h5press_read_history(verifier->pairing.a->file);
-    SCOPED char *b = h5press_read_history(verifier->pairing.b->file);
-    return a && b && (h5press_history_continues(b, a) || h5press_history_continues(a, b));
+    hid_t file_a = verifier->pairing.a->file;
+    hid_t file_b = verifier->pairing.b->file;
+    SCOPED char *a = h5press_read_root_text(file_a, name);
+    SCOPED char *b = h5press_read_root_text(file_b, name);
+    if (!a || !b)
+        return false;
+    return is_history
+               ? h5press_history_continues(b, a) || h5press_history_continues(a, b)
+               : h5press_lists_container(file_b, b, a) || h5press_lists_container(file_a, a, b);
 }
 
 static bool list_to_compare(const struct h5press_verifier *verifier, hid_t object,
@@ -97,12 +107,11 @@ static bool list_to_compare(const struct h5press_verifier *verifier, hid_t objec
     if (!h5press_list_attributes(object, names, ordered, verifier->error))
         return false;
     bool as_netcdf = h5press_compares_as_netcdf(verifier);
-    bool without_history = history_tells_of_rounding(verifier);
     size_t kept = 0;
     for (size_t i = 0; i < names->count; i++) {
         bool is_hidden = as_netcdf && h5press_is_reserved_attribute(names->at[i]);
-        bool is_history = without_history && strcmp(names->at[i], H5PRESS_HISTORY) == 0;
-        if (is_hidden || is_history || (restated && goes_with_rounding(restated, names->at[i])))
+        if (is_hidden || root_tells_of_rounding(verifier, names->at[i]) ||
+            (restated && goes_with_rounding(restated, names->at[i])))
             free(names->at[i]);
         else
             names->at[kept++] = names->at[i];

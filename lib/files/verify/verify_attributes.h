@@ -5,6 +5,7 @@
 /* The rounded one of two datasets, whose attributes have been brought up to date. */
 struct h5press_restated {
     const struct h5press_claims *claims;
+    const struct h5press_variable *variable;
     const struct h5press_open_dataset *original;
     const struct h5press_open_dataset *rounded;
 };

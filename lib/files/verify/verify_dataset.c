@@ -99,16 +99,17 @@ static bool records_fit_values(const struct h5press_claims *claims,
                                const struct h5press_value_findings *findings)
 {
     if (claims->records != H5PRESS_RECORDS_CONTINUE)
-        return claims->records == H5PRESS_RECORDS_SAME;
+        return claims->records != H5PRESS_RECORDS_CONFLICT;
     if (findings->differ || findings->errors.largest > 0)
         return true;
     return !claims->first_is_rounded && !findings->some_unrounded;
 }
 
-static bool report_records(const struct h5press_verifier *verifier, hid_t a, hid_t b)
+static bool report_records(const struct h5press_verifier *verifier,
+                           const struct h5press_record records[2])
 {
-    struct h5press_record record_a = h5press_record_read(a);
-    struct h5press_record record_b = h5press_record_read(b);
+    struct h5press_record record_a = records[0];
+    struct h5press_record record_b = records[1];
     if ((record_a.is_own && !record_b.is_own) || record_b.steps.count == 0)
         return h5press_differs(verifier,
                                "the rounding record '%s' is only in the first file; if the second "
@@ -123,8 +124,10 @@ static bool verify_contents(const struct h5press_verifier *verifier,
                             const struct h5press_open_dataset *a,
                             const struct h5press_open_dataset *b, struct h5press_compared *compared)
 {
-    struct h5press_claims claims = h5press_find_claims(verifier, a, b);
-    struct h5press_restated restated = {&claims, claims.first_is_rounded ? b : a,
+    const struct h5press_variable variable = h5press_read_variable(a);
+    const struct h5press_record records[] = {variable.record, h5press_read_variable(b).record};
+    struct h5press_claims claims = h5press_find_claims(verifier, a, b, records);
+    struct h5press_restated restated = {&claims, &variable, claims.first_is_rounded ? b : a,
                                         claims.first_is_rounded ? a : b};
     bool records_differ = claims.records != H5PRESS_RECORDS_SAME;
     if (!h5press_verify_attributes(verifier, a->id, b->id, records_differ ? &restated : NULL) ||
@@ -136,14 +139,14 @@ static bool verify_contents(const struct h5press_verifier *verifier,
         return true;
     }
 
-    if (!h5press_verify_values(verifier, a, b, &claims, &findings))
+    if (!h5press_verify_values(verifier, a, b, &variable, &claims, &findings))
         return false;
     struct h5press_verdict *verdict = verifier->verdict;
     verdict->changed += findings.differ;
     if (!findings.differ)
         h5press_set_errors(&compared->loss, &findings.errors);
     if (!records_fit_values(&claims, &findings)) {
-        if (!report_records(verifier, a->id, b->id))
+        if (!report_records(verifier, records))
             return false;
         verdict->differences[verdict->count - 1].unless_second_is_original =
             claims.first_is_rounded && !findings.some_unrounded;
@@ -153,7 +156,7 @@ static bool verify_contents(const struct h5press_verifier *verifier,
         return true;
     verdict->second_is_original |= claims.first_is_rounded && findings.errors.largest > 0;
     if (records_differ || findings.errors.largest > 0)
-        compared->claim = claims.steps;
+        compared->claim = claims.steps.count > 0 ? claims.steps : claims.shared;
     return true;
 }
 

@@ -7,9 +7,7 @@
 
 #include "common/ieee.h"
 #include "lib/files/model/dataset_io.h"
-#include "lib/files/model/markers.h"
 #include "lib/files/model/nbit.h"
-#include "lib/files/model/survey.h"
 
 #include <float.h>
 #include <math.h>
@@ -22,9 +20,8 @@ struct comparison {
     const struct h5press_open_dataset *b;
     const struct h5press_type_tree *tree;
     const struct h5press_claims *claims;
-    struct h5press_markers markers;
+    const struct h5press_variable *variable;
     struct h5press_value_findings *findings;
-    struct h5press_data_test data[2]; /* of even and odd parts */
 };
 
 /* Floats in this machine's byte order. */
@@ -40,15 +37,15 @@ static bool is_marker(const struct comparison *comparison, double value)
     for (size_t i = 0; i < COUNT_OF(floats->at); i++)
         if (floats->at[i].has_fill && value == ieee_value(floats->at[i].fill, floats->at[i].size))
             return true;
-    return h5press_is_marker(&comparison->markers, value);
+    return h5press_is_marker(comparison->variable, value);
 }
 
 /* Rounding neither makes nor removes a marker, and takes no value across the valid range's ends. */
 static bool keeps_missing(const struct comparison *comparison, double original, double rounded)
 {
     return !is_marker(comparison, original) && !is_marker(comparison, rounded) &&
-           h5press_is_missing(&comparison->markers, original) ==
-               h5press_is_missing(&comparison->markers, rounded);
+           h5press_is_missing(comparison->variable, original) ==
+               h5press_is_missing(comparison->variable, rounded);
 }
 
 /* Returns the index of the first value that the claims do not explain, or `length`. */
@@ -66,8 +63,7 @@ ALWAYS_INLINE size_t check_strip(const struct comparison *comparison, const stru
         double original = ieee_value(original_bits, size);
         double rounded = ieee_value(rounded_bits, size);
         if (rounded_bits == original_bits) {
-            findings->some_unrounded |= !is_expected;
-            if (!h5press_is_data(&comparison->data[i % 2], original))
+            if (!h5press_is_data(comparison->variable, i, original))
                 continue;
         } else if (!is_expected &&
                    !(h5press_claims_explain(comparison->claims, original, rounded, size) &&
@@ -95,9 +91,10 @@ static size_t first_unexplained(const struct comparison *comparison, const uint8
     for (size_t first = 0; first < count; first += STRIP) {
         size_t length = min_u64(STRIP, count - first);
         memcpy(stored, original + first * size, length * size);
-        for (size_t step = 0; step < claims->added.count; step++)
-            h5press_round_floats_of(comparison->a, claims->added.at[step], &comparison->markers,
-                                    stored, length);
+        for (size_t step = 0; step < claims->added.count; step++) {
+            struct h5press_guarded rounding = h5press_unguarded(claims->added.at[step]);
+            h5press_round_declared(comparison->variable, &rounding, stored, length * size);
+        }
         h5press_elements_load(element, stored, length * size, 0, length, strip.expected);
         h5press_elements_load(element, original, count * size, first, length, strip.original);
         h5press_elements_load(element, rounded, count * size, first, length, strip.rounded);
@@ -153,6 +150,20 @@ static size_t first_difference(const struct comparison *comparison,
     return part;
 }
 
+/* For a batch in which no value differs. It uses up the first dataset's values. */
+static bool check_is_rounded(const struct comparison *comparison, const struct h5press_batch *batch,
+                             struct h5press_error *error)
+{
+    const struct h5press_steps *added = &comparison->claims->added;
+    for (size_t step = 0; step < added->count; step++)
+        if (!h5press_round_batch(comparison->variable, added->at[step], comparison->b->chunk,
+                                 &batch->box, batch->values, error))
+            return false;
+    size_t bytes = h5press_shape_bytes(comparison->b, batch->box.count);
+    comparison->findings->some_unrounded |= memcmp(batch->values, batch->spare, bytes) != 0;
+    return true;
+}
+
 /* Stops the walk at the first difference. */
 static bool compare_batch(void *context, const struct h5press_batch *batch,
                           struct h5press_error *error)
@@ -165,6 +176,8 @@ static bool compare_batch(void *context, const struct h5press_batch *batch,
     size_t index = ok ? first_difference(comparison, batch, count) : end;
     if (index < end)
         comparison->findings->differ = report(comparison, batch, index);
+    else if (ok && comparison->claims->added.count > 0 && comparison->findings->errors.largest == 0)
+        ok = check_is_rounded(comparison, batch, error);
     h5press_reclaim(b->type, count, batch->spare);
     return ok && index == end;
 }
@@ -179,6 +192,7 @@ static bool prepare(const struct h5press_open_dataset *dataset, struct h5press_t
 bool h5press_verify_values(const struct h5press_verifier *verifier,
                            const struct h5press_open_dataset *a,
                            const struct h5press_open_dataset *b,
+                           const struct h5press_variable *variable,
                            const struct h5press_claims *claims,
                            struct h5press_value_findings *findings)
 {
@@ -187,12 +201,7 @@ bool h5press_verify_values(const struct h5press_verifier *verifier,
     SCOPED_TILES tiles = {.whole = &a->whole, .shape = b->chunk};
     if (!tree || !prepare(a, &tiles, error) || !prepare(b, &tiles, error))
         return false;
-    struct comparison comparison = {verifier, a, b, tree, claims, .findings = findings};
-    if (claims->steps.count > 0) {
-        comparison.markers = h5press_find_markers(a, claims->steps.at[claims->steps.count - 1]);
-        for (size_t part = 0; part < COUNT_OF(comparison.data); part++)
-            comparison.data[part] = h5press_data_test_for(a, &comparison.markers, part);
-    }
+    struct comparison comparison = {verifier, a, b, tree, claims, variable, findings};
     struct h5press_walk walk = {a, &tiles, true, compare_batch, &comparison};
     return h5press_walk(&walk, verifier->resources, error) || findings->differ;
 }

@@ -27,6 +27,7 @@ from ._io import read, write
 from ._native import PLUGIN_PATH, library
 from ._plot import plot_loss
 from ._references import references
+from ._rounded import rounded
 
 __version__: str = library.h5press_version().decode()
 
@@ -52,6 +53,7 @@ __all__ = [
     "plot_loss",
     "read",
     "references",
+    "rounded",
     "write",
 ]
 

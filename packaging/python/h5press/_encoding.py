@@ -1,25 +1,24 @@
 """Encodings for xarray.
 
-A filter sees only numbers and one fill value. What the variables mean is known here, so this is
-where it is decided which of them may be rounded. An encoding that is given to xarray replaces the
-variable's own, so whatever says how values are represented is carried over.
+A filter sees only numbers and one fill value, so the rules for rounding are asked here which
+variables it may round. An encoding that is given to xarray replaces the variable's own, so whatever
+says how values are represented is carried over.
 """
 
 from __future__ import annotations
 
 import functools
-import math
-import warnings
 from collections.abc import Hashable, Mapping
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from . import _conventions
+from . import _packing, _rules, _trees
 from ._advice import advise_chunks
 from ._filters import LZ4, LZF, Bitshuffle, Blosc, BZip2, Deflate, Filter, Predict, Zstd
 from ._imports import when_imported
+from ._rules import Statement
 
 if TYPE_CHECKING:
     import xarray
@@ -28,10 +27,13 @@ _WANT_SHUFFLE = (BZip2, Deflate, LZ4, LZF, Zstd)
 _COMPRESSORS = (Predict, Bitshuffle, Blosc, *_WANT_SHUFFLE)
 _GZIP = {"zlib": True, "complevel": 4, "shuffle": True}
 _SMALLEST_COMPRESSED = 2048  # bytes; a chunk index alone takes as much
+_SCALING = {"scale_factor", "add_offset"}
 _REPRESENTATION = (
     *("dtype", "_FillValue", "missing_value", "scale_factor", "add_offset", "_Unsigned"),
-    *("units", "calendar", "char_dim_name", "_Encoding"),
-    *_conventions.LINKS,
+    *("units", "calendar", "_Encoding"),
+    # Attributes that name other variables, which xarray moves to the encoding.
+    *("bounds", "climatology", "grid_mapping", "formula_terms", "cell_measures", "geometry"),
+    *("node_coordinates", "node_count", "part_node_count", "interior_ring"),
 )
 
 
@@ -44,31 +46,70 @@ def _check_filter(codec: Filter, zarr_format: int | None) -> None:
         )
 
 
-def _rounds(codec: Filter) -> bool:
-    return isinstance(codec, Predict) and any(
-        setting is not None for setting in (codec.digits, codec.bits, codec.error)
-    )
+def _representation(member: _trees.Member, zarr_format: int | None) -> dict[str, Any]:
+    variable = member.variable
+    own = variable.encoding
+    if not _packing.holds_values(variable, _trees.Blocks(variable)):
+        _trees.warn(
+            f"h5press stores {member.label!r} as it is in memory, because its encoding as "
+            f"{_packing.stored_dtype(variable, own)} does not hold its values",
+        )
+        own = _packing.without_packing(variable)
+    keys = _REPRESENTATION if zarr_format else (*_REPRESENTATION, "char_dim_name")
+    entry = {key: own[key] for key in keys if key in own}
+    stored = _packing.stored_dtype(variable, entry)
+    if stored.kind == variable.dtype.kind == "f" and stored.itemsize > variable.dtype.itemsize:
+        for key in _packing.FILLS:
+            if np.size(entry.get(key)) == 1 and entry.get(key) is not None:
+                entry[key] = _packing.fill_as_written(variable, entry, key)
+    return entry
 
 
-def _stored_dtype(variable: xarray.Variable) -> np.dtype[Any]:
-    dtype: np.dtype[Any] = np.dtype(variable.encoding.get("dtype", variable.dtype))
-    return dtype
+def _why_no_filter(
+    variable: xarray.Variable, metadata: Mapping[Any, Any], markers: list[float]
+) -> str | None:
+    """A filter can keep one marker, which must become the `_FillValue`, and mends no attribute."""
+    for name in metadata:
+        statement = _rules.statement(name)
+        if Statement.VALID_MIN <= statement <= Statement.VALID_RANGE:
+            return f"values could cross the ends of its {name}"
+        if statement == Statement.CODE:
+            return f"a filter would not keep its {name} apart from missing data"
+        if statement >= Statement.RECORD:
+            return f"its attribute {name} would no longer be true"
+    if len(markers) > 1:
+        return "several values mark missing data, and a filter can keep only one"
+    if markers == [0]:
+        return "0 marks missing data, and small values would be rounded to it"
+    is_refused = metadata.get("_FillValue", 0) is None
+    if markers and (is_refused or np.isnan(variable.attrs.get("_FillValue", 0)).any()):
+        return f"{markers[0]:g} marks missing data, and is not its _FillValue"
+    return None
 
 
 def _made_safe(
-    name: Hashable, variable: xarray.Variable, codec: Filter
+    member: _trees.Member, entry: Mapping[str, Any], codec: Filter, aim: _rules.Aim
 ) -> tuple[Filter, float | None]:
     """The filter, without its rounding if that would do harm, and the fill that it must keep."""
-    if not isinstance(codec, Predict) or not _rounds(codec):
+    if not isinstance(codec, Predict) or not codec.rounding.mode:
         return codec, None
-    exact, stored = Predict(level=codec.level), _stored_dtype(variable)
-    if stored.kind != "f" or variable.dtype.kind != "f" or _conventions.is_packed(variable):
+    variable, exact = member.variable, Predict(level=codec.level)
+    stored, metadata = _packing.stored_dtype(variable, entry), {**variable.attrs, **entry}
+    if not stored.kind == variable.dtype.kind == "f" or metadata.keys() & _SCALING:
         return exact, None
-    try:
-        return codec, _conventions.only_marker(variable, stored)
-    except _conventions.UnsafeToRound as reason:
-        warnings.warn(f"h5press does not round {name!r}, because {reason}", stacklevel=3)
-        return exact, None
+    # A float32 attribute of a float64 variable stands for one number here, as it does for xarray.
+    widened = {key: np.float64(each) for key, each in metadata.items() if type(each) is np.float32}
+    facts = _rules.Variable.describe(stored, {**metadata, **widened}.items())
+    wish, blocks = _rules.Wish(codec.rounding), _trees.Blocks(variable)
+    _, reason, suggestion = facts.decide(wish, aim, member.convention, blocks, max(codec.level, 1))
+    advice = suggestion and f"try variables={{{member.label!r}: h5press.Predict({suggestion})}}"
+    if reason is None:
+        reason = _why_no_filter(variable, metadata, facts.markers)
+        advice = "h5press.rounded can round it"
+    if reason is None:
+        return codec, next(iter(facts.markers), None)
+    _trees.tell_exact(member, reason, advice)
+    return exact, None
 
 
 def _for_netcdf(codec: Filter, chunks: tuple[int, ...]) -> dict[str, Any]:
@@ -91,63 +132,75 @@ def _for_zarr(codec: Any, fill: float | None, zarr_format: int) -> dict[str, Any
     return {"compressors": (Compressor(*settings),), "filters": None}
 
 
+def _entry(
+    member: _trees.Member,
+    codec: Filter,
+    aim: _rules.Aim,
+    layout: Mapping[str, Any],
+    zarr_format: int | None,
+) -> dict[str, Any]:
+    variable, is_named = member.variable, aim == _rules.Aim.FOR_THIS
+    entry = _representation(member, zarr_format)
+    stored = _packing.stored_dtype(variable, entry)
+    if stored.kind not in "biufcmM" or variable.ndim == 0 or variable.size == 0:
+        if is_named:
+            raise ValueError(
+                f"{member.label!r} is a scalar, empty or not numeric, so takes no filter"
+            )
+        return entry
+    if variable.size * stored.itemsize < _SMALLEST_COMPRESSED and not is_named:
+        return entry
+    chunks = advise_chunks(variable.shape, stored, compressed=True, **layout).chunks
+    if _rules.describes_others(member.convention) and not is_named:
+        return entry if zarr_format else {**entry, **_GZIP, "chunksizes": chunks}
+
+    safe, fill = _made_safe(member, entry, codec, aim)
+    if fill is not None and "_FillValue" not in variable.attrs:
+        entry["_FillValue"] = stored.type(fill)  # which becomes the fill that the filter sees
+    if zarr_format is None:
+        return {**entry, **_for_netcdf(safe, chunks)}
+    if variable.chunks is None:  # dask's own chunks are the ones it can write in parallel
+        entry["chunks"] = chunks
+    return {**entry, **_for_zarr(safe, fill, zarr_format)}
+
+
 def encoding(
-    dataset: xarray.Dataset,
+    dataset: xarray.Dataset | xarray.DataArray | xarray.DataTree,
     codec: Filter | None = None,
     variables: Mapping[Hashable, Filter] | None = None,
     *,
     access: Literal["balanced", "series", "slices"] = "balanced",
     cloud: bool = False,
     zarr_format: Literal[2, 3] | None = None,
-) -> dict[Hashable, dict[str, Any]]:
+) -> dict[Any, Any]:
     """The `encoding` for `dataset.to_netcdf(engine="h5netcdf")`, or for `to_zarr` in that format.
 
     Data variables get `codec`, by default lossless predict, and advised chunks. `variables` gives
     some of them another filter. Coordinates, bounds, times, flags and small variables stay exact
-    and need no plugin. Packed variables are not rounded. Nor, with a warning, is one whose missing
-    values rounding could harm. No data is read.
+    and need no plugin. A codec that rounds does so only where `h5press.rounded` would, which takes
+    a sample of the values. Packed variables are read whole, to check that the packing fits them.
     """
     import xarray
 
-    if not isinstance(dataset, xarray.Dataset):
-        raise TypeError(f"expected an xarray.Dataset, not {type(dataset).__name__}")
     if zarr_format not in (None, 2, 3):
         raise ValueError(f"zarr_format must be 2 or 3, not {zarr_format!r}")
-    default, chosen = Predict() if codec is None else codec, dict(variables or {})
-    for each in (default, *chosen.values()):
+    default = Predict() if codec is None else codec
+    for each in (default, *(variables or {}).values()):
         _check_filter(each, zarr_format)
-    if unknown := [name for name in chosen if name not in dataset.variables]:
-        raise ValueError(f"the dataset has no variable {unknown[0]!r}")
-
-    descriptive = _conventions.descriptive_names(dataset)
-    result = {}
-    for name, variable in dataset.variables.items():
-        own = variable.encoding
-        entry = result[name] = {key: own[key] for key in _REPRESENTATION if key in own}
-        stored = _stored_dtype(variable)
-        if stored.kind not in "biufcmM" or variable.ndim == 0 or variable.size == 0:
-            if name in chosen:
-                raise ValueError(f"{name!r} is a scalar, empty or not numeric, so takes no filter")
-            continue
-        is_small = math.prod(variable.shape) * stored.itemsize < _SMALLEST_COMPRESSED
-        if is_small and name not in chosen:
-            continue
-        advice = advise_chunks(variable.shape, stored, compressed=True, cloud=cloud, access=access)
-        if name in descriptive and name not in chosen:
-            if zarr_format is None:
-                entry.update(_GZIP, chunksizes=advice.chunks)
-            continue
-
-        safe, fill = _made_safe(name, variable, chosen.get(name, default))
-        if fill is not None and "_FillValue" not in variable.attrs:
-            entry["_FillValue"] = stored.type(fill)  # which becomes the fill that the filter sees
-        if zarr_format is None:
-            entry.update(_for_netcdf(safe, advice.chunks))
-        else:
-            entry.update(_for_zarr(safe, fill, zarr_format))
-            if variable.chunks is None:  # dask's own chunks are the ones it can write in parallel
-                entry["chunks"] = advice.chunks
-    return result
+    datasets = _trees.groups(dataset)
+    members = _trees.members(datasets)
+    own = _trees.match(members, variables or {})
+    result: dict[str, dict[Hashable, Any]] = {path: {} for path in datasets}
+    for member in members:
+        aim = _rules.Aim.FOR_THIS if member.path in own else _rules.Aim.FOR_ALL
+        result[member.group][member.name] = _entry(
+            member,
+            own.get(member.path, default),
+            aim,
+            {"access": access, "cloud": cloud},
+            zarr_format,
+        )
+    return result["/"] if isinstance(dataset, xarray.Dataset | xarray.DataArray) else result
 
 
 def _forget_unknown_compression(backend: ModuleType) -> None:

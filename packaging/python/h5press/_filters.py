@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from ._native import integer
+from ._rules import Rounding
 
 _MIN_ZSTD_LEVEL = -131072
 _MODE_LOSSLESS, _MODE_DIGITS, _MODE_BITS, _MODE_ERROR = range(4)
@@ -141,6 +142,7 @@ class Quantize(Filter):
 
     def __init__(self, digits: int) -> None:
         super().__init__(_digits(digits))
+        self.digits = digits
 
 
 class BitRound(Filter):
@@ -150,6 +152,7 @@ class BitRound(Filter):
 
     def __init__(self, bits: int) -> None:
         super().__init__(_bits(bits))
+        self.bits = bits
 
 
 class Passthrough(Filter):
@@ -202,6 +205,7 @@ class Predict(Filter):
         is_default_level = integer("level", level, 0, 2) <= 1
         super().__init__(*rounding, *(() if is_default_level else (int(level),)))
         self.digits, self.bits, self.error, self.level = digits, bits, error, level
+        self.rounding = Rounding(*rounding)
 
 
 Stage = Mapping[str, Any] | Literal["shuffle", "fletcher32"]

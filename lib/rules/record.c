@@ -1,11 +1,9 @@
-#include "lib/files/model/record.h"
-
-#include "lib/files/model/attributes.h"
-#include "lib/files/model/markers.h"
+#include "lib/rules/record.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Beyond every kind's range, and well within an int's. */
 enum { PRECISION_LIMIT = 1000 };
@@ -15,13 +13,10 @@ static const struct kind {
     const char *word;
     const char *netcdf_attribute; /* or NULL */
     const char *cf_attribute;     /* or NULL */
-    bool (*netcdf_is_harmless)(const struct h5press_open_dataset *dataset, int precision);
 } kinds[] = {
-    {H5PRESS_ROUND_DIGITS, "digits", "least_significant_digit", NULL,
-     h5press_netcdf_digits_are_harmless},
-    {H5PRESS_ROUND_BITS, "bits", "_QuantizeBitRoundNumberOfSignificantBits", "quantization_nsb",
-     h5press_netcdf_bits_are_harmless},
-    {H5PRESS_ROUND_ERROR, "error", NULL, NULL, NULL},
+    {H5PRESS_ROUND_DIGITS, "digits", "least_significant_digit", NULL},
+    {H5PRESS_ROUND_BITS, "bits", "_QuantizeBitRoundNumberOfSignificantBits", "quantization_nsb"},
+    {H5PRESS_ROUND_ERROR, "error", NULL, NULL},
 };
 
 static const struct kind *kind_of(struct h5press_rounding step)
@@ -144,60 +139,52 @@ static const char *parse_step(const char *text, struct h5press_steps *steps)
     return NULL;
 }
 
-static bool parse_record(hid_t dataset, struct h5press_steps *steps)
+void h5press_record_note_text(struct h5press_record *record, const char *name, const char *text)
 {
-    SCOPED_NAMES texts = {0};
-    h5press_attribute_texts(dataset, H5PRESS_RECORD_ATTRIBUTE, &texts);
-    if (texts.count != 1)
-        return false;
-    for (const char *text = texts.at[0]; *text; text += strspn(text, " ")) {
-        text = parse_step(text, steps);
-        if (!text)
-            return false;
-    }
-    return true;
+    if (strcmp(name, H5PRESS_RECORD_ATTRIBUTE) != 0)
+        return;
+    struct h5press_steps steps = {0};
+    while (text && *(text += strspn(text, " ")))
+        text = parse_step(text, &steps);
+    record->is_unreadable |= !text || record->is_own;
+    record->is_own = true;
+    /* Its steps come first, as they are in order. */
+    for (size_t i = 0; i < record->steps.count; i++)
+        h5press_steps_add(&steps, record->steps.at[i]);
+    record->steps = steps;
 }
 
-static void add_attribute(hid_t dataset, const char *name, const struct kind *kind,
-                          struct h5press_steps *steps)
+static bool is_named(const char *name, const char *attribute)
 {
-    double precision = 0;
-    if (name && h5press_attribute_numbers(dataset, name, &precision, 1))
-        add_number(steps, kind, precision);
+    return attribute && strcmp(name, attribute) == 0;
 }
 
-struct h5press_record h5press_record_read(hid_t dataset)
+void h5press_record_note_number(struct h5press_record *record, const char *name, double number)
 {
-    struct h5press_record record = {.is_own = H5Aexists(dataset, H5PRESS_RECORD_ATTRIBUTE) > 0};
-    record.is_unreadable = record.is_own && !parse_record(dataset, &record.steps);
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        add_attribute(dataset, kinds[i].netcdf_attribute, &kinds[i], &record.steps);
-        add_attribute(dataset, kinds[i].cf_attribute, &kinds[i], &record.steps);
-    }
-    return record;
+    if (strcmp(name, H5PRESS_RECORD_ATTRIBUTE) == 0)
+        record->is_own = record->is_unreadable = true;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (is_named(name, kinds[i].netcdf_attribute) || is_named(name, kinds[i].cf_attribute))
+            add_number(&record->steps, &kinds[i], number);
 }
 
-bool h5press_record_write(const struct h5press_open_dataset *source, hid_t copy,
-                          const struct h5press_steps *steps, struct h5press_error *error)
-{
-    if (!h5press_write_text(copy, H5PRESS_RECORD_ATTRIBUTE, h5press_format_steps(steps).text,
-                            error))
-        return false;
-    struct h5press_rounding coarsest = h5press_coarsest_step(steps);
-    if (coarsest.kind == H5PRESS_ROUND_NONE)
-        return true; /* neither kind's attribute would give the true precision */
-    const struct kind *kind = kind_of(coarsest);
-    if (!kind->netcdf_attribute || !kind->netcdf_is_harmless(source, coarsest.precision))
-        return true;
-    return h5press_write_int(copy, kind->netcdf_attribute, coarsest.precision, error);
-}
-
-bool h5press_record_writes(const char *name)
+bool h5press_record_replaces(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (kinds[i].netcdf_attribute && strcmp(name, kinds[i].netcdf_attribute) == 0)
+        if (is_named(name, kinds[i].netcdf_attribute))
             return true;
     return strcmp(name, H5PRESS_RECORD_ATTRIBUTE) == 0;
+}
+
+bool h5press_record_extend(struct h5press_record *record, struct h5press_rounding step,
+                           struct h5press_error *error)
+{
+    if (record->is_unreadable)
+        return h5press_fail(error, "cannot round it again: this version of h5press does not "
+                                   "understand its attribute " H5PRESS_RECORD_ATTRIBUTE);
+    return h5press_steps_add(&record->steps, step) ||
+           h5press_fail(error, "it has been rounded %d times, which is all that can be recorded",
+                        H5PRESS_MAX_STEPS);
 }
 
 bool h5press_record_continues(const struct h5press_record *later,
@@ -214,10 +201,4 @@ bool h5press_record_continues(const struct h5press_record *later,
             return false;
     }
     return true;
-}
-
-bool h5press_rounds_again(hid_t dataset, struct h5press_rounding rounding)
-{
-    struct h5press_record record = h5press_record_read(dataset);
-    return record.steps.count > 0 && !h5press_steps_cover(&record.steps, rounding);
 }

@@ -2,14 +2,12 @@
  * The record of a dataset's rounding: the text attribute h5press_rounding, which lists the steps in
  * order, as in "digits=3 bits=8". No library acts on it.
  *
- * netCDF has an attribute for each kind of rounding too, but its libraries obey those when they
- * write, and can then turn missing values into data. They are always read, and written only where
- * that cannot happen.
+ * netCDF has an attribute for each kind of rounding too, but its libraries obey those, and round
+ * whatever is later derived from the variable. So they are read, and never written.
  */
 #pragma once
 
 #include "common/codec/rounding.h"
-#include "lib/files/model/dataset.h"
 
 #define H5PRESS_RECORD_ATTRIBUTE "h5press_rounding"
 
@@ -27,22 +25,20 @@ struct h5press_record {
     bool is_unreadable; /* h5press_rounding holds something that this version does not know */
 };
 
-/* From h5press_rounding, then netCDF's and CF's attributes. No steps if there are none. */
-struct h5press_record h5press_record_read(hid_t dataset);
+/* Take in an attribute, if it is h5press_rounding or netCDF's or CF's. A record starts zeroed. */
+void h5press_record_note_text(struct h5press_record *record, const char *name, const char *text);
+void h5press_record_note_number(struct h5press_record *record, const char *name, double number);
 
-/* Adds the record, and netCDF's attribute if it is harmless, to `copy`, which must have neither. */
-bool h5press_record_write(const struct h5press_open_dataset *source, hid_t copy,
-                          const struct h5press_steps *steps, struct h5press_error *error);
+/* Whether the attribute is h5press_rounding, or one of netCDF's two. */
+bool h5press_record_replaces(const char *name);
 
-/* Whether the attribute is one of those that h5press_record_write() may add. */
-bool h5press_record_writes(const char *name);
+/* Adds a step. Fails if the record is unreadable or full. */
+bool h5press_record_extend(struct h5press_record *record, struct h5press_rounding step,
+                           struct h5press_error *error);
 
 /* Whether `later` could be the record of a copy of `earlier`'s dataset, rounded further or not. */
 bool h5press_record_continues(const struct h5press_record *later,
                               const struct h5press_record *earlier);
-
-/* Whether this rounding would add its error to that of a finer one, or one of another kind. */
-bool h5press_rounds_again(hid_t dataset, struct h5press_rounding rounding);
 
 bool h5press_steps_contain(const struct h5press_steps *steps, struct h5press_rounding step);
 

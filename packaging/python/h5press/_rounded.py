@@ -1,0 +1,147 @@
+"""Rounding of xarray objects in memory, so that any engine and any codec can save them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from . import _packing, _rules, _trees
+from ._filters import BitRound, Filter, Predict, Quantize
+from ._native import integer
+from ._rules import Aim, Rounding, Statement, Wish
+
+if TYPE_CHECKING:
+    import xarray
+
+_Data = TypeVar("_Data")
+
+_MOST_DIGITS = 19
+# netCDF4-python would round again whatever is saved with these.
+_OBEYED = ("least_significant_digit", "significant_digits", "quantize_mode")
+
+
+def _wish(
+    digits: int | None = None,
+    bits: int | None = None,
+    significant: int | None = None,
+    error: float | str | None = None,
+) -> Wish | None:
+    if sum(value is not None for value in (digits, bits, significant, error)) > 1:
+        raise ValueError("give only one of digits, bits, significant and error")
+    if significant is not None:
+        bits = math.ceil(integer("significant", significant, 1, _MOST_DIGITS) * math.log2(10))
+    share = 0.0
+    if isinstance(error, str):
+        if not error.endswith("%") or not 0 < float(error[:-1]) <= 100:
+            raise ValueError(f"error must be a number, or a share such as '0.1%', not {error!r}")
+        error = share = float(error[:-1]) / 100
+    rounding = Predict(digits, bits, error=error).rounding
+    return Wish(rounding, share) if rounding.mode else None
+
+
+def _own_wish(choice: Mapping[str, Any] | None) -> Wish | None:
+    if isinstance(choice, Predict):
+        return _wish(choice.digits, choice.bits, error=choice.error)
+    if isinstance(choice, Quantize):
+        return _wish(digits=choice.digits)
+    if isinstance(choice, BitRound):
+        return _wish(bits=choice.bits)
+    if isinstance(choice, Filter) or not isinstance(choice, Mapping | None):
+        raise TypeError(f"expected a rounding such as {{'bits': 8}}, or None, not {choice!r}")
+    return _wish(**(choice or {}))
+
+
+def _apply(
+    variable: xarray.Variable, facts: _rules.Variable, rounding: Rounding
+) -> xarray.Variable:
+    is_lazy = variable.chunks is not None
+    if is_lazy:
+        lazy: Any = variable.data
+        values = lazy.map_blocks(facts.round, rounding, dtype=variable.dtype, meta=lazy._meta)
+    else:
+        values = facts.round(variable.values, rounding)
+    result = variable.copy(deep=False, data=values)
+    result.attrs = {}
+    for name, value in variable.attrs.items():
+        states_extremes = _rules.statement(name) == Statement.EXTREMES
+        # Until the values are computed, nothing tells what their extremes will be.
+        if not facts.outdates(rounding, name, value) and not (states_extremes and is_lazy):
+            result.attrs[name] = (
+                facts.restate(rounding, values, value) if states_extremes else value
+            )
+    result.attrs[_rules.RECORD] = facts.record(rounding)
+    kept = _packing.without_packing(variable) if _packing.is_packed(variable) else variable.encoding
+    result.encoding = {key: value for key, value in kept.items() if key not in _OBEYED}
+    return result
+
+
+def _round_member(member: _trees.Member, wish: Wish, aim: Aim) -> xarray.Variable | None:
+    variable = member.variable
+    if aim == Aim.FOR_ALL and _packing.is_packed(variable):
+        _trees.tell_exact(member, "it is packed, or will be saved as another type")
+        return None
+    # The values in memory are unpacked already.
+    encoded = {key: variable.encoding[key] for key in variable.encoding.keys() - _packing.PACKING}
+    facts = _rules.Variable.describe(variable.dtype, (*variable.attrs.items(), *encoded.items()))
+    rounding, reason, suggestion = facts.decide(
+        wish, aim, member.convention, _trees.Blocks(variable)
+    )
+    if reason is None:
+        return _apply(variable, facts, rounding)
+    if aim == Aim.FOR_THIS:
+        raise ValueError(f"cannot round {member.label!r}, because {reason}")
+    advice = suggestion and f"try variables={{{member.label!r}: dict({suggestion})}}"
+    _trees.tell_exact(member, reason, advice)
+    return None
+
+
+def _with_variables(dataset: xarray.Dataset, new: Mapping[Hashable, Any]) -> xarray.Dataset:
+    coordinates = {name: new[name] for name in new if name in dataset.coords}
+    return dataset.assign_coords(coordinates).assign(
+        {name: new[name] for name in new if name not in coordinates}
+    )
+
+
+def rounded(
+    data: _Data,
+    *,
+    digits: int | None = None,
+    bits: int | None = None,
+    significant: int | None = None,
+    error: float | str | None = None,
+    variables: Mapping[Hashable, Mapping[str, Any] | None] | None = None,
+) -> _Data:
+    """A copy of an xarray Dataset, DataArray or DataTree with its measurements rounded.
+
+    Give one of `digits` (decimal places), `bits` (of the mantissa), `significant` (digits) and
+    `error`, which is a bound or a share of each variable's range, such as "0.1%". It applies as in
+    `h5press repack`, and so leaves out coordinates, counts and whatever it would flatten.
+    `variables` gives some their own rounding, as in `{"rain": {"bits": 8}}`, or None to stay exact.
+
+    Each rounded variable records that in its attribute `h5press_rounding`. Dask arrays stay lazy,
+    though a few chunks are computed as a sample, or all of them for a share of the range.
+    """
+    import xarray
+
+    general = _wish(digits, bits, significant, error)
+    if general is None and not variables:
+        raise ValueError("give one of digits, bits, significant and error, or some variables")
+    datasets = _trees.groups(data)
+    members = _trees.members(datasets)
+    own = _trees.match(members, {key: _own_wish(each) for key, each in (variables or {}).items()})
+    new: dict[str, dict[Hashable, xarray.Variable]] = {path: {} for path in datasets}
+    for member in members:
+        wish = own.get(member.path, general)
+        aim = Aim.FOR_THIS if member.path in own else Aim.FOR_ALL
+        if wish and (variable := _round_member(member, wish, aim)) is not None:
+            new[member.group][member.name] = variable
+
+    results = {path: _with_variables(dataset, new[path]) for path, dataset in datasets.items()}
+    result: Any = results["/"]
+    if isinstance(data, xarray.DataArray):
+        result = result[_trees.array_name(data)]
+        result.name = data.name
+    elif not isinstance(data, xarray.Dataset):
+        result = xarray.DataTree.from_dict(results, name=getattr(data, "name", None))
+    return result  # type: ignore[no-any-return]
