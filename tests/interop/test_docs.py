@@ -50,6 +50,8 @@ def test_block(language, code):
     if language == "python":
         for package in re.findall(r"\b(?:xarray|h5netcdf|zarr|kerchunk)\b", code):
             pytest.importorskip(package)
+        if re.search(r"h5press\.zarr|zarr_format=3", code):
+            pytest.importorskip("zarr", minversion="3.1")
         python(code)
     elif language == "c":
         Path("p.c").write_text(C_PROGRAM.format(code))

@@ -168,7 +168,7 @@ def test_saving_again_works_in_either_order_of_imports(xr, save, order):
 def test_what_encoding_refuses(h5press, xr):
     ds = xr.Dataset({"t": (DIMS, DATA), "scalar": 1.0})
     for arguments, error, words in (
-        ((ds.t,), TypeError, "expected an xarray.Dataset"),
+        ((DATA,), TypeError, "expected an xarray Dataset"),
         ((ds, h5press.Quantize(2)), TypeError, "one filter that compresses"),
         ((ds, h5press.pipeline("shuffle", h5press.Zstd())), TypeError, "one filter"),
         ((ds, None, {"tt": h5press.Predict()}), ValueError, "no variable 'tt'"),
@@ -176,6 +176,150 @@ def test_what_encoding_refuses(h5press, xr):
     ):
         with pytest.raises(error, match=words):
             h5press.encoding(*arguments)
+
+
+def stored(xr, name="t"):
+    return xr.load_dataset("t.nc", decode_cf=False)[name]
+
+
+@pytest.mark.parametrize("settings", [{"digits": 2}, {"error": 0.005}], ids=str)
+@pytest.mark.parametrize(
+    "values",
+    [np.abs(DATA) / 7000, 10 ** (-np.abs(DATA) / 5), 1000 + DATA / 1000],
+    ids=["rain", "weights", "pressure"],
+)
+def test_what_rounding_would_flatten_stays_exact(h5press, xr, save, values, settings):
+    with pytest.warns(UserWarning, match="does not round 't'.*try variables="):
+        save(xr.Dataset({"t": (DIMS, values), "u": (DIMS, DATA)}), h5press.Predict(**settings))
+    assert (stored(xr) == values).all() and (stored(xr, "u") != DATA).any()
+
+
+def test_counts_and_series_stay_exact(h5press, xr, save):
+    steps = np.arange(DATA.size, dtype="f4")
+    ds = xr.Dataset({"t": (DIMS, np.rint(DATA * 99) + 3000), "u": ("n", steps / 7)})
+    save(ds, h5press.Predict(bits=6))
+    xr.testing.assert_identical(xr.load_dataset("t.nc"), ds)
+
+
+@pytest.mark.parametrize("name", ["Missing Value", "missing-value", "BAD_VALUE", "NoDataValue"])
+def test_every_spelling_of_a_missing_value_is_kept(xr, save, name):
+    marker = np.float32(3.3)  # which nothing but the attribute gives away
+    save(xr.Dataset({"t": (DIMS, np.nan_to_num(HOLES, nan=marker), {name: marker})}))
+    np.testing.assert_array_equal(stored(xr), np.nan_to_num(quantized(HOLES, 1), nan=marker))
+
+
+@pytest.mark.parametrize("attribute", ["bounds_tie_points", "coordinate_interpolation"])
+def test_what_an_attribute_names_as_a_coordinate_stays_exact(xr, save, attribute):
+    save(xr.Dataset({"t": (DIMS, DATA, {attribute: "u"}), "u": (DIMS, DATA)}))
+    assert (stored(xr, "u") == DATA).all() and (stored(xr) == quantized(DATA, 1)).all()
+
+
+@pytest.mark.parametrize("marks", [{}, {"_FillValue": -999.9}], ids=str)
+@pytest.mark.parametrize("undetect", [-32.1, 3.3])
+def test_no_echo_stays_apart_from_no_data(xr, save, marks, undetect):
+    undetect = np.float32(undetect)
+    values = np.where(DATA < -10, undetect, HOLES)
+    with pytest.warns(UserWarning, match="undetect apart"):
+        save(xr.Dataset({"t": (DIMS, values, {"undetect": undetect}, marks)}))
+    np.testing.assert_array_equal(xr.load_dataset("t.nc").t, values)
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        {"h5press_rounding": "bits=16"},
+        {"quantization_nsb": 16},
+        {"_QuantizeBitGroomNumberOfSignificantDigits": 5},
+        {"actual_range": [DATA.min(), DATA.max()]},
+    ],
+    ids=lambda attributes: next(iter(attributes)),
+)
+def test_no_attribute_is_left_false(xr, save, attributes):
+    with pytest.warns(UserWarning, match="would no longer be true; h5press.rounded can"):
+        save(xr.Dataset({"t": (DIMS, DATA, attributes)}))
+    assert (stored(xr) == DATA).all()
+
+
+def packed(scale, offset):
+    return {"dtype": "i2", "scale_factor": scale, "add_offset": offset, "_FillValue": -32767}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "values"),
+    [
+        (packed(0.001, 270.0), packed(0.002, 320.0), HOLES + 320),
+        (packed(np.float32(0.001), np.float32(270)), packed(np.float32(0.002), np.float32(320)), HOLES + 320),
+        (packed(0.1, 270.0), packed(0.001, 270.0), HOLES + 270),
+        ({"dtype": "i2", "_FillValue": -1}, {"dtype": "f4"}, np.rint(HOLES) + 270.004),
+        ({"dtype": "i2", "_FillValue": -1}, {"dtype": "i2", "_FillValue": -99}, np.rint(HOLES)),
+    ],
+    ids=["wraps", "wraps in float32", "is finer", "is not packed", "holds the first's fill"],
+)  # fmt: skip
+def test_joined_files_keep_their_values(xr, save, first, second, values):
+    pytest.importorskip("dask")
+    for step, (data, marks) in enumerate(((HOLES + 270, first), (values, second))):
+        ds = xr.Dataset({"t": (DIMS, data, {}, marks)}, {"time": np.arange(6) + 6 * step})
+        ds.to_netcdf(f"{step}.nc")
+    with xr.open_mfdataset(["0.nc", "1.nc"]) as joined:
+        with pytest.warns(UserWarning, match="as int16 does not hold its values"):
+            save(joined, None)
+        xr.testing.assert_identical(xr.load_dataset("t.nc"), joined)
+    with xr.open_mfdataset(["0.nc"] * 2, combine="nested", concat_dim="time") as alike:
+        save(alike, None)
+        assert stored(xr).dtype == "i2"
+        xr.testing.assert_identical(xr.load_dataset("t.nc"), alike)
+
+
+@pytest.mark.parametrize(
+    ("values", "marks"),
+    [(DATA, packed(1e-4, 0.0)), (HOLES, {"dtype": "i2"}), ((DATA * 99).astype("i4"), {"dtype": "i1"})],
+    ids=["range", "no fill", "integers"],
+)  # fmt: skip
+def test_a_chosen_packing_that_cannot_hold_the_values_is_dropped(xr, save, values, marks):
+    with pytest.warns(UserWarning, match="does not hold its values"):
+        save(xr.Dataset({"t": (DIMS, values, {}, marks)}), None)
+    np.testing.assert_array_equal(xr.load_dataset("t.nc").t, values)
+
+
+def test_joined_times_keep_their_values(xr, save):
+    for name, step in (("0.nc", "24h"), ("1.nc", "7min")):
+        times = xr.date_range(f"200{name[0]}", periods=6, freq=step)
+        xr.Dataset({"t": (DIMS, DATA)}, {"time": times, "start": times[0]}).to_netcdf(name)
+    parts = [xr.load_dataset(name) for name in ("0.nc", "1.nc")]
+    for ds in (parts[0], xr.concat(parts, "time", coords="all")):
+        save(ds, None)
+        xr.testing.assert_identical(xr.load_dataset("t.nc"), ds)
+
+
+@pytest.mark.filterwarnings("ignore:Consolidated metadata", "ignore:.*Zarr V3 specification")
+@pytest.mark.parametrize("zarr_format", [2, 3])
+@pytest.mark.parametrize("names", [[b"ab", b"cde"], ["ab", "çde"]], ids=["bytes", "text"])
+def test_characters_go_to_zarr(h5press, xr, zarr_format, names):
+    zarr = pytest.importorskip("zarr", minversion="3.1" if zarr_format == 3 else None)
+    xr.Dataset({"t": (DIMS, DATA), "name": ("n", names, {}, {"dtype": "S1"})}).to_netcdf("a.nc")
+    ds = xr.load_dataset("a.nc")
+    assert "char_dim_name" in ds["name"].encoding
+    which = {} if zarr.__version__.startswith("2.") else {"zarr_format": zarr_format}
+    ds.to_zarr("t.zarr", encoding=h5press.encoding(ds, zarr_format=zarr_format), **which)
+    xr.testing.assert_identical(xr.load_dataset("t.zarr", engine="zarr"), ds)
+
+
+@pytest.mark.parametrize("name", ["t", None, "x"])
+def test_encoding_takes_a_data_array(xr, save, name):
+    array = xr.DataArray(DATA, {"x": np.arange(40) / 7}, DIMS, name)
+    save(array)
+    xr.testing.assert_identical(xr.load_dataarray("t.nc"), array.copy(data=quantized(DATA, 1)))
+
+
+def test_encoding_takes_a_tree(h5press, xr, save):
+    if not hasattr(xr, "DataTree"):
+        pytest.skip("this xarray has no DataTree")
+    ds = xr.Dataset({"t": (DIMS, DATA)}, {"x": np.arange(40) / 7})
+    tree = xr.DataTree.from_dict({"/": ds, "/a/b": ds, "/c": ds})
+    save(tree, h5press.Predict(digits=1), {"/c/t": h5press.Predict()})
+    with xr.open_datatree("t.nc") as back:
+        assert (back["t"] == quantized(DATA, 1)).all() and (back["a/b/t"] == back["t"]).all()
+        assert (back["c/t"] == DATA).all() and (back["c/x"].values == ds.x.values).all()
 
 
 def test_dask_reads_in_other_processes(xr, save):
@@ -255,7 +399,8 @@ def test_the_example_on_a_worker_that_preloads_the_package(xr, save):
         command += ["--host", "127.0.0.1", "--no-dashboard", "--no-nanny", "--nthreads", "1"]
         with subprocess.Popen(command, env=os.environ | NO_PLUGINS) as worker:
             try:
-                cluster.wait_for_workers(1, timeout=120)
+                with distributed.Client(cluster) as client:
+                    client.wait_for_workers(1, timeout=120)
                 run(sys.executable, EXAMPLE, address, "t", "mean.nc", *paths, env=NO_PLUGINS)
             finally:
                 worker.kill()

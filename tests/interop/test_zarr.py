@@ -117,6 +117,27 @@ def test_rounding_keeps_the_fill_and_rounds_nothing_onto_it(zarr_format):
         assert (create(data, zarr_format, {"digits": 1, "fill": fill})[0, :2] == data[0, :2]).all()
 
 
+@each_format
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize(
+    ("marker", "settings"),
+    [(-999.9, {"error": 0.01}), (-999.9, {"digits": 1}), (-9.99, {"digits": 1}), (1e20, {"bits": 8})],
+    ids=str,
+)  # fmt: skip
+def test_a_marker_is_kept_without_fill(zarr_format, dtype, marker, settings):
+    for is_missing in (WAVES > 15, WAVES.max() == WAVES):
+        data = np.where(is_missing, marker, WAVES + 25.1).astype(dtype)
+        back = create(data, zarr_format, settings)[...]
+        assert ((back == data.dtype.type(marker)) == is_missing).all()
+        assert (back != data).mean() > 0.5
+
+
+@pytest.mark.skipif(IS_ZARR_3, reason="needs zarr-python 2")
+def test_format_3_is_refused_under_zarr_2():
+    with pytest.raises(ImportError, match=r"needs zarr-python 3\.1 or later, and this is 2"):
+        codec(3)
+
+
 @needs_zarr_3
 def test_the_fill_value_survives_in_chunks_and_shards_that_are_partly_written():
     for more in ({}, {"shards": (50, 60)}):

@@ -27,7 +27,6 @@ _WANT_SHUFFLE = (BZip2, Deflate, LZ4, LZF, Zstd)
 _COMPRESSORS = (Predict, Bitshuffle, Blosc, *_WANT_SHUFFLE)
 _GZIP = {"zlib": True, "complevel": 4, "shuffle": True}
 _SMALLEST_COMPRESSED = 2048  # bytes; a chunk index alone takes as much
-_SCALING = {"scale_factor", "add_offset"}
 _REPRESENTATION = (
     *("dtype", "_FillValue", "missing_value", "scale_factor", "add_offset", "_Unsigned"),
     *("units", "calendar", "_Encoding"),
@@ -47,9 +46,10 @@ def _check_filter(codec: Filter, zarr_format: int | None) -> None:
 
 
 def _representation(member: _trees.Member, zarr_format: int | None) -> dict[str, Any]:
+    """The part of the variable's own encoding that says what the stored numbers mean."""
     variable = member.variable
     own = variable.encoding
-    if not _packing.holds_values(variable, _trees.Blocks(variable)):
+    if not _packing.holds_values(variable):
         _trees.warn(
             f"h5press stores {member.label!r} as it is in memory, because its encoding as "
             f"{_packing.stored_dtype(variable, own)} does not hold its values",
@@ -60,7 +60,7 @@ def _representation(member: _trees.Member, zarr_format: int | None) -> dict[str,
     stored = _packing.stored_dtype(variable, entry)
     if stored.kind == variable.dtype.kind == "f" and stored.itemsize > variable.dtype.itemsize:
         for key in _packing.FILLS:
-            if np.size(entry.get(key)) == 1 and entry.get(key) is not None:
+            if entry.get(key) is not None and np.size(entry[key]) == 1:
                 entry[key] = _packing.fill_as_written(variable, entry, key)
     return entry
 
@@ -71,11 +71,11 @@ def _why_no_filter(
     """A filter can keep one marker, which must become the `_FillValue`, and mends no attribute."""
     for name in metadata:
         statement = _rules.statement(name)
-        if Statement.VALID_MIN <= statement <= Statement.VALID_RANGE:
+        if statement in _rules.LIMITS:
             return f"values could cross the ends of its {name}"
         if statement == Statement.CODE:
             return f"a filter would not keep its {name} apart from missing data"
-        if statement >= Statement.RECORD:
+        if statement in _rules.CHANGED_BY_ROUNDING:
             return f"its attribute {name} would no longer be true"
     if len(markers) > 1:
         return "several values mark missing data, and a filter can keep only one"
@@ -95,7 +95,7 @@ def _made_safe(
         return codec, None
     variable, exact = member.variable, Predict(level=codec.level)
     stored, metadata = _packing.stored_dtype(variable, entry), {**variable.attrs, **entry}
-    if not stored.kind == variable.dtype.kind == "f" or metadata.keys() & _SCALING:
+    if not stored.kind == variable.dtype.kind == "f" or _packing.is_scaled(metadata):
         return exact, None
     # A float32 attribute of a float64 variable stands for one number here, as it does for xarray.
     widened = {key: np.float64(each) for key, each in metadata.items() if type(each) is np.float32}

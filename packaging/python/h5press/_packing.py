@@ -12,11 +12,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ._trees import Blocks
+
 if TYPE_CHECKING:
     import xarray
 
 PACKING = {"dtype", "scale_factor", "add_offset", "_Unsigned"}
 FILLS = ("_FillValue", "missing_value")
+_SET_BY_READING = ("source", "preferred_chunks")
+# How far packing may move a value, in steps of its scale_factor.
+_STEPS_OFF_IF_FROM_FILE = 0.01
+_STEPS_OFF_IF_CHOSEN = 0.51
 
 
 def stored_dtype(variable: xarray.Variable, encoding: Mapping[str, Any]) -> np.dtype[Any]:
@@ -24,11 +30,15 @@ def stored_dtype(variable: xarray.Variable, encoding: Mapping[str, Any]) -> np.d
     return dtype
 
 
+def is_scaled(metadata: Mapping[Any, Any]) -> bool:
+    return "scale_factor" in metadata or "add_offset" in metadata
+
+
 def is_packed(variable: xarray.Variable) -> bool:
     """Whether floats will be stored scaled, or as integers."""
-    is_scaled = "scale_factor" in variable.encoding or "add_offset" in variable.encoding
-    is_cast = stored_dtype(variable, variable.encoding).kind in "iu"
-    return variable.dtype.kind == "f" and (is_scaled or is_cast)
+    return variable.dtype.kind == "f" and (
+        is_scaled(variable.encoding) or stored_dtype(variable, variable.encoding).kind in "iu"
+    )
 
 
 def without_packing(variable: xarray.Variable) -> dict[Any, Any]:
@@ -43,51 +53,55 @@ def _stored(variable: xarray.Variable) -> xarray.Variable:
     return encode_cf_variable(variable)
 
 
-def _survives(part: xarray.Variable, steps_of_error: float) -> bool:
+def _may_not_hold(variable: xarray.Variable, is_from_file: bool) -> bool:
+    stored = stored_dtype(variable, variable.encoding)
+    if variable.dtype.kind in "mM":
+        return is_from_file and stored.kind in "iu"
+    if variable.dtype.kind not in "iuf" or np.can_cast(variable.dtype, stored):
+        return False
+    return stored.kind in ("iuf" if is_from_file else "iu")
+
+
+def _survives(part: xarray.Variable, is_from_file: bool) -> bool:
+    """Whether xarray would read back what it was given to save."""
     from xarray.conventions import decode_cf_variable
 
     before = part.values
     after = decode_cf_variable("", _stored(part), decode_timedelta=before.dtype.kind == "m").values
-    if before.dtype.kind != "f" or "scale_factor" not in part.encoding:
+    if before.dtype.kind != "f" or (is_from_file and not is_scaled(part.encoding)):
         return bool(np.array_equal(before, after, equal_nan=True))
+    step, offset = part.encoding.get("scale_factor", 1), part.encoding.get("add_offset", 0)
+    steps = _STEPS_OFF_IF_FROM_FILE if is_from_file else _STEPS_OFF_IF_CHOSEN
     # Unpacking itself rounds, at the size of the offset if that is the larger.
     noise = 4 * float(np.finfo(before.dtype).eps)
-    step, offset = (abs(part.encoding.get(key, 0)) for key in ("scale_factor", "add_offset"))
-    allowed = steps_of_error * step + noise * offset
-    return bool(np.allclose(after, before, noise, allowed, equal_nan=True))
+    allowed = steps * abs(step) + noise * abs(offset)
+    return bool(np.allclose(after, before, rtol=noise, atol=allowed, equal_nan=True))
 
 
-def holds_values(variable: xarray.Variable, blocks: Any) -> bool:
+def holds_values(variable: xarray.Variable) -> bool:
     """Whether the stored type is fit for the values. They are all read if it may not be.
 
-    A packing that was read from a file must give them back. One that the user has set is meant to
-    round them, and needs only to have the range.
+    A packing that was read from a file must give them back. One that the user has chosen is meant
+    to round them, and needs only to have the range.
     """
     import xarray
 
-    stored, is_from_file = stored_dtype(variable, variable.encoding), "source" in variable.encoding
-    is_time = variable.dtype.kind in "mM"
-    is_narrower = stored.kind in "iuf" and not (is_time or np.can_cast(variable.dtype, stored))
-    if is_from_file and is_time:
-        is_narrower = stored.kind in "iu"
-    if not is_narrower or variable.dtype.kind not in "iufmM":
+    encoding = variable.encoding
+    is_from_file = any(key in encoding for key in _SET_BY_READING)
+    if not _may_not_hold(variable, is_from_file):
         return True
-    if not is_from_file and stored.kind == "f":
-        return True
-    steps_of_error = 0.01 if is_from_file else 0.51
-    encoding = dict(variable.encoding)
-    if not is_from_file:
-        encoding = {key: encoding[key] for key in encoding.keys() - FILLS}
-    if variable.dtype.kind == "f" and stored.kind != "f":
-        encoding.setdefault("scale_factor", 1)
+    is_fill_meant = not is_from_file and not is_scaled(encoding)
+    fills = [np.ravel(encoding[key]) for key in FILLS if encoding.get(key) is not None]
+    blocks = Blocks(variable)
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         for index in range(blocks.count):
             values = blocks.read(index).ravel()
-            values = values if is_from_file else values[~np.isnan(values)]
+            if is_fill_meant and fills:
+                values = values[~np.isin(values, np.concatenate(fills))]
             part = xarray.Variable("values", values, variable.attrs, encoding)
             try:
-                if not _survives(part, steps_of_error):
+                if not _survives(part, is_from_file):
                     return False
             except (OverflowError, ValueError):  # as newer xarrays say of times
                 return False

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from . import _packing, _rules, _trees
-from ._filters import BitRound, Filter, Predict, Quantize
+from ._filters import BitRound, Predict, Quantize
 from ._native import integer
 from ._rules import Aim, Rounding, Statement, Wish
 
@@ -17,8 +21,18 @@ if TYPE_CHECKING:
 _Data = TypeVar("_Data")
 
 _MOST_DIGITS = 19
+_KINDS = {"digits", "bits", "significant", "error"}
 # netCDF4-python would round again whatever is saved with these.
 _OBEYED = ("least_significant_digit", "significant_digits", "quantize_mode")
+
+
+def _share(text: str) -> float:
+    try:
+        if text.endswith("%") and 0 < (percent := float(text[:-1])) <= 100:
+            return percent / 100
+    except ValueError:
+        pass
+    raise ValueError(f"error must be a number, or a share such as '0.1%', not {text!r}")
 
 
 def _wish(
@@ -33,9 +47,7 @@ def _wish(
         bits = math.ceil(integer("significant", significant, 1, _MOST_DIGITS) * math.log2(10))
     share = 0.0
     if isinstance(error, str):
-        if not error.endswith("%") or not 0 < float(error[:-1]) <= 100:
-            raise ValueError(f"error must be a number, or a share such as '0.1%', not {error!r}")
-        error = share = float(error[:-1]) / 100
+        error = share = _share(error)
     rounding = Predict(digits, bits, error=error).rounding
     return Wish(rounding, share) if rounding.mode else None
 
@@ -47,48 +59,70 @@ def _own_wish(choice: Mapping[str, Any] | None) -> Wish | None:
         return _wish(digits=choice.digits)
     if isinstance(choice, BitRound):
         return _wish(bits=choice.bits)
-    if isinstance(choice, Filter) or not isinstance(choice, Mapping | None):
+    if choice is None:
+        return None
+    if not isinstance(choice, Mapping) or not choice.keys() <= _KINDS:
         raise TypeError(f"expected a rounding such as {{'bits': 8}}, or None, not {choice!r}")
-    return _wish(**(choice or {}))
+    return _wish(**choice)
+
+
+def _values_at_hand(variable: xarray.Variable) -> NDArray[Any]:
+    """All of them, or a dask array's first and last chunk. They show which extremes were spared."""
+    if variable.chunks is None or variable.size == 0:
+        return variable.values
+    blocks = _trees.Blocks(variable)
+    return np.concatenate([blocks.read(index).ravel() for index in {0, blocks.count - 1}])
 
 
 def _apply(
     variable: xarray.Variable, facts: _rules.Variable, rounding: Rounding
 ) -> xarray.Variable:
-    is_lazy = variable.chunks is not None
-    if is_lazy:
+    if variable.chunks is not None:
         lazy: Any = variable.data
-        values = lazy.map_blocks(facts.round, rounding, dtype=variable.dtype, meta=lazy._meta)
+        round_block = functools.partial(facts.round, rounding=rounding)
+        values = lazy.map_blocks(round_block, dtype=variable.dtype, meta=lazy._meta)
     else:
         values = facts.round(variable.values, rounding)
     result = variable.copy(deep=False, data=values)
     result.attrs = {}
     for name, value in variable.attrs.items():
-        states_extremes = _rules.statement(name) == Statement.EXTREMES
-        # Until the values are computed, nothing tells what their extremes will be.
-        if not facts.outdates(rounding, name, value) and not (states_extremes and is_lazy):
-            result.attrs[name] = (
-                facts.restate(rounding, values, value) if states_extremes else value
-            )
+        if facts.outdates(rounding, name, value):
+            continue
+        if _rules.statement(name) == Statement.EXTREMES:
+            value = facts.restate(rounding, _values_at_hand(result), value)
+        result.attrs[name] = value
     result.attrs[_rules.RECORD] = facts.record(rounding)
-    kept = _packing.without_packing(variable) if _packing.is_packed(variable) else variable.encoding
-    result.encoding = {key: value for key, value in kept.items() if key not in _OBEYED}
+    result.encoding = {key: each for key, each in variable.encoding.items() if key not in _OBEYED}
+    return result
+
+
+def _unpacked(variable: xarray.Variable) -> xarray.Variable:
+    """Without its packing, which would round it again, or what is stated in packed units."""
+    result = variable.copy(deep=False)
+    result.encoding = _packing.without_packing(variable)
+    if _packing.is_scaled(variable.encoding):
+        result.attrs = {
+            name: value
+            for name, value in variable.attrs.items()
+            if _rules.statement(name) not in _rules.LIMITS
+        }
     return result
 
 
 def _round_member(member: _trees.Member, wish: Wish, aim: Aim) -> xarray.Variable | None:
-    variable = member.variable
-    if aim == Aim.FOR_ALL and _packing.is_packed(variable):
-        _trees.tell_exact(member, "it is packed, or will be saved as another type")
-        return None
-    # The values in memory are unpacked already.
-    encoded = {key: variable.encoding[key] for key in variable.encoding.keys() - _packing.PACKING}
-    facts = _rules.Variable.describe(variable.dtype, (*variable.attrs.items(), *encoded.items()))
-    rounding, reason, suggestion = facts.decide(
-        wish, aim, member.convention, _trees.Blocks(variable)
-    )
-    if reason is None:
-        return _apply(variable, facts, rounding)
+    """The rounded variable, or None if it stays exact."""
+    variable, reason, suggestion = member.variable, None, None
+    if variable.dtype.kind not in "fc":
+        reason = "it holds no floats"
+    elif _packing.is_packed(variable) and aim == Aim.FOR_ALL:
+        reason = "it is packed, or will be saved as integers"
+    else:
+        variable = _unpacked(variable) if _packing.is_packed(variable) else variable
+        metadata = (*variable.attrs.items(), *variable.encoding.items())
+        facts, blocks = _rules.Variable.describe(variable.dtype, metadata), _trees.Blocks(variable)
+        rounding, reason, suggestion = facts.decide(wish, aim, member.convention, blocks)
+        if reason is None:
+            return _apply(variable, facts, rounding)
     if aim == Aim.FOR_THIS:
         raise ValueError(f"cannot round {member.label!r}, because {reason}")
     advice = suggestion and f"try variables={{{member.label!r}: dict({suggestion})}}"

@@ -25,15 +25,19 @@ RECORD = "h5press_rounding"
 class Aim(enum.IntEnum):
     """How a rounding came to be asked of a variable."""
 
-    FOR_ALL = 0
-    FOR_THIS = 2
+    FOR_ALL = 0  # so the rules decide
+    FOR_THIS = 2  # by its name, which overrides them
 
 
 class Statement(enum.IntEnum):
-    """What an attribute says. Those from RECORD on are ones that rounding leaves false."""
+    """What an attribute says, as in lib/rules/variable.h."""
 
     NOTHING, MISSING, CODE, VALID_MIN, VALID_MAX, VALID_RANGE, SCALE, OFFSET = range(8)
     RECORD, PRECISION, EXTREMES = range(8, 11)
+
+
+LIMITS = {Statement.VALID_MIN, Statement.VALID_MAX, Statement.VALID_RANGE}
+CHANGED_BY_ROUNDING = {Statement.RECORD, Statement.PRECISION, Statement.EXTREMES}
 
 
 class Rounding(NamedTuple):
@@ -44,6 +48,8 @@ class Rounding(NamedTuple):
 
 
 class Wish(NamedTuple):
+    """What the user asked for. A share of the range becomes a bound once the range is known."""
+
     rounding: Rounding
     share_of_range: float = 0.0
 
@@ -143,7 +149,8 @@ def _as_bytes(text: object) -> bytes:
 
 
 def _texts(value: Any) -> list[bytes]:
-    items = value if isinstance(value, list | tuple | np.ndarray) and np.ndim(value) else [value]
+    items = value.ravel() if isinstance(value, np.ndarray) else value
+    items = items if isinstance(items, list | tuple | np.ndarray) else [items]
     return [_as_bytes(item) for item in items if isinstance(item, str | bytes)]
 
 
@@ -176,6 +183,7 @@ def _record_text(state: bytes | None, rounding: Iterable[int]) -> str:
 
 
 def _notes(name: object, value: Any) -> Iterator[tuple[bytes | None, int, float, bool]]:
+    """Each text of an attribute, then each number with its index and whether it is a float32."""
     if statement(name) == Statement.NOTHING:
         return
     for text in _texts(value):
@@ -241,9 +249,16 @@ class Variable:
 
         rank = len(blocks.shape)
         request = _Request(
-            *(_Rounding(*wish.rounding), wish.share_of_range, aim, predict_level, convention),
-            *(rank, (c_uint64 * rank)(*blocks.shape)),
-            *(None, _Count(count), _Survey(survey), _FindEnds(find_ends)),
+            rounding=_Rounding(*wish.rounding),
+            share_of_range=wish.share_of_range,
+            aim=aim,
+            predict_level=predict_level,
+            convention=convention,
+            rank=rank,
+            shape=(c_uint64 * rank)(*blocks.shape),
+            count=_Count(count),
+            survey=_Survey(survey),
+            find_ends=_FindEnds(find_ends),
         )
         decision, error = _Decision(), _Error()
         if not _decide(self.state, byref(request), byref(decision), byref(error)):
@@ -266,6 +281,8 @@ class Variable:
 
     def outdates(self, rounding: Rounding, name: object, value: Any) -> bool:
         """Whether the rounding makes an attribute false beyond repair."""
+        if statement(name) not in CHANGED_BY_ROUNDING:
+            return False
         is_text = np.asarray(value).dtype.kind not in "iuf"
         return bool(_outdates(self.state, _Rounding(*rounding), _as_bytes(name), is_text))
 

@@ -56,15 +56,17 @@ def groups(data: Any) -> dict[str, xarray.Dataset]:
         return {"/": data.to_dataset(name=array_name(data))}
     if isinstance(data, xarray.Dataset):
         return {"/": data}
-    if isinstance(data, getattr(xarray, "DataTree", ())):
+    if isinstance(data, getattr(xarray, "DataTree", ())):  # which older ones lack
+        tree: Any = data
         return {
             posixpath.normpath(f"/{node.relative_to(data)}"): node.to_dataset(inherit=node is data)
-            for node in data.subtree
+            for node in tree.subtree
         }
     raise TypeError(f"expected an xarray Dataset, DataArray or DataTree, not {type(data).__name__}")
 
 
 def members(datasets: Mapping[str, xarray.Dataset]) -> list[Member]:
+    """Every variable of every group, with what the conventions say of it."""
     nodes: list[_rules.Node] = []
     places: dict[str, int] = {}
     found = []
@@ -79,7 +81,7 @@ def members(datasets: Mapping[str, xarray.Dataset]) -> list[Member]:
             found.append((len(nodes), path, key, variable))
             # xarray moves the attributes that it decodes to the encoding.
             attributes = {**variable.attrs, **variable.encoding}
-            if variable.dtype.kind in "mMO":
+            if variable.dtype.kind in "mMO":  # decoded times, which have lost their units
                 attributes["standard_name"] = "time"
             nodes.append(_rules.Node(places[path], False, str(key), attributes))
     reasons = _rules.find_conventions(nodes)
@@ -113,7 +115,7 @@ class Blocks:
                 lengths.insert(0, [step] * math.ceil(length / step))
                 room //= step
         else:
-            lengths = list(variable.chunks)
+            lengths = [[step for step in steps if step] for steps in variable.chunks]
         self._edges = [np.cumsum([0, *steps]).tolist() for steps in lengths]
         self.count = math.prod(map(len, lengths))
         self.cost = _BLOCK_BYTES if variable.chunks is None else _COST_OF_COMPUTING

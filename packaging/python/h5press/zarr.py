@@ -1,10 +1,18 @@
-"""The codec for Zarr format 3. It needs zarr-python 3, and no HDF5."""
+"""The codec for Zarr format 3. It needs zarr-python 3.1, and no HDF5."""
 
 import asyncio
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import zarr
+
+if zarr.__version__.startswith(("2.", "3.0.")):
+    raise ImportError(
+        f"Zarr format 3 needs zarr-python 3.1 or later, and this is {zarr.__version__}. "
+        "h5press.numcodecs has the codec for format 2."
+    )
+
 from zarr.abc.codec import ArrayBytesCodec
 from zarr.core.array_spec import ArraySpec
 from zarr.core.buffer import Buffer, NDBuffer
