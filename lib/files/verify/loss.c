@@ -14,8 +14,8 @@ void h5press_add_errors(struct h5press_errors *errors, const double *values, con
     double total = 0;
     for (size_t i = 0; i < count; i++) {
         sum.largest = larger(sum.largest, fabs(changes[i]));
-        sum.greatest_value = larger(sum.greatest_value, values[i]);
-        sum.least_value = -larger(-sum.least_value, -values[i]);
+        if (!h5press_is_between_ends(&sum.ends, values[i]))
+            h5press_ends_add(&sum.ends, values[i]);
         sum.new_zeros += values[i] != 0 && changes[i] == -values[i];
         total += changes[i];
     }
@@ -39,7 +39,8 @@ void h5press_set_errors(struct h5press_loss *loss, const struct h5press_errors *
     loss->rms_error = loss->share_of_range = 0;
     if (errors->largest == 0)
         return;
-    double half_range = errors->greatest_value / 2 - errors->least_value / 2;
+    struct h5press_interval range = h5press_range_of_data(&errors->ends);
+    double half_range = range.high / 2 - range.low / 2;
     loss->rms_error = errors->largest * sqrt(errors->relative_squares / (double)errors->count);
     loss->share_of_range = half_range > 0 ? errors->largest / 2 / half_range : NAN;
 }

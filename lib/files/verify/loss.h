@@ -1,23 +1,21 @@
 /* How far one dataset's values are from another's. Missing values count for nothing. */
 #pragma once
 
+#include "common/codec/ends.h"
+
 #include <math.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* Start from H5PRESS_NO_ERRORS. */
+/* It starts zeroed. */
 struct h5press_errors {
     uint64_t count;
     double largest;
     double relative_squares; /* the sum of (error / largest)^2, which cannot overflow */
     double mean;
     uint64_t new_zeros;
-    double least_value; /* of the original */
-    double greatest_value;
+    struct h5press_ends ends; /* of the original */
 };
-
-#define H5PRESS_NO_ERRORS                                                                          \
-    ((struct h5press_errors){.least_value = INFINITY, .greatest_value = -INFINITY})
 
 /* Adds `count` finite original values, and by how much each has changed. */
 void h5press_add_errors(struct h5press_errors *errors, const double *values, const double *changes,
@@ -31,7 +29,7 @@ struct h5press_loss {
     double rms_error;
     double mean_error;     /* with its sign: the shift of the mean */
     uint64_t new_zeros;    /* values that have become zero */
-    double share_of_range; /* the largest error over the original's range */
+    double share_of_range; /* the largest error over the original's range, without markers */
 };
 
 void h5press_set_errors(struct h5press_loss *loss, const struct h5press_errors *errors);

@@ -133,7 +133,7 @@ static bool verify_contents(const struct h5press_verifier *verifier,
     if (!h5press_verify_attributes(verifier, a->id, b->id, records_differ ? &restated : NULL) ||
         !verify_fill(verifier, a, b))
         return false;
-    struct h5press_value_findings findings = {.errors = H5PRESS_NO_ERRORS};
+    struct h5press_value_findings findings = {0};
     if (a->is_elsewhere) {
         h5press_set_errors(&compared->loss, &findings.errors);
         return true;
