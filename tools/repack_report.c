@@ -123,7 +123,8 @@ static void print_exact(const struct h5press_repack_result *result)
         if (!printed[plan->kept_exact])
             print_exact_group(result, plan->kept_exact);
         printed[plan->kept_exact] = true;
-        if (plan->kept_exact == REASON_WHOLE_NUMBERS || plan->kept_exact == REASON_MONOTONIC) {
+        if (plan->kept_exact == REASON_WHOLE_NUMBERS || plan->kept_exact == REASON_WHOLE_COLUMN ||
+            plan->kept_exact == REASON_MONOTONIC) {
             example = result->inventory.objects[i].path;
             asked = plan->asked;
         }

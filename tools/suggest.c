@@ -119,6 +119,7 @@ static void report_json(const char *file, double share, const struct h5press_sug
         const struct h5press_dataset_plan *plan = &result->plans[i];
         const struct h5press_forecast *forecast = &result->forecasts[i];
         bool rounds = h5press_plan_rounds(plan);
+        bool is_measured = plan->largest_sampled > 0 && plan->informative_bits >= 0;
         if (result->inventory.objects[i].type != H5O_TYPE_DATASET)
             continue;
         SCOPED char *path = path_of(result, i);
@@ -129,8 +130,9 @@ static void report_json(const char *file, double share, const struct h5press_sug
                 json_precision(rounds ? plan->asked : H5PRESS_NO_ROUNDING, H5PRESS_ROUND_BITS),
                 "error",
                 json_precision(rounds ? plan->asked : H5PRESS_NO_ROUNDING, H5PRESS_ROUND_ERROR),
-                "informative_bits", rounds ? json_integer(plan->informative_bits) : json_null(),
-                "expected_bytes", json_size(forecast->rounded_bytes), "unrounded_bytes",
+                "informative_bits",
+                is_measured ? json_integer(plan->informative_bits) : json_null(), "expected_bytes",
+                json_size(forecast->rounded_bytes), "unrounded_bytes",
                 json_size(forecast->exact_bytes), "largest_error",
                 rounds ? json_real(forecast->largest_error) : json_null(), "kept_exact",
                 json_text(h5press_reason_text(plan->kept_exact))));

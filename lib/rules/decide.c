@@ -269,6 +269,43 @@ static bool holds_whole_numbers(const struct h5press_survey *survey)
     return is_whole && fmax(-range.low, range.high) <= largest_count;
 }
 
+/* Whether a column of the sample's piece varies, and is whole though its type has room for more. */
+static bool is_whole_column(const struct h5press_survey *survey, size_t column)
+{
+    const struct h5press_element *element = &survey->variable->floats.at[0];
+    size_t size = element->size;
+    size_t columns = (size_t)survey->piece.shape[1];
+    size_t count = (size_t)survey->piece.shape[0] * columns;
+    double least_without_fraction = ldexp(1, (int)ieee_mantissa_bits(size));
+    struct h5press_ends whole = {0};
+    for (size_t i = column; i < count; i += columns) {
+        uint8_t native[sizeof(double)];
+        h5press_elements_load(element, survey->piece.values, count * size, i, 1, native);
+        double value = ieee_load(native, size);
+        if (!h5press_is_data(survey->variable, 0, value))
+            continue;
+        if (value != rint(value) && !h5press_is_spelt_as_marker(value))
+            return false;
+        if (fabs(value) < least_without_fraction)
+            h5press_ends_add(&whole, value);
+    }
+    return whole.length == H5PRESS_END_LENGTH;
+}
+
+/* A program that writes one array for each table has ids or steps beside its measurements. */
+static bool has_whole_column(const struct h5press_case *subject,
+                             const struct h5press_survey *survey)
+{
+    enum { MOST_COLUMNS = 32, FEWEST_ROWS = 64 };
+    if (subject->rank != 2 || subject->shape[1] > MOST_COLUMNS || survey->piece.rank != 2 ||
+        survey->piece.shape[0] < FEWEST_ROWS)
+        return false;
+    for (size_t column = 0; column < survey->piece.shape[1]; column++)
+        if (is_whole_column(survey, column))
+            return true;
+    return false;
+}
+
 static bool judge_values(const struct h5press_case *subject, const struct h5press_wish *wish,
                          struct h5press_survey *survey, struct h5press_decision *decision,
                          struct h5press_error *error)
@@ -279,6 +316,8 @@ static bool judge_values(const struct h5press_case *subject, const struct h5pres
     decision->reason = why_no_range(&survey->ends);
     if (decision->reason == REASON_NONE && holds_whole_numbers(survey))
         decision->reason = REASON_WHOLE_NUMBERS;
+    if (decision->reason == REASON_NONE && has_whole_column(subject, survey))
+        decision->reason = REASON_WHOLE_COLUMN;
     if (decision->reason == REASON_NONE && is_monotonic_series(subject, survey))
         decision->reason = REASON_MONOTONIC;
     if (decision->reason == REASON_NONE)

@@ -29,13 +29,14 @@ static const char *const texts[REASON_COUNT] = {
         "it has a scale_factor, and its stored digits are not the ones that readers see",
     [REASON_NO_SPARE_BITS] = "its type has no more mantissa bits than were asked for",
     [REASON_NO_SHARE] = "that percentage of its range is not a positive float32",
-    [REASON_PARTS] = "its elements are complex numbers or arrays, which are rounded only by an "
-                     "option with a PATH",
+    [REASON_PARTS] = ("its elements are complex numbers or arrays, which are rounded only by an "
+                      "option with a PATH"),
     [REASON_SCALAR] = "it is a scalar",
     [REASON_TOO_SMALL] = "it is too small to gain from compression",
     [REASON_NO_VALUES] = "it holds no values yet, or only missing ones",
     [REASON_CONSTANT] = "its values are all the same",
     [REASON_WHOLE_NUMBERS] = "it holds only whole numbers",
+    [REASON_WHOLE_COLUMN] = "it is a table with a column of whole numbers",
     [REASON_MONOTONIC] = "it is a strictly monotonic series, as times and axes are",
     [REASON_FEW_STEPS] = "its range would span fewer than 16 rounding steps",
     [REASON_MANY_ZEROS] = "more than a tenth of its non-zero values would become zero",

@@ -31,6 +31,18 @@ static void pick(struct h5press_survey *survey, double value)
     survey->to_next_pick = 1 + (survey->random >> 32) % (2 * survey->spacing - 1);
 }
 
+/* A marker for a gap does not break the order of a series. */
+static void note_order(struct h5press_survey *survey, double value)
+{
+    bool is_ordered = !survey->rises || !survey->falls;
+    if (is_ordered && value != survey->last && h5press_is_spelt_as_marker(value))
+        return;
+    survey->rises |= value > survey->last;
+    survey->falls |= value < survey->last;
+    survey->repeats |= value == survey->last;
+    survey->last = value;
+}
+
 /* Returns how many of the values differ from the one before. */
 static size_t take_in(struct h5press_survey *survey, const uint8_t *values, size_t count)
 {
@@ -46,11 +58,8 @@ static size_t take_in(struct h5press_survey *survey, const uint8_t *values, size
                 h5press_ends_add(&survey->ends, value);
             if (survey->fractions.length < H5PRESS_END_LENGTH && value != rint(value))
                 h5press_ends_add(&survey->fractions, value);
-            survey->rises |= value > survey->last;
-            survey->falls |= value < survey->last;
-            survey->repeats |= value == survey->last;
             changes += value != survey->last;
-            survey->last = value;
+            note_order(survey, value);
             if (value != 0 && --survey->to_next_pick == 0)
                 pick(survey, value);
         }

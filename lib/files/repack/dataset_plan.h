@@ -38,7 +38,7 @@ struct h5press_dataset_plan {
     struct h5press_rounding asked;      /* before it was fitted to the codec */
     struct h5press_rounding suggestion; /* one that would suit, if that rounding is too coarse */
     double largest_sampled;             /* magnitude, if the real information set the rounding */
-    int informative_bits;               /* likewise */
+    int informative_bits;               /* likewise; negative if it cannot be measured */
     bool took_general_rounding;
     bool took_general_lengths;
     struct h5press_box whole;
