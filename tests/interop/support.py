@@ -14,6 +14,7 @@ from conftest import BUILD, ROOT
 
 GZIP, SHUFFLE, FLETCHER32, SZIP, NBIT, SCALEOFFSET = range(1, 7)
 ZSTD, BITROUND, DEFLATE, QUANTIZE, PASSTHROUGH, PREDICT = 32015, 32032, 48501, 48502, 48503, 48504
+BZIP2, LZF, BLOSC, LZ4, BITSHUFFLE = 307, 32000, 32001, 32004, 32008
 OLD_HDF5 = h5py.version.hdf5_version_tuple < (2,)
 IN_CONDA = (Path(sys.prefix) / "conda-meta").is_dir()
 CORPUS = ROOT.parent / "shared" / "corpus"
@@ -25,6 +26,14 @@ def corpus(pattern):
     paths = [path for path in sorted(CORPUS.glob(pattern)) if path.suffix != ".md"]
     absent = pytest.param(None, marks=pytest.mark.skip(reason="no corpus"))
     return [pytest.param(path, id=path.name) for path in paths] or [absent]
+
+
+def import_pytables():
+    """Importing it puts its own bzip2 and Blosc filters in the place of the plugins under test."""
+    tables = pytest.importorskip("tables")
+    for id_ in filter(h5py.h5z.filter_avail, (BZIP2, BLOSC)):
+        h5py.h5z.unregister_filter(id_)
+    return tables
 
 
 def run(*command, code=0, env=None, **more):

@@ -55,7 +55,7 @@ def test_totals_and_records():
 
 def test_the_summary_names_the_largest_errors():
     Path("in").mkdir()
-    ramp = np.linspace(0, 1, 4000)
+    ramp = np.roll(np.linspace(0, 1, 4000), 9)  # a monotonic one would stay exact
     originals = {"wide.h5": 1000 * ramp, "narrow.h5": 5 * ramp, "twin.h5": 5 * ramp}
     for name, values in originals.items():
         with h5py.File(f"in/{name}", "w") as file:

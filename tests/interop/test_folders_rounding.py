@@ -37,7 +37,7 @@ def virtual_axis(group):
 
 
 def missing_values(group):
-    add_virtual(group, "v").attrs["missing_value"] = np.float32(-999.9)
+    add_virtual(group, "v").attrs["missing_value"] = np.float32(3.3)  # no filter can tell
 
 
 def missing_values_behind_a_link(group):
@@ -119,7 +119,7 @@ def round_behind_the_master(declare, first_value):
 
 @pytest.mark.parametrize(
     ("declare", "value"),
-    [(missing_values, -999.9), (missing_values_behind_a_link, 0.099)],
+    [(missing_values, 3.3), (missing_values_behind_a_link, 0.099)],
 )
 @pytest.mark.parametrize("folders", [("in", "out"), ("out", "in")])
 def test_verify_sees_that_a_masters_missing_values_have_become_data(declare, value, folders):

@@ -127,7 +127,7 @@ def test_nc_def_var_filter_with_shuffle_and_a_fill_value():
         #include <netcdf.h>
         int main(void) {
             int f, x, v;
-            float fill = -99.9f, data[] = {1.01f, -99.9f, 2.26f, -0.01f};
+            float fill = -99.9f, data[] = {1.01f, -99.9f, 2.26f, -0.51f};
             return nc_create("t.nc", NC_NETCDF4, &f) || nc_def_dim(f, "x", 4, &x)
                 || nc_def_var(f, "d", NC_FLOAT, 1, &x, &v) || nc_def_var_fill(f, v, 0, &fill)
                 || nc_def_var_filter(f, v, H5PRESS_FILTER_QUANTIZE, 1, (unsigned[]){1})
@@ -136,7 +136,7 @@ def test_nc_def_var_filter_with_shuffle_and_a_fill_value():
         }""")
     run(compile_c("p.c", "p", "-lnetcdf"))
     assert list(filters("t.nc")) == [SHUFFLE, QUANTIZE, ZSTD]
-    assert_bits(load("t.nc"), np.float32([1, -99.9, 2.25, -0.0]))
+    assert_bits(load("t.nc"), np.float32([1, -99.9, 2.25, -0.5]))
 
 
 def other_zstd_plugins():

@@ -37,5 +37,5 @@ def test_the_how_to():
 
     assert len(json.loads(Path("report.json").read_text())["files"]) == len(names)
     for name in names:
-        assert filters(f"smaller/{name}", "temperature")[PREDICT][:3:2] == (3, 2)
+        assert filters(f"smaller/{name}", "temperature")[PREDICT][:3:2] == (0, 2)
         assert Path("smaller", name).stat().st_size < Path("archive", name).stat().st_size / 5

@@ -43,7 +43,9 @@ def keys(value, prefix):
 def c_names():
     header = "".join(path.read_text() for path in (ROOT / "lib").glob("h5press*.h"))
     constants = re.findall(r"(?:#define|   ) (H5PRESS_\w+) (?:= )?(\d+)", header)
-    symbols = exports(BUILD / "lib" / "libh5press.so")
+    # The rules' symbols are private: they serve the Python package of the same build.
+    exported = exports(BUILD / "lib" / "libh5press.so")
+    symbols = {name for name in exported if not name.startswith("h5press_rules_")}
     return {f"symbol {name}" for name in symbols} | {f"constant {n} {v}" for n, v in constants}
 
 

@@ -55,11 +55,13 @@ def test_repack_and_verify_give_the_figures_that_numpy_finds(model):
         lines = run("h5press", *command.split(), "in.nc", "out.nc").stdout.splitlines()
         assert lines[0].split()[:3] == ["dataset", "before", "after"]
         (row,) = [line for line in lines if line.startswith("/t ")]
-        assert row.split()[-4:] == [
+        assert row.split()[-6:] == [
             "digits=1",
             f"{largest:.3g}",
             f"{expected[3]:.3g}",
             f"{100 * expected[4]:.3g}%",
+            f"{errors.mean():.3g}",
+            "0",
         ]
 
 
@@ -76,7 +78,7 @@ def test_a_dataset_that_differs_is_not_called_unrounded():
     with h5py.File("out.nc", "r+") as file:
         file["t"][1, 30, 30] += 1
     lines = run("h5press", "verify", "in.nc", "out.nc", code=1).stdout.splitlines()
-    roundings = {line.split()[0]: line.split()[-4] for line in lines}
+    roundings = {line.split()[0]: line.split()[-6] for line in lines}
     assert (roundings["/t"], roundings["/u"]) == ("-", "none")
 
 

@@ -9,7 +9,7 @@ import netCDF4
 import numpy as np
 import pytest
 
-from support import GZIP, PREDICT, field, filters, run
+from support import GZIP, PREDICT, field, filters, import_pytables, run
 
 SHAPE = (6, 48, 64)
 CODECS = {"gzip": GZIP, "predict": PREDICT}
@@ -169,7 +169,7 @@ def test_netcdf_appends(repacked, rounding, launcher):
 @pytest.mark.parametrize("layout", [[], ["--cloud"]], ids=["default", "cloud"])
 def test_pandas_queries_give_the_same_rows(codec, rounding, layout):
     pandas = pytest.importorskip("pandas")
-    pytest.importorskip("tables")
+    import_pytables()
     options, absolute, relative = rounding
     rng = np.random.default_rng(0)
     columns = {"depth": rng.random(20000), "salt": rng.normal(35, 1, 20000)}

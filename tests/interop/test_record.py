@@ -99,20 +99,20 @@ def test_appended_data_does_not_become_the_fill(option):
 
 
 @pytest.mark.parametrize(
-    ("option", "name", "given"),
+    ("option", "given"),
     [
-        ("--digits d=1", DIGITS, {}),
-        ("--digits d=3", DIGITS, {"fill": np.nan}),
-        ("--digits d=2", DIGITS, {"fill": 1e20}),
-        ("--bits d=8", BITS, {}),
-        ("--bits d=8", BITS, {"fill": np.nan}),
+        ("--digits d=1", {}),
+        ("--digits d=3", {"fill": np.nan}),
+        ("--digits d=2", {"fill": 1e20}),
+        ("--bits d=8", {}),
+        ("--bits d=8", {"fill": np.nan}),
     ],
     ids=str,
 )
-def test_netcdfs_attribute_is_written_where_it_is_harmless(option, name, given):
+def test_no_attribute_is_written_that_a_library_obeys(option, given):
     write(**given)
     repack(option)
-    assert attributes()[name] == [int(option[-1])]
+    assert not {DIGITS, BITS} & set(attributes())
     assert attributes()[RECORD].decode() == option[2:].replace(" d", "")
 
 

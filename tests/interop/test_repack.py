@@ -128,7 +128,10 @@ def test_every_option_shows_in_the_output():
         "--codec zstd:-2 --codec temperature=predict --codec /rain=GZIP:9 --codec lat=none --chunks time=2,lat=10 "
         "--chunks rain=50 --digits temperature=2 --bits height=5 --page-size 8k --persist-free-space --threads 3"
     )
-    assert filters("out.h5", "temperature")[PREDICT][:2] == (1, 2)
+    assert filters("out.h5", "temperature")[PREDICT][:2] == (0, np.float32(2**-8).view("u4"))
+    assert_bits(
+        load("out.h5", "temperature")[-1, -1], quantized(load("in.h5", "temperature")[-1, -1], 2)
+    )
     assert filters("out.h5", "rain") == {SHUFFLE: (4,), GZIP: (9,)}
     assert filters("out.h5", "inner/count")[ZSTD] == (2**32 - 2,)
     assert filters("out.h5", "lat") == {}

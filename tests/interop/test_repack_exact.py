@@ -143,11 +143,11 @@ def test_a_virtual_dataset_with_other_missing_values(of_source, of_view, is_exac
 
 def test_scalars_and_small_arrays_are_exact_unless_named():
     with h5py.File("in.h5", "w") as file:
-        file["planck"], file["constants"] = 6.626e-34, [9.80665, 287.058, 6.674e-11]
+        file["planck"], file["constants"] = 6.626e-34, [9.80665, 8.314463, 1.380649]
         file["noise"], file["d"] = np.random.default_rng(0).random(520, "f4") * 1e4, VALUES
     assert_only_rounded(["d"], {"planck": "scalar", "constants": "small", "noise": "no smaller"})
     plans("--digits", "constants=1")
-    assert load("out.h5", "constants").tolist() == [9.8125, 287.0625, 0]
+    assert load("out.h5", "constants").tolist() == [9.8125, 8.3125, 1.375]
 
 
 @pytest.mark.parametrize("dtype", ["<f4", ">f8"])
@@ -173,10 +173,10 @@ def test_a_variable_that_would_be_flattened(option, precision, values, dtype):
     assert len(np.unique(load("out.h5")[1:100])) < 16
 
 
-@pytest.mark.parametrize(("greatest", "digits"), [(15.9, None), (16, 0)])
-def test_one_value_anywhere_can_give_the_sixteenth_step(greatest, digits):
-    values = abs(field((200, 1000))) / 100
-    values[0, 0], values[-1, -1] = 0, greatest
+@pytest.mark.parametrize(("width", "digits"), [(15.5, None), (16.5, 0)])
+def test_the_bulk_must_span_sixteen_steps_whatever_the_outliers(width, digits):
+    values = 100 + width * np.random.default_rng(0).random((200, 1000))
+    values[0, :20] = np.linspace(200, 900, 20)
     with h5py.File("in.h5", "w") as file:
         file.create_dataset("d", data=values, chunks=(10, 1000))
     assert plans("--digits", "0")["d"]["digits"] == digits

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from support import assert_bits, corpus, load, quantized, report, run
+from support import assert_bits, corpus, import_pytables, load, quantized, report, run
 
 pd = pytest.importorskip("pandas")
-tables = pytest.importorskip("tables")
+tables = import_pytables()
 pytestmark = pytest.mark.command
 QUERY = "a > 0.501 & a < 0.511"
 OPTIONS = [
@@ -58,8 +58,8 @@ def test_not_even_a_path_changes_an_index(table, option):
     assert "PyTables index" in run("h5press", "repack", *words, table, "out.h5", code=1).stderr
 
 
-def test_labels_are_exact_and_values_are_rounded(frame):
-    wide = frame[:600].T
+def test_labels_and_blocks_are_exact_and_a_series_is_rounded(frame):
+    wide = frame.iloc[:600].T
     frame.to_hdf("in.h5", key="frame")
     frame.b.to_hdf("in.h5", key="series")
     wide.to_hdf("in.h5", key="wide")
@@ -68,7 +68,16 @@ def test_labels_are_exact_and_values_are_rounded(frame):
     for key in ("frame", "series", "wide", "levels"):
         before, after = pd.read_hdf("in.h5", key), pd.read_hdf("out.h5", key)
         assert all(a.equals(b) for a, b in zip(after.axes, before.axes, strict=True))
-        assert_bits(after.to_numpy(), quantized(before.to_numpy(), 1))
+        values = before.to_numpy()
+        assert_bits(after.to_numpy(), quantized(values, 1) if key == "series" else values)
+
+
+@pytest.mark.parametrize("option", ["--bits 10", "--error 0.1%"])
+def test_ids_beside_measurements_in_a_block(frame, option):
+    mixed = frame.assign(id=np.arange(len(frame)) + 1e5)
+    mixed.to_hdf("in.h5", key="frame")
+    run("h5press", "repack", *option.split(), "in.h5", "out.h5")
+    pd.testing.assert_frame_equal(pd.read_hdf("out.h5"), mixed, check_exact=True)
 
 
 @pytest.mark.parametrize("path", corpus("files/indexes_2_1.h5"))

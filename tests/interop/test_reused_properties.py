@@ -62,7 +62,10 @@ def test_every_string_comes_back(stage, ahead):
 @pytest.mark.parametrize("stage", ROUNDERS, ids=str)
 def test_coarse_big_endian_floats_are_still_rounded(stage):
     """Their last two bytes are zero, as are those of each index in a chunk of strings."""
-    for data in (np.full(COUNT, 2 + 3 / 64), np.random.default_rng(0).integers(1, 256, COUNT) / 64):
+    for data in (
+        2 + np.arange(COUNT) % 101 / 64,
+        np.random.default_rng(0).integers(1, 256, COUNT) / 64,
+    ):
         expected = round_trip(data.astype("<f4"), stage)
         assert (expected != data).any()
         assert (round_trip(data.astype(">f4"), stage) == expected).all()

@@ -88,10 +88,9 @@ def test_fill_values(stage):
     data[::2, 10:40] = 1e34
     assert np.abs(round_trip(data, stage, fillvalue=1e34) - data).max() <= 1 / 32
     with h5py.File("t.h5", "w") as file:
-        file.create_dataset("d", (20,), "f4", chunks=(8,), fillvalue=-99.9, dcpl=properties(stage))[
-            2
-        ] = 1.01
-    assert_bits(load(), np.float32([-99.9] * 2 + [1] + [-99.9] * 17))
+        file.create_dataset("d", (20,), "f4", chunks=(8,), fillvalue=-99.9, dcpl=properties(stage))
+        file["d"][2:4] = 1.01, 2.01
+    assert_bits(load(), np.float32([-99.9] * 2 + [1, 2] + [-99.9] * 16))
 
 
 @pytest.mark.parametrize("stage", [(QUANTIZE, 300), (BITROUND, 60), (PREDICT, 1, 60)])

@@ -11,8 +11,13 @@ import pytest
 
 from support import (
     BITROUND,
+    BITSHUFFLE,
+    BLOSC,
     BUILD,
+    BZIP2,
     FLETCHER32,
+    LZ4,
+    LZF,
     NO_PLUGINS,
     ROOT,
     SHUFFLE,
@@ -30,7 +35,6 @@ from support import (
     stored_size,
 )
 
-BZIP2, LZF, BLOSC, LZ4, BITSHUFFLE = 307, 32000, 32001, 32004, 32008
 GOLDEN = ROOT / "tests" / "golden" / "shared-ids"
 STAGES = {
     "bitshuffle": (BITSHUFFLE,),

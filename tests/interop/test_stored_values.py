@@ -85,6 +85,21 @@ def test_bitround_stores_the_registered_values_for_plain_floats():
     assert filters()[BITROUND][:5] == (8, 4, 1, FILL.view("u4"), 0)
 
 
+@pytest.mark.command
+@pytest.mark.parametrize(
+    ("name", "option", "grid"),
+    [
+        ("<f4 predict-bits-grid", "--bits d=7", 7),
+        ("<f8 predict-shuffled-error-grid", "--error d=0.03", np.float32(0.03).view("u4")),
+    ],
+)
+def test_a_lossless_dataset_is_told_its_grid_as_in_the_golden_file(name, option, grid):
+    golden = ROOT / "tests" / "golden" / "appendable" / "1.1-grid.h5"
+    store(load(golden, name))
+    run("h5press", "repack", "--codec", "d=predict", *option.split(), "t.h5", "out.h5")
+    assert filters("out.h5")[PREDICT][:3] == filters(golden, name)[PREDICT][:3] == (0, grid, 1)
+
+
 @pytest.mark.parametrize("path", APPENDABLE, ids=lambda path: path.name)
 def test_datasets_of_every_release_take_appends(path):
     shutil.copy(path, "old.h5")

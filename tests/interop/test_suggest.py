@@ -57,17 +57,13 @@ def test_it_agrees_with_the_paper(dtype, noise, mean, keep, share):
     data = smooth(noise, dtype, mean)
     expected = bits_by_the_paper(data, share)
     entry = suggested(data.astype(f">{dtype}"), "--keep", keep)
-    if entry["bits"] is None:
-        assert "16 rounding steps" in entry["kept_exact"]
-        assert 60 / np.ldexp(1.0, int(np.log2(mean)) - expected) < 17
-    else:
-        assert entry["bits"] == expected
+    assert entry["informative_bits"] == expected
 
 
 @pytest.mark.parametrize("path", corpus("atm_*.h5"))
 def test_it_agrees_with_the_paper_on_real_fields(path):
     data = load(path, "data")
-    bits, plain = suggested(data)["bits"], bits_by_the_paper(data)
+    bits, plain = suggested(data)["informative_bits"], bits_by_the_paper(data)
     was_packed = plain > 15
     assert bits < 10 if was_packed else abs(bits - plain) <= 1
 
@@ -92,19 +88,23 @@ DISGUISES = {
 def test_earlier_rounding_packing_and_fills_do_not_fool_it(disguise):
     data = smooth(0.05)
     disguised = DISGUISES[disguise](data)
-    assert abs(suggested(disguised, fillvalue=FILL)["bits"] - bits_by_the_paper(data)) <= 1
+    assert (
+        abs(suggested(disguised, fillvalue=FILL)["informative_bits"] - bits_by_the_paper(data)) <= 1
+    )
     assert disguise == "binary" or bits_by_the_paper(disguised) > bits_by_the_paper(data) + 5
 
 
 @pytest.mark.parametrize("chunks", [(200, 1), (7, 50), None])
 def test_chunks_and_sampling_change_little(chunks):
     data = np.tile(smooth(0.2), (20, 1))
-    assert abs(suggested(data, chunks=chunks)["bits"] - bits_by_the_paper(data[:200])) <= 1
+    assert (
+        abs(suggested(data, chunks=chunks)["informative_bits"] - bits_by_the_paper(data[:200])) <= 1
+    )
 
 
 def test_noise_is_left_exact():
     entry = suggested(np.random.default_rng(0).normal(0, 1, (300, 300)))
-    assert entry["bits"] is None
+    assert (entry["bits"], entry["error"]) == (None, None)
     assert "cannot be measured" in entry["kept_exact"]
 
 
@@ -151,4 +151,4 @@ def test_its_options_fit_a_name_that_cannot_be_printed(name):
         file[name] = smooth(0.1)
     Path("options").write_text(run("h5press", "suggest", "in.h5").stdout)
     [plan] = report("repack", "--dry-run", "--options", "options", "in.h5", "out.h5")["datasets"]
-    assert plan["bits"] is not None
+    assert plan["error"] is not None

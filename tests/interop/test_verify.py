@@ -114,11 +114,10 @@ def test_the_first_versions_records_verify_in_either_order():
 
 RECORD_CHANGES = {
     "lost": lambda attrs: attrs.clear(),
-    "own lost": lambda attrs: attrs.pop("h5press_rounding"),
-    "netCDF's lost": lambda attrs: attrs.pop(DIGITS),
+    "only netCDF's": lambda attrs: (attrs.clear(), attrs.create(DIGITS, [1])),
     "finer": lambda attrs: attrs.modify("h5press_rounding", np.bytes_("digits=5")),
     "coarser": lambda attrs: attrs.create("h5press_rounding", np.bytes_("digits=1 digits=0")),
-    "netCDF's coarser": lambda attrs: attrs.modify(DIGITS, [0]),
+    "netCDF's coarser": lambda attrs: attrs.create(DIGITS, [0]),
 }
 
 

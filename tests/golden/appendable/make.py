@@ -13,6 +13,11 @@ import numpy as np
 
 from h5press import BitRound, Deflate, Predict, Quantize, Zstd, pipeline
 
+
+def told(grid):
+    return {"compression": Predict.filter_id, "compression_opts": (0, grid)}
+
+
 FILL = -999.9
 PIPELINES = {
     "deflate": ("shuffle", Deflate()),
@@ -26,6 +31,9 @@ PIPELINES = {
     "predict-shuffled-bits": ("shuffle", Predict(bits=7)),
     "predict-error": (Predict(error=0.03),),
     "predict-level-2-error": (Predict(error=0.03, level=2),),
+    # Lossless, and told of the grid that the values are said to lie on. These lie on none.
+    "predict-bits-grid": (told(7),),
+    "predict-shuffled-error-grid": ("shuffle", told(int(np.float32(0.03).view("u4")))),
 }
 
 row = 280 + np.sin(np.arange(40) / 3) * 9
