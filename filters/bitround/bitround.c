@@ -8,6 +8,8 @@
 #include "common/codec/filter.h"
 #include "common/codec/heap_ids.h"
 
+#include <stdatomic.h>
+
 enum { BITS, ELEMENT_BYTES, HAS_FILL, FILL_LOW, FILL_HIGH, FORM, STORED_VALUES };
 
 /*
@@ -61,12 +63,29 @@ static void write_element(const struct h5press_element *element, unsigned *value
                    (element->size == sizeof(double) ? FORM_FLOAT64 : 0);
 }
 
+/*
+ * NCO copies a variable with the five values that other plugins store, and then hands the last of
+ * them, alone, to the next variables. That is mostly 0, and would leave them no mantissa bit.
+ */
+static bool is_left_over(const struct h5press_values *values)
+{
+    static atomic_bool has_seen_five;
+    static atomic_uint last_of_five;
+    if (values->count == FILL_HIGH + 1) {
+        last_of_five = values->at[FILL_HIGH];
+        has_seen_five = true;
+    }
+    return values->count == 1 && has_seen_five && values->at[BITS] == last_of_five;
+}
+
 static bool configure(const struct h5press_dataset *dataset, struct h5press_values *values,
                       struct h5press_error *error)
 {
     if (values->count == 0)
         return h5press_fail(error, "the bits are missing; give the number of mantissa bits to "
                                    "keep as the first value");
+    if (is_left_over(values))
+        values->at[BITS] = FORM_LAYOUT_2;
     struct h5press_rounding rounding = rounding_of(values->at, values->count);
     if (!h5press_rounding_check(rounding, error) ||
         !h5press_check_rounding_order(dataset, rounding, error))

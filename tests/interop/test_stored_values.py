@@ -10,6 +10,7 @@ import pytest
 from support import (
     BITROUND,
     FLETCHER32,
+    NO_PLUGINS,
     PREDICT,
     QUANTIZE,
     ROOT,
@@ -18,6 +19,7 @@ from support import (
     field,
     filters,
     load,
+    python,
     round_trip,
     run,
     store,
@@ -61,6 +63,31 @@ def test_copies_by_nco_and_nccopy_are_exact(stage, copier):
     write_netcdf(stage)
     run(*copier.split(), "in.nc", "out.nc")
     for name in "abc":
+        assert_bits(load("out.nc", name), load("in.nc", name))
+
+
+@pytest.mark.debian
+@pytest.mark.parametrize("copier", ["ncks", "ncrcat"])
+def test_nco_copies_exactly_what_other_bitround_plugins_store(copier):
+    if not shutil.which(copier):
+        pytest.skip("NCO is not installed")
+    python(
+        f"""
+        import h5py, numpy
+        values = numpy.random.default_rng(0).random((8, 50), "f4")
+        with h5py.File("in.nc", "w") as file:
+            for name, length, most in (("t", 8, None), ("x", 50, 50)):
+                file.create_dataset(name, data=numpy.arange(length) + 0.3, maxshape=(most,)).make_scale()
+            five = dict(compression={BITROUND}, compression_opts=(23, 4, 0, 0, 0), allow_unknown_filter=True)
+            for name in "abc":
+                file.create_dataset(name, data=values, maxshape=(None, 50), **(five if name == "a" else {{}}))
+                for axis, scale in enumerate("tx"):
+                    file[name].dims[axis].attach_scale(file[scale])
+        """,
+        env=NO_PLUGINS,
+    )
+    run(copier, "-O", "in.nc", "out.nc")
+    for name in "abctx":
         assert_bits(load("out.nc", name), load("in.nc", name))
 
 
