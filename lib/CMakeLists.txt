@@ -49,12 +49,3 @@ if(H5PRESS_ON_LINUX)
   target_link_libraries(h5press_threads PRIVATE h5press_static)
   target_link_options(h5press_threads PRIVATE LINKER:--exclude-libs,libh5press_static.a)
 endif()
-
-if(H5PRESS_TOOLS)
-  # Whole-file work: repack, verify, inspect. This part is linked to HDF5.
-  file(GLOB_RECURSE file_sources CONFIGURE_DEPENDS files/*.c)
-  list(FILTER file_sources EXCLUDE REGEX "/files/model/classic/")
-  add_library(h5press_files STATIC ${file_sources})
-  target_link_libraries(h5press_files PUBLIC h5press_static HDF5::HDF5)
-  include(files/model/classic/classic.cmake)
-endif()

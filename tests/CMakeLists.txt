@@ -44,11 +44,11 @@ endforeach()
 if(NOT CMAKE_CROSSCOMPILING) # the command is for POSIX only
   find_package(Iconv REQUIRED)
   fuzz_target(options Iconv::Iconv)
-  target_sources(fuzz_options PRIVATE ../tools/options_file.c)
+  target_sources(fuzz_options PRIVATE ../tools/cli/options_file.c)
 endif()
 if(NOT WIN32)
   fuzz_target(syntax)
-  target_sources(fuzz_syntax PRIVATE ../lib/files/repack/syntax.c)
+  target_sources(fuzz_syntax PRIVATE ../tools/plan/syntax.c)
 endif()
 
 add_executable(exhaustive_rounding unit/exhaustive_rounding.c)

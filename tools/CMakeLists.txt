@@ -3,14 +3,15 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 # Apart from HDF5's include folder, which in conda has another iconv.h.
 find_package(Iconv REQUIRED)
-add_library(h5press_options_file STATIC options_file.c)
+add_library(h5press_options_file STATIC cli/options_file.c)
 target_link_libraries(h5press_options_file PUBLIC h5press_common Iconv::Iconv)
 
-add_executable(h5press_command
-  advise.c arguments.c compare.c doctor.c folder_report.c folders.c heap.c inspect.c location.c
-  loss_report.c main.c print.c progress.c repack.c repack_report.c run.c signals.c suggest.c table.c
-  verify.c verify_report.c worst_loss.c)
-target_link_libraries(h5press_command PRIVATE h5press_files h5press_options_file PkgConfig::POPT PkgConfig::JANSSON)
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+list(FILTER sources EXCLUDE REGEX "/options_file.c")
+add_executable(h5press_command ${sources})
+include(file/classic/classic.cmake)
+target_link_libraries(h5press_command PRIVATE h5press_static h5press_options_file HDF5::HDF5
+  PkgConfig::POPT PkgConfig::JANSSON)
 set_target_properties(h5press_command PROPERTIES
   OUTPUT_NAME h5press RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
   # Once installed, it must still find the HDF5 that it was built against.
@@ -23,7 +24,7 @@ cmake_path(ABSOLUTE_PATH H5PRESS_PLUGIN_DIR BASE_DIRECTORY "${CMAKE_INSTALL_PREF
   OUTPUT_VARIABLE plugin_dir)
 file(RELATIVE_PATH to_plugins "${CMAKE_INSTALL_FULL_BINDIR}" "${plugin_dir}")
 file(RELATIVE_PATH to_libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
-set_source_files_properties(location.c PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(cli/location.c PROPERTIES COMPILE_DEFINITIONS
   "BIN_TO_PLUGINS=\"${to_plugins}\";BIN_TO_LIBRARIES=\"${to_libraries}\"")
 
 install(TARGETS h5press_command)

@@ -1,6 +1,6 @@
 /* Input: a file of options. Its words, written out again in quotes, must read back the same. */
 #include "tests/fuzz/fuzz.h"
-#include "tools/options_file.h"
+#include "tools/cli/options_file.h"
 
 static size_t write_quoted(const struct h5press_words *words, char *text)
 {

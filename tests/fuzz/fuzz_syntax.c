@@ -1,7 +1,7 @@
 /* Input: the text of an option. What a parser accepts must be within the bounds that it promises.
  */
-#include "lib/files/repack/syntax.h"
 #include "tests/fuzz/fuzz.h"
+#include "tools/plan/syntax.h"
 
 #include <float.h>
 

@@ -1,0 +1,72 @@
+/* Command lines, on popt. On --help or a usage error, these print and exit. */
+#pragma once
+
+#include "tools/plan/plan.h"
+
+#include <limits.h>
+#include <popt.h>
+
+/* Of operands: a command to run, and its arguments. */
+enum { ANY_NUMBER = INT_MAX };
+
+struct syntax {
+    const char *operands; /* for the usage line */
+    int least;            /* operands */
+    int most;
+    bool takes_folders;
+    const char *description;
+    const char *example;
+    const struct poptOption *options;
+};
+
+struct arguments {
+    const char *const *operands;
+    int count;
+    /* Options whose popt value is RULE(option), in the order given. */
+    struct h5press_choices choices;
+};
+
+#define RULE(option) (1 + (option))
+enum { READ_OPTIONS_FILE = RULE(OPTION_KINDS), SHOW_HELP };
+#define FLAG(name, variable, help)                                                                 \
+    {                                                                                              \
+        name, 0, POPT_ARG_NONE, variable, 0, help, NULL                                            \
+    }
+#define VALUE(name, variable, form, help)                                                          \
+    {                                                                                              \
+        name, 0, POPT_ARG_STRING, variable, 0, help, form                                          \
+    }
+#define JSON_FLAG(variable) FLAG("json", variable, "print the report as JSON")
+#define RULE_OPTION(name, option, form, help)                                                      \
+    {                                                                                              \
+        name, 0, POPT_ARG_STRING, NULL, RULE(option), help, form                                   \
+    }
+#define ROUNDING_OPTIONS                                                                           \
+    RULE_OPTION("digits", OPTION_DIGITS, "[PATH=]N",                                               \
+                "round floats to N decimal places; without PATH, only data variables"),            \
+        RULE_OPTION("bits", OPTION_BITS, "[PATH=]N", "round floats to N mantissa bits"),           \
+        RULE_OPTION("error", OPTION_ERROR, "[PATH=]BOUND",                                         \
+                    "round floats to within an error, such as 0.01 or 0.1% of their range"),       \
+        RULE_OPTION("significant", OPTION_SIGNIFICANT, "[PATH=]N",                                 \
+                    "round floats to N significant decimal digits"),                               \
+        OPTIONS_FILE
+#define OPTIONS_FILE                                                                               \
+    {                                                                                              \
+        "options", 0, POPT_ARG_STRING, NULL, READ_OPTIONS_FILE,                                    \
+            "read more options from FILE, such as suggest writes", "FILE"                          \
+    }
+#define RESOURCE_OPTIONS(threads, memory)                                                          \
+    VALUE("threads", threads, "N", "threads for compression (default: the CPUs available)"),       \
+        VALUE("memory", memory, "SIZE", "memory for data (default: 1GiB)")
+
+/* The result lives as long as the process. */
+const struct arguments *parse_arguments(int argc, const char **argv, const struct syntax *syntax);
+
+_Noreturn void usage_error(const char *option, const char *text);
+
+/* The value of an option, or `absent` if its text is NULL. */
+uint64_t size_option(const char *option, const char *text, uint64_t absent);
+long long integer_option(const char *option, const char *text, long long low, long long high,
+                         long long absent);
+int access_option(const char *text);
+struct h5press_resources resource_options(const char *threads, const char *memory);

@@ -1,0 +1,100 @@
+#include "tools/repack/repack.h"
+#include "lib/h5press.h"
+#include "tools/cli/arguments.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/folders.h"
+#include "tools/cli/heap.h"
+#include "tools/cli/print.h"
+#include "tools/cli/repack_report.h"
+#include "tools/cli/signals.h"
+#include "tools/folders/folder_paths.h"
+
+int command_repack(int argc, const char **argv)
+{
+    static struct {
+        char *access, *page_size, *threads, *memory, *shard;
+        int round_appends, cloud, persist, to_netcdf4, dry_run, force, no_verify, json;
+    } given;
+    char codec_help[2 * sizeof(struct h5press_compression_names)];
+    snprintf(codec_help, sizeof codec_help,
+             "the compression: keep (the input's filters), %s (default: shuffle and gzip:4, which "
+             "needs no plugin)",
+             h5press_list_compressions().text);
+    const struct poptOption options[] = {
+        RULE_OPTION("codec", OPTION_CODEC, "[PATH=]NAME[:LEVEL]", codec_help),
+        ROUNDING_OPTIONS,
+        FLAG("round-appends", &given.round_appends,
+             "set a filter that rounds whatever is written later, also in NCO's results"),
+        RULE_OPTION("chunks", OPTION_CHUNKS, "[PATH=]SHAPE",
+                    "keep, auto, 1x180x360 or time=1,lat=180 (default: keep; auto with --cloud or "
+                    "--access, and for netCDF-3)"),
+        VALUE("access", &given.access, "PATTERN",
+              "the reads that auto chunks favour: balanced, series or slices"),
+        FLAG("cloud", &given.cloud, "paged layout and larger chunks, for object stores"),
+        VALUE("page-size", &given.page_size, "SIZE", "paged layout, with pages of this size"),
+        FLAG("persist-free-space", &given.persist, "let later appends reuse freed space"),
+        FLAG(H5PRESS_CONVERT_OPTION, &given.to_netcdf4,
+             "convert even the netCDF-3 files whose readers need that format, such as AMBER's"),
+        RESOURCE_OPTIONS(&given.threads, &given.memory),
+        SHARD_OPTION(&given.shard),
+        FLAG("dry-run", &given.dry_run, "show the plan for each dataset; write nothing"),
+        FLAG("force", &given.force, "replace OUT if it exists"),
+        FLAG("no-verify", &given.no_verify, "do not compare the output with the input"),
+        JSON_FLAG(&given.json),
+        POPT_TABLEEND,
+    };
+    const struct syntax syntax = {
+        .operands = "[OPTION...] IN OUT",
+        .least = 2,
+        .most = 2,
+        .takes_folders = true,
+        .description =
+            "Rewrite a file, or each file in a folder, with other compression, chunks or layout.\n"
+            "netCDF-3 becomes netCDF-4. PATH is a dataset's path or a netCDF variable's name.",
+        .example = "h5press repack --error 0.01 --error rain=0.1% archive/ smaller/",
+        .options = options,
+    };
+    const struct arguments *arguments = parse_arguments(argc, argv, &syntax);
+    if (!given.memory)
+        tune_heap();
+    struct h5press_repack_request request = {
+        .input = arguments->operands[0],
+        .output = arguments->operands[1],
+        .choices = {.rules = arguments->choices.rules,
+                    .rule_count = arguments->choices.rule_count,
+                    .access_given = given.access != NULL,
+                    .access = access_option(given.access),
+                    .cloud = given.cloud,
+                    .round_appends = given.round_appends},
+        .page_size = size_option("--page-size", given.page_size, 0),
+        .persist_free_space = given.persist,
+        .to_netcdf4 = given.to_netcdf4,
+        .dry_run = given.dry_run,
+        .force = given.force,
+        .verify = !given.no_verify,
+        .resources = resource_options(given.threads, given.memory),
+    };
+    if (given.page_size &&
+        (request.page_size < H5PRESS_MIN_PAGE || request.page_size > H5PRESS_MAX_PAGE))
+        usage_error("--page-size", "a page is from 512 bytes to 1 GiB");
+    struct h5press_shard shard = shard_option(given.shard, request.input);
+
+    static struct h5press_temporaries temporaries;
+    request.resources.temporaries = &temporaries;
+    remove_on_termination(&temporaries);
+    h5press_accelerate(); /* if it fails, a dataset that needs its guard on nbit is refused */
+    if (h5press_is_folder(request.input))
+        return repack_folder(&(struct h5press_folder_repack){.request = request, .shard = shard},
+                             given.json);
+    struct h5press_repack_result result = {0};
+    struct h5press_error error;
+    bool ok = h5press_repack(&request, &result, &error);
+    if (ok && given.json)
+        print_json(repack_json(&request, &result));
+    else if (ok)
+        print_repack(&request, &result);
+    for (size_t i = 0; ok && i < result.warnings.count; i++)
+        complain("warning: %s", result.warnings.at[i]);
+    h5press_repack_result_free(&result);
+    return ok ? EXIT_SUCCESS : complain("%s", error.text);
+}

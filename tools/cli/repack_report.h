@@ -1,0 +1,42 @@
+/* The report on one repacked file. */
+#pragma once
+
+#include "tools/cli/print.h"
+#include "tools/repack/repack.h"
+
+/* What a dry run says of a dataset: its chunks, codec and rounding, and any exemption. */
+struct plan_text {
+    char text[2048];
+};
+struct plan_text describe_plan(const struct h5press_dataset_plan *plan);
+
+/* From least to most. */
+enum plugin_need { NEEDS_NO_PLUGIN, NEEDS_REGISTERED_FILTER, NEEDS_OWN_FILTER };
+
+struct plan_counts {
+    size_t datasets;
+    size_t compressed;
+    size_t rounded;
+    size_t kept_exact;
+    enum plugin_need plugin_need;
+};
+struct plan_counts count_plans(const struct h5press_repack_result *result);
+
+void print_plugin_need(enum plugin_need need);
+
+/* An object with `from` and `to`, or null if the format stays. */
+json_t *json_format_change(struct h5press_format_change change);
+
+/* For people, on standard output. The warnings are left to the caller. */
+void print_repack(const struct h5press_repack_request *request,
+                  const struct h5press_repack_result *result);
+
+/* What --json prints for a file, alone or as one of a folder's. The caller owns it. */
+json_t *repack_json(const struct h5press_repack_request *request,
+                    const struct h5press_repack_result *result);
+
+/* Digits, bits or an error bound; null unless the rounding is of that kind. */
+json_t *json_precision(struct h5press_rounding rounding, enum h5press_rounding_kind kind);
+
+/* "digits", "bits" or "error". */
+const char *unit_of(struct h5press_rounding rounding);

@@ -1,0 +1,57 @@
+#include "tools/cli/signals.h"
+
+#include "common/os/process.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+/* A handler takes no argument, so this is how it learns of the list. */
+static struct h5press_temporaries *_Atomic watched;
+
+static void remove_watched(void)
+{
+    h5press_remove_temporaries(watched);
+}
+
+static void on_signal(int number)
+{
+    remove_watched();
+    h5press_os_end_workers();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* Systems add signals of their own, and nearly all of those end a process. */
+static bool ends_the_process(int number)
+{
+    static const int harmless[] = {
+        SIGCHLD, SIGCONT, SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU, SIGURG, SIGWINCH,
+#ifdef SIGINFO /* macOS and the BSDs, which ignore SIGIO too */
+        SIGINFO, SIGIO,
+#endif
+    };
+    for (size_t i = 0; i < COUNT_OF(harmless); i++)
+        if (number == harmless[i])
+            return false;
+    return true;
+}
+
+void remove_on_termination(struct h5press_temporaries *temporaries)
+{
+    watched = temporaries;
+    atexit(remove_watched);   /* a library may exit when it cannot start a thread */
+    signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is a write error */
+
+    /* After a stack overflow the handler needs a stack of its own. */
+    static char spare_stack[64 * KIB];
+    sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
+
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_ONSTACK};
+    sigfillset(&action.sa_mask);
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction old;
+        if (ends_the_process(number) && sigaction(number, NULL, &old) == 0 &&
+            old.sa_handler == SIG_DFL)
+            sigaction(number, &action, NULL);
+    }
+}

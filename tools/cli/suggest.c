@@ -1,0 +1,191 @@
+#include "tools/inspect/suggest.h"
+#include "lib/h5press.h"
+#include "tools/cli/arguments.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/print.h"
+#include "tools/cli/repack_report.h"
+#include "tools/file/netcdf.h"
+
+#include <ctype.h>
+
+static const char default_share[] = "99%";
+
+static bool needs_quotes(const char *path)
+{
+    for (const char *at = path; *at; at++)
+        if (!isalnum((unsigned char)*at) && !strchr("/_.+-", *at))
+            return true;
+    return false;
+}
+
+static bool is_printable(const char *path)
+{
+    bool in_utf8 = is_utf8(path);
+    for (const char *at = path; *at; at++)
+        if (unprintable_length(at, in_utf8) > 0)
+            return false;
+    return true;
+}
+
+/*
+ * A path as one word of an options file, to be freed. One that could act on a terminal, or is not
+ * UTF-8, becomes a glob with a ? for each byte that cannot be printed.
+ */
+static char *as_word(const char *path)
+{
+    static const char inner_quote[] = "'\\''";
+    char *word = calloc(strlen(path) + 1, sizeof inner_quote);
+    if (!word)
+        exit(complain("out of memory"));
+    const char *quote = needs_quotes(path) ? "'" : "";
+    bool is_glob = !is_printable(path);
+    bool in_utf8 = is_utf8(path);
+    char *end = stpcpy(word, quote);
+    for (const char *at = path; *at;) {
+        size_t hidden = unprintable_length(at, in_utf8);
+        if (hidden > 0) {
+            memset(end, '?', hidden);
+            end += hidden;
+            at += hidden;
+        } else if (*at == '\'') {
+            end = stpcpy(end, inner_quote);
+            at++;
+        } else {
+            if (is_glob && strchr("*?[\\", *at))
+                *end++ = '\\';
+            *end++ = *at++;
+        }
+    }
+    stpcpy(end, quote);
+    return word;
+}
+
+static char *path_of(const struct h5press_suggestions *result, size_t index)
+{
+    char *path = h5press_netcdf_path(result->inventory.objects[index].path);
+    if (!path)
+        exit(complain("out of memory"));
+    return path;
+}
+
+static void print_suggestion(const char *path, struct h5press_rounding rounding,
+                             const struct h5press_forecast *forecast)
+{
+    SCOPED char *word = as_word(path);
+    char sizes[128] = "";
+    if (forecast->rounded_bytes > 0)
+        snprintf(sizes, sizeof sizes, "about %s, from %s unrounded; ",
+                 SIZE(forecast->rounded_bytes), SIZE(forecast->exact_bytes));
+    say("--%s %s=%s  # %slargest error about %.2g", unit_of(rounding), word,
+        h5press_format_precision(rounding).text, sizes, forecast->largest_error);
+}
+
+static void report_text(const char *file, double share, const struct h5press_suggestions *result)
+{
+    say("# Roundings for %s that keep %g%% of the real information, with an RMS error", file,
+        100 * share);
+    say("# below 1%% of each variable's standard deviation and a tenth of its change between "
+        "neighbours.");
+    say("# Use with: h5press repack --options FILE");
+    struct h5press_forecast total = {0};
+    const struct h5press_dataset_plan *example = NULL;
+    for (size_t i = 0; i < result->inventory.count; i++) {
+        if (!h5press_plan_rounds(&result->plans[i]))
+            continue;
+        example = &result->plans[i];
+        SCOPED char *path = path_of(result, i);
+        print_suggestion(path, example->asked, &result->forecasts[i]);
+        total.exact_bytes += result->forecasts[i].exact_bytes;
+        total.rounded_bytes += result->forecasts[i].rounded_bytes;
+    }
+    if (example)
+        say("# Expected size of these with %s: about %s, from %s unrounded.",
+            h5press_compression_name(example->codec), SIZE(total.rounded_bytes),
+            SIZE(total.exact_bytes));
+    else
+        say("# There is nothing to round.");
+    for (size_t i = 0; i < result->inventory.count; i++) {
+        SCOPED char *path = path_of(result, i);
+        if (result->plans[i].kept_exact)
+            say("# %s stays exact, because %s.", path,
+                h5press_reason_text(result->plans[i].kept_exact));
+    }
+}
+
+static void report_json(const char *file, double share, const struct h5press_suggestions *result)
+{
+    json_t *datasets = json_array();
+    for (size_t i = 0; i < result->inventory.count; i++) {
+        const struct h5press_dataset_plan *plan = &result->plans[i];
+        const struct h5press_forecast *forecast = &result->forecasts[i];
+        bool rounds = h5press_plan_rounds(plan);
+        bool is_measured = plan->largest_sampled > 0 && plan->informative_bits >= 0;
+        if (result->inventory.objects[i].type != H5O_TYPE_DATASET)
+            continue;
+        SCOPED char *path = path_of(result, i);
+        json_array_append_new(
+            datasets,
+            json_pack(
+                "{so so so so so so so so}", "path", json_text(path), "bits",
+                json_precision(rounds ? plan->asked : H5PRESS_NO_ROUNDING, H5PRESS_ROUND_BITS),
+                "error",
+                json_precision(rounds ? plan->asked : H5PRESS_NO_ROUNDING, H5PRESS_ROUND_ERROR),
+                "informative_bits",
+                is_measured ? json_integer(plan->informative_bits) : json_null(), "expected_bytes",
+                json_size(forecast->rounded_bytes), "unrounded_bytes",
+                json_size(forecast->exact_bytes), "largest_error",
+                rounds ? json_real(forecast->largest_error) : json_null(), "kept_exact",
+                json_text(h5press_reason_text(plan->kept_exact))));
+    }
+    print_json(
+        json_pack("{so sf so}", "file", json_text(file), "keep", share, "datasets", datasets));
+}
+
+int command_suggest(int argc, const char **argv)
+{
+    static struct {
+        char *keep, *codec;
+        int json;
+    } given;
+    const struct poptOption options[] = {
+        VALUE("keep", &given.keep, "SHARE",
+              "the share of the real information to keep (default: 99%)"),
+        VALUE("codec", &given.codec, "NAME[:LEVEL]",
+              "the codec for the expected sizes (default: gzip)"),
+        JSON_FLAG(&given.json),
+        POPT_TABLEEND,
+    };
+    const struct syntax syntax = {
+        .operands = "[OPTION...] FILE",
+        .least = 1,
+        .most = 1,
+        .description =
+            "Suggest how far each float variable can be rounded, as a file of options for repack.",
+        .example = "h5press suggest jan.nc > options",
+        .options = options,
+    };
+    const char *file = parse_arguments(argc, argv, &syntax)->operands[0];
+
+    struct h5press_error error;
+    struct h5press_rule rules[] = {
+        {.option = OPTION_KEEP, .text = given.keep ? given.keep : default_share},
+        {.option = OPTION_CODEC, .text = given.codec},
+    };
+    double share = 0;
+    if (!h5press_parse_share(rules[0].text, &share, &error))
+        usage_error("--keep", error.text);
+    struct h5press_compression codec;
+    if (given.codec && !h5press_parse_codec(given.codec, &codec, &error))
+        usage_error("--codec", error.text);
+
+    h5press_accelerate(); /* if it fails, a dataset that needs its guard on nbit is refused */
+    struct h5press_choices choices = {.rules = rules, .rule_count = given.codec ? 2 : 1};
+    struct h5press_resources resources = resource_options(NULL, NULL);
+    resources.memory = UINT64_MAX; /* samples are bounded, but hold at least one whole chunk */
+    struct h5press_suggestions result = {0};
+    bool ok = h5press_suggest(file, &choices, &resources, &result, &error);
+    if (ok)
+        (given.json ? report_json : report_text)(file, share, &result);
+    h5press_suggestions_free(&result);
+    return ok ? EXIT_SUCCESS : complain("%s", error.text);
+}

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "tools/base/names.h"
+
+/* An object's attributes: in creation order if it tracks that, which *ordered tells. */
+bool h5press_list_attributes(hid_t object, struct h5press_names *names, bool *ordered,
+                             struct h5press_error *error);
+
+/* An attribute with its values, in its own type. */
+struct h5press_attribute {
+    hid_t id;
+    hid_t type;
+    hid_t space;
+    size_t count;
+    uint8_t *values;
+};
+
+#define SCOPED_ATTRIBUTE __attribute__((cleanup(h5press_attribute_free))) struct h5press_attribute
+bool h5press_attribute_read(hid_t object, const char *name, struct h5press_attribute *attribute,
+                            struct h5press_error *error);
+void h5press_attribute_free(struct h5press_attribute *attribute);
+
+/* An object's comment, to be freed; NULL if it has none. */
+char *h5press_comment(hid_t object);
+
+/* Adds the strings of an attribute to `texts`; none if it is absent or not text. */
+void h5press_attribute_texts(hid_t object, const char *name, struct h5press_names *texts);
+
+/* Reads up to `room` numbers, and returns how many; none if it is absent or not numeric. */
+size_t h5press_attribute_numbers(hid_t object, const char *name, double *numbers, size_t room);
+
+/* All the numbers of an attribute. */
+struct h5press_numbers {
+    double *at;
+    size_t count;
+    bool is_integer;
+    bool is_float32;
+};
+
+#define SCOPED_NUMBERS __attribute__((cleanup(h5press_numbers_free))) struct h5press_numbers
+/* None if it is absent, or holds something else. */
+struct h5press_numbers h5press_read_numbers(hid_t object, const char *name);
+void h5press_numbers_free(struct h5press_numbers *numbers);
+
+/* Whether number `index` is `value`, as nearly as the attribute's type can hold it. */
+bool h5press_holds_number(const struct h5press_numbers *numbers, size_t index, double value);
+
+/* Whether a name means the same in both of HDF5's character sets. */
+bool h5press_is_ascii(const char *name);
+
+/* Adds text of fixed length, which netCDF shows as plain text in every data model. */
+bool h5press_write_text(hid_t object, const char *name, const char *text,
+                        struct h5press_error *error);
+
+/* Adds a number as netCDF writes it: an array of one int. */
+bool h5press_write_int(hid_t object, const char *name, int value, struct h5press_error *error);

@@ -1,0 +1,57 @@
+/* Takes the place of this whole folder in a build without libnetcdf. No skeleton ever exists. */
+#include "tools/file/classic/classic.h"
+
+static bool refuse(struct h5press_error *error)
+{
+    return h5press_fail(error, "it is a netCDF-3 file, and this h5press was built without "
+                               "libnetcdf. Install that (libnetcdf-dev) and build again, or "
+                               "convert the file first with nccopy -k nc4");
+}
+
+hid_t h5press_classic_open(const char *path, struct h5press_error *error)
+{
+    (void)path;
+    refuse(error);
+    return H5I_INVALID_HID;
+}
+
+void h5press_classic_prepare(void)
+{
+}
+
+void h5press_classic_close(hid_t file)
+{
+    (void)file;
+}
+
+const struct h5press_classic *h5press_classic_behind(hid_t file)
+{
+    (void)file;
+    return NULL;
+}
+
+struct h5press_classic_facts h5press_classic_facts(const struct h5press_classic *classic)
+{
+    (void)classic;
+    return (struct h5press_classic_facts){0};
+}
+
+const struct h5press_classic_variable *h5press_classic_variable(hid_t file, const char *path)
+{
+    (void)file, (void)path;
+    return NULL;
+}
+
+bool h5press_classic_read(const struct h5press_classic_variable *variable,
+                          const struct h5press_box *box, void *values, struct h5press_error *error)
+{
+    (void)variable, (void)box, (void)values;
+    return refuse(error);
+}
+
+bool h5press_classic_check_skeleton(const struct h5press_classic *classic,
+                                    struct h5press_error *error)
+{
+    (void)classic;
+    return refuse(error);
+}

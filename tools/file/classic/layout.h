@@ -1,0 +1,26 @@
+/*
+ * Where a netCDF-3 file keeps its values. libnetcdf does not tell, and reads zeros for whatever a
+ * cut-off file lacks, so this is the only way to know that a file is whole.
+ */
+#pragma once
+
+#include "tools/file/classic/schema.h"
+
+#include <stdio.h>
+
+struct h5press_layout {
+    const char *format;
+    uint64_t header_bytes;
+    bool is_streamed;  /* the header does not give the number of records */
+    uint64_t *offsets; /* of each variable's first value; to be freed either way */
+    size_t variable_count;
+};
+
+/* Fails if the header is itself cut off or damaged. The layout starts zeroed. */
+bool h5press_layout_read(FILE *stream, uint64_t file_bytes, struct h5press_layout *layout,
+                         struct h5press_error *error);
+
+/* Fails if any value lies past the end of the file, or if the number of records is needed and
+ * unknown. */
+bool h5press_check_whole(const struct h5press_layout *layout, const struct h5press_schema *schema,
+                         uint64_t file_bytes, struct h5press_error *error);

@@ -1,0 +1,36 @@
+/*
+ * Reads and writes a box of a dataset's values, in the dataset's own type. A read sets all of its
+ * memory: what was never written gets the fill value, or zeros if the dataset does not fill gaps.
+ */
+#pragma once
+
+#include "common/ieee.h"
+#include "tools/file/dataset.h"
+
+/* If the dataset has pointers, `values` is fit for h5press_reclaim() whatever the result. */
+bool h5press_read_box(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
+                      uint8_t *values, unsigned threads, struct h5press_error *error);
+
+/* The same on one thread, into memory for free(). NULL on failure. For a dataset without pointers.
+ */
+uint8_t *h5press_read_new_box(const struct h5press_open_dataset *dataset,
+                              const struct h5press_box *box, struct h5press_error *error);
+
+enum h5press_read_result { H5PRESS_READ_DONE, H5PRESS_READ_TOO_LARGE, H5PRESS_READ_FAILED };
+
+/* For a dataset with pointers: reads the box, unless what they point at takes over `most_bytes`. */
+enum h5press_read_result h5press_read_within(const struct h5press_open_dataset *dataset,
+                                             const struct h5press_box *box, uint8_t *values,
+                                             uint64_t most_bytes, struct h5press_error *error);
+
+bool h5press_write_box(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
+                       const uint8_t *values, unsigned threads, struct h5press_error *error);
+
+/* Float number `index` of values that have been read, in either byte order. */
+static inline double h5press_float_at(const struct h5press_element *element, const uint8_t *values,
+                                      size_t index)
+{
+    size_t size = element->size;
+    const uint8_t *at = values + index * size;
+    return ieee_value(element->big_endian ? load_be(at, size) : load_le(at, size), size);
+}

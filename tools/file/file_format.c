@@ -1,0 +1,22 @@
+#include "tools/file/file_format.h"
+
+struct h5press_file_space h5press_file_space_of(hid_t file)
+{
+    SCOPED_ID fcpl = H5Fget_create_plist(file);
+    H5F_fspace_strategy_t strategy = H5F_FSPACE_STRATEGY_FSM_AGGR;
+    hbool_t persist = false;
+    hsize_t threshold = 0;
+    hsize_t page_size = 0;
+    H5Pget_file_space_strategy(fcpl, &strategy, &persist, &threshold);
+    H5Pget_file_space_page_size(fcpl, &page_size);
+    return (struct h5press_file_space){strategy == H5F_FSPACE_STRATEGY_PAGE ? page_size : 0,
+                                       persist};
+}
+
+bool h5press_has_v110_format(hid_t file)
+{
+    enum { SUPERBLOCK_OF_V110 = 3 };
+    H5F_info2_t info = {0};
+    H5Fget_info2(file, &info);
+    return info.super.version >= SUPERBLOCK_OF_V110;
+}

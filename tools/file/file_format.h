@@ -1,0 +1,15 @@
+/* The choices that were made for a file as a whole when it was created. */
+#pragma once
+
+#include "tools/file/h5.h"
+
+/* How the file manages its space. A page size of 0 means no paging. */
+struct h5press_file_space {
+    uint64_t page_size;
+    bool persist;
+};
+
+struct h5press_file_space h5press_file_space_of(hid_t file);
+
+/* Whether it has the format of HDF5 1.10 or later, and not that of 1.8 or earlier. */
+bool h5press_has_v110_format(hid_t file);

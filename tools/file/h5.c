@@ -1,0 +1,127 @@
+#include "tools/file/h5.h"
+
+#include "lib/api.h"
+#include "lib/io/pipeline.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+
+void h5press_release_id(const hid_t *id)
+{
+    if (*id > 0)
+        H5Idec_ref(*id);
+}
+
+void h5press_release_memory(void *pointer_variable)
+{
+    void *memory = NULL;
+    memcpy(&memory, pointer_variable, sizeof memory);
+    free(memory);
+}
+
+bool h5press_close(hid_t *id, struct h5press_error *error)
+{
+    hid_t closing = *id;
+    *id = H5I_INVALID_HID;
+    return h5press_ok(H5Idec_ref(closing), "cannot write", error);
+}
+
+const struct h5press_host *h5press_linked_host(void)
+{
+    static const char somewhere_in_this_program = 0;
+    return h5press_host_near(&somewhere_in_this_program);
+}
+
+bool h5press_ok(int64_t status, const char *what, struct h5press_error *error)
+{
+    if (status >= 0)
+        return true;
+    h5press_fail_hdf5(h5press_linked_host(), error, what);
+    /* Each structure has its own message, such as "bad version number for layout message". */
+    if (strstr(error->text, "version number") || strstr(error->text, "bad version"))
+        h5press_set_error(error, "%s. " H5PRESS_NEWER_FORMAT, error->text);
+    return false;
+}
+
+void *h5press_calloc(size_t count, size_t size, struct h5press_error *error)
+{
+    void *memory = calloc(max_u64(count, 1), max_u64(size, 1));
+    if (!memory)
+        h5press_set_error(error, "out of memory for %zu items of %zu bytes", count, size);
+    return memory;
+}
+
+bool h5press_grow(void *array_variable, size_t count, size_t size, struct h5press_error *error)
+{
+    /* The capacity is the next power of two. */
+    bool is_full = (count & (count - 1)) == 0;
+    if (!is_full)
+        return true;
+    void *array = NULL;
+    memcpy(&array, array_variable, sizeof array);
+    array = reallocarray(array, max_u64(2 * count, 1), size);
+    if (!array)
+        return h5press_fail(error, "out of memory for a list of %zu items", count);
+    memcpy(array_variable, &array, sizeof array);
+    return true;
+}
+
+hid_t h5press_create_in_memory(hid_t fcpl, size_t increment, struct h5press_error *error)
+{
+    /* HDF5 tells files in memory apart by name. */
+    static atomic_uint created;
+    char name[64];
+    snprintf(name, sizeof name, "h5press file in memory %u", created++);
+    SCOPED_ID fapl = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_fapl_core(fapl, increment, false);
+    H5Pset_libver_bounds(fapl, H5F_LIBVER_V18, H5F_LIBVER_LATEST);
+    hid_t file = H5Fcreate(name, H5F_ACC_TRUNC, fcpl, fapl);
+    h5press_ok(file, "cannot make a file in memory", error);
+    return file;
+}
+
+bool h5press_object_facts(hid_t location, const char *name, struct h5press_object_facts *facts)
+{
+    const unsigned wanted = H5O_INFO_BASIC | H5O_INFO_NUM_ATTRS;
+#if H5_VERSION_GE(1, 12, 0)
+    H5O_info2_t info;
+    if (H5Oget_info_by_name3(location, name, &info, wanted, H5P_DEFAULT) < 0 ||
+        H5VLnative_token_to_addr(location, info.token, &facts->address) < 0)
+        return false;
+#else
+    H5O_info_t info;
+    if (H5Oget_info_by_name2(location, name, &info, wanted, H5P_DEFAULT) < 0)
+        return false;
+    facts->address = info.addr;
+#endif
+    facts->type = info.type;
+    facts->has_attributes = info.num_attrs > 0;
+    return true;
+}
+
+uint64_t h5press_metadata_bytes(hid_t file, const char *path)
+{
+#if H5_VERSION_GE(1, 12, 0)
+    H5O_native_info_t info;
+    if (H5Oget_native_info_by_name(file, path, &info, H5O_NATIVE_INFO_ALL, H5P_DEFAULT) < 0)
+        return 0;
+#else
+    H5O_info_t info;
+    if (H5Oget_info_by_name2(file, path, &info, H5O_INFO_HDR | H5O_INFO_META_SIZE, H5P_DEFAULT) < 0)
+        return 0;
+#endif
+    return info.hdr.space.total + info.meta_size.obj.index_size + info.meta_size.obj.heap_size +
+           info.meta_size.attr.index_size + info.meta_size.attr.heap_size;
+}
+
+void h5press_reclaim(hid_t type, size_t count, void *values)
+{
+    if (!values || !h5press_type_has_pointers(h5press_linked_host(), type))
+        return;
+    SCOPED_ID space = H5Screate_simple(1, (hsize_t[]){count}, NULL);
+#if H5_VERSION_GE(1, 12, 0)
+    H5Treclaim(type, space, H5P_DEFAULT, values);
+#else
+    H5Dvlen_reclaim(type, space, H5P_DEFAULT, values);
+#endif
+}

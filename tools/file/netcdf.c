@@ -1,0 +1,111 @@
+#include "tools/file/netcdf.h"
+
+#include "tools/base/paths.h"
+#include "tools/file/attributes.h"
+#include "tools/file/classic/bookkeeping.h"
+
+#include <strings.h>
+
+size_t h5press_variable_named(const struct h5press_inventory *inventory, const char *path)
+{
+    const char *name = h5press_base_name(path);
+    struct h5press_error ignored;
+    SCOPED char *stored = h5press_new_text(&ignored, "%.*s" H5PRESS_NON_COORDINATE_PREFIX "%s",
+                                           (int)(name - path), path, name);
+    size_t variable = stored ? h5press_object_named(inventory, stored) : H5PRESS_NO_OBJECT;
+    return variable != H5PRESS_NO_OBJECT ? variable : h5press_object_named(inventory, path);
+}
+
+const char *h5press_netcdf_name(const char *name)
+{
+    size_t hidden = strlen(H5PRESS_NON_COORDINATE_PREFIX);
+    return strncmp(name, H5PRESS_NON_COORDINATE_PREFIX, hidden) == 0 ? name + hidden : name;
+}
+
+char *h5press_netcdf_path(const char *path)
+{
+    const char *name = h5press_base_name(path);
+    struct h5press_error ignored;
+    return h5press_new_text(&ignored, "%.*s%s", (int)(name - path), path,
+                            h5press_netcdf_name(name));
+}
+
+static bool attribute_starts_with(hid_t object, const char *attribute, const char *start)
+{
+    SCOPED_NAMES texts = {0};
+    h5press_attribute_texts(object, attribute, &texts);
+    return texts.count > 0 && strncasecmp(texts.at[0], start, strlen(start)) == 0;
+}
+
+static bool is_dimension_scale(hid_t object)
+{
+    return attribute_starts_with(object, "CLASS", "DIMENSION_SCALE");
+}
+
+bool h5press_is_bare_dimension(hid_t object)
+{
+    return attribute_starts_with(object, "NAME", H5PRESS_BARE_DIMENSION_NAME);
+}
+
+static bool has_base_name(const struct h5press_inventory *inventory, size_t object,
+                          const char *name)
+{
+    return object != H5PRESS_NO_OBJECT &&
+           strcmp(h5press_base_name(inventory->objects[object].path), name) == 0;
+}
+
+/* A coordinate of several dimensions has no scales attached. It lists the dimensions' ids. */
+static bool has_netcdf_dimension(const struct h5press_inventory *inventory, hid_t dataset, int axis,
+                                 const char *name)
+{
+    double ids[H5PRESS_RANK_LIMIT];
+    if (h5press_attribute_numbers(dataset, "_Netcdf4Coordinates", ids, COUNT_OF(ids)) <=
+        (size_t)axis)
+        return false;
+    for (size_t i = 0; i < inventory->count; i++) {
+        double id = 0;
+        SCOPED_ID scale = has_base_name(inventory, i, name)
+                              ? H5Oopen(inventory->file, inventory->objects[i].path, H5P_DEFAULT)
+                              : H5I_INVALID_HID;
+        if (scale >= 0 && h5press_attribute_numbers(scale, "_Netcdf4Dimid", &id, 1) &&
+            id == ids[axis])
+            return true;
+    }
+    return false;
+}
+
+static bool has_scale_named(const struct h5press_inventory *inventory, hid_t dataset, int axis,
+                            const char *name)
+{
+    struct h5press_error ignored;
+    SCOPED_ATTRIBUTE list = {0};
+    if (H5Aexists(dataset, "DIMENSION_LIST") <= 0 ||
+        !h5press_attribute_read(dataset, "DIMENSION_LIST", &list, &ignored))
+        return false;
+    if (H5Tget_class(list.type) != H5T_VLEN || (size_t)axis >= list.count)
+        return false;
+    SCOPED_ID item = H5Tget_super(list.type);
+    if (H5Tequal(item, H5T_STD_REF_OBJ) <= 0)
+        return false;
+    const hvl_t *scales = (hvl_t *)list.values + axis;
+    const hobj_ref_t *addresses = scales->p;
+    for (size_t i = 0; i < scales->len; i++)
+        if (has_base_name(inventory, h5press_object_at(inventory, addresses[i]), name))
+            return true;
+    return false;
+}
+
+bool h5press_axis_is_named(const struct h5press_inventory *inventory, size_t object,
+                           const struct h5press_open_dataset *dataset, int axis, const char *name)
+{
+    SCOPED_NAMES labels = {0};
+    h5press_attribute_texts(dataset->id, "DIMENSION_LABELS", &labels);
+    if ((size_t)axis < labels.count && strcmp(labels.at[axis], name) == 0)
+        return true;
+    if (has_scale_named(inventory, dataset->id, axis, name))
+        return true;
+    if (!is_dimension_scale(dataset->id))
+        return false;
+    return axis == 0 ? has_base_name(inventory, object, name)
+                     : has_netcdf_dimension(inventory, dataset->id, axis, name);
+}

@@ -1,0 +1,52 @@
+#include "tools/file/plugin_path.h"
+
+#include "common/os/os.h"
+#include "tools/base/paths.h"
+
+#include <unistd.h>
+
+unsigned h5press_count_plugin_folders(void)
+{
+    unsigned count = 0;
+    H5PLsize(&count);
+    return count;
+}
+
+bool h5press_is_searched_by_default(const char *folder)
+{
+    if (getenv("HDF5_PLUGIN_PATH") && !h5press_same_file(folder, H5_DEFAULT_PLUGINDIR))
+        return false;
+    for (unsigned i = 0; i < h5press_count_plugin_folders(); i++) {
+        char path[H5PRESS_MAX_PATH] = "";
+        H5PLget(i, path, sizeof path);
+        if (h5press_same_file(path, folder))
+            return true;
+    }
+    return false;
+}
+
+static void append(struct h5press_search_description *description, const char *text)
+{
+    size_t used = strlen(description->text);
+    size_t length = min_u64(strlen(text), sizeof description->text - 1 - used);
+    memcpy(description->text + used, text, length);
+    description->text[used + length] = '\0';
+}
+
+struct h5press_search_description h5press_describe_search(void)
+{
+    struct h5press_search_description description = {"Folders searched:"};
+    unsigned count = h5press_count_plugin_folders();
+    for (unsigned i = 0; i < count; i++) {
+        char path[H5PRESS_MAX_PATH] = "";
+        H5PLget(i, path, sizeof path);
+        append(&description, i == 0 ? " " : ", ");
+        append(&description, path);
+        if (access(path, R_OK) == 0)
+            continue;
+        bool hides_others = H5PRESS_SEARCH_GIVES_UP && i + 1 < count;
+        append(&description,
+               hides_others ? " (missing; " H5PRESS_MISSING_FOLDER_EFFECT ")" : " (missing)");
+    }
+    return description;
+}

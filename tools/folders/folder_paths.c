@@ -1,0 +1,46 @@
+#include "tools/folders/folder_paths.h"
+
+#include "common/os/os.h"
+
+#include <libgen.h>
+#include <sys/stat.h>
+
+char *h5press_join(const char *root, const char *path, struct h5press_error *error)
+{
+    bool needs_slash = *h5press_base_name(root) && *path;
+    return h5press_new_text(error, "%s%s%s", root, needs_slash ? "/" : "", path);
+}
+
+bool h5press_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool h5press_lies_in(const char *path, const char *folder)
+{
+    char real[H5PRESS_MAX_PATH];
+    if (!h5press_os_real_path(path, real)) {
+        SCOPED char *copy = strdup(path);
+        if (!copy || !h5press_os_real_path(dirname(copy), real))
+            return false;
+    }
+    /* One folder may have two real paths, as when it is mounted twice. */
+    for (char *end = real + strlen(real); end; end = strrchr(real, '/')) {
+        *end = '\0';
+        if (h5press_same_file(*real ? real : "/", folder))
+            return true;
+    }
+    return false;
+}
+
+bool h5press_check_apart(const char *a, const char *b, struct h5press_error *error)
+{
+    if (h5press_same_file(a, b))
+        return h5press_fail(error, "%s and %s are the same folder; name another", a, b);
+    bool b_in_a = h5press_lies_in(b, a);
+    if (b_in_a || h5press_lies_in(a, b))
+        return h5press_fail(error, "%s is inside %s; neither folder may hold the other",
+                            b_in_a ? b : a, b_in_a ? a : b);
+    return true;
+}

@@ -1,0 +1,27 @@
+/* Makes one output of a folder repack: a repacked file, a copy or a symbolic link. */
+#pragma once
+
+#include "tools/folders/ledger.h"
+#include "tools/folders/outcome.h"
+#include "tools/folders/shard.h"
+#include "tools/repack/repack.h"
+
+struct h5press_folder_repack {
+    /* For every file, except that `input` and `output` are the folders. It must list its
+     * temporaries. */
+    struct h5press_repack_request request;
+    struct h5press_shard shard;
+    /* Runs in the worker, and makes an outcome's report, for free(). May be NULL. */
+    char *(*describe)(const struct h5press_repack_request *request,
+                      const struct h5press_repack_result *result);
+    struct h5press_observer observer;
+};
+
+/* Whether the stamps show that the output is finished. If so, sets the outcome. */
+bool h5press_is_up_to_date(const struct h5press_repack_request *folders,
+                           const struct h5press_entry *entry, struct h5press_file_outcome *outcome);
+
+/* The work of a worker. `folder` is a struct h5press_folder_repack. */
+void h5press_mirror_entry(const void *folder, const struct h5press_entry *entry,
+                          struct h5press_resources *resources,
+                          struct h5press_file_outcome *outcome);

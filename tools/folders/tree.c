@@ -1,0 +1,150 @@
+#include "tools/folders/tree.h"
+
+#include "common/os/os.h"
+#include "tools/base/temporaries.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+
+struct lister {
+    const char *root;
+    const char *other;
+    char real_root[H5PRESS_MAX_PATH];
+    struct h5press_tree *tree;
+    struct h5press_error *error;
+};
+
+/* A folder that is being listed, and the one that it was reached from. */
+struct level {
+    const char *path;
+    const char *whole_path;
+    const struct level *above;
+};
+
+static bool list_folder(struct lister *lister, const struct level *level);
+
+void h5press_tree_free(struct h5press_tree *tree)
+{
+    for (size_t i = 0; i < tree->count; i++) {
+        free(tree->at[i].path);
+        free(tree->at[i].detail);
+    }
+    free(tree->at);
+}
+
+static bool add(struct lister *lister, enum h5press_entry_kind kind, const char *path,
+                const char *detail, uint64_t bytes)
+{
+    struct h5press_tree *tree = lister->tree;
+    if (!h5press_grow(&tree->at, tree->count, sizeof *tree->at, lister->error))
+        return false;
+    struct h5press_entry *entry = &tree->at[tree->count++];
+    *entry = (struct h5press_entry){kind, strdup(path), detail ? strdup(detail) : NULL, bytes};
+    if (!entry->path || (detail && !entry->detail))
+        return h5press_fail(lister->error, "out of memory for the list of files");
+    return true;
+}
+
+static bool add_target(struct lister *lister, const struct level *place, const struct stat *status)
+{
+    if (S_ISDIR(status->st_mode))
+        return list_folder(lister, place);
+    if (S_ISREG(status->st_mode))
+        return add(lister, H5PRESS_ENTRY_FILE, place->path, NULL, (uint64_t)status->st_size);
+    return add(lister, H5PRESS_ENTRY_OTHER, place->path, "not a regular file", 0);
+}
+
+static bool is_loop(const struct level *link)
+{
+    for (const struct level *level = link->above; level; level = level->above)
+        if (h5press_lies_in(level->whole_path, link->whole_path))
+            return true;
+    return false;
+}
+
+/* The path below the root of a real path; NULL if it lies elsewhere. */
+static const char *below_root(const struct lister *lister, const char *real)
+{
+    size_t length = strlen(lister->real_root);
+    bool is_below = strncmp(real, lister->real_root, length) == 0 && real[length] == '/';
+    return is_below ? real + length + 1 : NULL;
+}
+
+static bool add_link(struct lister *lister, const struct level *link)
+{
+    char real[H5PRESS_MAX_PATH];
+    struct stat status;
+    if (!h5press_os_real_path(link->whole_path, real) || stat(real, &status) != 0) {
+        struct h5press_error reason;
+        h5press_set_error(&reason, "a symbolic link that leads to no file (%s)", strerror(errno));
+        return add(lister, H5PRESS_ENTRY_BROKEN, link->path, reason.text, 0);
+    }
+    bool is_folder = S_ISDIR(status.st_mode);
+    if (is_folder && is_loop(link))
+        return add(lister, H5PRESS_ENTRY_OTHER, link->path, "a symbolic link that makes a loop", 0);
+    const char *target = below_root(lister, real);
+    if (target && (is_folder || S_ISREG(status.st_mode)))
+        return add(lister, H5PRESS_ENTRY_LINK, link->path, target, 0);
+    if (h5press_lies_in(real, lister->other) || h5press_lies_in(lister->other, real))
+        return add(lister, H5PRESS_ENTRY_OTHER, link->path,
+                   "a symbolic link that leads to the other folder", 0);
+    return add_target(lister, link, &status);
+}
+
+static bool add_name(struct lister *lister, const struct level *folder, const char *name)
+{
+    SCOPED char *path = h5press_join(folder->path, name, lister->error);
+    SCOPED char *whole_path = h5press_join(folder->whole_path, name, lister->error);
+    if (!path || !whole_path)
+        return false;
+    if (h5press_is_temporary_name(name))
+        return add(lister, H5PRESS_ENTRY_TEMPORARY, path, NULL, 0);
+    struct level place = {path, whole_path, folder};
+    struct stat status;
+    if (lstat(whole_path, &status) != 0)
+        return add(lister, H5PRESS_ENTRY_UNLISTED, path, strerror(errno), 0);
+    if (!S_ISLNK(status.st_mode))
+        return add_target(lister, &place, &status);
+    return !lister->other || add_link(lister, &place);
+}
+
+static int is_listed(const struct dirent *entry)
+{
+    static const char *const left_out[] = {".", "..", H5PRESS_RECORDS_FOLDER};
+    for (size_t i = 0; i < COUNT_OF(left_out); i++)
+        if (strcmp(entry->d_name, left_out[i]) == 0)
+            return false;
+    return true;
+}
+
+static int compare_names(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static bool list_folder(struct lister *lister, const struct level *level)
+{
+    struct dirent **names = NULL;
+    int count = scandir(level->whole_path, &names, is_listed, compare_names);
+    if (count < 0 && !level->above)
+        return h5press_fail(lister->error, "%s: %s", lister->root, strerror(errno));
+    if (count < 0)
+        return add(lister, H5PRESS_ENTRY_UNLISTED, level->path, strerror(errno), 0);
+    bool ok = !level->above || add(lister, H5PRESS_ENTRY_FOLDER, level->path, NULL, 0);
+    for (int i = 0; i < count; i++) {
+        ok = ok && add_name(lister, level, names[i]->d_name);
+        free(names[i]);
+    }
+    free(names);
+    return ok;
+}
+
+bool h5press_list_tree(const char *root, const char *other, struct h5press_tree *tree,
+                       struct h5press_error *error)
+{
+    struct lister lister = {.root = root, .other = other, .tree = tree, .error = error};
+    if (!h5press_os_real_path(root, lister.real_root))
+        return h5press_fail(error, "%s: %s", root, strerror(errno));
+    return list_folder(&lister, &(struct level){"", root, NULL});
+}

@@ -1,0 +1,18 @@
+/* Which entries of a folder are a shard's, and which of those need a worker. */
+#pragma once
+
+#include "tools/folders/lost_data.h"
+#include "tools/folders/outcome.h"
+#include "tools/folders/shard.h"
+#include "tools/folders/tree.h"
+
+/* Folders belong to no shard. One that cannot be listed belongs to all, as its files might. */
+bool h5press_is_in_shard(const struct h5press_entry *entry, struct h5press_shard shard);
+
+/* Whether the entry is a data file, or a link to a folder or data file in the same tree. */
+bool h5press_is_mirrored(const char *root, const struct h5press_entry *entry);
+
+/* Tells the observer that an entry which is not mirrored is skipped, or has failed. */
+void h5press_tell_unmirrored(const struct h5press_observer *observer,
+                             struct h5press_surroundings *surroundings,
+                             const struct h5press_entry *entry);

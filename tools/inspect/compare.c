@@ -1,0 +1,333 @@
+#include "tools/inspect/compare.h"
+
+#include "lib/h5press.h"
+#include "tools/file/dataset_io.h"
+#include "tools/rounding/variable.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <time.h>
+
+#define SAMPLE_BYTES (24 * MIB)
+enum { MAX_SAMPLES = 256, ROUNDS = 3 };
+
+struct sample {
+    struct h5press_dataset_plan plan; /* with the sample as the one chunk */
+    hid_t type;
+    struct h5press_element element;
+    struct h5press_pipeline present; /* the dataset's filters */
+    struct h5press_parts floats;
+    uint8_t *values;
+    uint8_t *rounded;             /* on a binary grid, for any codec */
+    uint8_t *rounded_for_predict; /* on the widest grid */
+};
+
+struct samples {
+    struct sample *at;
+    size_t count;
+    char present_name[H5PRESS_NAME_BYTES];
+};
+
+static void free_samples(struct samples *samples)
+{
+    for (size_t i = 0; i < samples->count; i++) {
+        h5press_release_id(&samples->at[i].type);
+        free(samples->at[i].values);
+    }
+    free(samples->at);
+}
+
+/* Names the filters of the samples so far, the last of which is from this dataset. */
+static void name_present_codec(const struct h5press_open_dataset *dataset, struct samples *samples)
+{
+    char name[sizeof samples->present_name] = "present: none";
+    size_t used = strlen("present: ");
+    for (unsigned i = 0; i < dataset->pipeline.count; i++) {
+        snprintf(name + used, sizeof name - used, "%s%.16s", i > 0 ? "+" : "",
+                 h5press_stage_name(dataset, i).text);
+        used = strlen(name);
+    }
+    bool is_mixed = samples->count > 1 && strcmp(name, samples->present_name) != 0;
+    snprintf(samples->present_name, sizeof name, "%s", is_mixed ? "present: various" : name);
+}
+
+static bool add_sample(const struct h5press_open_dataset *dataset,
+                       const struct h5press_dataset_plan *plan, const struct h5press_box *box,
+                       struct samples *samples, struct h5press_error *error)
+{
+    if (!h5press_grow(&samples->at, samples->count, sizeof *samples->at, error))
+        return false;
+    size_t bytes = h5press_shape_bytes(dataset, box->count);
+    struct sample *sample = &samples->at[samples->count++];
+    *sample = (struct sample){.plan = *plan,
+                              .type = H5Tcopy(dataset->type),
+                              .element = dataset->element,
+                              .floats = dataset->floats,
+                              .values = h5press_calloc(3, bytes, error)};
+    if (!sample->values || !h5press_read_box(dataset, box, sample->values, 1, error))
+        return false;
+    sample->present = dataset->pipeline;
+    name_present_codec(dataset, samples);
+    memcpy(sample->plan.chunk, box->count, sizeof box->count);
+    sample->plan.bytes = bytes;
+    sample->plan.fletcher32 = false;
+    sample->rounded = memcpy(sample->values + bytes, sample->values, bytes);
+    sample->rounded_for_predict = memcpy(sample->values + 2 * bytes, sample->values, bytes);
+    if (h5press_plan_rounds(plan)) {
+        struct h5press_variable variable = h5press_read_variable(dataset);
+        h5press_round_values(&variable, h5press_with_binary_step(plan->rounding), sample->rounded,
+                             bytes);
+        h5press_round_values(&variable, plan->rounding, sample->rounded_for_predict, bytes);
+    }
+    return true;
+}
+
+/* Gives the dataset its share of the sample. Fractions of a chunk add up in *due for later ones. */
+static bool sample_dataset(const struct h5press_inventory *inventory, size_t index,
+                           const struct h5press_dataset_plan *plan,
+                           const struct h5press_resources *resources, double *due,
+                           struct samples *samples, struct h5press_error *error)
+{
+    SCOPED_DATASET dataset = {0};
+    SCOPED_TILES tiles = {.whole = &dataset.whole, .shape = plan->chunk};
+    if (!h5press_dataset_open_listed(inventory, index, resources, &dataset, error) ||
+        !h5press_mark_written(&dataset, &tiles, error))
+        return false;
+    uint64_t count = h5press_tiles_size(&tiles);
+    double share = (double)plan->bytes / (double)resources->total_bytes;
+    *due += share * MAX_SAMPLES / fmax(1, (double)plan->chunk_bytes * MAX_SAMPLES / SAMPLE_BYTES);
+    uint64_t wanted = dataset.has_pointers ? 0 : min_u64(count, (uint64_t)*due);
+    if (wanted > 0)
+        *due = fmod(*due, 1);
+    for (uint64_t i = 0; i < wanted; i++) {
+        struct h5press_box box = h5press_tiles_sample(&tiles, i, wanted);
+        if (!add_sample(&dataset, plan, &box, samples, error))
+            return false;
+    }
+    return true;
+}
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+struct tally {
+    uint64_t stored;
+    double writing;
+    double reading;
+    double largest_error;
+};
+
+/* Gives the trial the fill of the sample's dataset, as far as a filter heeds it. */
+static bool set_fill(const struct sample *sample, hid_t dcpl, struct h5press_error *error)
+{
+    const struct h5press_parts number = {.count = 1, .at = {sample->element}};
+    const struct h5press_parts *parts = sample->floats.count > 0 ? &sample->floats : &number;
+    if (!parts->at[0].has_fill && !parts->at[1].has_fill)
+        return true;
+    SCOPED uint8_t *fill = h5press_calloc(1, sample->element.size, error);
+    for (size_t i = 0; fill && i < parts->count; i++) {
+        const struct h5press_element *part = &parts->at[i % COUNT_OF(parts->at)];
+        (part->big_endian ? store_be : store_le)(fill + i * part->size, part->fill, part->size);
+    }
+    return fill &&
+           h5press_ok(H5Pset_fill_value(dcpl, sample->type, fill), "cannot set the fill", error);
+}
+
+static bool apply_present(const struct sample *sample, hid_t dcpl, struct h5press_error *error)
+{
+    bool ok = h5press_ok(H5Pset_chunk(dcpl, sample->plan.whole.rank, sample->plan.chunk),
+                         "cannot set the chunks", error);
+    for (unsigned i = 0; ok && i < sample->present.count; i++) {
+        const struct h5press_stage *stage = &sample->present.stages[i];
+        ok = h5press_ok(
+            H5Pset_filter(dcpl, stage->id, stage->flags, stage->values.count, stage->values.at),
+            "cannot set the filters", error);
+    }
+    return ok;
+}
+
+static double largest_error(const struct sample *sample, const uint8_t *read_back)
+{
+    if (sample->floats.count == 0)
+        return 0;
+    const struct h5press_element *element = &sample->floats.at[0];
+    double largest = 0;
+    for (size_t i = 0; i < sample->plan.bytes / element->size; i++)
+        largest = fmax(largest, fabs(h5press_float_at(element, read_back, i) -
+                                     h5press_float_at(element, sample->values, i)));
+    return largest;
+}
+
+/* No codec stands for the sample's present filters, which may round. */
+static bool try_sample(hid_t file, const struct sample *sample, struct h5press_compression codec,
+                       bool rounded, struct tally *tally, struct h5press_error *error)
+{
+    struct h5press_dataset_plan plan = sample->plan;
+    plan.codec = codec;
+    const uint8_t *values = sample->values;
+    if (rounded)
+        values = codec.recipe->can_round ? sample->rounded_for_predict : sample->rounded;
+    SCOPED uint8_t *back = h5press_calloc(1, plan.bytes, error);
+    SCOPED_ID dcpl = H5Pcreate(H5P_DATASET_CREATE);
+    SCOPED_ID dapl = H5Pcreate(H5P_DATASET_ACCESS);
+    SCOPED_ID space = H5Screate_simple(plan.whole.rank, plan.chunk, NULL);
+    H5Pset_chunk_cache(dapl, 0, 0, 1);
+    bool is_present = !codec.filter;
+    if (!back || !set_fill(sample, dcpl, error))
+        return false;
+    if (is_present ? !apply_present(sample, dcpl, error) : !h5press_apply_plan(&plan, dcpl, error))
+        return false;
+    SCOPED_ID dataset = H5Dcreate_anon(file, sample->type, space, dcpl, dapl);
+    memset(back, 1, plan.bytes); /* so that the read is not charged for fresh pages */
+    if (!h5press_ok(dataset, "cannot compress", error))
+        return false;
+    double start = now();
+    if (!h5press_ok(H5Dwrite(dataset, sample->type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values),
+                    "cannot compress", error))
+        return false;
+    double middle = now();
+    if (!h5press_ok(H5Dread(dataset, sample->type, H5S_ALL, H5S_ALL, H5P_DEFAULT, back),
+                    "cannot decompress", error))
+        return false;
+    tally->reading += now() - middle;
+    tally->writing += middle - start;
+    tally->stored += H5Dget_storage_size(dataset);
+    if (rounded || is_present)
+        tally->largest_error = fmax(tally->largest_error, largest_error(sample, back));
+    return is_present || memcmp(back, values, plan.bytes) == 0 ||
+           h5press_fail(error, "a codec returned different values");
+}
+
+static bool run_trial(const struct samples *samples, const char *name,
+                      struct h5press_compression codec, bool rounded, struct h5press_trials *trials,
+                      struct h5press_error *error)
+{
+    SCOPED_ID file = h5press_create_in_memory(H5P_DEFAULT, 4 * MIB, error);
+    if (file < 0)
+        return false;
+    struct h5press_trial *trial = &trials->at[trials->count];
+    *trial = (struct h5press_trial){.rounded = rounded};
+    snprintf(trial->name, sizeof trial->name, "%s", name);
+    for (int round = 0; round < ROUNDS; round++) {
+        struct tally tally = {0};
+        for (size_t i = 0; i < samples->count; i++)
+            if (!try_sample(file, &samples->at[i], codec, rounded, &tally, error))
+                return false;
+        trial->ratio = (double)trials->bytes / (double)tally.stored;
+        trial->write_speed = fmax(trial->write_speed, (double)trials->bytes / tally.writing / 1e6);
+        trial->read_speed = fmax(trial->read_speed, (double)trials->bytes / tally.reading / 1e6);
+        trial->largest_error = tally.largest_error;
+    }
+    trials->count++;
+    return true;
+}
+
+struct contenders {
+    size_t count;
+    struct h5press_compression at[(H5PRESS_MAX_TRIALS - 2) / 2];
+};
+
+static void add_contender(struct contenders *contenders, struct h5press_compression codec)
+{
+    if (contenders->count < COUNT_OF(contenders->at))
+        contenders->at[contenders->count++] = codec;
+}
+
+static struct contenders find_contenders(void)
+{
+    struct contenders contenders = {0};
+    for (size_t i = 0; h5press_compression_at(i).filter; i++) {
+        struct h5press_compression codec = h5press_compression_at(i);
+        if (codec.recipe->is_not_compared)
+            continue;
+        add_contender(&contenders, codec);
+        codec.level = codec.recipe->max_level;
+        if (codec.recipe->compares_levels)
+            add_contender(&contenders, codec);
+    }
+    return contenders;
+}
+
+static bool run_trials(const struct samples *samples, bool rounds,
+                       struct h5press_resources *resources, struct h5press_trials *trials,
+                       struct h5press_error *error)
+{
+    struct contenders contenders = find_contenders();
+    size_t count = contenders.count * (rounds ? 2 : 1);
+    resources->total_bytes = count;
+    h5press_begin_phase(resources, "comparing");
+    if (!run_trial(samples, "stock gzip", h5press_default_compression(), false, trials, error))
+        return false;
+    /* Another's filter may be one that only reads, or that refuses a sample's shape. */
+    struct h5press_error ignored;
+    run_trial(samples, samples->present_name, (struct h5press_compression){0}, false, trials,
+              &ignored);
+    h5press_accelerate();
+    for (size_t i = 0; i < count; i++) {
+        struct h5press_compression codec = contenders.at[i % contenders.count];
+        char name[H5PRESS_NAME_BYTES];
+        if (codec.level == codec.recipe->default_level)
+            snprintf(name, sizeof name, "%s", codec.recipe->name);
+        else
+            snprintf(name, sizeof name, "%s:%d", codec.recipe->name, codec.level);
+        h5press_advance(resources, 1);
+        if (!run_trial(samples, name, codec, i >= contenders.count, trials, error))
+            return false;
+    }
+    return true;
+}
+
+/* The plan of a repack with a codec that can round, as that keeps an error bound as it was given.
+ */
+static struct h5press_dataset_plan *plan_for_predict(const struct h5press_inventory *inventory,
+                                                     const struct h5press_choices *choices,
+                                                     struct h5press_resources *resources,
+                                                     struct h5press_error *error)
+{
+    SCOPED struct h5press_rule *rules =
+        h5press_calloc(choices->rule_count + 1, sizeof *rules, error);
+    if (!rules)
+        return NULL;
+    for (size_t i = 0; i < choices->rule_count; i++)
+        rules[i] = choices->rules[i];
+    struct h5press_choices with_predict = *choices;
+    with_predict.rules = rules;
+    rules[with_predict.rule_count++] =
+        (struct h5press_rule){.option = OPTION_CODEC, .text = "predict"};
+    return h5press_plan(inventory, &with_predict, resources, error);
+}
+
+bool h5press_compare(const char *path, const struct h5press_choices *choices,
+                     struct h5press_resources *resources, struct h5press_trials *trials,
+                     struct h5press_error *error)
+{
+    SCOPED_INVENTORY inventory = {0};
+    if (!h5press_inventory_open(path, &inventory, error))
+        return false;
+    SCOPED struct h5press_dataset_plan *plans =
+        plan_for_predict(&inventory, choices, resources, error);
+    if (!plans)
+        return false;
+    __attribute__((cleanup(free_samples))) struct samples samples = {0};
+    double due = 1;
+    bool rounds = false;
+    for (size_t i = 0; i < inventory.count; i++) {
+        size_t before = samples.count;
+        if (plans[i].chunked && plans[i].bytes > 0 &&
+            !sample_dataset(&inventory, i, &plans[i], resources, &due, &samples, error))
+            return h5press_blame(&inventory.objects[i], error);
+        trials->datasets += samples.count > before;
+    }
+    trials->chunks = samples.count;
+    for (size_t i = 0; i < samples.count; i++) {
+        trials->bytes += samples.at[i].plan.bytes;
+        rounds |= h5press_plan_rounds(&samples.at[i].plan);
+    }
+    return samples.count > 0
+               ? run_trials(&samples, rounds, resources, trials, error)
+               : h5press_fail(error, "%s holds no array that is large enough to compress", path);
+}

@@ -1,0 +1,278 @@
+#include "tools/inspect/doctor.h"
+
+#include "common/os/os.h"
+#include "tools/base/paths.h"
+#include "tools/file/dataset.h"
+#include "tools/file/plugin_path.h"
+#include "tools/links/sources.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+
+/* HDF5's way through the folders. */
+struct search {
+    struct h5press_diagnosis *diagnosis;
+    const char *ended_at; /* the folder or file at which HDF5 has stopped, or NULL */
+    struct h5press_error *error;
+};
+
+static const struct h5press_plugin *provider(const struct h5press_diagnosis *diagnosis, int id)
+{
+    for (size_t i = 0; i < diagnosis->plugin_count; i++)
+        if (diagnosis->plugins[i].id == id && !diagnosis->plugins[i].problem)
+            return &diagnosis->plugins[i];
+    return NULL;
+}
+
+/* Sets the plugin's id, name and problem. The library stays loaded, as in HDF5. */
+static bool examine(struct h5press_plugin *plugin, struct h5press_error *error)
+{
+    const char *reason = NULL;
+    struct h5press_library *library = h5press_os_library_load(plugin->path, &reason);
+    if (!library) {
+        plugin->problem = h5press_new_text(error, "it does not load: %s", reason);
+        return plugin->problem;
+    }
+    H5PL_type_t (*get_type)(void) = NULL;
+    const void *(*get_info)(void) = NULL;
+    *(void **)&get_type = h5press_os_symbol(library, "H5PLget_plugin_type");
+    *(void **)&get_info = h5press_os_symbol(library, "H5PLget_plugin_info");
+    bool is_filter = get_type && get_info && get_type() == H5PL_TYPE_FILTER;
+    const H5Z_class2_t *class = is_filter ? get_info() : NULL;
+    if (!class) {
+        plugin->problem = h5press_new_text(error, "it is not a filter plugin");
+        return plugin->problem;
+    }
+    plugin->id = class->id;
+    plugin->name = h5press_new_text(error, "%s", class->name ? class->name : "");
+    if (!plugin->name)
+        return false;
+
+    char other[H5PRESS_MAX_PATH];
+    void *its_hdf5 = h5press_os_symbol(library, "H5open");
+    bool has_other_hdf5 = its_hdf5 && its_hdf5 != h5press_os_global_symbol("H5open");
+    if (!has_other_hdf5 || !h5press_os_path_at(its_hdf5, other))
+        return true;
+    plugin->problem = h5press_new_text(
+        error, "it is linked to another HDF5, %s, and works only in programs that use that one",
+        other);
+    return plugin->problem;
+}
+
+/* Sets the problem of the plugin that was found last, if it has one. */
+static bool judge(struct search *search, struct h5press_plugin *plugin)
+{
+    struct h5press_error *error = search->error;
+    struct stat status;
+    if (strncmp(h5press_base_name(plugin->path), "lib", strlen("lib")) != 0) {
+        plugin->problem = h5press_new_text(error, "HDF5 only looks at files named lib*.so");
+        return plugin->problem;
+    }
+    if (stat(plugin->path, &status) != 0) {
+        /* Whichever plugins it hides today, the order of a folder's files can change. */
+        search->diagnosis->healthy = false;
+        if (!search->ended_at)
+            search->ended_at = plugin->path;
+        plugin->problem = h5press_new_text(
+            error,
+            "it is a link that leads to no file (%s); HDF5 stops searching at it, so remove it",
+            strerror(errno));
+        return plugin->problem;
+    }
+    if (!examine(plugin, error))
+        return false;
+    const struct h5press_plugin *first = provider(search->diagnosis, plugin->id);
+    if (plugin->problem || (first == plugin && !search->ended_at))
+        return true;
+    if (search->ended_at)
+        plugin->problem =
+            h5press_new_text(error, "the search ends before it, at %s", search->ended_at);
+    else
+        plugin->problem = h5press_new_text(error, "%s comes first, with the same id", first->path);
+    return plugin->problem;
+}
+
+static bool add_plugin(struct search *search, size_t folder, const char *name)
+{
+    struct h5press_diagnosis *diagnosis = search->diagnosis;
+    if (!h5press_grow(&diagnosis->plugins, diagnosis->plugin_count, sizeof *diagnosis->plugins,
+                      search->error))
+        return false;
+    struct h5press_plugin *plugin = &diagnosis->plugins[diagnosis->plugin_count++];
+    *plugin = (struct h5press_plugin){.folder = folder, .id = -1};
+    plugin->path = h5press_new_text(search->error, "%s/%s", diagnosis->folders[folder].path, name);
+    return plugin->path && judge(search, plugin);
+}
+
+static bool search_folder(struct search *search, size_t index, bool is_last)
+{
+    struct h5press_search_folder *folder = &search->diagnosis->folders[index];
+    DIR *listing = opendir(folder->path); /* in the order that HDF5 sees */
+    if (!listing) {
+        /* Other programs may have an older HDF5 than this one. */
+        const char *advice = is_last ? ""
+                                     : "; " H5PRESS_MISSING_FOLDER_EFFECT
+                                       ", so remove it from HDF5_PLUGIN_PATH";
+        folder->problem = h5press_new_text(search->error, "%s%s", strerror(errno), advice);
+        if (!is_last)
+            search->diagnosis->healthy = false;
+        if (!search->ended_at)
+            search->ended_at = folder->path;
+        return folder->problem;
+    }
+    bool ok = true;
+    for (const struct dirent *entry = readdir(listing); ok && entry; entry = readdir(listing))
+        if (strstr(entry->d_name, ".so") || strstr(entry->d_name, ".dylib"))
+            ok = add_plugin(search, index, entry->d_name);
+    closedir(listing);
+    return ok;
+}
+
+static bool search_folders(struct h5press_diagnosis *diagnosis, struct h5press_error *error)
+{
+    struct search search = {diagnosis, NULL, error};
+    unsigned count = h5press_count_plugin_folders();
+    diagnosis->folders = h5press_calloc(count, sizeof *diagnosis->folders, error);
+    if (!diagnosis->folders)
+        return false;
+    for (unsigned i = 0; i < count; i++) {
+        char path[H5PRESS_MAX_PATH] = "";
+        H5PLget(i, path, sizeof path);
+        diagnosis->folder_count++;
+        diagnosis->folders[i].path = h5press_new_text(error, "%s", path);
+        if (!diagnosis->folders[i].path || !search_folder(&search, i, i + 1 == count))
+            return false;
+        if (!H5PRESS_SEARCH_GIVES_UP)
+            search.ended_at = NULL;
+    }
+    return true;
+}
+
+static const char *provider_name(const struct h5press_diagnosis *diagnosis, int id)
+{
+    if (id < H5Z_FILTER_RESERVED && H5Zfilter_avail(id) > 0)
+        return "built in";
+    const struct h5press_plugin *plugin = provider(diagnosis, id);
+    return plugin && !diagnosis->disabled ? plugin->path : NULL;
+}
+
+/* `file` is NULL for a dataset of the file that is examined. */
+static bool add_needs(struct h5press_diagnosis *diagnosis, const char *file, const char *path,
+                      const struct h5press_open_dataset *dataset, struct h5press_error *error)
+{
+    for (unsigned stage = 0; stage < dataset->pipeline.count; stage++) {
+        int id = dataset->pipeline.stages[stage].id;
+        size_t i = 0;
+        while (i < diagnosis->need_count && diagnosis->needs[i].id != id)
+            i++;
+        if (i < diagnosis->need_count) {
+            diagnosis->needs[i].datasets++;
+            continue;
+        }
+        if (!h5press_grow(&diagnosis->needs, i, sizeof *diagnosis->needs, error))
+            return false;
+        struct h5press_need *need = &diagnosis->needs[diagnosis->need_count++];
+        *need = (struct h5press_need){.id = id,
+                                      .name = strdup(h5press_stage_name(dataset, stage).text),
+                                      .dataset = strdup(path),
+                                      .file = file ? strdup(file) : NULL,
+                                      .datasets = 1,
+                                      .provider = provider_name(diagnosis, id)};
+        if (!need->name || !need->dataset || (file && !need->file))
+            return h5press_fail(error, "out of memory for the list of filters");
+        if (!need->provider)
+            diagnosis->healthy = false;
+    }
+    return true;
+}
+
+static bool add_own_needs(struct h5press_diagnosis *diagnosis,
+                          const struct h5press_inventory *inventory, struct h5press_error *error)
+{
+    for (size_t i = 0; i < inventory->count; i++) {
+        const struct h5press_object *object = &inventory->objects[i];
+        if (object->type != H5O_TYPE_DATASET)
+            continue;
+        SCOPED_DATASET dataset = {0};
+        if (!h5press_dataset_open(inventory->file, object->path, &dataset, error) ||
+            !add_needs(diagnosis, NULL, object->path, &dataset, error))
+            return h5press_blame(object, error);
+    }
+    return true;
+}
+
+static bool add_reached_needs(struct h5press_diagnosis *diagnosis,
+                              const struct h5press_reached_dataset *reached,
+                              struct h5press_error *error)
+{
+    SCOPED_ID file = H5Fopen(reached->file, H5F_ACC_RDONLY, H5P_DEFAULT);
+    SCOPED_DATASET dataset = {0};
+    if (h5press_ok(file, "cannot open it", error) &&
+        h5press_dataset_open(file, reached->path, &dataset, error))
+        return add_needs(diagnosis, reached->file, reached->path, &dataset, error);
+    return h5press_warn(&diagnosis->unchecked, error, "%s in %s: %s", reached->path, reached->file,
+                        error->text);
+}
+
+static bool add_needs_of_sources(struct h5press_diagnosis *diagnosis,
+                                 const struct h5press_inventory *inventory, const char *file,
+                                 struct h5press_error *error)
+{
+    SCOPED_SOURCES sources = {0};
+    if (!h5press_list_sources(inventory, file, H5PRESS_WORK_HERE, &sources, error))
+        return false;
+    for (size_t i = 0; i < sources.count; i++) {
+        if (sources.at[i].kind == H5PRESS_SOURCE_STORAGE)
+            continue; /* raw values have no filters */
+        const char *reason = h5press_source_problem(&sources.at[i]);
+        if (reason &&
+            !h5press_warn(&diagnosis->unchecked, error, "%s takes data from '%s', which %s",
+                          sources.at[i].owner, sources.at[i].name, reason))
+            return false;
+    }
+    for (size_t i = 0; i < sources.dataset_count; i++)
+        if (!add_reached_needs(diagnosis, &sources.datasets[i], error))
+            return false;
+    return true;
+}
+
+bool h5press_diagnose(const char *file, struct h5press_diagnosis *diagnosis,
+                      struct h5press_error *error)
+{
+    unsigned state = 0;
+    H5PLget_loading_state(&state);
+    if (!(state & H5PL_FILTER_PLUGIN))
+        diagnosis->disabled = "HDF5_PLUGIN_PRELOAD is '::', which switches all plugins off";
+    diagnosis->healthy = !diagnosis->disabled;
+    if (!search_folders(diagnosis, error))
+        return false;
+    if (!file)
+        return true;
+    SCOPED_INVENTORY inventory = {0};
+    return h5press_inventory_open(file, &inventory, error) &&
+           add_own_needs(diagnosis, &inventory, error) &&
+           add_needs_of_sources(diagnosis, &inventory, file, error);
+}
+
+void h5press_diagnosis_free(struct h5press_diagnosis *diagnosis)
+{
+    for (size_t i = 0; i < diagnosis->folder_count; i++) {
+        free(diagnosis->folders[i].path);
+        free(diagnosis->folders[i].problem);
+    }
+    for (size_t i = 0; i < diagnosis->plugin_count; i++) {
+        free(diagnosis->plugins[i].path);
+        free(diagnosis->plugins[i].name);
+        free(diagnosis->plugins[i].problem);
+    }
+    for (size_t i = 0; i < diagnosis->need_count; i++) {
+        free(diagnosis->needs[i].name);
+        free(diagnosis->needs[i].dataset);
+        free(diagnosis->needs[i].file);
+    }
+    free(diagnosis->folders);
+    free(diagnosis->plugins);
+    free(diagnosis->needs);
+    h5press_names_free(&diagnosis->unchecked);
+}

@@ -1,0 +1,69 @@
+#include "tools/inspect/suggest.h"
+
+#include "tools/plan/trial.h"
+
+#include <float.h>
+#include <math.h>
+
+#define SAMPLE_BYTES (8 * MIB)
+
+static bool forecast(const struct h5press_suggestions *result, size_t index, hid_t *trial_file,
+                     const struct h5press_resources *resources, struct h5press_error *error)
+{
+    const struct h5press_dataset_plan *plan = &result->plans[index];
+    struct h5press_forecast *forecast = &result->forecasts[index];
+    SCOPED_DATASET dataset = {0};
+    if (!h5press_dataset_open_listed(&result->inventory, index, resources, &dataset, error))
+        return false;
+    /* Subnormal numbers have the step of the smallest normal one. */
+    double least_normal = dataset.floats.at[0].size == sizeof(float) ? FLT_MIN : DBL_MIN;
+    forecast->largest_error =
+        h5press_step_near(plan->rounding, fmax(plan->largest_sampled, least_normal),
+                          sizeof(double)) /
+        2;
+    forecast->exact_bytes = forecast->rounded_bytes = plan->bytes;
+    if (!plan->chunked)
+        return true;
+
+    SCOPED_TILES tiles = {.whole = &dataset.whole, .shape = plan->chunk};
+    struct h5press_trial_sizes sizes;
+    size_t chunks = divide_up(SAMPLE_BYTES, plan->chunk_bytes);
+    if (!h5press_mark_written(&dataset, &tiles, error) ||
+        !h5press_try_plan(trial_file, &dataset, plan, chunks, &sizes, error))
+        return false;
+    if (sizes.raw == 0) {
+        forecast->exact_bytes = forecast->rounded_bytes = 0;
+        return true;
+    }
+    double scale =
+        (double)h5press_tiles_size(&tiles) * (double)plan->chunk_bytes / (double)sizes.raw;
+    forecast->exact_bytes = (uint64_t)((double)sizes.exact * scale);
+    forecast->rounded_bytes = (uint64_t)((double)sizes.rounded * scale);
+    return true;
+}
+
+bool h5press_suggest(const char *path, const struct h5press_choices *choices,
+                     struct h5press_resources *resources, struct h5press_suggestions *result,
+                     struct h5press_error *error)
+{
+    const struct h5press_inventory *inventory = &result->inventory;
+    if (!h5press_inventory_open(path, &result->inventory, error))
+        return false;
+    result->plans = h5press_plan(inventory, choices, resources, error);
+    if (!result->plans)
+        return false;
+    result->forecasts = h5press_calloc(inventory->count, sizeof *result->forecasts, error);
+    SCOPED_ID trial_file = H5I_INVALID_HID;
+    for (size_t i = 0; result->forecasts && i < inventory->count; i++)
+        if (h5press_plan_rounds(&result->plans[i]) &&
+            !forecast(result, i, &trial_file, resources, error))
+            return h5press_blame(&inventory->objects[i], error);
+    return result->forecasts != NULL;
+}
+
+void h5press_suggestions_free(struct h5press_suggestions *result)
+{
+    h5press_inventory_close(&result->inventory);
+    free(result->plans);
+    free(result->forecasts);
+}

@@ -1,0 +1,101 @@
+#include "tools/plan/kept_filters.h"
+
+#include "lib/h5press.h"
+
+/* All that H5Pget_filter2() gives. Only nbit has more, and works them out for each dataset. */
+enum { MOST_VALUES = 256 };
+
+struct filter {
+    H5Z_filter_t id;
+    unsigned flags;
+    size_t count;
+    unsigned values[MOST_VALUES];
+};
+
+static struct filter filter_at(const struct h5press_open_dataset *dataset, unsigned index)
+{
+    struct filter filter = {.count = MOST_VALUES};
+    filter.id = H5Pget_filter2(dataset->dcpl, index, &filter.flags, &filter.count, filter.values, 0,
+                               NULL, NULL);
+    filter.count = min_u64(filter.count, MOST_VALUES);
+    return filter;
+}
+
+static bool can_round(int id)
+{
+    static const int ids[] = {H5PRESS_ID_NBIT, H5PRESS_ID_SCALEOFFSET, H5PRESS_ID_BITROUND,
+                              H5PRESS_ID_QUANTIZE, H5PRESS_ID_PREDICT};
+    for (size_t i = 0; i < COUNT_OF(ids); i++)
+        if (id == ids[i])
+            return true;
+    return false;
+}
+
+struct h5press_kept_filters h5press_keep_filters(const struct h5press_open_dataset *dataset)
+{
+    const struct h5press_pipeline *pipeline = &dataset->pipeline;
+    struct h5press_kept_filters kept = {.is_asked = true,
+                                        .any = pipeline->count > 0,
+                                        .may_lose = !h5press_pipeline_is_known(pipeline)};
+    for (unsigned i = 0; i < pipeline->count; i++) {
+        kept.need_plugin |= pipeline->stages[i].id >= H5Z_FILTER_RESERVED;
+        kept.may_lose |= can_round(pipeline->stages[i].id);
+    }
+    return kept;
+}
+
+/*
+ * bitshuffle puts its version and the element size before the user's values. Left there alone,
+ * those of versions 0.2 and 0.3 would ask for LZ4 and zstd.
+ */
+static size_t count_reserved_values(const struct filter *filter)
+{
+    enum { BITSHUFFLE_RESERVED = 3 };
+    return filter->id == H5PRESS_FILTER_BITSHUFFLE ? min_u64(filter->count, BITSHUFFLE_RESERVED)
+                                                   : 0;
+}
+
+bool h5press_copy_filters(const struct h5press_open_dataset *dataset, hid_t dcpl,
+                          struct h5press_error *error)
+{
+    for (unsigned i = 0; i < dataset->pipeline.count; i++) {
+        struct filter filter = filter_at(dataset, i);
+        size_t first = count_reserved_values(&filter);
+        if (!h5press_ok(H5Pset_filter(dcpl, filter.id, filter.flags, filter.count - first,
+                                      filter.values + first),
+                        "cannot set the filters", error))
+            return false;
+    }
+    return true;
+}
+
+/* A filter may rewrite its values when a dataset is created. */
+static bool have_same_filters(const struct h5press_open_dataset *a,
+                              const struct h5press_open_dataset *b)
+{
+    if (a->pipeline.count != b->pipeline.count)
+        return false;
+    for (unsigned i = 0; i < a->pipeline.count; i++) {
+        struct filter first = filter_at(a, i);
+        struct filter second = filter_at(b, i);
+        if (first.id != second.id || first.count != second.count ||
+            memcmp(first.values, second.values, sizeof first.values) != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool filters_edge_chunks(const struct h5press_open_dataset *dataset)
+{
+    unsigned options = 0;
+    H5Pget_chunk_opts(dataset->dcpl, &options);
+    return !(options & H5D_CHUNK_DONT_FILTER_PARTIAL_CHUNKS);
+}
+
+bool h5press_chunks_are_alike(const struct h5press_open_dataset *a,
+                              const struct h5press_open_dataset *b)
+{
+    if (memcmp(a->chunk, b->chunk, (size_t)a->whole.rank * sizeof *a->chunk) != 0)
+        return false;
+    return have_same_filters(a, b) && filters_edge_chunks(a) && filters_edge_chunks(b);
+}

@@ -1,0 +1,197 @@
+/*
+ * Plans a file: matches the options to its datasets, asks the conventions what they protect, and
+ * takes each dataset through the steps of plan_steps.h. An option with a PATH is applied, or the
+ * plan fails. One without may leave a dataset out, and the plan then holds the reason.
+ */
+#include "tools/plan/plan.h"
+
+#include "tools/plan/plan_steps.h"
+#include "tools/rounding/conventions.h"
+
+struct planner {
+    const struct h5press_inventory *inventory;
+    const struct h5press_choices *choices; /* with resolved rules */
+    const enum h5press_reason *protections;
+    struct h5press_resources *resources;
+    struct h5press_dataset_plan *plans;
+    hid_t *trial_file;
+};
+
+static const struct h5press_rule *rule_for(const struct planner *planner,
+                                           enum h5press_option option, size_t object)
+{
+    const struct h5press_choices *choices = planner->choices;
+    return h5press_rule_for(planner->inventory, choices->rules, choices->rule_count, option,
+                            object);
+}
+
+static bool check_chunk_size(const struct h5press_subject *subject, struct h5press_error *error)
+{
+    const struct h5press_open_dataset *dataset = subject->dataset;
+    struct h5press_dataset_plan *plan = subject->plan;
+    plan->chunk_bytes = plan->chunked ? h5press_shape_bytes(dataset, plan->chunk) : 0;
+    if (plan->chunk_bytes > H5PRESS_MAX_CHUNK)
+        return h5press_fail(error, "chunks of %s would be 4 GiB or more, which is past the limit",
+                            h5press_format_extents(dataset->whole.rank, plan->chunk, "x").text);
+    return plan->bytes == 0 ||
+           h5press_check_memory(dataset, plan->chunk, subject->resources, error);
+}
+
+static bool plan_dataset(const struct planner *planner, size_t index, struct h5press_error *error)
+{
+    static bool (*const steps[])(const struct h5press_subject *, struct h5press_error *) = {
+        h5press_plan_codec, h5press_plan_chunks, check_chunk_size, h5press_plan_rounding,
+        h5press_plan_economy};
+
+    const struct h5press_inventory *inventory = planner->inventory;
+    SCOPED_DATASET dataset = {0};
+    if (!h5press_dataset_open_listed(inventory, index, planner->resources, &dataset, error) ||
+        !h5press_check_decodable(&dataset, error))
+        return false;
+    struct h5press_dataset_plan *plan = &planner->plans[index];
+    plan->whole = dataset.whole;
+    plan->bytes = dataset.is_elsewhere ? 0 : h5press_dataset_bytes(&dataset);
+    planner->resources->total_bytes += plan->bytes;
+    struct h5press_variable variable = h5press_read_variable(&dataset);
+    struct h5press_subject subject = {
+        .inventory = inventory,
+        .choices = planner->choices,
+        .resources = planner->resources,
+        .index = index,
+        .dataset = &dataset,
+        .variable = &variable,
+        .protection = planner->protections[index],
+        .codec_rule = rule_for(planner, OPTION_CODEC, index),
+        .chunks_rule = rule_for(planner, OPTION_CHUNKS, index),
+        .rounding_rule = rule_for(planner, OPTION_DIGITS, index),
+        .plan = plan,
+        .trial_file = planner->trial_file,
+    };
+    for (size_t i = 0; i < COUNT_OF(steps); i++)
+        if (!steps[i](&subject, error))
+            return false;
+    h5press_plan_record(&subject);
+    return true;
+}
+
+static bool check_access_has_use(const struct planner *planner, struct h5press_error *error)
+{
+    const struct h5press_choices *choices = planner->choices;
+    const struct h5press_rule *general = rule_for(planner, OPTION_CHUNKS, H5PRESS_NO_OBJECT);
+    if (!choices->access_given || !general || general->chunks.kind != CHUNKS_KEEP)
+        return true;
+    for (size_t i = 0; i < choices->rule_count; i++)
+        if (choices->rules[i].chunks.kind == CHUNKS_AUTO)
+            return true;
+    return h5press_fail(error, "--access applies to auto chunks, and --chunks keep leaves none");
+}
+
+/* General chunk lengths that fit no dataset are a mistake. The largest dataset shows which. */
+static bool check_lengths_have_use(const struct planner *planner, const struct h5press_rule *rule,
+                                   struct h5press_error *error)
+{
+    const struct h5press_dataset_plan *plans = planner->plans;
+    size_t largest = 0;
+    for (size_t i = 0; i < planner->inventory->count; i++) {
+        if (plans[i].took_general_lengths)
+            return true;
+        if (plans[i].bytes > plans[largest].bytes)
+            largest = i;
+    }
+    return h5press_fail(error, "%s--chunks %s fits no dataset; the largest, %s, has rank %d",
+                        h5press_rule_origin(rule), rule->text,
+                        planner->inventory->objects[largest].path, plans[largest].whole.rank);
+}
+
+/* So is a glob that leaves out every dataset that it decides on. */
+static bool check_glob_has_use(const struct planner *planner, const struct h5press_rule *rule,
+                               struct h5press_error *error)
+{
+    bool rounds = h5press_rule_rounds(rule);
+    const char *reason = NULL;
+    const char *path = NULL;
+    for (size_t i = 0; i < planner->inventory->count; i++) {
+        if (rule_for(planner, rounds ? OPTION_DIGITS : rule->option, i) != rule)
+            continue;
+        reason =
+            rounds ? h5press_reason_text(planner->plans[i].kept_exact) : planner->plans[i].note;
+        path = planner->inventory->objects[i].path;
+        if (!reason)
+            return true;
+    }
+    if (!path)
+        return true;
+    h5press_set_error(error, "it skips every dataset that it matches, such as %s, because %s", path,
+                      reason);
+    return h5press_refuse(rule, error->text, error);
+}
+
+static bool check_rules_have_use(const struct planner *planner, struct h5press_error *error)
+{
+    const struct h5press_choices *choices = planner->choices;
+    for (size_t i = 0; i < choices->rule_count; i++) {
+        const struct h5press_rule *rule = &choices->rules[i];
+        bool fits = rule->scope != SCOPE_NOTHING;
+        if (rule->scope == SCOPE_GLOB)
+            fits = check_glob_has_use(planner, rule, error);
+        else if (rule->scope == SCOPE_FILE && h5press_rule_gives_lengths(rule))
+            fits = check_lengths_have_use(planner, rule, error);
+        if (!fits && !choices->paths_may_be_absent)
+            return false;
+        if (fits && choices->rule_fitted)
+            choices->rule_fitted[i] = true;
+    }
+    return true;
+}
+
+static bool plan_datasets(const struct planner *planner, struct h5press_error *error)
+{
+    if (!check_access_has_use(planner, error))
+        return false;
+    for (size_t i = 0; i < planner->inventory->count; i++) {
+        const struct h5press_object *object = &planner->inventory->objects[i];
+        if (object->type == H5O_TYPE_DATASET && !plan_dataset(planner, i, error))
+            return h5press_blame(object, error);
+    }
+    return check_rules_have_use(planner, error);
+}
+
+/* The conventions' advice takes time to gather, and only a rounding needs it, or
+ * a general codec that needs a plugin. */
+static bool needs_advice(const struct h5press_choices *choices)
+{
+    for (size_t i = 0; i < choices->rule_count; i++) {
+        const struct h5press_rule *rule = &choices->rules[i];
+        if (h5press_rule_rounds(rule))
+            return true;
+        if (rule->scope == SCOPE_FILE && rule->codec.recipe && !rule->codec.recipe->needs_no_plugin)
+            return true;
+    }
+    return false;
+}
+
+struct h5press_dataset_plan *h5press_plan(const struct h5press_inventory *inventory,
+                                          const struct h5press_choices *choices,
+                                          struct h5press_resources *resources,
+                                          struct h5press_error *error)
+{
+    SCOPED struct h5press_rule *rules = h5press_resolve_rules(
+        inventory, choices->rules, choices->rule_count, choices->paths_may_be_absent, error);
+    struct h5press_choices resolved = *choices;
+    resolved.rules = rules;
+    if (!rules)
+        return NULL;
+
+    SCOPED enum h5press_reason *protections =
+        h5press_find_protections(inventory, !needs_advice(&resolved), error);
+    if (!protections)
+        return NULL;
+
+    struct h5press_dataset_plan *plans = h5press_calloc(inventory->count, sizeof *plans, error);
+    SCOPED_ID trial_file = H5I_INVALID_HID;
+    struct planner planner = {inventory, &resolved, protections, resources, plans, &trial_file};
+    if (plans && plan_datasets(&planner, error))
+        return plans;
+    free(plans);
+    return NULL;
+}

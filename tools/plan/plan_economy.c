@@ -1,0 +1,123 @@
+/*
+ * Compression has fixed costs: an index for a dataset that had no chunks, and a few bytes for each
+ * chunk. They only matter for small datasets and tiny chunks, and for those it is cheap to compress
+ * a sample and see whether it pays.
+ */
+#include "tools/file/file_format.h"
+#include "tools/plan/plan_steps.h"
+#include "tools/plan/trial.h"
+
+/* From here on, a saving of 4% pays for the index. */
+#define SMALL_DATASET (64 * KIB)
+
+enum { SAMPLED_CHUNKS = 32 };
+
+/* The messages in the dataset's header that describe its chunks and filters. */
+enum { DESCRIPTION_BYTES = 96 };
+
+/*
+ * In the 1.8 format the index is a version 1 B-tree, whose first node has room for 64 chunks:
+ * 2096 bytes at rank 1 and 2616 at rank 2. The 1.10 format needs no index for a single chunk.
+ */
+static uint64_t index_bytes(const struct h5press_subject *subject)
+{
+    enum { NODE_HEADER = 24, NODE_ENTRIES = 64, ADDRESS = 8, SIZE_AND_MASK = 8, OFFSET = 8 };
+    if (h5press_has_v110_format(subject->inventory->file))
+        return 0;
+    uint64_t key = SIZE_AND_MASK + OFFSET * ((uint64_t)subject->plan->whole.rank + 1);
+    return NODE_HEADER + (uint64_t)NODE_ENTRIES * ADDRESS + (NODE_ENTRIES + 1) * key;
+}
+
+/* Whether the dataset had no chunks, and nothing but a general option would give it any. */
+static bool chunks_are_optional(const struct h5press_subject *subject)
+{
+    if (subject->dataset->layout == H5D_CHUNKED || subject->plan->took_general_lengths)
+        return false;
+    const struct h5press_rule *rule = subject->chunks_rule;
+    return !h5press_rule_has_path(rule) || rule->chunks.kind == CHUNKS_KEEP;
+}
+
+static void keep_exact(struct h5press_dataset_plan *plan)
+{
+    if (!plan->took_general_rounding)
+        return;
+    plan->rounding = H5PRESS_NO_ROUNDING;
+    plan->took_general_rounding = false;
+    plan->kept_exact = REASON_NO_SMALLER;
+}
+
+static void leave_uncompressed(const struct h5press_subject *subject, const char *reason)
+{
+    struct h5press_dataset_plan *plan = subject->plan;
+    if (h5press_plan_compresses(plan))
+        keep_exact(plan);
+    plan->codec = (struct h5press_compression){0};
+    plan->note = reason;
+    if (chunks_are_optional(subject)) {
+        plan->chunked = false;
+        plan->chunk_bytes = 0;
+        memcpy(plan->chunk, subject->dataset->chunk, sizeof plan->chunk);
+    }
+}
+
+/*
+ * Most datasets gain by far, and a trial of the whole would compress them twice. So this tries the
+ * first eighth, and sets *is_clear if at that rate the dataset saves twice what its index costs.
+ */
+static bool try_first_part(const struct h5press_subject *subject, bool *is_clear,
+                           struct h5press_error *error)
+{
+    enum { PARTS = 8 };
+    struct h5press_dataset_plan part = *subject->plan;
+    if (part.chunk[0] < PARTS || part.bytes < PARTS * H5PRESS_TINY)
+        return true;
+    part.chunk[0] /= PARTS;
+    part.chunk_bytes = h5press_shape_bytes(subject->dataset, part.chunk);
+    struct h5press_trial_sizes sizes;
+    if (!h5press_try_plan(subject->trial_file, subject->dataset, &part, 1, &sizes, error))
+        return false;
+    uint64_t cost = index_bytes(subject) + DESCRIPTION_BYTES;
+    *is_clear = PARTS * sizes.rounded + 2 * cost < PARTS * sizes.raw;
+    return true;
+}
+
+static bool decide_by_trial(const struct h5press_subject *subject, bool is_small,
+                            struct h5press_error *error)
+{
+    struct h5press_dataset_plan *plan = subject->plan;
+    bool is_clear = false;
+    if (is_small && !try_first_part(subject, &is_clear, error))
+        return false;
+    if (is_clear)
+        return true;
+    struct h5press_trial_sizes sizes;
+    if (!h5press_try_plan(subject->trial_file, subject->dataset, plan, SAMPLED_CHUNKS, &sizes,
+                          error))
+        return false;
+    if (sizes.raw == 0)
+        return true;
+    if (is_small && sizes.rounded + index_bytes(subject) + DESCRIPTION_BYTES >= sizes.raw)
+        leave_uncompressed(subject, "a chunk index would cost more than compression saves");
+    else if (sizes.rounded >= sizes.raw)
+        leave_uncompressed(subject, "its chunks are too small to gain from compression");
+    return true;
+}
+
+bool h5press_plan_economy(const struct h5press_subject *subject, struct h5press_error *error)
+{
+    const struct h5press_dataset_plan *plan = subject->plan;
+    bool compresses = h5press_plan_compresses(plan);
+    if (!plan->chunked || subject->dataset->has_pointers)
+        return true;
+    if (compresses && h5press_rule_has_path(subject->codec_rule))
+        return true;
+    bool is_small = chunks_are_optional(subject) && plan->bytes <= SMALL_DATASET;
+    if (is_small && (plan->bytes < H5PRESS_TINY || !compresses)) {
+        leave_uncompressed(subject, compresses ? h5press_reason_text(REASON_TOO_SMALL)
+                                               : "it is too small to gain from chunks");
+        return true;
+    }
+    if (is_small || (compresses && plan->chunk_bytes < H5PRESS_TINY))
+        return decide_by_trial(subject, is_small, error);
+    return true;
+}

@@ -1,0 +1,29 @@
+/* Whether a repack may write to the name that it was given, and who may then read the result. */
+#pragma once
+
+#include "tools/base/names.h"
+
+#include <sys/stat.h>
+
+struct h5press_destination {
+    const char *input;
+    const char *output; /* as the user gave it */
+    const char *folder; /* that the output really lies in */
+    bool force;
+    bool dry_run;
+};
+
+bool h5press_check_destination(const struct h5press_destination *destination,
+                               struct h5press_names *warnings, struct h5press_error *error);
+
+/* Fails if the file has the lock or the mark that HDF5 puts on one that it has open. */
+bool h5press_check_unlocked(const char *path, struct h5press_error *error);
+
+/*
+ * Gives the open file `usual_mode`, less the rights of those who cannot read the input. If the
+ * input's group decides who can, the file gets that group where the system allows.
+ */
+void h5press_restrict_like(int descriptor, const struct stat *input, mode_t usual_mode);
+
+/* Gives the open file the mode of the one that it replaces, and its owner and group if allowed. */
+void h5press_inherit_rights(int descriptor, const struct stat *replaced);

@@ -1,0 +1,231 @@
+#include "tools/repack/output.h"
+
+#include "tools/base/paths.h"
+#include "tools/repack/destination.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <time.h>
+#include <unistd.h>
+
+#define PRIVATE_MODE (S_IRUSR | S_IWUSR)
+#define OPEN_MODE (PRIVATE_MODE | S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH)
+
+static void forget_temporary(struct h5press_output *output)
+{
+    h5press_unlist_temporary(output->entry);
+    free(output->path);
+    output->entry = NULL;
+    output->path = NULL;
+}
+
+void h5press_output_discard(struct h5press_output *output)
+{
+    if (output->path)
+        unlink(output->path);
+    forget_temporary(output);
+}
+
+static bool fail_system(struct h5press_error *error, const char *what, const char *path)
+{
+    return h5press_fail(error, "%s %s: %s", what, path, strerror(errno));
+}
+
+/* Makes a new, empty file, and gives the mode that the system has left it. */
+static bool create_empty(const char *path, mode_t asked, mode_t *given)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, asked);
+    if (descriptor < 0)
+        return false;
+    struct stat status;
+    *given = fstat(descriptor, &status) == 0 ? status.st_mode : PRIVATE_MODE;
+    close(descriptor);
+    return true;
+}
+
+/* Unlike mkstemp()'s, the name is known before the file exists, so a signal cannot come between. */
+bool h5press_output_name(struct h5press_output *output, const char *destination,
+                         struct h5press_temporaries *temporaries, struct h5press_error *error)
+{
+    struct timespec now = {0};
+    timespec_get(&now, TIME_UTC);
+    int folder_length = (int)(h5press_base_name(destination) - destination);
+    /* The address tells apart the repacks of one process. */
+    output->path =
+        h5press_new_text(error, "%.*s" H5PRESS_PARTIAL_PREFIX "%s%ld-%jx-%lx", folder_length,
+                         destination, temporaries ? temporaries->tag : "", (long)getpid(),
+                         (uintmax_t)(uintptr_t)output, (unsigned long)now.tv_nsec);
+    if (output->path && temporaries)
+        output->entry = h5press_list_temporary(temporaries, output->path, error);
+    if (output->path && (!temporaries || output->entry))
+        return true;
+    forget_temporary(output);
+    return false;
+}
+
+static bool create_temporary(struct h5press_output *output, const char *destination,
+                             struct h5press_temporaries *temporaries, struct h5press_error *error)
+{
+    if (!h5press_output_name(output, destination, temporaries, error))
+        return false;
+    /* A trial file shows what the umask and the folder's defaults allow. umask() itself can only
+     * be read by changing it, for every thread. */
+    mode_t ignored = 0;
+    if (create_empty(output->path, OPEN_MODE, &output->usual_mode) && unlink(output->path) == 0 &&
+        create_empty(output->path, PRIVATE_MODE, &ignored))
+        return true;
+    fail_system(error, "cannot write", destination);
+    forget_temporary(output);
+    return false;
+}
+
+/*
+ * matio lists a MATLAB file's variables in the order in which their group stores them. That is by
+ * name only in a symbol table, the form of group that HDF5 had before 1.8.
+ */
+static bool needs_symbol_tables(hid_t model)
+{
+    static const char signature[] = "MATLAB 7.3";
+    H5G_info_t root;
+    if (H5Gget_info(model, &root) < 0 || root.storage_type != H5G_STORAGE_TYPE_SYMBOL_TABLE)
+        return false;
+    FILE *bytes = h5press_open_bytes(model);
+    if (!bytes)
+        return false;
+    char start[sizeof signature];
+    bool is_matlab = fgets(start, sizeof start, bytes) && strcmp(start, signature) == 0;
+    fclose(bytes);
+    return is_matlab;
+}
+
+static hid_t create_file(const char *path, hid_t model, struct h5press_file_space space,
+                         struct h5press_error *error)
+{
+    SCOPED_ID root = H5Gopen2(model, "/", H5P_DEFAULT);
+    SCOPED_ID root_properties = H5Gget_create_plist(root);
+    SCOPED_ID fcpl = H5Pcreate(H5P_FILE_CREATE);
+    h5press_copy_object_properties(root_properties, fcpl, true);
+    H5Pset_userblock(fcpl, h5press_user_block_of(model));
+    H5Pset_file_space_strategy(
+        fcpl, space.page_size ? H5F_FSPACE_STRATEGY_PAGE : H5F_FSPACE_STRATEGY_FSM_AGGR,
+        space.persist, 1);
+    if (space.page_size)
+        H5Pset_file_space_page_size(fcpl, space.page_size);
+
+    /* The 1.8 format is the oldest that holds large attributes. A file in the 1.10 format keeps
+     * it, since single-writer, multiple-reader access depends on that. */
+    SCOPED_ID fapl = H5Pcreate(H5P_FILE_ACCESS);
+    H5F_libver_t oldest = h5press_has_v110_format(model) ? H5F_LIBVER_V110 : H5F_LIBVER_V18;
+    if (needs_symbol_tables(model))
+        oldest = H5F_LIBVER_EARLIEST;
+    H5Pset_libver_bounds(fapl, oldest, H5F_LIBVER_LATEST);
+    hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, fcpl, fapl);
+    h5press_ok(file, "cannot create the output", error);
+    return file;
+}
+
+static bool copy_bytes(FILE *in, FILE *out, uint64_t count)
+{
+    char bytes[64 * KIB];
+    for (size_t part = 0; count > 0; count -= part) {
+        part = min_u64(count, sizeof bytes);
+        if (fread(bytes, part, 1, in) != 1 || fwrite(bytes, part, 1, out) != 1)
+            return false;
+    }
+    return true;
+}
+
+/* Copies the first bytes of `in`, or all if it has no more. Notes its rights, and closes it. */
+static bool copy_start(FILE *in, uint64_t count, struct h5press_output *output,
+                       struct h5press_error *error)
+{
+    if (!in)
+        return fail_system(error, "cannot read", "the input");
+    FILE *out = fstat(fileno(in), &output->input) == 0 ? fopen(output->path, "r+b") : NULL;
+    bool ok = out && copy_bytes(in, out, min_u64(count, (uint64_t)output->input.st_size));
+    if (out && fclose(out) != 0)
+        ok = false;
+    if (!ok)
+        fail_system(error, "cannot copy from the input to", output->path);
+    fclose(in);
+    return ok;
+}
+
+bool h5press_output_copy(struct h5press_output *output, const char *input, const char *destination,
+                         struct h5press_temporaries *temporaries, struct h5press_error *error)
+{
+    return create_temporary(output, destination, temporaries, error) &&
+           copy_start(fopen(input, "rb"), UINT64_MAX, output, error);
+}
+
+/* Some metadata only gets its place in the file here, so an early flush keeps it all together. */
+static bool flush(hid_t file, struct h5press_error *error)
+{
+    return h5press_ok(H5Fflush(file, H5F_SCOPE_LOCAL), "cannot write", error);
+}
+
+bool h5press_output_write(struct h5press_output *output, const char *destination,
+                          struct h5press_copy *copy, struct h5press_file_space space,
+                          struct h5press_error *error)
+{
+    h5press_output_discard(output);
+    if (!create_temporary(output, destination, copy->resources->temporaries, error))
+        return false;
+    /* After a failure the file stays open: on a full disk, closing it can crash HDF5. */
+    copy->to = create_file(output->path, copy->from->file, space, error);
+    if (copy->to < 0)
+        return false;
+    if (!h5press_copy_structure(copy, error) || !flush(copy->to, error))
+        return false;
+    if (!h5press_copy_values(copy, error) || !flush(copy->to, error))
+        return false;
+    hid_t model = copy->from->file;
+    if (!h5press_close(&copy->to, error) ||
+        !copy_start(h5press_open_bytes(model), h5press_user_block_of(model), output, error))
+        return false;
+    struct stat status;
+    output->bytes = stat(output->path, &status) == 0 ? (uint64_t)status.st_size : 0;
+    return true;
+}
+
+/* EINVAL comes from file systems that have nothing to sync. */
+static bool sync_and_close(int descriptor)
+{
+    bool ok = fsync(descriptor) == 0 || errno == EINVAL;
+    return close(descriptor) == 0 && ok;
+}
+
+/* The new name survives a power cut once its folder is synced. Not every system can do that. */
+static void sync_folder_of(const char *path)
+{
+    struct h5press_error ignored;
+    SCOPED char *folder = h5press_folder_of(path, &ignored);
+    int descriptor = folder ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor >= 0)
+        sync_and_close(descriptor);
+}
+
+bool h5press_output_finish(const struct h5press_output *output, const char *destination,
+                           struct h5press_error *error)
+{
+    int descriptor = open(output->path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return fail_system(error, "cannot write", destination);
+    struct stat replaced;
+    if (lstat(destination, &replaced) == 0 && S_ISREG(replaced.st_mode))
+        h5press_inherit_rights(descriptor, &replaced);
+    else
+        h5press_restrict_like(descriptor, &output->input, output->usual_mode);
+    return sync_and_close(descriptor) || fail_system(error, "cannot write", destination);
+}
+
+bool h5press_output_rename(struct h5press_output *output, const char *destination,
+                           struct h5press_error *error)
+{
+    if (rename(output->path, destination) != 0)
+        return fail_system(error, "cannot write", destination);
+    forget_temporary(output);
+    sync_folder_of(destination);
+    return true;
+}

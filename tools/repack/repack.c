@@ -1,0 +1,284 @@
+#include "tools/repack/repack.h"
+
+#include "tools/links/dependencies.h"
+#include "tools/repack/destination.h"
+#include "tools/repack/growth.h"
+#include "tools/verify/verify.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool choose_space(const struct h5press_repack_request *request,
+                         struct h5press_repack_result *result, struct h5press_error *error)
+{
+    result->space = h5press_file_space_of(result->inventory.file);
+    result->space.persist |= request->persist_free_space;
+    if (request->page_size || request->choices.cloud)
+        result->space.page_size = request->page_size;
+    uint64_t user_block = h5press_user_block_of(result->inventory.file);
+    if (request->choices.cloud && !request->page_size && user_block && user_block < MIB)
+        return h5press_warn(&result->warnings, error,
+                            "the user block of %llu bytes must be whole pages, so pages are too "
+                            "small to save many reads",
+                            (unsigned long long)user_block);
+    return !request->page_size || user_block % request->page_size == 0 ||
+           h5press_fail(
+               error,
+               "cannot apply --page-size: the file's user block of %llu bytes must be whole pages",
+               (unsigned long long)user_block);
+}
+
+static bool check_convertible(const struct h5press_repack_request *request,
+                              struct h5press_repack_result *result, struct h5press_error *error)
+{
+    const char *kind = h5press_kind_needing_netcdf3(result->inventory.file);
+    result->stays_netcdf3 = kind && !request->to_netcdf4;
+    return !result->stays_netcdf3 ||
+           h5press_fail(error,
+                        "programs that read %s files need netCDF-3, which cannot be compressed; "
+                        "if yours take netCDF-4, give --" H5PRESS_CONVERT_OPTION,
+                        kind);
+}
+
+static bool warn_of_rounding(const struct h5press_choices *choices,
+                             struct h5press_repack_result *result, struct h5press_error *error)
+{
+    struct h5press_names *warnings = &result->warnings;
+    for (size_t i = 0; i < result->inventory.count; i++)
+        if (result->plans[i].appends_exact &&
+            !h5press_warn(warnings, error, "what is appended to %s will not be rounded, because %s",
+                          result->inventory.objects[i].path, result->plans[i].appends_exact))
+            return false;
+    for (size_t i = 0; i < result->inventory.count; i++)
+        if (result->plans[i].rounds_again &&
+            !h5press_warn(warnings, error,
+                          "%s was rounded before; the errors of the two roundings add up",
+                          result->inventory.objects[i].path))
+            return false;
+    const struct h5press_rule *rule = h5press_general_rounding(choices->rules, choices->rule_count);
+    bool was_taken = false;
+    for (size_t i = 0; i < result->inventory.count; i++)
+        was_taken |= result->plans[i].took_general_rounding;
+    if (!rule || was_taken)
+        return true;
+    return h5press_warn(warnings, error,
+                        "%s %s has no data to round in this file; --dry-run gives the reason for "
+                        "each dataset",
+                        h5press_option_name(rule->option), rule->text);
+}
+
+static bool check_sources(const struct h5press_repack_request *request, const char *destination,
+                          struct h5press_repack_result *result, struct h5press_error *error)
+{
+    size_t earlier_warnings = result->warnings.count;
+    const struct h5press_supervisor *supervisor = request->supervisor;
+    bool ok = supervisor ? supervisor->check_sources(supervisor->context, &result->inventory,
+                                                     &result->warnings, error)
+                         : h5press_check_dependencies(&result->inventory, request->input,
+                                                      destination, &result->warnings, error);
+    result->sources_differ = result->warnings.count > earlier_warnings;
+    return ok;
+}
+
+static bool check_destination(const struct h5press_repack_request *request, const char *folder,
+                              struct h5press_repack_result *result, struct h5press_error *error)
+{
+    struct h5press_destination destination = {request->input, request->output, folder,
+                                              request->force, request->dry_run};
+    return request->supervisor || h5press_check_destination(&destination, &result->warnings, error);
+}
+
+/* The destination was checked at the start, which may be hours ago. */
+static bool approve(const struct h5press_repack_request *request, const char *partial,
+                    const char *destination, struct h5press_error *error)
+{
+    if (request->supervisor)
+        return request->supervisor->approve(request->supervisor->context, partial, error);
+    struct stat status;
+    if (!request->force && lstat(destination, &status) == 0)
+        return h5press_fail(error, "%s has appeared meanwhile; use --force to replace it",
+                            destination);
+    return h5press_check_unlocked(destination, error);
+}
+
+static bool commit(const struct h5press_repack_request *request, struct h5press_output *output,
+                   const char *destination, struct h5press_error *error)
+{
+    return h5press_output_finish(output, destination, error) &&
+           approve(request, output->path, destination, error) &&
+           h5press_output_rename(output, destination, error);
+}
+
+static bool write_output(const struct h5press_repack_request *request, const char *destination,
+                         struct h5press_resources *resources, struct h5press_repack_result *result,
+                         struct h5press_output *output, struct h5press_error *error)
+{
+    size_t lost = 0;
+    bool finds_page = request->choices.cloud && !request->page_size;
+    struct h5press_copy copy = {.from = &result->inventory,
+                                .plans = result->plans,
+                                .to = H5I_INVALID_HID,
+                                .resources = resources,
+                                .lost_references = &lost,
+                                .is_draft = finds_page};
+    SCOPED_OUTPUT unpaged = {0};
+    h5press_begin_phase(resources, "writing");
+    if (!h5press_output_write(finds_page ? &unpaged : output, destination, &copy, result->space,
+                              error) ||
+        (finds_page &&
+         !h5press_write_paged(output, &unpaged, destination, &copy, &result->space, error)))
+        return false;
+    /* HDF5 cannot tell a deleted object from one that only references lead to. */
+    return lost == 0 ||
+           h5press_warn(
+               &result->warnings, error,
+               "%zu reference(s) point at deleted or unlinked objects; they are null in the output",
+               lost);
+}
+
+static bool verify_against_plans(const struct h5press_repack_result *result,
+                                 const struct h5press_inventory *written,
+                                 struct h5press_resources *resources,
+                                 struct h5press_verdict *verdict, struct h5press_error *error)
+{
+    SCOPED struct h5press_rounding *roundings =
+        h5press_calloc(result->inventory.count, sizeof *roundings, error);
+    if (!roundings)
+        return false;
+    for (size_t i = 0; i < result->inventory.count; i++)
+        roundings[i] = result->plans[i].rounding;
+    return h5press_verify(&result->inventory, written, roundings, resources, verdict, error);
+}
+
+/* Nothing but a comparison shows whether a kept filter has changed the values a second time. */
+static bool needs_verifying(const struct h5press_repack_request *request,
+                            const struct h5press_repack_result *result)
+{
+    for (size_t i = 0; i < result->inventory.count; i++)
+        if (result->plans[i].kept.may_lose)
+            return true;
+    return request->verify;
+}
+
+/* Without a verification, the sizes are known and the errors of rounded datasets are not. */
+static bool note_sizes(struct h5press_repack_result *result,
+                       const struct h5press_inventory *written, struct h5press_error *error)
+{
+    for (size_t i = 0; i < result->inventory.count; i++) {
+        const struct h5press_object *object = &result->inventory.objects[i];
+        SCOPED_DATASET before = {0};
+        SCOPED_DATASET after = {0};
+        if (object->type != H5O_TYPE_DATASET)
+            continue;
+        if (!h5press_dataset_open_listed(&result->inventory, i, NULL, &before, error) ||
+            !h5press_dataset_open(written->file, object->path, &after, error))
+            return h5press_blame(object, error);
+        struct h5press_compared sizes = {object->path,
+                                         .loss = {.bytes_before = h5press_stored_bytes(&before),
+                                                  .bytes_after = h5press_stored_bytes(&after)}};
+        if (h5press_plan_rounds(&result->plans[i])) {
+            h5press_steps_add(&sizes.claim, result->plans[i].rounding);
+            h5press_set_errors_unknown(&sizes.loss);
+        }
+        if (!h5press_note_compared(&result->verdict, &sizes, error))
+            return false;
+    }
+    return true;
+}
+
+static bool explain_failure(const struct h5press_repack_result *result, struct h5press_error *error)
+{
+    const struct h5press_difference *first = &result->verdict.differences[0];
+    size_t index = h5press_object_named(&result->inventory, first->path);
+    bool may_lose = index != H5PRESS_NO_OBJECT && result->plans[index].kept.may_lose;
+    return h5press_fail(error, "the output failed verification: %s: %s%s", first->path, first->text,
+                        may_lose ? "; its own filter can change values, so give it another "
+                                   "--codec than keep"
+                                 : "");
+}
+
+static bool compare_output(const struct h5press_repack_request *request,
+                           const struct h5press_inventory *written,
+                           struct h5press_resources *resources,
+                           struct h5press_repack_result *result, struct h5press_error *error)
+{
+    if (!needs_verifying(request, result))
+        return note_sizes(result, written, error);
+    if (!verify_against_plans(result, written, resources, &result->verdict, error))
+        return h5press_fail(error, "cannot verify the output: %s", error->text);
+    return result->verdict.count == 0 || explain_failure(result, error);
+}
+
+static bool check_output(const struct h5press_repack_request *request,
+                         const struct h5press_output *output, struct h5press_resources *resources,
+                         struct h5press_repack_result *result, struct h5press_error *error)
+{
+    SCOPED_INVENTORY written = {0};
+    if (!h5press_inventory_open(output->path, &written, error) ||
+        !compare_output(request, &written, resources, result, error))
+        return false;
+    if (result->space.page_size)
+        result->reader = h5press_reader_settings(&written, result->plans, result->inventory.count);
+    struct h5press_growth growth = {
+        .input = &result->inventory,
+        .output = &written,
+        .plans = result->plans,
+        .sizes = result->verdict.compared,
+        .input_bytes = result->input_bytes,
+        .output_bytes = output->bytes,
+        .is_paged = result->space.page_size != 0,
+    };
+    return output->bytes <= result->input_bytes ||
+           h5press_warn_of_growth(&growth, &result->warnings, error);
+}
+
+bool h5press_repack(const struct h5press_repack_request *request,
+                    struct h5press_repack_result *result, struct h5press_error *error)
+{
+    /* A symbolic link that the user names is written through, not replaced. */
+    SCOPED char *resolved = request->supervisor ? NULL : realpath(request->output, NULL);
+    const char *destination = resolved ? resolved : request->output;
+    SCOPED char *folder = strdup(destination);
+    if (!folder)
+        return h5press_fail(error, "out of memory");
+    struct h5press_resources resources = request->resources;
+    struct h5press_choices choices = request->choices;
+    char *place = dirname(folder);
+    /* The dry run of a folder has not made the output's folders. */
+    while (request->supervisor && request->dry_run && access(place, F_OK) != 0 && strlen(place) > 1)
+        place = dirname(place);
+    choices.destination = resources.scratch_folder = place;
+
+    if (!h5press_inventory_open(request->input, &result->inventory, error) ||
+        !check_convertible(request, result, error) ||
+        !check_destination(request, resources.scratch_folder, result, error) ||
+        !check_sources(request, destination, result, error) ||
+        !choose_space(request, result, error))
+        return false;
+    result->format_change = h5press_format_change_of(
+        result->inventory.file, choices.cloud || result->space.page_size || result->space.persist);
+    struct stat input;
+    result->input_bytes = stat(request->input, &input) == 0 ? (uint64_t)input.st_size : 0;
+    result->plans = h5press_plan(&result->inventory, &choices, &resources, error);
+    if (!result->plans || !warn_of_rounding(&choices, result, error))
+        return false;
+    if (request->dry_run)
+        return true;
+
+    SCOPED_OUTPUT output = {0};
+    bool ok = write_output(request, destination, &resources, result, &output, error) &&
+              check_output(request, &output, &resources, result, error) &&
+              commit(request, &output, destination, error);
+    result->output_bytes = output.bytes;
+    return ok;
+}
+
+void h5press_repack_result_free(struct h5press_repack_result *result)
+{
+    h5press_inventory_close(&result->inventory);
+    h5press_names_free(&result->warnings);
+    h5press_verdict_free(&result->verdict);
+    free(result->plans);
+}

@@ -1,0 +1,72 @@
+/* Shows the conventions an outline of the file. Its nodes are the objects, and then the links. */
+#include "tools/rounding/conventions.h"
+
+#include "lib/rules/conventions.h"
+#include "tools/base/text.h"
+#include "tools/file/attributes.h"
+#include "tools/file/netcdf.h"
+
+static void add_attributes(struct h5press_outline *outline, hid_t file, const char *path)
+{
+    SCOPED_ID object = H5Oopen(file, path, H5P_DEFAULT);
+    SCOPED_NAMES names = {0};
+    bool ordered = false;
+    struct h5press_error ignored; /* copying or comparing the attributes reports it */
+    h5press_list_attributes(object, &names, &ordered, &ignored);
+    for (size_t i = 0; i < names.count; i++) {
+        SCOPED_NAMES texts = {0};
+        if (h5press_conventions_read(names.at[i]))
+            h5press_attribute_texts(object, names.at[i], &texts);
+        for (size_t j = 0; j < max_u64(texts.count, 1); j++)
+            h5press_outline_add_text(outline, names.at[i], j < texts.count ? texts.at[j] : "");
+    }
+}
+
+/* The object of this file that a hard or soft link leads to, or H5PRESS_NO_OBJECT. */
+static size_t target_of(const struct h5press_inventory *inventory,
+                        const struct h5press_object *group, const struct h5press_link *link)
+{
+    if (link->type != H5L_TYPE_SOFT)
+        return link->target;
+    struct h5press_error ignored;
+    SCOPED char *path = h5press_new_text(&ignored, "%s/%s", group->path, link->name);
+    return path ? h5press_object_named(inventory, path) : H5PRESS_NO_OBJECT;
+}
+
+static void add_links(struct h5press_outline *outline, const struct h5press_inventory *inventory,
+                      size_t index)
+{
+    const struct h5press_object *group = &inventory->objects[index];
+    for (size_t i = group->first_link; i < group->first_link + group->link_count; i++) {
+        const struct h5press_link *link = &inventory->links[i];
+        size_t target = target_of(inventory, group, link);
+        h5press_outline_add_member(outline, index, h5press_netcdf_name(link->name),
+                                   target == H5PRESS_NO_OBJECT ? inventory->count + i : target);
+    }
+}
+
+enum h5press_reason *h5press_find_protections(const struct h5press_inventory *inventory,
+                                              bool only_chunks, struct h5press_error *error)
+{
+    __attribute__((cleanup(h5press_outline_free))) struct h5press_outline outline = {0};
+    for (size_t i = 0; i < inventory->count; i++) {
+        const struct h5press_object *object = &inventory->objects[i];
+        bool is_group = object->type == H5O_TYPE_GROUP;
+        h5press_outline_add_node(&outline, object->parent, is_group);
+        if (object->has_attributes && (is_group || !only_chunks))
+            add_attributes(&outline, inventory->file, object->path);
+        add_links(&outline, inventory, i);
+    }
+    for (size_t i = 0; i < inventory->link_count; i++)
+        h5press_outline_add_node(&outline, 0, false);
+    if (!h5press_apply_conventions(&outline)) {
+        h5press_set_error(error, "out of memory for the file's outline");
+        return NULL;
+    }
+    enum h5press_reason *reasons = h5press_calloc(outline.node_count, sizeof *reasons, error);
+    for (size_t i = 0; reasons && i < outline.node_count; i++)
+        reasons[i] = outline.nodes[i].reason;
+    if (reasons && !only_chunks)
+        h5press_protect_virtual_sources(inventory, reasons);
+    return reasons;
+}

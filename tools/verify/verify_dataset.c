@@ -1,0 +1,187 @@
+#include "tools/verify/verify_dataset.h"
+
+#include "tools/links/dependencies.h"
+#include "tools/verify/types.h"
+#include "tools/verify/verify_attributes.h"
+#include "tools/verify/verify_classic.h"
+#include "tools/verify/verify_values.h"
+
+static bool same_mapping(hid_t a, hid_t b, size_t index)
+{
+    SCOPED_ID target_a = H5Pget_virtual_vspace(a, index);
+    SCOPED_ID target_b = H5Pget_virtual_vspace(b, index);
+    SCOPED_ID source_a = H5Pget_virtual_srcspace(a, index);
+    SCOPED_ID source_b = H5Pget_virtual_srcspace(b, index);
+    return h5press_same_selection(target_a, target_b) && h5press_same_selection(source_a, source_b);
+}
+
+static bool same_places(const struct h5press_open_dataset *a, const struct h5press_open_dataset *b)
+{
+    bool is_virtual = a->layout == H5D_VIRTUAL;
+    size_t count = h5press_count_places(a);
+    if (is_virtual != (b->layout == H5D_VIRTUAL) || count != h5press_count_places(b))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const struct h5press_place places[2] = {h5press_place(a, i), h5press_place(b, i)};
+        if (memcmp(&places[0], &places[1], sizeof *places) != 0 ||
+            (is_virtual && !same_mapping(a->dcpl, b->dcpl, i)))
+            return false;
+    }
+    return true;
+}
+
+/* Reports how the types, shapes and sources differ. Sets whether the values can still be compared.
+ */
+static bool verify_form(const struct h5press_verifier *verifier,
+                        const struct h5press_open_dataset *a, const struct h5press_open_dataset *b,
+                        bool *is_comparable)
+{
+    *is_comparable = false;
+    const char *types = h5press_type_difference(a->type, b->type, &verifier->pairing);
+    if (types)
+        return h5press_differs(verifier, "%s", types);
+    if (!h5press_same_shape(a->space, b->space, a->layout == H5D_VIRTUAL))
+        return h5press_differs(verifier, "the shapes differ: %s and %s",
+                               h5press_format_shape(a).text, h5press_format_shape(b).text);
+    if (!same_places(a, b))
+        return h5press_differs(verifier, "the virtual or external sources differ");
+    *is_comparable = true;
+    return h5press_same_maximum_shape(a->space, b->space) ||
+           h5press_differs(verifier, "the maximum shapes differ: [%s] and [%s]",
+                           h5press_format_extents(a->whole.rank, a->max_shape, ", ").text,
+                           h5press_format_extents(b->whole.rank, b->max_shape, ", ").text);
+}
+
+/* Writers such as h5py choose between the two times that do fill by the layout, which may differ.
+ */
+static bool same_fill_time(const struct h5press_open_dataset *a,
+                           const struct h5press_open_dataset *b)
+{
+    H5D_fill_time_t time_a = H5D_FILL_TIME_IFSET;
+    H5D_fill_time_t time_b = H5D_FILL_TIME_IFSET;
+    H5Pget_fill_time(a->dcpl, &time_a);
+    H5Pget_fill_time(b->dcpl, &time_b);
+    bool both_fill = time_a != H5D_FILL_TIME_NEVER && time_b != H5D_FILL_TIME_NEVER;
+    return time_a == time_b || (both_fill && a->layout != b->layout);
+}
+
+static bool has_undefined_fill(const struct h5press_open_dataset *dataset)
+{
+    return h5press_fill_status(dataset) == H5D_FILL_VALUE_UNDEFINED;
+}
+
+/* The fill stands for everything that neither file has written. */
+static bool verify_fill(const struct h5press_verifier *verifier,
+                        const struct h5press_open_dataset *a, const struct h5press_open_dataset *b)
+{
+    if (h5press_compares_as_netcdf(verifier))
+        return true; /* netCDF-3 has every value written, and _FillValue is an attribute */
+    if (!same_fill_time(a, b) && !h5press_differs(verifier, "the fill times differ"))
+        return false;
+    SCOPED_TREE tree = h5press_type_tree(a->type, verifier->error);
+    SCOPED uint8_t *fill_a = h5press_read_fill(a, verifier->error);
+    SCOPED uint8_t *fill_b = h5press_read_fill(b, verifier->error);
+    bool ok = tree && fill_a && fill_b;
+    if (ok && (has_undefined_fill(a) != has_undefined_fill(b) ||
+               h5press_first_difference(tree, fill_a, fill_b, 1, &verifier->pairing) == 0))
+        ok = h5press_differs(verifier, "the fill values differ");
+    h5press_reclaim(a->type, 1, fill_a);
+    h5press_reclaim(b->type, 1, fill_b);
+    return ok;
+}
+
+/*
+ * Records may differ only where one dataset was rounded from the other. If no value differs, the
+ * first has lost its record, or the second claims a rounding that was not done, unless its values
+ * were round already.
+ */
+static bool records_fit_values(const struct h5press_claims *claims,
+                               const struct h5press_value_findings *findings)
+{
+    if (claims->records != H5PRESS_RECORDS_CONTINUE)
+        return claims->records != H5PRESS_RECORDS_CONFLICT;
+    if (findings->differ || findings->errors.largest > 0)
+        return true;
+    return !claims->first_is_rounded && !findings->some_unrounded;
+}
+
+static bool report_records(const struct h5press_verifier *verifier,
+                           const struct h5press_record records[2])
+{
+    struct h5press_record record_a = records[0];
+    struct h5press_record record_b = records[1];
+    if ((record_a.is_own && !record_b.is_own) || record_b.steps.count == 0)
+        return h5press_differs(verifier,
+                               "the rounding record '%s' is only in the first file; if the second "
+                               "is the original, give that first",
+                               h5press_format_steps(&record_a.steps).text);
+    return h5press_differs(verifier, "the rounding records differ: '%s' and '%s'",
+                           h5press_format_steps(&record_a.steps).text,
+                           h5press_format_steps(&record_b.steps).text);
+}
+
+static bool verify_contents(const struct h5press_verifier *verifier,
+                            const struct h5press_open_dataset *a,
+                            const struct h5press_open_dataset *b, struct h5press_compared *compared)
+{
+    const struct h5press_variable variable = h5press_read_variable(a);
+    const struct h5press_record records[] = {variable.record, h5press_read_variable(b).record};
+    struct h5press_claims claims = h5press_find_claims(verifier, a, b, records);
+    struct h5press_restated restated = {&claims, &variable, claims.first_is_rounded ? b : a,
+                                        claims.first_is_rounded ? a : b};
+    bool records_differ = claims.records != H5PRESS_RECORDS_SAME;
+    if (!h5press_verify_attributes(verifier, a->id, b->id, records_differ ? &restated : NULL) ||
+        !verify_fill(verifier, a, b))
+        return false;
+    struct h5press_value_findings findings = {0};
+    if (a->is_elsewhere) {
+        h5press_set_errors(&compared->loss, &findings.errors);
+        return true;
+    }
+
+    if (!h5press_verify_values(verifier, a, b, &variable, &claims, &findings))
+        return false;
+    struct h5press_verdict *verdict = verifier->verdict;
+    verdict->changed += findings.differ;
+    if (!findings.differ)
+        h5press_set_errors(&compared->loss, &findings.errors);
+    if (!records_fit_values(&claims, &findings)) {
+        if (!report_records(verifier, records))
+            return false;
+        verdict->differences[verdict->count - 1].unless_second_is_original =
+            claims.first_is_rounded && !findings.some_unrounded;
+        return true;
+    }
+    if (findings.differ)
+        return true;
+    verdict->second_is_original |= claims.first_is_rounded && findings.errors.largest > 0;
+    if (records_differ || findings.errors.largest > 0)
+        compared->claim = claims.steps.count > 0 ? claims.steps : claims.shared;
+    return true;
+}
+
+bool h5press_verify_dataset(const struct h5press_verifier *verifier)
+{
+    const struct h5press_pairing *pairing = &verifier->pairing;
+    size_t partner = pairing->partner[verifier->object];
+    SCOPED_DATASET a = {0};
+    SCOPED_DATASET b = {0};
+    if (!h5press_dataset_open_listed(pairing->a, verifier->object, verifier->resources, &a,
+                                     verifier->error) ||
+        !h5press_dataset_open_listed(pairing->b, partner, verifier->resources, &b, verifier->error))
+        return false;
+    verifier->verdict->datasets++;
+    bool is_comparable = false;
+    if (!verify_form(verifier, &a, &b, &is_comparable))
+        return false;
+    struct h5press_compared compared = {.path = pairing->a->objects[verifier->object].path};
+    h5press_set_errors_unknown(&compared.loss);
+    bool ok = is_comparable ? verify_contents(verifier, &a, &b, &compared)
+                            : h5press_verify_attributes(verifier, a.id, b.id, NULL);
+    if (!ok)
+        return false;
+    /* Only now, as this costs less once the chunks are listed. */
+    compared.loss.bytes_before = h5press_stored_bytes(&a);
+    compared.loss.bytes_after = h5press_stored_bytes(&b);
+    return h5press_note_compared(verifier->verdict, &compared, verifier->error);
+}
