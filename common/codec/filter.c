@@ -12,7 +12,7 @@ bool h5press_check_level(int level, int least, int most, struct h5press_error *e
            h5press_fail(error, "level %d is out of range; use %d to %d", level, least, most);
 }
 
-bool h5press_check_rounding_order(const struct h5press_dataset *dataset,
+bool h5press_check_rounding_order(const struct h5press_chunk_form *dataset,
                                   struct h5press_rounding rounding, struct h5press_error *error)
 {
     int id = dataset->rounding_hazard;

@@ -15,7 +15,7 @@ bool h5press_check_chunk_size(uint64_t size, struct h5press_error *error)
     return true;
 }
 
-bool h5press_set_chunk_bytes(struct h5press_dataset *dataset, size_t element_bytes,
+bool h5press_set_chunk_bytes(struct h5press_chunk_form *dataset, size_t element_bytes,
                              struct h5press_error *error)
 {
     uint64_t bytes = element_bytes;

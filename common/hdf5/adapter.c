@@ -18,7 +18,7 @@ static bool check_single(const struct h5press_host *host, hid_t dcpl, int id,
 static bool set_local(const struct h5press_filter *filter, const struct h5press_host *host,
                       hid_t dcpl, hid_t type, hid_t space, struct h5press_error *error)
 {
-    struct h5press_dataset dataset;
+    struct h5press_chunk_form dataset;
     struct h5press_stage stage;
     if (!h5press_describe_dataset(host, dcpl, type, space, filter->id, &dataset, &stage, error))
         return false;

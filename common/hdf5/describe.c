@@ -75,7 +75,7 @@ static size_t item_bytes_of(const struct h5press_host *host, hid_t type)
 
 /* Accounts for one filter that runs before ours. A plugin has no descriptor but its own, so it
  * knows by id the few that leave an array an array, and takes any other to recode it. */
-static void note_earlier_filter(struct h5press_dataset *dataset, int id)
+static void note_earlier_filter(struct h5press_chunk_form *dataset, int id)
 {
     bool first_shuffle = id == H5PRESS_ID_SHUFFLE && !dataset->element.shuffled;
     bool rounds = id == H5PRESS_ID_QUANTIZE || id == H5PRESS_ID_BITROUND;
@@ -95,11 +95,11 @@ static void note_earlier_filter(struct h5press_dataset *dataset, int id)
 }
 
 bool h5press_describe_dataset(const struct h5press_host *host, hid_t dcpl, hid_t type,
-                              hid_t chunk_space, int id, struct h5press_dataset *dataset,
+                              hid_t chunk_space, int id, struct h5press_chunk_form *dataset,
                               struct h5press_stage *stage, struct h5press_error *error)
 {
     hsize_t chunk[H5PRESS_RANK_LIMIT];
-    *dataset = (struct h5press_dataset){.size_is_exact = true, .is_array = true};
+    *dataset = (struct h5press_chunk_form){.size_is_exact = true, .is_array = true};
     dataset->rank = host->H5Sget_simple_extent_dims(chunk_space, chunk, NULL);
     if (dataset->rank < 0 || !h5press_describe_element(host, dcpl, type, &dataset->element) ||
         !h5press_describe_members(host, dcpl, type, &dataset->members))

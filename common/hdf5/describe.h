@@ -27,7 +27,7 @@ bool h5press_describe_element(const struct h5press_host *host, hid_t dcpl, hid_t
 
 /* The dataset as the first filter with `id` sees it, and that filter's entry in the pipeline. */
 bool h5press_describe_dataset(const struct h5press_host *host, hid_t dcpl, hid_t type,
-                              hid_t chunk_space, int id, struct h5press_dataset *dataset,
+                              hid_t chunk_space, int id, struct h5press_chunk_form *dataset,
                               struct h5press_stage *stage, struct h5press_error *error);
 
 /* Whether values of the type point elsewhere: variable-length data or references, at any depth. */

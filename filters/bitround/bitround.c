@@ -78,7 +78,7 @@ static bool is_left_over(const struct h5press_values *values)
     return values->count == 1 && has_seen_five && values->at[BITS] == last_of_five;
 }
 
-static bool configure(const struct h5press_dataset *dataset, struct h5press_values *values,
+static bool configure(const struct h5press_chunk_form *dataset, struct h5press_values *values,
                       struct h5press_error *error)
 {
     if (values->count == 0)

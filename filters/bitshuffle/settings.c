@@ -65,7 +65,7 @@ bool h5press_bitshuffle_settings(const struct h5press_call *call,
 }
 
 /* Other readers take only whole elements, and an earlier filter may leave a part of one. */
-static size_t element_bytes_of(const struct h5press_dataset *dataset)
+static size_t element_bytes_of(const struct h5press_chunk_form *dataset)
 {
     if (dataset->size_is_exact)
         return dataset->element.size;
@@ -102,7 +102,7 @@ static bool check_user_values(const struct h5press_values *user, struct h5press_
     return check_block(user->at[BLOCK_ELEMENTS], error);
 }
 
-bool h5press_bitshuffle_configure(const struct h5press_dataset *dataset,
+bool h5press_bitshuffle_configure(const struct h5press_chunk_form *dataset,
                                   struct h5press_values *values, struct h5press_error *error)
 {
     size_t element_bytes = element_bytes_of(dataset);

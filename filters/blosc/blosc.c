@@ -66,7 +66,7 @@ static unsigned shuffled_bytes(size_t element_bytes)
 }
 
 /* All seven are stored, as netCDF and PyTables fail on a dataset with fewer. */
-static bool configure(const struct h5press_dataset *dataset, struct h5press_values *values,
+static bool configure(const struct h5press_chunk_form *dataset, struct h5press_values *values,
                       struct h5press_error *error)
 {
     struct settings settings;

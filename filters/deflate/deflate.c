@@ -11,7 +11,7 @@ static bool read_level(const unsigned *values, size_t count, unsigned *level,
     return h5press_check_level((int)*level, 0, H5PRESS_DEFLATE_MAX_LEVEL, error);
 }
 
-static bool configure(const struct h5press_dataset *dataset, struct h5press_values *values,
+static bool configure(const struct h5press_chunk_form *dataset, struct h5press_values *values,
                       struct h5press_error *error)
 {
     unsigned level = 0;

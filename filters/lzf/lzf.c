@@ -15,7 +15,7 @@ enum {
     LIBRARY_SLACK = 16, /* liblzf gives up a few bytes short of the end of its output */
 };
 
-static bool configure(const struct h5press_dataset *dataset, struct h5press_values *values,
+static bool configure(const struct h5press_chunk_form *dataset, struct h5press_values *values,
                       struct h5press_error *error)
 {
     (void)error;

@@ -4,7 +4,7 @@
  */
 #include "common/codec/filter.h"
 
-static bool configure(const struct h5press_dataset *dataset, struct h5press_values *values,
+static bool configure(const struct h5press_chunk_form *dataset, struct h5press_values *values,
                       struct h5press_error *error)
 {
     (void)dataset;

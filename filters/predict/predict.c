@@ -118,7 +118,7 @@ static enum h5press_outcome decode(const struct h5press_call *call, const uint8_
 }
 
 static bool peek(const struct h5press_call *call, const uint8_t *in, size_t size,
-                 struct h5press_dataset *array)
+                 struct h5press_chunk_form *array)
 {
     struct reader reader = {in, in + size - CHECKSUM_BYTES, false};
     struct header header;

@@ -175,7 +175,7 @@ bool h5press_predict_read_members(const unsigned *values, size_t count,
 }
 
 /* What predict will be given: the dataset's elements, or plain bytes if they have been recoded. */
-static struct predict_array array_of(const struct h5press_dataset *dataset)
+static struct predict_array array_of(const struct h5press_chunk_form *dataset)
 {
     struct predict_array array = {.element = dataset->element,
                                   .size_is_exact = dataset->size_is_exact,
@@ -199,9 +199,9 @@ static struct predict_array array_of(const struct h5press_dataset *dataset)
  * The members to store, for an array that has not been recoded. They have parts only if those are
  * to be rounded, and then inherit their fills as floats do.
  */
-static bool choose_members(const struct h5press_dataset *dataset, struct h5press_rounding rounding,
-                           const struct h5press_values *old, struct h5press_members *members,
-                           struct h5press_error *error)
+static bool choose_members(const struct h5press_chunk_form *dataset,
+                           struct h5press_rounding rounding, const struct h5press_values *old,
+                           struct h5press_members *members, struct h5press_error *error)
 {
     *members = dataset->members;
     struct h5press_parts *parts = &members->parts;
@@ -218,7 +218,7 @@ static bool choose_members(const struct h5press_dataset *dataset, struct h5press
         h5press_predict_read_members(old->at, old->count, &dataset->element, &earlier))
         for (size_t i = 0; i < COUNT_OF(parts->at); i++)
             h5press_inherit_fill(&parts->at[i], &earlier.parts.at[i]);
-    struct h5press_dataset floats = *dataset;
+    struct h5press_chunk_form floats = *dataset;
     floats.element = parts->at[0];
     return h5press_check_rounding_order(&floats, rounding, error);
 }
@@ -247,8 +247,8 @@ static void store_members(const unsigned *list, size_t used, struct h5press_valu
     values->count += rest;
 }
 
-bool h5press_predict_configure(const struct h5press_dataset *dataset, struct h5press_values *values,
-                               struct h5press_error *error)
+bool h5press_predict_configure(const struct h5press_chunk_form *dataset,
+                               struct h5press_values *values, struct h5press_error *error)
 {
     struct predict_settings settings;
     if (!h5press_predict_read_settings(values->at, values->count, &settings, error) ||

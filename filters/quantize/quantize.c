@@ -34,7 +34,7 @@ static bool read_element(const unsigned *values, size_t count, struct h5press_el
            values[LAYOUT] <= CURRENT_LAYOUT && h5press_element_unpack(element, &values[ELEMENT]);
 }
 
-static bool configure(const struct h5press_dataset *dataset, struct h5press_values *values,
+static bool configure(const struct h5press_chunk_form *dataset, struct h5press_values *values,
                       struct h5press_error *error)
 {
     if (values->count == 0)

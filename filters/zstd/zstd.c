@@ -8,7 +8,7 @@ static int level_of(const unsigned *values, size_t count)
     return count ? (int)values[0] : H5PRESS_ZSTD_DEFAULT_LEVEL;
 }
 
-static bool configure(const struct h5press_dataset *dataset, struct h5press_values *values,
+static bool configure(const struct h5press_chunk_form *dataset, struct h5press_values *values,
                       struct h5press_error *error)
 {
     (void)dataset;

@@ -76,7 +76,7 @@ h5press_status h5press_codec_encode(h5press_codec_context *context, const void *
 /* What a chunk holds, as far as it tells. Its size is measured if it does not tell that. */
 static bool examine(const struct h5press_filter *filter, const struct h5press_call *call,
                     const uint8_t *chunk, size_t length, size_t assumed_size,
-                    struct h5press_dataset *held)
+                    struct h5press_chunk_form *held)
 {
     struct h5press_estimate estimate = {0, false};
     if (!filter->estimate(call, chunk, length, &estimate))
@@ -84,7 +84,7 @@ static bool examine(const struct h5press_filter *filter, const struct h5press_ca
     size_t size = estimate.exact ? estimate.bytes : assumed_size;
     if (!estimate.exact && size == 0 && !h5press_measure_chunk(filter, call, chunk, length, &size))
         return false;
-    *held = (struct h5press_dataset){
+    *held = (struct h5press_chunk_form){
         .element.size = 1, .rank = 1, .chunk = {size}, .chunk_bytes = size};
     return h5press_check_chunk_size(size, call->error) &&
            (!filter->peek || filter->peek(call, chunk, length, held));
@@ -101,7 +101,7 @@ h5press_status h5press_codec_peek(h5press_codec_context *context, const void *ch
     /* Where it can, the answer is to come from the chunk and not from the configured array. */
     if (!context->configuration.compression.filter->needs_values)
         call.count = 0;
-    struct h5press_dataset held;
+    struct h5press_chunk_form held;
     bool ok = examine(context->configuration.compression.filter, &call, chunk, length, 0, &held);
     if (ok && size)
         *size = held.chunk_bytes;
@@ -114,7 +114,7 @@ h5press_status h5press_codec_peek(h5press_codec_context *context, const void *ch
 }
 
 static bool check_match(const struct h5press_configuration *configuration,
-                        const struct h5press_dataset *held, struct h5press_error *error)
+                        const struct h5press_chunk_form *held, struct h5press_error *error)
 {
     const struct h5press_element *expected = &configuration->element;
     const struct h5press_element *found = &held->element;
@@ -142,7 +142,7 @@ h5press_status h5press_codec_decode(h5press_codec_context *context, const void *
     if (!chunk || !size || (!values && capacity > 0))
         return refuse(context, "a pointer is NULL");
     *size = 0;
-    struct h5press_dataset held;
+    struct h5press_chunk_form held;
     if (!examine(filter, &call, chunk, length, configuration->chunk_bytes, &held) ||
         !check_match(configuration, &held, call.error))
         return h5press_codec_end(context, false, H5PRESS_DAMAGED);

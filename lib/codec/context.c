@@ -65,11 +65,11 @@ h5press_status h5press_codec_end(h5press_codec_context *context, bool ok, h5pres
     }
 }
 
-static bool describe_array(const h5press_array *array, struct h5press_dataset *dataset,
+static bool describe_array(const h5press_array *array, struct h5press_chunk_form *dataset,
                            struct h5press_error *error)
 {
     *dataset =
-        (struct h5press_dataset){.rank = array->rank, .size_is_exact = true, .is_array = true};
+        (struct h5press_chunk_form){.rank = array->rank, .size_is_exact = true, .is_array = true};
     if (array->rank < 0 || array->rank > H5PRESS_MAX_RANK)
         return h5press_fail(error, "rank %d is out of range; use 0 to %d", array->rank,
                             H5PRESS_MAX_RANK);
@@ -130,7 +130,7 @@ static bool configure(const h5press_array *array, const h5press_settings *settin
     if (!array)
         return check_decodes_without_array(*compression, settings->shuffle, error);
 
-    struct h5press_dataset dataset;
+    struct h5press_chunk_form dataset;
     if (!describe_array(array, &dataset, error))
         return false;
     dataset.element.shuffled = settings->shuffle;

@@ -56,7 +56,7 @@ static bool add_members(const h5press_array *array, struct h5press_members *memb
            h5press_fail(error, "an array element has one member, which fills it");
 }
 
-bool h5press_type_from_array(const h5press_array *array, struct h5press_dataset *dataset,
+bool h5press_type_from_array(const h5press_array *array, struct h5press_chunk_form *dataset,
                              struct h5press_error *error)
 {
     size_t size = array->element_size;
@@ -117,7 +117,7 @@ static size_t list_members(const struct h5press_members *members, h5press_member
     return count;
 }
 
-void h5press_type_to_array(const struct h5press_dataset *dataset, h5press_array *array,
+void h5press_type_to_array(const struct h5press_chunk_form *dataset, h5press_array *array,
                            h5press_member listed[H5PRESS_LISTED_MEMBERS])
 {
     size_t count = list_members(&dataset->members, listed);

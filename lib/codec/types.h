@@ -8,9 +8,9 @@
 enum { H5PRESS_LISTED_MEMBERS = 256 };
 
 /* Checks the array's type, and sets the dataset's element and members from it. */
-bool h5press_type_from_array(const h5press_array *array, struct h5press_dataset *dataset,
+bool h5press_type_from_array(const h5press_array *array, struct h5press_chunk_form *dataset,
                              struct h5press_error *error);
 
 /* Sets the array's type from the dataset's. Its members, if it has any, go to `listed`. */
-void h5press_type_to_array(const struct h5press_dataset *dataset, h5press_array *array,
+void h5press_type_to_array(const struct h5press_chunk_form *dataset, h5press_array *array,
                            h5press_member listed[H5PRESS_LISTED_MEMBERS]);

@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     enum pattern pattern = (enum pattern)(get_le(&in, 1) % PATTERNS);
     uint64_t mode = get_le(&in, 1);
     struct h5press_rounding rounding = choose_rounding(mode, get_le(&in, 1));
-    struct h5press_dataset dataset = random_dataset(&seed, elements);
+    struct h5press_chunk_form dataset = random_dataset(&seed, elements);
     if (in.failed || dataset.element.kind == H5PRESS_OPAQUE)
         return 0;
     size_t bytes = dataset.chunk_bytes;

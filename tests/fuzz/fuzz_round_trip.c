@@ -42,7 +42,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     uint64_t mode_and_level = get_le(&in, 1);
     if (in.failed)
         return 0;
-    struct h5press_dataset dataset = random_dataset(&seed, (size_t)2 << flags % SIZE_CHOICES);
+    struct h5press_chunk_form dataset = random_dataset(&seed, (size_t)2 << flags % SIZE_CHOICES);
     uint8_t *chunk = make_chunk(&seed, &dataset, pattern, flags & SPECIAL_VALUES);
     size_t bytes = dataset.chunk_bytes;
     memcpy(chunk, in.at, min_u64(bytes_left(&in), bytes));

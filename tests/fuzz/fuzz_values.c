@@ -36,7 +36,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     free(buffer.data);
 
     /* Re-chunking hands set_local the old values, and then its own again. */
-    struct h5press_dataset dataset = make_dataset(H5PRESS_FLOAT, 4, 2, (uint64_t[]){length, 3});
+    struct h5press_chunk_form dataset = make_dataset(H5PRESS_FLOAT, 4, 2, (uint64_t[]){length, 3});
     if (filter->configure(&dataset, &values, &error)) {
         struct h5press_values again = values;
         REQUIRE(filter->configure(&dataset, &again, &error) && again.count == values.count);

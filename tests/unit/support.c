@@ -30,20 +30,20 @@ static double random_unit(uint64_t *state)
     return (double)(int64_t)random_bits(state) * 0x1p-63;
 }
 
-struct h5press_dataset make_dataset(enum h5press_kind kind, size_t size, int rank,
-                                    const uint64_t *chunk)
+struct h5press_chunk_form make_dataset(enum h5press_kind kind, size_t size, int rank,
+                                       const uint64_t *chunk)
 {
-    struct h5press_dataset dataset = {.element = {.kind = kind, .size = size},
-                                      .rank = rank,
-                                      .chunk_bytes = size,
-                                      .size_is_exact = true,
-                                      .is_array = true};
+    struct h5press_chunk_form dataset = {.element = {.kind = kind, .size = size},
+                                         .rank = rank,
+                                         .chunk_bytes = size,
+                                         .size_is_exact = true,
+                                         .is_array = true};
     for (int axis = 0; axis < rank; axis++)
         dataset.chunk_bytes *= dataset.chunk[axis] = chunk[axis];
     return dataset;
 }
 
-struct h5press_dataset random_dataset(uint64_t *state, size_t elements)
+struct h5press_chunk_form random_dataset(uint64_t *state, size_t elements)
 {
     enum h5press_kind kind = (enum h5press_kind)min_u64(random_below(state, 6), H5PRESS_FLOAT);
     size_t size = kind == H5PRESS_FLOAT ? (size_t)4 << random_below(state, 2)
@@ -55,7 +55,7 @@ struct h5press_dataset random_dataset(uint64_t *state, size_t elements)
         chunk[axis] = 1 + random_below(state, axis && random_below(state, 3) == 0 ? 9 : 2 * even);
         elements = max_u64(1, elements / chunk[axis]);
     }
-    struct h5press_dataset dataset = make_dataset(kind, size, rank, chunk);
+    struct h5press_chunk_form dataset = make_dataset(kind, size, rank, chunk);
     struct h5press_element *element = &dataset.element;
     element->shuffled = random_below(state, 3) == 0;
     element->big_endian = kind && random_below(state, 3) == 0;
@@ -120,7 +120,7 @@ static uint64_t special_bits(uint64_t *state, const struct h5press_element *elem
            (random_below(state, 2) ? ieee_sign(element->size) : 0);
 }
 
-uint8_t *make_chunk(uint64_t *state, const struct h5press_dataset *dataset, enum pattern pattern,
+uint8_t *make_chunk(uint64_t *state, const struct h5press_chunk_form *dataset, enum pattern pattern,
                     bool specials)
 {
     const struct h5press_element *element = &dataset->element;
@@ -152,7 +152,7 @@ uint8_t *make_chunk(uint64_t *state, const struct h5press_dataset *dataset, enum
 }
 
 struct h5press_values configured(const struct h5press_filter *filter,
-                                 const struct h5press_dataset *dataset, size_t count, int first,
+                                 const struct h5press_chunk_form *dataset, size_t count, int first,
                                  int second)
 {
     struct h5press_error error;

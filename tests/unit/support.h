@@ -17,11 +17,11 @@ size_t random_below(uint64_t *state, size_t limit);
 void random_bytes(uint64_t *state, uint8_t *bytes, size_t size);
 
 /* A dataset with nothing ahead of the filter. */
-struct h5press_dataset make_dataset(enum h5press_kind kind, size_t size, int rank,
-                                    const uint64_t *chunk);
+struct h5press_chunk_form make_dataset(enum h5press_kind kind, size_t size, int rank,
+                                       const uint64_t *chunk);
 
 /* Any type, byte order, shuffling, fill and shape, with up to about `elements` elements. */
-struct h5press_dataset random_dataset(uint64_t *state, size_t elements);
+struct h5press_chunk_form random_dataset(uint64_t *state, size_t elements);
 
 enum pattern {
     SMOOTH,
@@ -41,12 +41,12 @@ enum pattern {
 };
 
 /* A chunk in the dataset's layout, from malloc(). `specials` adds fills, NaN and the like. */
-uint8_t *make_chunk(uint64_t *state, const struct h5press_dataset *dataset, enum pattern pattern,
+uint8_t *make_chunk(uint64_t *state, const struct h5press_chunk_form *dataset, enum pattern pattern,
                     bool specials);
 
 /* The stored values for those user values. */
 struct h5press_values configured(const struct h5press_filter *filter,
-                                 const struct h5press_dataset *dataset, size_t count, int first,
+                                 const struct h5press_chunk_form *dataset, size_t count, int first,
                                  int second);
 
 /* A copy in an allocation of exactly max(size, capacity) bytes, so sanitizers see any overrun. */

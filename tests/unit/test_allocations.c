@@ -30,7 +30,7 @@ static void *run_job(void *argument)
 static struct job make_job(uint64_t *seed, const struct h5press_filter *filter, uint64_t rows,
                            enum pattern pattern)
 {
-    struct h5press_dataset dataset = make_dataset(H5PRESS_FLOAT, 4, 2, (uint64_t[]){rows, 512});
+    struct h5press_chunk_form dataset = make_dataset(H5PRESS_FLOAT, 4, 2, (uint64_t[]){rows, 512});
     return (struct job){.filter = filter,
                         .values = filter->configure ? configured(filter, &dataset, 0, 0, 0)
                                                     : (struct h5press_values){1, {4}},

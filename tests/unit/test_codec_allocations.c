@@ -50,7 +50,8 @@ static void fail_each_allocation(const h5press_settings *settings, const uint8_t
 
 TEST(a_failed_allocation_is_a_status_and_the_context_still_works)
 {
-    struct h5press_dataset dataset = make_dataset(H5PRESS_FLOAT, 4, 2, (uint64_t[]){ROWS, COLUMNS});
+    struct h5press_chunk_form dataset =
+        make_dataset(H5PRESS_FLOAT, 4, 2, (uint64_t[]){ROWS, COLUMNS});
     uint8_t *values = make_chunk(&(uint64_t){1}, &dataset, BINARY_GRID, false);
     for (size_t i = 0; h5press_compression_at(i).filter; i++) {
         const struct h5press_recipe *recipe = h5press_compression_at(i).recipe;

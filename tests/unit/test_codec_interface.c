@@ -2,7 +2,7 @@
 #include "lib/h5press_codec.h"
 #include "tests/unit/testing.h"
 
-static h5press_array array_of(const struct h5press_dataset *dataset, uint8_t *fill)
+static h5press_array array_of(const struct h5press_chunk_form *dataset, uint8_t *fill)
 {
     const struct h5press_element *element = &dataset->element;
     h5press_array array = {.type = (h5press_type)element->kind,
@@ -19,7 +19,7 @@ static h5press_array array_of(const struct h5press_dataset *dataset, uint8_t *fi
 
 /* What HDF5 would store: shuffle if asked, then the filter. */
 static struct h5press_buffer stored_by_hdf5(struct h5press_compression compression,
-                                            struct h5press_dataset dataset, bool shuffle,
+                                            struct h5press_chunk_form dataset, bool shuffle,
                                             const uint8_t *values)
 {
     struct h5press_error error;
@@ -40,7 +40,7 @@ static struct h5press_buffer stored_by_hdf5(struct h5press_compression compressi
 static void check_codec(h5press_codec_context *context, struct h5press_compression compression,
                         uint64_t *seed)
 {
-    struct h5press_dataset dataset = random_dataset(seed, 3000);
+    struct h5press_chunk_form dataset = random_dataset(seed, 3000);
     dataset.element.shuffled = false;
     size_t bytes = dataset.chunk_bytes;
     uint8_t fill[8];

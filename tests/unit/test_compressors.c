@@ -8,7 +8,7 @@ static const struct h5press_filter *const compressors[] = {
     &h5press_deflate_filter, &h5press_zstd_filter, &h5press_predict_filter};
 static const struct h5press_values no_values = {0};
 
-static struct h5press_dataset plain_bytes(size_t size)
+static struct h5press_chunk_form plain_bytes(size_t size)
 {
     return make_dataset(H5PRESS_OPAQUE, 1, 1, (uint64_t[]){size});
 }
@@ -18,7 +18,7 @@ TEST(round_trips_in_any_capacity_with_any_knowledge_of_the_size)
     uint64_t seed = 1;
     for (size_t trial = 0; trial < trials(900); trial++) {
         const struct h5press_filter *filter = compressors[trial % 3];
-        struct h5press_dataset dataset =
+        struct h5press_chunk_form dataset =
             random_dataset(&seed, (size_t)1 << random_below(&seed, 14));
         size_t bytes = dataset.chunk_bytes;
         uint8_t *chunk =
@@ -45,7 +45,7 @@ TEST(zlib_reads_our_streams_and_we_read_zlibs)
     static uint8_t other[2 * MIB];
     uint64_t seed = 2;
     for (int trial = 0; trial < 13 * 4; trial++) {
-        struct h5press_dataset dataset =
+        struct h5press_chunk_form dataset =
             make_dataset(H5PRESS_FLOAT, 8, 1, (uint64_t[]){1 + random_below(&seed, 20000)});
         dataset.element.shuffled = true; /* so that it starts with noise */
         size_t bytes = dataset.chunk_bytes;
@@ -124,7 +124,7 @@ TEST(zstd_reads_unsized_and_several_frames)
 TEST(zstd_frames_carry_size_and_checksum_and_negative_levels_count)
 {
     uint64_t seed = 4;
-    struct h5press_dataset dataset = make_dataset(H5PRESS_FLOAT, 4, 1, (uint64_t[]){20000});
+    struct h5press_chunk_form dataset = make_dataset(H5PRESS_FLOAT, 4, 1, (uint64_t[]){20000});
     uint8_t *chunk = make_chunk(&seed, &dataset, BINARY_GRID, false);
     static uint8_t expected[100000];
     ZSTD_CCtx *context = ZSTD_createCCtx();
@@ -146,7 +146,7 @@ TEST(a_valid_chunk_of_another_size_is_an_error)
     static const uint8_t data[1001];
     for (size_t i = 0; i < 3; i += 2) {
         for (size_t size = 999; size <= 1001; size += 2) {
-            struct h5press_dataset expected = plain_bytes(1000);
+            struct h5press_chunk_form expected = plain_bytes(1000);
             struct h5press_values values = configured(compressors[i], &expected, 0, 0, 0);
             struct h5press_buffer stored = encoded(compressors[i], &no_values, data, size);
             assert_refused(compressors[i], &values, stored.data, stored.size,
@@ -158,7 +158,7 @@ TEST(a_valid_chunk_of_another_size_is_an_error)
 
 TEST(impossible_sizes_are_refused_before_decoding)
 {
-    struct h5press_dataset huge = plain_bytes(3000 * MIB);
+    struct h5press_chunk_form huge = plain_bytes(3000 * MIB);
     struct h5press_values values = configured(&h5press_deflate_filter, &huge, 0, 0, 0);
     assert_refused(&h5press_deflate_filter, &values, "x\x9c\x03\0\0\0\0\x01", 8, "cannot hold");
     assert_refused(&h5press_zstd_filter, &no_values, "\x28\xB5\x2F\xFD\xA0\0\0\0\xC0\x01\0\0", 12,
@@ -173,7 +173,7 @@ TEST(damage_gives_an_error_or_the_right_values)
         size_t refused = 0;
         size_t collisions = 0;
         for (size_t c = 0; c < CHUNKS; c++) {
-            struct h5press_dataset dataset = random_dataset(&seed, 4000);
+            struct h5press_chunk_form dataset = random_dataset(&seed, 4000);
             uint8_t *chunk = make_chunk(&seed, &dataset, (enum pattern)(c % PATTERNS), c % 2);
             struct h5press_values values = configured(compressors[i], &dataset, 0, 0, 0);
             struct h5press_buffer stored =

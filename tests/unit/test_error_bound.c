@@ -86,7 +86,7 @@ TEST(a_bound_that_is_not_a_positive_float32_is_refused)
     }
 }
 
-static size_t predict_size(const struct h5press_dataset *dataset, const uint8_t *chunk,
+static size_t predict_size(const struct h5press_chunk_form *dataset, const uint8_t *chunk,
                            struct h5press_rounding rounding)
 {
     struct h5press_values values =
@@ -105,7 +105,7 @@ static size_t predict_size(const struct h5press_dataset *dataset, const uint8_t 
 TEST(predict_gains_from_the_wider_step_even_when_it_is_not_told_of_it)
 {
     for (size_t size = 4; size <= 8; size += 4) {
-        struct h5press_dataset dataset =
+        struct h5press_chunk_form dataset =
             make_dataset(H5PRESS_FLOAT, size, 2, (uint64_t[]){200, 300});
         uint8_t *chunk = make_chunk(&(uint64_t){2}, &dataset, ROUGH, false);
         struct h5press_rounding rounding = h5press_rounding_within(0.015);

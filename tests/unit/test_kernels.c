@@ -183,7 +183,7 @@ TEST(rounding_is_bounded_idempotent_and_the_same_in_both_kernels)
 {
     uint64_t seed = 3;
     for (size_t trial = 0; trial < 3000; trial++) {
-        struct h5press_dataset dataset = random_dataset(&seed, 600);
+        struct h5press_chunk_form dataset = random_dataset(&seed, 600);
         size_t bytes = dataset.chunk_bytes;
         int range = trial % 4 ? 45 : 300;
         struct h5press_rounding rounding =

@@ -66,7 +66,7 @@ TEST(random_types_come_back_and_damage_is_survived)
     uint64_t seed = 2;
     size_t by_members = 0;
     for (int trial = 0; trial < 60; trial++) {
-        struct h5press_dataset dataset = make_dataset(H5PRESS_OPAQUE, 1, 1, (uint64_t[]){1});
+        struct h5press_chunk_form dataset = make_dataset(H5PRESS_OPAQUE, 1, 1, (uint64_t[]){1});
         size_t size = random_members(&seed, trial % 4 ? 6 : 60, &dataset.members);
         size_t count = 1 + random_below(&seed, 900);
         size_t tail = 4 * random_below(&seed, 2);

@@ -41,7 +41,7 @@ TEST(every_filter_keeps_to_the_heap_that_it_is_given)
 {
     static const enum pattern patterns[] = {CONSTANT, NOISE}; /* one shrinks, and one grows */
     uint64_t seed = 1;
-    struct h5press_dataset dataset = make_dataset(H5PRESS_FLOAT, 4, 1, (uint64_t[]){5000});
+    struct h5press_chunk_form dataset = make_dataset(H5PRESS_FLOAT, 4, 1, (uint64_t[]){5000});
     for (size_t p = 0; p < COUNT_OF(patterns); p++) {
         uint8_t *chunk = make_chunk(&seed, &dataset, patterns[p], false);
         for (size_t i = 0; h5press_filter_at(i); i++) {

@@ -17,7 +17,8 @@ static struct header header_of(const struct h5press_buffer *stored)
     return header;
 }
 
-static struct h5press_buffer lossless(const struct h5press_dataset *dataset, const uint8_t *chunk)
+static struct h5press_buffer lossless(const struct h5press_chunk_form *dataset,
+                                      const uint8_t *chunk)
 {
     struct h5press_values values = configured(predict, dataset, 0, 0, 0);
     struct h5press_buffer stored = encoded(predict, &values, chunk, dataset->chunk_bytes);
@@ -26,7 +27,7 @@ static struct h5press_buffer lossless(const struct h5press_dataset *dataset, con
     return stored;
 }
 
-static size_t zstd_size(const struct h5press_dataset *dataset, const uint8_t *chunk)
+static size_t zstd_size(const struct h5press_chunk_form *dataset, const uint8_t *chunk)
 {
     size_t bytes = dataset->chunk_bytes;
     uint8_t *room = malloc(bytes + ZSTD_compressBound(bytes));
@@ -41,7 +42,7 @@ TEST(both_kernels_write_the_same_bytes_and_read_back_the_rounded_bits)
     uint64_t seed = 1;
     size_t residual = 0;
     for (size_t trial = 0; trial < trials(1500); trial++) {
-        struct h5press_dataset dataset =
+        struct h5press_chunk_form dataset =
             random_dataset(&seed, trial % 100 ? (size_t)2 << trial % 14 : 400000);
         size_t bytes = dataset.chunk_bytes;
         uint8_t *chunk = make_chunk(&seed, &dataset, (enum pattern)random_below(&seed, PATTERNS),
@@ -75,7 +76,7 @@ TEST(never_much_larger_than_shuffle_and_zstd)
 {
     uint64_t seed = 2;
     for (size_t trial = 0; trial < trials(600); trial++) {
-        struct h5press_dataset dataset =
+        struct h5press_chunk_form dataset =
             random_dataset(&seed, trial % 10 ? (size_t)64 << trial % 10 : 200000);
         dataset.element.shuffled = false;
         uint8_t *chunk =
@@ -100,7 +101,7 @@ TEST(grids_are_found)
                  {4, DECIMAL_MULTIPLIED, MAP_MULTIPLY}, {4, ROUGH, MAP_BITS}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         uint64_t seed = 3;
-        struct h5press_dataset dataset =
+        struct h5press_chunk_form dataset =
             make_dataset(H5PRESS_FLOAT, cases[i].size, 2, (uint64_t[]){200, 300});
         uint8_t *chunk = make_chunk(&seed, &dataset, cases[i].pattern, false);
         /* A fill that nothing declares must not hide the grid. */
@@ -124,7 +125,8 @@ TEST(shuffle_and_byte_order_cost_nothing)
     size_t sizes[4];
     for (size_t i = 0; i < 4; i++) {
         uint64_t seed = 4;
-        struct h5press_dataset dataset = make_dataset(H5PRESS_FLOAT, 4, 2, (uint64_t[]){100, 333});
+        struct h5press_chunk_form dataset =
+            make_dataset(H5PRESS_FLOAT, 4, 2, (uint64_t[]){100, 333});
         dataset.element.shuffled = i & 1;
         dataset.element.big_endian = i & 2;
         uint8_t *chunk = make_chunk(&seed, &dataset, BINARY_GRID, true);
@@ -140,7 +142,7 @@ TEST(values_left_from_another_dataset_neither_round_nor_refuse)
 {
     uint8_t bytes[1600];
     random_bytes(&(uint64_t){5}, bytes, sizeof bytes);
-    struct h5press_dataset floats = make_dataset(H5PRESS_FLOAT, 4, 1, (uint64_t[]){100});
+    struct h5press_chunk_form floats = make_dataset(H5PRESS_FLOAT, 4, 1, (uint64_t[]){100});
     struct h5press_values values = configured(predict, &floats, 2, H5PRESS_ROUND_DIGITS, 1);
     struct h5press_buffer stored = encoded(predict, &values, bytes, sizeof bytes);
     assert_true(decodes_to(predict, &values, stored.data, stored.size, 0, bytes, sizeof bytes));

@@ -8,7 +8,7 @@
 
 static const struct h5press_filter *const predict = &h5press_predict_filter;
 
-static struct h5press_values at_level(const struct h5press_dataset *dataset,
+static struct h5press_values at_level(const struct h5press_chunk_form *dataset,
                                       struct h5press_rounding rounding, unsigned level)
 {
     struct h5press_error error;
@@ -28,7 +28,7 @@ struct outcome {
 };
 
 /* Every instruction set must write the same bytes, and read the rounded chunk back from them. */
-static struct outcome round_trip(const struct h5press_dataset *dataset,
+static struct outcome round_trip(const struct h5press_chunk_form *dataset,
                                  struct h5press_rounding rounding, uint8_t *chunk)
 {
     size_t bytes = dataset->chunk_bytes;
@@ -61,7 +61,7 @@ TEST(any_array_comes_back_and_is_no_larger_than_at_level_1)
     uint64_t seed = 1;
     size_t fitted = 0;
     for (size_t trial = 0; trial < trials(150); trial++) {
-        struct h5press_dataset dataset = random_dataset(&seed, (size_t)2048 << trial % 6);
+        struct h5press_chunk_form dataset = random_dataset(&seed, (size_t)2048 << trial % 6);
         uint8_t *chunk = make_chunk(&seed, &dataset, (enum pattern)random_below(&seed, PATTERNS),
                                     random_below(&seed, 2));
         struct h5press_rounding rounding = {(enum h5press_rounding_kind)random_below(&seed, 3),
@@ -74,7 +74,7 @@ TEST(any_array_comes_back_and_is_no_larger_than_at_level_1)
 }
 
 /* Writes the fitted method even where it loses. Returns false if it declines the array. */
-static bool forced_round_trip(const struct h5press_dataset *dataset, const uint8_t *chunk)
+static bool forced_round_trip(const struct h5press_chunk_form *dataset, const uint8_t *chunk)
 {
     size_t bytes = dataset->chunk_bytes;
     struct h5press_error error;
@@ -110,7 +110,7 @@ TEST(the_method_is_right_also_for_arrays_that_do_not_suit_it)
     uint64_t seed = 3;
     size_t fitted = 0;
     for (size_t trial = 0; trial < trials(400); trial++) {
-        struct h5press_dataset dataset = random_dataset(&seed, (size_t)2048 << trial % 4);
+        struct h5press_chunk_form dataset = random_dataset(&seed, (size_t)2048 << trial % 4);
         uint8_t *chunk = make_chunk(&seed, &dataset, (enum pattern)random_below(&seed, PATTERNS),
                                     random_below(&seed, 2));
         h5press_simd_allow(trial % 2);
@@ -180,7 +180,7 @@ static double value_at(const struct field *field, uint64_t *seed, double x, doub
     }
 }
 
-static uint8_t *make_field(const struct field *field, struct h5press_dataset *dataset)
+static uint8_t *make_field(const struct field *field, struct h5press_chunk_form *dataset)
 {
     uint64_t seed = 2;
     *dataset = make_dataset(field->kind, field->size, 3, field->shape);
@@ -224,7 +224,7 @@ TEST(each_kind_of_field_keeps_its_gain_over_level_1)
         {"channels", CHANNELS, H5PRESS_SIGNED, 4, {1, 6000, 6}, 1.278},
     };
     for (const struct field *field = fields; field < fields + COUNT_OF(fields); field++) {
-        struct h5press_dataset dataset;
+        struct h5press_chunk_form dataset;
         uint8_t *chunk = make_field(field, &dataset);
         struct outcome outcome = round_trip(&dataset, exact, chunk);
         if (outcome.gain < 0.99 * field->gain)
@@ -235,7 +235,7 @@ TEST(each_kind_of_field_keeps_its_gain_over_level_1)
 
 TEST(words_that_look_like_marks_are_kept)
 {
-    struct h5press_dataset dataset;
+    struct h5press_chunk_form dataset;
     uint8_t *chunk =
         make_field(&(struct field){"", WAVES, H5PRESS_SIGNED, 4, {1, 100, 200}, 0}, &dataset);
     for (uint32_t i = 0; i < 40; i++)
@@ -246,7 +246,7 @@ TEST(words_that_look_like_marks_are_kept)
 
 TEST(scratch_is_a_few_times_a_usual_chunk)
 {
-    struct h5press_dataset dataset;
+    struct h5press_chunk_form dataset;
     uint8_t *chunk =
         make_field(&(struct field){"", WAVES, H5PRESS_FLOAT, 4, {16, 128, 128}, 0}, &dataset);
     struct h5press_values values = at_level(&dataset, exact, 2);
@@ -275,7 +275,7 @@ TEST(scratch_is_a_few_times_a_usual_chunk)
 /* With its checksum made to fit, a damaged chunk fails in every set, or gives the same in each. */
 TEST(damage_is_an_error_and_no_crash)
 {
-    struct h5press_dataset dataset;
+    struct h5press_chunk_form dataset;
     uint8_t *chunk =
         make_field(&(struct field){"", OCEAN, H5PRESS_FLOAT, 8, {3, 30, 70}, 0}, &dataset);
     struct h5press_values values = at_level(&dataset, exact, 2);

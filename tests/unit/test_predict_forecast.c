@@ -36,7 +36,7 @@ static uint32_t tiles(uint64_t *seed, size_t i)
 
 static void assert_as_small_as_zstd(generator *value, uint64_t rows, uint64_t columns)
 {
-    struct h5press_dataset dataset =
+    struct h5press_chunk_form dataset =
         make_dataset(H5PRESS_UNSIGNED, 4, 2, (uint64_t[]){rows, columns});
     dataset.element.big_endian = HOST_IS_BIG_ENDIAN;
     size_t bytes = dataset.chunk_bytes;

@@ -47,7 +47,7 @@ static void assert_ratios(double share)
     const struct h5press_filter *predict = &h5press_predict_filter;
     for (const struct field *field = fields; field < fields + COUNT_OF(fields); field++) {
         uint64_t seed = 1;
-        struct h5press_dataset dataset = make_dataset(field->kind, field->size, 2, field->shape);
+        struct h5press_chunk_form dataset = make_dataset(field->kind, field->size, 2, field->shape);
         size_t bytes = dataset.chunk_bytes;
         uint8_t *chunk = make_chunk(&seed, &dataset, field->pattern, false);
         struct h5press_values values = configured(predict, &dataset, 0, 0, 0);

@@ -1,7 +1,7 @@
 /* predict counts in the steps of an error bound, whether it rounded the values itself or not. */
 #include "tests/unit/testing.h"
 
-static size_t stored_size(const struct h5press_dataset *dataset, const uint8_t *chunk,
+static size_t stored_size(const struct h5press_chunk_form *dataset, const uint8_t *chunk,
                           struct h5press_rounding rounding, const uint8_t *expected)
 {
     const struct h5press_filter *predict = &h5press_predict_filter;
@@ -19,7 +19,7 @@ TEST(a_free_step_is_no_dearer_than_the_power_of_two_below_it)
     const double bounds[] = {0.0007, 0.003, 0.11};
     for (size_t trial = 0; trial < 2 * COUNT_OF(bounds); trial++) {
         uint64_t seed = trial;
-        struct h5press_dataset dataset =
+        struct h5press_chunk_form dataset =
             make_dataset(H5PRESS_FLOAT, trial % 2 ? 8 : 4, 2, (uint64_t[]){150, 200});
         size_t bytes = dataset.chunk_bytes;
         uint8_t *chunk = make_chunk(&seed, &dataset, ROUGH, false);

@@ -35,19 +35,19 @@ static const struct h5press_filter *filter_or_skip(int id)
 }
 
 static struct h5press_values stored_values(struct variant variant,
-                                           const struct h5press_dataset *dataset)
+                                           const struct h5press_chunk_form *dataset)
 {
     struct h5press_error error;
     assert_true(filter_or_skip(variant.id)->configure(dataset, &variant.user, &error));
     return variant.user;
 }
 
-static struct h5press_dataset words(uint64_t count)
+static struct h5press_chunk_form words(uint64_t count)
 {
     return make_dataset(H5PRESS_SIGNED, 4, 1, &count);
 }
 
-static void check_round_trip(struct variant variant, const struct h5press_dataset *dataset,
+static void check_round_trip(struct variant variant, const struct h5press_chunk_form *dataset,
                              const uint8_t *chunk)
 {
     const struct h5press_filter *filter = filter_or_skip(variant.id);
@@ -65,7 +65,7 @@ TEST(any_chunk_comes_back)
     uint64_t seed = 1;
     for (size_t i = 0; i < COUNT_OF(variants); i++) {
         for (unsigned trial = 0; trial < 3 * PATTERNS; trial++) {
-            struct h5press_dataset dataset = random_dataset(&seed, (size_t)2 << trial % 14);
+            struct h5press_chunk_form dataset = random_dataset(&seed, (size_t)2 << trial % 14);
             uint8_t *chunk = make_chunk(&seed, &dataset, (enum pattern)(trial % PATTERNS), true);
             check_round_trip(variants[i], &dataset, chunk);
             free(chunk);
@@ -79,7 +79,7 @@ TEST(a_large_chunk_of_zeros_comes_back)
     static const struct variant one_block[] = {{BITSHUFFLE, {2, {1 << 30, 2}}},
                                                {BITSHUFFLE, {2, {1 << 30, 3}}},
                                                {BLOSC, {7, {0, 0, 0, 0, 9, 0, 0}}}};
-    struct h5press_dataset dataset = words(3 * MIB / 2);
+    struct h5press_chunk_form dataset = words(3 * MIB / 2);
     uint8_t *zeros = calloc(dataset.chunk_bytes, 1);
     for (size_t i = 0; i < COUNT_OF(variants); i++)
         check_round_trip(variants[i], &dataset, zeros);
@@ -93,7 +93,7 @@ TEST(lzf_and_blosc_never_store_a_chunk_at_its_own_length)
 {
     enum { BYTES = 600 };
     static const struct variant declining[] = {{LZF, {0}}, {BLOSC, {7, {0, 0, 0, 0, 5, 0, 1}}}};
-    struct h5press_dataset dataset = make_dataset(H5PRESS_UNSIGNED, 1, 1, (uint64_t[]){BYTES});
+    struct h5press_chunk_form dataset = make_dataset(H5PRESS_UNSIGNED, 1, 1, (uint64_t[]){BYTES});
     uint8_t chunk[BYTES];
     for (size_t i = 0; i < COUNT_OF(declining); i++) {
         struct h5press_values values = stored_values(declining[i], &dataset);
@@ -167,7 +167,7 @@ TEST(a_lying_header_is_refused_before_any_allocation)
         {{BZIP2, {0}}, 3, 1, '0'},
         {{LZF, {0}}, 0, 1, 0xE0},
     };
-    struct h5press_dataset dataset = words(WORDS);
+    struct h5press_chunk_form dataset = words(WORDS);
     uint8_t *chunk = make_chunk(&(uint64_t){1}, &dataset, SPARSE, false);
     for (size_t i = 0; i < COUNT_OF(lies); i++) {
         int id = lies[i].variant.id;
@@ -188,7 +188,7 @@ TEST(a_chunk_that_is_cut_short_is_refused)
         {BITSHUFFLE, {2, {32, 2}}}, {BITSHUFFLE, {2, {32, 3}}}, {LZ4, {1, {128}}}, {BLOSC, {0}},
         {BZIP2, {1, {1}}},
     };
-    struct h5press_dataset dataset = words(75);
+    struct h5press_chunk_form dataset = words(75);
     uint8_t *chunk = make_chunk(&(uint64_t){1}, &dataset, FEW_VALUES, false);
     for (size_t i = 0; i < COUNT_OF(sized); i++) {
         const struct h5press_filter *filter = filter_or_skip(sized[i].id);
@@ -215,7 +215,7 @@ TEST(bitshuffle_tells_the_users_values_from_stored_ones)
         {{6, {0, 4, 4, 0, 4, 4}}, {3, {0, 4, 4}}},
         {{8, {0, 4, 4, 0, 4, 4, 0, 2}}, {5, {0, 4, 4, 0, 2}}},
     };
-    struct h5press_dataset dataset = words(100);
+    struct h5press_chunk_form dataset = words(100);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct variant variant = {BITSHUFFLE, cases[i][0]};
         for (int round = 0; round < 2; round++) {

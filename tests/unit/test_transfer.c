@@ -97,7 +97,7 @@ static void write_both(uint64_t *seed, const struct twins *twins)
 {
     struct h5press_box box = random_box(seed, &twins->whole);
     size_t size = H5Tget_size(twins->type);
-    struct h5press_dataset model =
+    struct h5press_chunk_form model =
         make_dataset(H5Tget_class(twins->type) == H5T_FLOAT ? H5PRESS_FLOAT : H5PRESS_SIGNED, size,
                      1, (uint64_t[]){h5press_volume(box.rank, box.count)});
     model.element.big_endian = H5Tget_order(twins->type) == H5T_ORDER_BE;

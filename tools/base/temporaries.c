@@ -5,7 +5,7 @@
  */
 #include "tools/base/temporaries.h"
 
-#include "tools/stream/scratch_copy.h"
+#include "tools/base/memory.h"
 
 #include <limits.h>
 #include <stdatomic.h>

@@ -4,6 +4,8 @@
 #include "common/codec/error.h"
 
 #define H5PRESS_PARTIAL_PREFIX ".h5press-partial-"
+/* Starts the name that a scratch copy has while it is being made. */
+#define H5PRESS_SCRATCH_PREFIX ".h5press-scratch-"
 
 /* Whether a file's name is that of a partial file or a scratch copy. */
 bool h5press_is_temporary_name(const char *name);

@@ -1,11 +1,11 @@
 /* A set of strings. */
 #pragma once
 
-#include "tools/base/names.h"
+#include "tools/base/texts.h"
 
 /* Starts zeroed. */
 struct h5press_text_set {
-    struct h5press_names texts;
+    struct h5press_texts texts;
     void *tree; /* of the same strings, for tsearch() */
 };
 

@@ -239,7 +239,7 @@ int end_folder_report(struct folder_report *report, const char *error)
     fflush(stdout);
     for (size_t i = 0; i < report->troubles.count; i++)
         complain("%s", report->troubles.at[i]);
-    h5press_names_free(&report->troubles);
+    h5press_texts_free(&report->troubles);
     json_decref(report->format_changes);
     free_worst_loss(&report->worst);
     if (error)

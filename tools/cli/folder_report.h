@@ -23,7 +23,7 @@ struct folder_report {
     struct worst_loss worst;
     enum plugin_need plugin_need;
     json_t *format_changes;        /* the number of files for each, by its words; may be NULL */
-    struct h5press_names troubles; /* a line for each file that failed or differs */
+    struct h5press_texts troubles; /* a line for each file that failed or differs */
 };
 
 /*

@@ -12,7 +12,7 @@ struct lists {
     json_t *warnings;
 };
 
-static bool has_chunks(const struct h5press_open_dataset *dataset)
+static bool has_chunks(const struct h5press_dataset *dataset)
 {
     return dataset->layout == H5D_CHUNKED && !dataset->classic;
 }
@@ -42,7 +42,7 @@ static void add_warnings(json_t *list, const char *path, const struct h5press_wa
 static void add_dataset(void *context, const struct h5press_dataset_report *report)
 {
     const struct lists *lists = context;
-    const struct h5press_open_dataset *dataset = report->dataset;
+    const struct h5press_dataset *dataset = report->dataset;
     int rank = dataset->whole.rank;
     json_t *filters = json_array();
     for (unsigned i = 0; i < dataset->pipeline.count; i++) {
@@ -116,7 +116,7 @@ static void count_warning(struct listing *listing, const struct h5press_dataset_
     listing->kinds[i].count++;
 }
 
-static void add_filters_cell(struct table *table, const struct h5press_open_dataset *dataset)
+static void add_filters_cell(struct table *table, const struct h5press_dataset *dataset)
 {
     char names[H5Z_MAX_NFILTERS * (sizeof(struct h5press_stage_name) + sizeof " + ")] = "none";
     char *end = names;
@@ -129,7 +129,7 @@ static void list_dataset(void *context, const struct h5press_dataset_report *rep
 {
     struct listing *listing = context;
     struct table *table = &listing->table;
-    const struct h5press_open_dataset *dataset = report->dataset;
+    const struct h5press_dataset *dataset = report->dataset;
     int rank = dataset->whole.rank;
     add_cell(table, "%s", whole_name(report).text);
     add_cell(table, "%s", report->type);
@@ -192,7 +192,7 @@ static int report_text(const char *path, size_t block_size)
     struct h5press_error error;
     struct h5press_file_report file;
     if (!h5press_inspect(path, block_size, list_dataset, &listing, &file, &error)) {
-        h5press_names_free(&listing.table.cells);
+        h5press_texts_free(&listing.table.cells);
         return complain("%s", error.text);
     }
     print_table(&listing.table);

@@ -77,7 +77,7 @@ void print_losses(const struct h5press_compared *datasets, size_t count)
         if (datasets[i].claim.count > 0 || datasets[i].loss.bytes_before >= least_bytes)
             add_row(&table, &datasets[i]);
     if (table.cells.count == COUNT_OF(headings))
-        h5press_names_free(&table.cells);
+        h5press_texts_free(&table.cells);
     else
         print_table(&table);
     size_t left_out = count_exact(datasets, count, 1) - count_exact(datasets, count, least_bytes);

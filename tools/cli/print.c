@@ -92,7 +92,7 @@ json_t *json_size(uint64_t bytes)
     return bytes ? json_integer((json_int_t)min_u64(bytes, INT64_MAX)) : json_null();
 }
 
-json_t *json_names(const struct h5press_names *names)
+json_t *json_names(const struct h5press_texts *names)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < names->count; i++)

@@ -3,7 +3,7 @@
 
 #include "lib/io/box.h"
 #include "lib/units.h"
-#include "tools/base/names.h"
+#include "tools/base/texts.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -26,7 +26,7 @@ json_t *json_text(const char *text);
 /* Null for 0. */
 json_t *json_size(uint64_t bytes);
 
-json_t *json_names(const struct h5press_names *names);
+json_t *json_names(const struct h5press_texts *names);
 
 /* An unlimited extent is null. */
 json_t *json_extents(int rank, const hsize_t *extents);

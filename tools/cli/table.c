@@ -15,7 +15,7 @@ void add_cell(struct table *table, const char *format, ...)
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     struct h5press_error error;
-    if (length < 0 || !h5press_names_add(&table->cells, text, SIZE_MAX, &error))
+    if (length < 0 || !h5press_texts_add(&table->cells, text, SIZE_MAX, &error))
         exit(complain("out of memory"));
 }
 
@@ -56,5 +56,5 @@ void print_table(struct table *table)
             max_u64(widths[i % columns], min_u64(width_of(table->cells.at[i]), WIDEST_COLUMN));
     for (size_t first = 0; first + columns <= table->cells.count; first += columns)
         print_row(table, table->cells.at + first, widths);
-    h5press_names_free(&table->cells);
+    h5press_texts_free(&table->cells);
 }

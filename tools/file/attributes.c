@@ -18,10 +18,10 @@ static herr_t add_name(hid_t object, const char *name, const H5A_info_t *info, v
 {
     (void)object, (void)info;
     struct h5press_error error;
-    return h5press_names_add(names, name, SIZE_MAX, &error) ? 0 : -1;
+    return h5press_texts_add(names, name, SIZE_MAX, &error) ? 0 : -1;
 }
 
-bool h5press_list_attributes(hid_t object, struct h5press_names *names, bool *ordered,
+bool h5press_list_attributes(hid_t object, struct h5press_texts *names, bool *ordered,
                              struct h5press_error *error)
 {
     SCOPED_ID properties = creation_properties(object);
@@ -66,7 +66,7 @@ char *h5press_comment(hid_t object)
     return comment;
 }
 
-void h5press_attribute_texts(hid_t object, const char *name, struct h5press_names *texts)
+void h5press_attribute_texts(hid_t object, const char *name, struct h5press_texts *texts)
 {
     struct h5press_error ignored;
     SCOPED_ATTRIBUTE attribute = {0};
@@ -79,7 +79,7 @@ void h5press_attribute_texts(hid_t object, const char *name, struct h5press_name
     for (size_t i = 0; i < attribute.count; i++) {
         const char *text =
             variable ? ((char **)attribute.values)[i] : (char *)attribute.values + i * size;
-        h5press_names_add(texts, text ? text : "", variable ? SIZE_MAX : size, &ignored);
+        h5press_texts_add(texts, text ? text : "", variable ? SIZE_MAX : size, &ignored);
     }
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "tools/base/names.h"
+#include "tools/base/texts.h"
 
 /* An object's attributes: in creation order if it tracks that, which *ordered tells. */
-bool h5press_list_attributes(hid_t object, struct h5press_names *names, bool *ordered,
+bool h5press_list_attributes(hid_t object, struct h5press_texts *names, bool *ordered,
                              struct h5press_error *error);
 
 /* An attribute with its values, in its own type. */
@@ -24,7 +24,7 @@ void h5press_attribute_free(struct h5press_attribute *attribute);
 char *h5press_comment(hid_t object);
 
 /* Adds the strings of an attribute to `texts`; none if it is absent or not text. */
-void h5press_attribute_texts(hid_t object, const char *name, struct h5press_names *texts);
+void h5press_attribute_texts(hid_t object, const char *name, struct h5press_texts *texts);
 
 /* Reads up to `room` numbers, and returns how many; none if it is absent or not numeric. */
 size_t h5press_attribute_numbers(hid_t object, const char *name, double *numbers, size_t room);

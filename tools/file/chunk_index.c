@@ -26,7 +26,7 @@ enum {
 };
 
 struct search {
-    const struct h5press_open_dataset *dataset;
+    const struct h5press_dataset *dataset;
     struct h5press_chunk_list *list;
     struct h5press_error *error;
     uint64_t written;
@@ -37,7 +37,7 @@ struct search {
     bool failed;      /* with the error set */
 };
 
-static struct search start_search(const struct h5press_open_dataset *dataset, uint64_t written,
+static struct search start_search(const struct h5press_dataset *dataset, uint64_t written,
                                   struct h5press_chunk_list *list, struct h5press_error *error)
 {
     H5D_chunk_index_t index = H5D_CHUNK_IDX_BTREE;
@@ -74,7 +74,7 @@ static void place_at(const struct search *search, const hsize_t *extents, uint64
 /* The inverse of place_at(), on the grid over the dataset's present shape. */
 static uint64_t position_of(const struct search *search, const hsize_t *start)
 {
-    const struct h5press_open_dataset *dataset = search->dataset;
+    const struct h5press_dataset *dataset = search->dataset;
     uint64_t position = start[search->slowest_axis] / dataset->chunk[search->slowest_axis];
     for (int axis = 0; axis < dataset->whole.rank; axis++)
         if (axis != search->slowest_axis)
@@ -89,7 +89,7 @@ static uint64_t position_of(const struct search *search, const hsize_t *start)
  */
 static void unswizzle(const struct search *search, hsize_t *start)
 {
-    const struct h5press_open_dataset *dataset = search->dataset;
+    const struct h5press_dataset *dataset = search->dataset;
     uint64_t position = start[search->slowest_axis] / dataset->chunk[search->slowest_axis];
     for (int axis = search->slowest_axis + 1; axis < dataset->whole.rank; axis++)
         position = position * divide_up(dataset->max_shape[axis], dataset->chunk[axis]) +
@@ -106,7 +106,7 @@ static void empty_list(struct h5press_chunk_list *list)
 /* Lists the place if it holds a chunk, and returns whether it did so. */
 static bool probe(struct search *search, const hsize_t *start)
 {
-    const struct h5press_open_dataset *dataset = search->dataset;
+    const struct h5press_dataset *dataset = search->dataset;
     uint64_t bytes = h5press_stored_chunk_bytes(dataset, start);
     if (bytes == 0)
         return false;
@@ -170,7 +170,7 @@ static bool probe_onward(struct search *search, uint64_t *position, uint64_t rea
 /* Asks for the first chunk that is not yet listed, and moves *position past it. */
 static bool query(struct search *search, uint64_t *position)
 {
-    const struct h5press_open_dataset *dataset = search->dataset;
+    const struct h5press_dataset *dataset = search->dataset;
     hsize_t start[H5PRESS_RANK_LIMIT];
     report_progress(search);
     if (H5Dget_chunk_info(dataset->id, dataset->space, search->list->count, start, NULL, NULL,
@@ -267,8 +267,8 @@ static bool list_chunks(struct search *search, double most_scattered)
     return !search->failed;
 }
 
-bool h5press_list_chunks(const struct h5press_open_dataset *dataset,
-                         struct h5press_chunk_list *list, struct h5press_error *error)
+bool h5press_list_chunks(const struct h5press_dataset *dataset, struct h5press_chunk_list *list,
+                         struct h5press_error *error)
 {
     hsize_t written = 0;
     if (!h5press_ok(H5Dget_num_chunks(dataset->id, dataset->space, &written),
@@ -288,7 +288,7 @@ static int count_skip(const hsize_t *start, unsigned mask, haddr_t address, hsiz
     return H5_ITER_CONT;
 }
 
-struct h5press_skip_count h5press_count_skips(const struct h5press_open_dataset *dataset,
+struct h5press_skip_count h5press_count_skips(const struct h5press_dataset *dataset,
                                               uint64_t written, uint64_t stored_bytes)
 {
     (void)written, (void)stored_bytes;
@@ -302,7 +302,7 @@ enum { MAX_QUERIED_CHUNKS = 4096, MAX_READ_BYTES = 256 << 20 };
 
 static struct h5press_skip_count count_by_queries(const struct search *search)
 {
-    const struct h5press_open_dataset *dataset = search->dataset;
+    const struct h5press_dataset *dataset = search->dataset;
     struct h5press_skip_count skips = {.is_complete = true};
     for (uint64_t n = 0; n < search->written && skips.is_complete; n++) {
         unsigned mask = 0;
@@ -316,7 +316,7 @@ static struct h5press_skip_count count_by_queries(const struct search *search)
 /* Reads the listed chunks of `least_bytes` or more. */
 static struct h5press_skip_count count_by_reading(const struct search *search, uint64_t least_bytes)
 {
-    const struct h5press_open_dataset *dataset = search->dataset;
+    const struct h5press_dataset *dataset = search->dataset;
     const struct h5press_chunk_list *list = search->list;
     struct h5press_skip_count skips = {.is_complete = true};
     struct h5press_buffer stored = {0};
@@ -334,7 +334,7 @@ static struct h5press_skip_count count_by_reading(const struct search *search, u
     return skips;
 }
 
-struct h5press_skip_count h5press_count_skips(const struct h5press_open_dataset *dataset,
+struct h5press_skip_count h5press_count_skips(const struct h5press_dataset *dataset,
                                               uint64_t written, uint64_t stored_bytes)
 {
     struct h5press_error ignored;

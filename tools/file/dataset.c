@@ -7,7 +7,7 @@
 
 enum { POINTERS_IN_SLAB = 64 };
 
-static void choose_slab(struct h5press_open_dataset *dataset)
+static void choose_slab(struct h5press_dataset *dataset)
 {
     uint64_t room = dataset->has_pointers ? POINTERS_IN_SLAB : MIB / dataset->element_size;
     for (int axis = dataset->whole.rank - 1; axis >= 0; axis--) {
@@ -21,7 +21,7 @@ static bool is_elsewhere(hid_t dcpl)
     return H5Pget_layout(dcpl) == H5D_VIRTUAL || H5Pget_external_count(dcpl) > 0;
 }
 
-bool h5press_dataset_open(hid_t file, const char *path, struct h5press_open_dataset *dataset,
+bool h5press_dataset_open(hid_t file, const char *path, struct h5press_dataset *dataset,
                           struct h5press_error *error)
 {
     const struct h5press_host *host = h5press_linked_host();
@@ -56,14 +56,14 @@ bool h5press_dataset_open(hid_t file, const char *path, struct h5press_open_data
 
 bool h5press_dataset_open_listed(const struct h5press_inventory *inventory, size_t index,
                                  const struct h5press_resources *resources,
-                                 struct h5press_open_dataset *dataset, struct h5press_error *error)
+                                 struct h5press_dataset *dataset, struct h5press_error *error)
 {
     dataset->kept_chunks = &inventory->objects[index].chunks;
     dataset->resources = resources;
     return h5press_dataset_open(inventory->file, inventory->objects[index].path, dataset, error);
 }
 
-void h5press_dataset_close(struct h5press_open_dataset *dataset)
+void h5press_dataset_close(struct h5press_dataset *dataset)
 {
     h5press_release_id(&dataset->dcpl);
     h5press_release_id(&dataset->space);
@@ -82,7 +82,7 @@ bool h5press_may_be_elsewhere(const struct h5press_inventory *inventory, size_t 
     return !object->is_known_to_be_here;
 }
 
-struct h5press_extents_text h5press_format_shape(const struct h5press_open_dataset *dataset)
+struct h5press_extents_text h5press_format_shape(const struct h5press_dataset *dataset)
 {
     if (dataset->whole.rank > 0)
         return h5press_format_extents(dataset->whole.rank, dataset->whole.count, "x");
@@ -90,17 +90,17 @@ struct h5press_extents_text h5press_format_shape(const struct h5press_open_datas
                              : (struct h5press_extents_text){"null"};
 }
 
-uint64_t h5press_shape_bytes(const struct h5press_open_dataset *dataset, const hsize_t *shape)
+uint64_t h5press_shape_bytes(const struct h5press_dataset *dataset, const hsize_t *shape)
 {
     return saturating_product(h5press_volume(dataset->whole.rank, shape), dataset->element_size);
 }
 
-uint64_t h5press_dataset_bytes(const struct h5press_open_dataset *dataset)
+uint64_t h5press_dataset_bytes(const struct h5press_dataset *dataset)
 {
     return saturating_product(dataset->elements, dataset->element_size);
 }
 
-uint64_t h5press_stored_bytes(const struct h5press_open_dataset *dataset)
+uint64_t h5press_stored_bytes(const struct h5press_dataset *dataset)
 {
     if (dataset->classic)
         return h5press_dataset_bytes(dataset);
@@ -111,7 +111,7 @@ uint64_t h5press_stored_bytes(const struct h5press_open_dataset *dataset)
     return dataset->is_elsewhere ? 0 : H5Dget_storage_size(dataset->id);
 }
 
-const struct h5press_stage *h5press_find_stage(const struct h5press_open_dataset *dataset, int id)
+const struct h5press_stage *h5press_find_stage(const struct h5press_dataset *dataset, int id)
 {
     for (unsigned i = 0; i < dataset->pipeline.count; i++)
         if (dataset->pipeline.stages[i].id == id)
@@ -119,8 +119,7 @@ const struct h5press_stage *h5press_find_stage(const struct h5press_open_dataset
     return NULL;
 }
 
-struct h5press_stage_name h5press_stage_name(const struct h5press_open_dataset *dataset,
-                                             unsigned index)
+struct h5press_stage_name h5press_stage_name(const struct h5press_dataset *dataset, unsigned index)
 {
     struct h5press_stage_name name = {""};
     const char *known = h5press_filter_name(dataset->pipeline.stages[index].id);
@@ -131,8 +130,7 @@ struct h5press_stage_name h5press_stage_name(const struct h5press_open_dataset *
     return name;
 }
 
-bool h5press_check_decodable(const struct h5press_open_dataset *dataset,
-                             struct h5press_error *error)
+bool h5press_check_decodable(const struct h5press_dataset *dataset, struct h5press_error *error)
 {
     for (unsigned i = 0; i < dataset->pipeline.count; i++) {
         int id = dataset->pipeline.stages[i].id;
@@ -144,14 +142,14 @@ bool h5press_check_decodable(const struct h5press_open_dataset *dataset,
     return true;
 }
 
-H5D_fill_value_t h5press_fill_status(const struct h5press_open_dataset *dataset)
+H5D_fill_value_t h5press_fill_status(const struct h5press_dataset *dataset)
 {
     H5D_fill_value_t status = H5D_FILL_VALUE_DEFAULT;
     H5Pfill_value_defined(dataset->dcpl, &status);
     return status;
 }
 
-uint8_t *h5press_read_fill(const struct h5press_open_dataset *dataset, struct h5press_error *error)
+uint8_t *h5press_read_fill(const struct h5press_dataset *dataset, struct h5press_error *error)
 {
     bool is_set = h5press_fill_status(dataset) == H5D_FILL_VALUE_USER_DEFINED;
     uint8_t *fill = h5press_calloc(1, dataset->element_size, error);
@@ -164,15 +162,14 @@ uint8_t *h5press_read_fill(const struct h5press_open_dataset *dataset, struct h5
     return fill;
 }
 
-bool h5press_fills_gaps(const struct h5press_open_dataset *dataset)
+bool h5press_fills_gaps(const struct h5press_dataset *dataset)
 {
     H5D_fill_time_t time = H5D_FILL_TIME_NEVER;
     H5Pget_fill_time(dataset->dcpl, &time);
     return time != H5D_FILL_TIME_NEVER && h5press_fill_status(dataset) != H5D_FILL_VALUE_UNDEFINED;
 }
 
-uint64_t h5press_stored_chunk_bytes(const struct h5press_open_dataset *dataset,
-                                    const hsize_t *start)
+uint64_t h5press_stored_chunk_bytes(const struct h5press_dataset *dataset, const hsize_t *start)
 {
     for (int axis = 0; axis < dataset->whole.rank; axis++)
         if (start[axis] >= dataset->whole.count[axis])

@@ -7,7 +7,7 @@
 #include "tools/file/classic/classic.h"
 #include "tools/file/inventory.h"
 
-struct h5press_open_dataset {
+struct h5press_dataset {
     hid_t id;
     hid_t type;
     hid_t space;
@@ -31,12 +31,12 @@ struct h5press_open_dataset {
     const struct h5press_resources *resources;
 };
 
-#define SCOPED_DATASET __attribute__((cleanup(h5press_dataset_close))) struct h5press_open_dataset
+#define SCOPED_DATASET __attribute__((cleanup(h5press_dataset_close))) struct h5press_dataset
 
 /* The dataset starts zeroed, and must be closed either way. */
-bool h5press_dataset_open(hid_t file, const char *path, struct h5press_open_dataset *dataset,
+bool h5press_dataset_open(hid_t file, const char *path, struct h5press_dataset *dataset,
                           struct h5press_error *error);
-void h5press_dataset_close(struct h5press_open_dataset *dataset);
+void h5press_dataset_close(struct h5press_dataset *dataset);
 
 /*
  * Opens object number `index`, for work on its values. Its chunks are then listed only once while
@@ -44,52 +44,49 @@ void h5press_dataset_close(struct h5press_open_dataset *dataset);
  */
 bool h5press_dataset_open_listed(const struct h5press_inventory *inventory, size_t index,
                                  const struct h5press_resources *resources,
-                                 struct h5press_open_dataset *dataset, struct h5press_error *error);
+                                 struct h5press_dataset *dataset, struct h5press_error *error);
 
 /* Whether object number `index` is a dataset that is virtual, is in external files, or does not
  * open. */
 bool h5press_may_be_elsewhere(const struct h5press_inventory *inventory, size_t index);
 
 /* Such as "3x4", "scalar" or "null". */
-struct h5press_extents_text h5press_format_shape(const struct h5press_open_dataset *dataset);
+struct h5press_extents_text h5press_format_shape(const struct h5press_dataset *dataset);
 
 /* Of all values, and of one chunk, saturating. */
-uint64_t h5press_dataset_bytes(const struct h5press_open_dataset *dataset);
-uint64_t h5press_shape_bytes(const struct h5press_open_dataset *dataset, const hsize_t *shape);
+uint64_t h5press_dataset_bytes(const struct h5press_dataset *dataset);
+uint64_t h5press_shape_bytes(const struct h5press_dataset *dataset, const hsize_t *shape);
 
 /* What the values take in the file. */
-uint64_t h5press_stored_bytes(const struct h5press_open_dataset *dataset);
+uint64_t h5press_stored_bytes(const struct h5press_dataset *dataset);
 
 /* The first stage with that id, or NULL. */
-const struct h5press_stage *h5press_find_stage(const struct h5press_open_dataset *dataset, int id);
+const struct h5press_stage *h5press_find_stage(const struct h5press_dataset *dataset, int id);
 
 /* A filter's short name, or else the name that the file has for it. */
 struct h5press_stage_name {
     char text[64];
 };
-struct h5press_stage_name h5press_stage_name(const struct h5press_open_dataset *dataset,
-                                             unsigned index);
+struct h5press_stage_name h5press_stage_name(const struct h5press_dataset *dataset, unsigned index);
 
 /* Fails, naming the filter and the folders searched, if this process cannot decode the dataset. */
-bool h5press_check_decodable(const struct h5press_open_dataset *dataset,
-                             struct h5press_error *error);
+bool h5press_check_decodable(const struct h5press_dataset *dataset, struct h5press_error *error);
 
 /* Whether the writer set a fill value, left HDF5's default of zero, or declared that there is none.
  */
-H5D_fill_value_t h5press_fill_status(const struct h5press_open_dataset *dataset);
+H5D_fill_value_t h5press_fill_status(const struct h5press_dataset *dataset);
 
 /* The fill value in the dataset's type, for h5press_reclaim() and free(). Zeros unless one is set.
  */
-uint8_t *h5press_read_fill(const struct h5press_open_dataset *dataset, struct h5press_error *error);
+uint8_t *h5press_read_fill(const struct h5press_dataset *dataset, struct h5press_error *error);
 
 /* Whether HDF5 gives the fill value for what was never written. If not, it gives nothing. */
-bool h5press_fills_gaps(const struct h5press_open_dataset *dataset);
+bool h5press_fills_gaps(const struct h5press_dataset *dataset);
 
 /* What the chunk at `start` takes in the file; for other layouts, what all the values take. */
-uint64_t h5press_stored_chunk_bytes(const struct h5press_open_dataset *dataset,
-                                    const hsize_t *start);
+uint64_t h5press_stored_chunk_bytes(const struct h5press_dataset *dataset, const hsize_t *start);
 
-static inline bool h5press_chunk_is_written(const struct h5press_open_dataset *dataset,
+static inline bool h5press_chunk_is_written(const struct h5press_dataset *dataset,
                                             const hsize_t *start)
 {
     return h5press_stored_chunk_bytes(dataset, start) > 0;

@@ -3,14 +3,14 @@
 #include "lib/h5press.h"
 #include "tools/file/allowance.h"
 
-static void clear_box(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
+static void clear_box(const struct h5press_dataset *dataset, const struct h5press_box *box,
                       uint8_t *values)
 {
     memset(values, 0, h5press_shape_bytes(dataset, box->count));
 }
 
 /* Reads `part` into the array that holds `box`. */
-static bool read_part(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
+static bool read_part(const struct h5press_dataset *dataset, const struct h5press_box *box,
                       const struct h5press_box *part, hid_t dxpl, uint8_t *values,
                       struct h5press_error *error)
 {
@@ -28,7 +28,7 @@ static bool read_part(const struct h5press_open_dataset *dataset, const struct h
                       "cannot read", error);
 }
 
-static bool read_written_chunks(const struct h5press_open_dataset *dataset,
+static bool read_written_chunks(const struct h5press_dataset *dataset,
                                 const struct h5press_box *box, hid_t dxpl, uint8_t *values,
                                 struct h5press_error *error)
 {
@@ -44,7 +44,7 @@ static bool read_written_chunks(const struct h5press_open_dataset *dataset,
 }
 
 /* Each element gets its own copy of the fill value. */
-static bool fill_unwritten_chunks(const struct h5press_open_dataset *dataset,
+static bool fill_unwritten_chunks(const struct h5press_dataset *dataset,
                                   const struct h5press_box *box, uint8_t *values,
                                   struct h5press_error *error)
 {
@@ -70,7 +70,7 @@ static bool fill_unwritten_chunks(const struct h5press_open_dataset *dataset,
     return true;
 }
 
-enum h5press_read_result h5press_read_within(const struct h5press_open_dataset *dataset,
+enum h5press_read_result h5press_read_within(const struct h5press_dataset *dataset,
                                              const struct h5press_box *box, uint8_t *values,
                                              uint64_t most_bytes, struct h5press_error *error)
 {
@@ -93,7 +93,7 @@ enum h5press_read_result h5press_read_within(const struct h5press_open_dataset *
     return H5PRESS_READ_DONE;
 }
 
-bool h5press_read_box(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
+bool h5press_read_box(const struct h5press_dataset *dataset, const struct h5press_box *box,
                       uint8_t *values, unsigned threads, struct h5press_error *error)
 {
     if (dataset->classic)
@@ -106,8 +106,8 @@ bool h5press_read_box(const struct h5press_open_dataset *dataset, const struct h
            h5press_fail(error, "%s", h5press_last_error());
 }
 
-uint8_t *h5press_read_new_box(const struct h5press_open_dataset *dataset,
-                              const struct h5press_box *box, struct h5press_error *error)
+uint8_t *h5press_read_new_box(const struct h5press_dataset *dataset, const struct h5press_box *box,
+                              struct h5press_error *error)
 {
     uint8_t *values = h5press_calloc(1, h5press_shape_bytes(dataset, box->count), error);
     if (values && h5press_read_box(dataset, box, values, 1, error))
@@ -116,7 +116,7 @@ uint8_t *h5press_read_new_box(const struct h5press_open_dataset *dataset,
     return NULL;
 }
 
-bool h5press_write_box(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
+bool h5press_write_box(const struct h5press_dataset *dataset, const struct h5press_box *box,
                        const uint8_t *values, unsigned threads, struct h5press_error *error)
 {
     return h5press_write(dataset->id, dataset->type, box->start, box->count, values, threads) >=

@@ -8,22 +8,22 @@
 #include "tools/file/dataset.h"
 
 /* If the dataset has pointers, `values` is fit for h5press_reclaim() whatever the result. */
-bool h5press_read_box(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
+bool h5press_read_box(const struct h5press_dataset *dataset, const struct h5press_box *box,
                       uint8_t *values, unsigned threads, struct h5press_error *error);
 
 /* The same on one thread, into memory for free(). NULL on failure. For a dataset without pointers.
  */
-uint8_t *h5press_read_new_box(const struct h5press_open_dataset *dataset,
-                              const struct h5press_box *box, struct h5press_error *error);
+uint8_t *h5press_read_new_box(const struct h5press_dataset *dataset, const struct h5press_box *box,
+                              struct h5press_error *error);
 
 enum h5press_read_result { H5PRESS_READ_DONE, H5PRESS_READ_TOO_LARGE, H5PRESS_READ_FAILED };
 
 /* For a dataset with pointers: reads the box, unless what they point at takes over `most_bytes`. */
-enum h5press_read_result h5press_read_within(const struct h5press_open_dataset *dataset,
+enum h5press_read_result h5press_read_within(const struct h5press_dataset *dataset,
                                              const struct h5press_box *box, uint8_t *values,
                                              uint64_t most_bytes, struct h5press_error *error);
 
-bool h5press_write_box(const struct h5press_open_dataset *dataset, const struct h5press_box *box,
+bool h5press_write_box(const struct h5press_dataset *dataset, const struct h5press_box *box,
                        const uint8_t *values, unsigned threads, struct h5press_error *error);
 
 /* Float number `index` of values that have been read, in either byte order. */

@@ -12,13 +12,6 @@ void h5press_release_id(const hid_t *id)
         H5Idec_ref(*id);
 }
 
-void h5press_release_memory(void *pointer_variable)
-{
-    void *memory = NULL;
-    memcpy(&memory, pointer_variable, sizeof memory);
-    free(memory);
-}
-
 bool h5press_close(hid_t *id, struct h5press_error *error)
 {
     hid_t closing = *id;
@@ -41,14 +34,6 @@ bool h5press_ok(int64_t status, const char *what, struct h5press_error *error)
     if (strstr(error->text, "version number") || strstr(error->text, "bad version"))
         h5press_set_error(error, "%s. " H5PRESS_NEWER_FORMAT, error->text);
     return false;
-}
-
-void *h5press_calloc(size_t count, size_t size, struct h5press_error *error)
-{
-    void *memory = calloc(max_u64(count, 1), max_u64(size, 1));
-    if (!memory)
-        h5press_set_error(error, "out of memory for %zu items of %zu bytes", count, size);
-    return memory;
 }
 
 bool h5press_grow(void *array_variable, size_t count, size_t size, struct h5press_error *error)

@@ -6,15 +6,11 @@
 
 #include "common/codec/error.h"
 #include "common/hdf5/host.h"
-#include "common/util.h"
+#include "tools/base/memory.h"
 
-#include <stdlib.h>
-
-/* A variable marked SCOPED is closed or freed when it goes out of scope. */
+/* A variable marked SCOPED_ID is closed when it goes out of scope. */
 #define SCOPED_ID __attribute__((cleanup(h5press_release_id))) hid_t
-#define SCOPED __attribute__((cleanup(h5press_release_memory)))
 void h5press_release_id(const hid_t *id);
-void h5press_release_memory(void *pointer_variable);
 
 /* Closes now and reports the result: closing is when HDF5 writes what it has cached. */
 bool h5press_close(hid_t *id, struct h5press_error *error);
@@ -30,9 +26,6 @@ const struct h5press_host *h5press_linked_host(void);
 
 /* Whether `status`, just returned by HDF5, is a success. Otherwise fails with HDF5's reason. */
 bool h5press_ok(int64_t status, const char *what, struct h5press_error *error);
-
-/* calloc() that sets the error, and succeeds for zero items. */
-void *h5press_calloc(size_t count, size_t size, struct h5press_error *error);
 
 /* Makes room for item number `count` in an array that has only ever grown through this call. */
 bool h5press_grow(void *array_variable, size_t count, size_t size, struct h5press_error *error);

@@ -13,7 +13,7 @@ static bool is_idle(const struct h5press_stage *stage, size_t element_size)
 
 /* It takes a wrong length from a built-in filter that runs just before it, in either direction.
  * On reading, that only matters if another filter runs after it. */
-bool h5press_has_nbit_hazard(const struct h5press_open_dataset *dataset)
+bool h5press_has_nbit_hazard(const struct h5press_dataset *dataset)
 {
     const struct h5press_pipeline *pipeline = &dataset->pipeline;
     for (unsigned i = 1; i < pipeline->count; i++) {
@@ -27,7 +27,7 @@ bool h5press_has_nbit_hazard(const struct h5press_open_dataset *dataset)
     return false;
 }
 
-bool h5press_guard_nbit(const struct h5press_open_dataset *dataset, struct h5press_error *error)
+bool h5press_guard_nbit(const struct h5press_dataset *dataset, struct h5press_error *error)
 {
     bool hdf5_is_affected = !H5_VERSION_GE(2, 2, 0);
     if (!hdf5_is_affected || !h5press_has_nbit_hazard(dataset) || h5press_accelerate() >= 0)

@@ -6,7 +6,7 @@
 
 #include "tools/file/dataset.h"
 
-bool h5press_has_nbit_hazard(const struct h5press_open_dataset *dataset);
+bool h5press_has_nbit_hazard(const struct h5press_dataset *dataset);
 
 /* Call it before reading values. Fails if the dataset has the hazard and it cannot be averted. */
-bool h5press_guard_nbit(const struct h5press_open_dataset *dataset, struct h5press_error *error);
+bool h5press_guard_nbit(const struct h5press_dataset *dataset, struct h5press_error *error);

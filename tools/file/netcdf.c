@@ -32,7 +32,7 @@ char *h5press_netcdf_path(const char *path)
 
 static bool attribute_starts_with(hid_t object, const char *attribute, const char *start)
 {
-    SCOPED_NAMES texts = {0};
+    SCOPED_TEXTS texts = {0};
     h5press_attribute_texts(object, attribute, &texts);
     return texts.count > 0 && strncasecmp(texts.at[0], start, strlen(start)) == 0;
 }
@@ -96,9 +96,9 @@ static bool has_scale_named(const struct h5press_inventory *inventory, hid_t dat
 }
 
 bool h5press_axis_is_named(const struct h5press_inventory *inventory, size_t object,
-                           const struct h5press_open_dataset *dataset, int axis, const char *name)
+                           const struct h5press_dataset *dataset, int axis, const char *name)
 {
-    SCOPED_NAMES labels = {0};
+    SCOPED_TEXTS labels = {0};
     h5press_attribute_texts(dataset->id, "DIMENSION_LABELS", &labels);
     if ((size_t)axis < labels.count && strcmp(labels.at[axis], name) == 0)
         return true;

@@ -24,7 +24,7 @@ static bool add_tile(struct h5press_tiles *tiles, const hsize_t *start, struct h
     return true;
 }
 
-static bool mark_chunks(const struct h5press_open_dataset *dataset,
+static bool mark_chunks(const struct h5press_dataset *dataset,
                         const struct h5press_chunk_list *chunks, struct h5press_tiles *tiles,
                         struct h5press_error *error)
 {
@@ -46,7 +46,7 @@ static bool mark_chunks(const struct h5press_open_dataset *dataset,
     return true;
 }
 
-bool h5press_mark_written(const struct h5press_open_dataset *dataset, struct h5press_tiles *tiles,
+bool h5press_mark_written(const struct h5press_dataset *dataset, struct h5press_tiles *tiles,
                           struct h5press_error *error)
 {
     if (dataset->elements == 0 || dataset->is_elsewhere || tiles->all)

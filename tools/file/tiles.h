@@ -17,7 +17,7 @@ struct h5press_tiles {
 void h5press_tiles_free(struct h5press_tiles *tiles);
 
 /* Adds every tile that overlaps something written. The work follows the stored chunks. */
-bool h5press_mark_written(const struct h5press_open_dataset *dataset, struct h5press_tiles *tiles,
+bool h5press_mark_written(const struct h5press_dataset *dataset, struct h5press_tiles *tiles,
                           struct h5press_error *error);
 
 /* The tiles in a set, whether it lists them or has all. */

@@ -7,7 +7,7 @@
 
 void h5press_surroundings_free(struct h5press_surroundings *surroundings)
 {
-    h5press_names_free(&surroundings->endings);
+    h5press_texts_free(&surroundings->endings);
 }
 
 static bool is_data_file(const char *root, const char *path)
@@ -27,7 +27,7 @@ static int compare_endings(const void *a, const void *b)
 /* From the files of all shards, so that each shard judges alike. */
 static bool learn_endings(struct h5press_surroundings *surroundings, struct h5press_error *error)
 {
-    struct h5press_names *endings = &surroundings->endings;
+    struct h5press_texts *endings = &surroundings->endings;
     for (size_t i = 0; i < surroundings->tree->count; i++) {
         const struct h5press_entry *entry = &surroundings->tree->at[i];
         const char *ending = h5press_ending_of(entry->path);
@@ -35,7 +35,7 @@ static bool learn_endings(struct h5press_surroundings *surroundings, struct h5pr
                         (endings->count && !strcasecmp(ending, endings->at[endings->count - 1]));
         if (entry->kind == H5PRESS_ENTRY_FILE && !is_known &&
             is_data_file(surroundings->root, entry->path) &&
-            !h5press_names_add(endings, ending, SIZE_MAX, error))
+            !h5press_texts_add(endings, ending, SIZE_MAX, error))
             return false;
     }
     if (endings->count)
@@ -85,7 +85,7 @@ bool h5press_is_lost_data(struct h5press_surroundings *surroundings,
         return true;
     if (!surroundings->has_endings && !learn_endings(surroundings, reason))
         return true;
-    const struct h5press_names *endings = &surroundings->endings;
+    const struct h5press_texts *endings = &surroundings->endings;
     return endings->count &&
            bsearch(&ending, endings->at, endings->count, sizeof *endings->at, compare_endings);
 }

@@ -1,7 +1,7 @@
 /* Whether a file that shows no sign of being data has been data, by the files around it. */
 #pragma once
 
-#include "tools/base/names.h"
+#include "tools/base/texts.h"
 #include "tools/folders/tree.h"
 
 struct h5press_surroundings {
@@ -10,7 +10,7 @@ struct h5press_surroundings {
     const char *other_root; /* the folder that mirrors this one */
     /* The rest starts zeroed. */
     bool has_endings;
-    struct h5press_names endings; /* of the tree's data files, sorted */
+    struct h5press_texts endings; /* of the tree's data files, sorted */
 };
 
 #define SCOPED_SURROUNDINGS                                                                        \

@@ -102,8 +102,7 @@ static hid_t open_source(const struct search *search, char *owner, char *name)
 
 /* A mapping with "%b" in a name is followed up to its first gap. */
 static bool follow_mapping(const struct search *search, size_t index,
-                           const struct h5press_open_dataset *virtual,
-                           const struct h5press_place *place)
+                           const struct h5press_dataset *virtual, const struct h5press_place *place)
 {
     struct h5press_error *error = search->error;
     char *owner = search->master->inventory->objects[index].path;

@@ -18,9 +18,9 @@ bool h5press_source_is_mirrored(const struct h5press_master *master,
 struct h5press_exact_need {
     const char *owner;  /* the master's virtual dataset or link that leads to it */
     const char *reason; /* why the owner is no measurement; NULL if it only adds missing values */
-    const struct h5press_open_dataset *virtual; /* the owner; NULL if that is a link */
-    const char *file;                           /* the `found` of one of the master's sources */
-    const char *path;                           /* in that file */
+    const struct h5press_dataset *virtual; /* the owner; NULL if that is a link */
+    const char *file;                      /* the `found` of one of the master's sources */
+    const char *path;                      /* in that file */
 };
 
 typedef bool (*h5press_need_visitor)(void *context, const struct h5press_exact_need *need,

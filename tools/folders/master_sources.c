@@ -14,7 +14,7 @@
 static bool find_from_output(const char *output, const struct h5press_source *source, char **found,
                              struct h5press_error *error)
 {
-    SCOPED_NAMES candidates = {0};
+    SCOPED_TEXTS candidates = {0};
     SCOPED char *folder = h5press_folder_of(output, error);
     if (!folder ||
         !h5press_source_candidates(source->kind, output, source->name, folder, &candidates, error))
@@ -26,7 +26,7 @@ static bool find_from_output(const char *output, const struct h5press_source *so
 }
 
 static bool check_source(const struct h5press_master *master, const struct h5press_source *source,
-                         const char *output, struct h5press_names *warnings,
+                         const char *output, struct h5press_texts *warnings,
                          struct h5press_error *error)
 {
     SCOPED char *found = NULL;
@@ -54,7 +54,7 @@ static bool check_source(const struct h5press_master *master, const struct h5pre
 
 bool h5press_check_master_sources(const struct h5press_master *master,
                                   const struct h5press_sources *sources, const char *output,
-                                  struct h5press_names *warnings, struct h5press_error *error)
+                                  struct h5press_texts *warnings, struct h5press_error *error)
 {
     const char *warned_owner = "";
     for (size_t i = 0; i < sources->count; i++) {

@@ -1,7 +1,7 @@
 /* Whether a file that takes data from others will still find them in the mirrored folder. */
 #pragma once
 
-#include "tools/base/names.h"
+#include "tools/base/texts.h"
 #include "tools/folders/master.h"
 
 /*
@@ -11,4 +11,4 @@
  */
 bool h5press_check_master_sources(const struct h5press_master *master,
                                   const struct h5press_sources *sources, const char *output,
-                                  struct h5press_names *warnings, struct h5press_error *error);
+                                  struct h5press_texts *warnings, struct h5press_error *error);

@@ -7,7 +7,7 @@
 #include "tools/file/dataset_io.h"
 #include "tools/folders/folder_paths.h"
 #include "tools/folders/master.h"
-#include "tools/rounding/variable.h"
+#include "tools/stream/rounding.h"
 #include "tools/verify/verdict.h"
 
 struct check {
@@ -15,11 +15,11 @@ struct check {
     const char *root_b;
     struct h5press_resources resources;
     struct h5press_verdict *verdict;
-    struct h5press_names *warnings;
+    struct h5press_texts *warnings;
 };
 
 struct comparison {
-    const struct h5press_open_dataset *b;
+    const struct h5press_dataset *b;
     const struct h5press_variable *test; /* the master's; NULL if it has only a link */
     bool has_changed;
     bool missing_has_changed;
@@ -43,8 +43,7 @@ static bool compare_batch(void *context, const struct h5press_batch *batch,
     return true;
 }
 
-static bool can_be_rounded_copy(const struct h5press_open_dataset *a,
-                                const struct h5press_open_dataset *b)
+static bool can_be_rounded_copy(const struct h5press_dataset *a, const struct h5press_dataset *b)
 {
     if (a->is_elsewhere || b->is_elsewhere || a->floats.count != 1)
         return false;
@@ -104,7 +103,7 @@ static bool check_need(void *context, const struct h5press_exact_need *need,
 
 bool h5press_verify_master(const char *root_a, const char *root_b, const char *path,
                            const struct h5press_resources *resources,
-                           struct h5press_verdict *verdict, struct h5press_names *warnings,
+                           struct h5press_verdict *verdict, struct h5press_texts *warnings,
                            struct h5press_error *error)
 {
     SCOPED char *input = h5press_join(root_a, path, error);

@@ -1,8 +1,8 @@
 /* What the rounding of a folder's data files has done to what a master says of their data. */
 #pragma once
 
-#include "tools/base/names.h"
 #include "tools/base/resources.h"
+#include "tools/base/texts.h"
 #include "tools/verify/verdict.h"
 
 /*
@@ -12,5 +12,5 @@
  */
 bool h5press_verify_master(const char *root_a, const char *root_b, const char *path,
                            const struct h5press_resources *resources,
-                           struct h5press_verdict *verdict, struct h5press_names *warnings,
+                           struct h5press_verdict *verdict, struct h5press_texts *warnings,
                            struct h5press_error *error);

@@ -141,7 +141,7 @@ static bool check_replaceable(const struct mirror *mirror, struct h5press_error 
 }
 
 static bool check_sources(void *context, const struct h5press_inventory *inventory,
-                          struct h5press_names *warnings, struct h5press_error *error)
+                          struct h5press_texts *warnings, struct h5press_error *error)
 {
     const struct mirror *mirror = context;
     struct h5press_master master = {mirror->folders->input, mirror->input, inventory};
@@ -208,7 +208,7 @@ static enum h5press_status repack_file(struct mirror *mirror,
         outcome->input_bytes = result.input_bytes;
         outcome->output_bytes = result.output_bytes;
         outcome->warnings = result.warnings;
-        result.warnings = (struct h5press_names){0};
+        result.warnings = (struct h5press_texts){0};
     } else if (result.stays_netcdf3 && copy_file(mirror, &outcome->reason)) {
         status = H5PRESS_FILE_COPIED; /* the repack's refusal is the reason */
         outcome->input_bytes = mirror->entry->bytes;

@@ -1,7 +1,7 @@
 /* What became of each file of a folder, and who is told. */
 #pragma once
 
-#include "tools/base/names.h"
+#include "tools/base/texts.h"
 
 enum h5press_status {
     H5PRESS_FILE_REPACKED, /* or in a dry run, would be */
@@ -27,7 +27,7 @@ struct h5press_file_outcome {
     uint64_t output_bytes;
     struct h5press_error
         reason; /* why it failed, differs, is skipped or is copied; otherwise empty */
-    struct h5press_names warnings;
+    struct h5press_texts warnings;
     char *report; /* whatever the caller made of the file's own result; may be NULL */
 };
 

@@ -118,7 +118,7 @@ static bool take_message(struct job *job, const char *message, struct h5press_er
     const char *text = message + 1;
     switch ((enum message)message[0]) {
     case WARNING:
-        return h5press_names_add(&outcome->warnings, text, SIZE_MAX, error);
+        return h5press_texts_add(&outcome->warnings, text, SIZE_MAX, error);
     case REPORT:
         outcome->report = h5press_new_text(error, "%s", text);
         return outcome->report != NULL;
@@ -167,7 +167,7 @@ static double weight_of(const struct h5press_entry *entry)
 
 static void clear_job(struct job *job)
 {
-    h5press_names_free(&job->outcome.warnings);
+    h5press_texts_free(&job->outcome.warnings);
     free(job->outcome.report);
     free(job->inbox);
     *job = (struct job){0};

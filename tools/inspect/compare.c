@@ -38,7 +38,7 @@ static void free_samples(struct samples *samples)
 }
 
 /* Names the filters of the samples so far, the last of which is from this dataset. */
-static void name_present_codec(const struct h5press_open_dataset *dataset, struct samples *samples)
+static void name_present_codec(const struct h5press_dataset *dataset, struct samples *samples)
 {
     char name[sizeof samples->present_name] = "present: none";
     size_t used = strlen("present: ");
@@ -51,7 +51,7 @@ static void name_present_codec(const struct h5press_open_dataset *dataset, struc
     snprintf(samples->present_name, sizeof name, "%s", is_mixed ? "present: various" : name);
 }
 
-static bool add_sample(const struct h5press_open_dataset *dataset,
+static bool add_sample(const struct h5press_dataset *dataset,
                        const struct h5press_dataset_plan *plan, const struct h5press_box *box,
                        struct samples *samples, struct h5press_error *error)
 {

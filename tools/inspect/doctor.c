@@ -159,7 +159,7 @@ static const char *provider_name(const struct h5press_diagnosis *diagnosis, int 
 
 /* `file` is NULL for a dataset of the file that is examined. */
 static bool add_needs(struct h5press_diagnosis *diagnosis, const char *file, const char *path,
-                      const struct h5press_open_dataset *dataset, struct h5press_error *error)
+                      const struct h5press_dataset *dataset, struct h5press_error *error)
 {
     for (unsigned stage = 0; stage < dataset->pipeline.count; stage++) {
         int id = dataset->pipeline.stages[stage].id;
@@ -274,5 +274,5 @@ void h5press_diagnosis_free(struct h5press_diagnosis *diagnosis)
     free(diagnosis->folders);
     free(diagnosis->plugins);
     free(diagnosis->needs);
-    h5press_names_free(&diagnosis->unchecked);
+    h5press_texts_free(&diagnosis->unchecked);
 }

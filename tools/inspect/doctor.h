@@ -1,7 +1,7 @@
 /* HDF5's plugin search, retraced: what a program that is not h5press would find. */
 #pragma once
 
-#include "tools/base/names.h"
+#include "tools/base/texts.h"
 
 struct h5press_search_folder {
     char *path;
@@ -33,7 +33,7 @@ struct h5press_diagnosis {
     size_t plugin_count;
     struct h5press_need *needs;
     size_t need_count;
-    struct h5press_names unchecked; /* a sentence for each source whose needs are unknown */
+    struct h5press_texts unchecked; /* a sentence for each source whose needs are unknown */
     bool healthy;
 };
 

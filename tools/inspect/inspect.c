@@ -21,7 +21,7 @@ static struct h5press_error *warn(struct h5press_warnings *warnings, const char 
     return &warning->text;
 }
 
-static void name_type(const struct h5press_open_dataset *dataset, char *name, size_t room)
+static void name_type(const struct h5press_dataset *dataset, char *name, size_t room)
 {
     static const char *const classes[] = {"int",      "float",  "time",     "string",
                                           "bitfield", "opaque", "compound", "reference",
@@ -38,7 +38,7 @@ static void name_type(const struct h5press_open_dataset *dataset, char *name, si
         snprintf(name, room, "%s[%zu]", word, dataset->element_size);
 }
 
-static void check_chunks(const struct h5press_open_dataset *dataset, size_t block_size,
+static void check_chunks(const struct h5press_dataset *dataset, size_t block_size,
                          struct h5press_warnings *warnings)
 {
     uint64_t bytes = h5press_shape_bytes(dataset, dataset->chunk);
@@ -73,7 +73,7 @@ static void check_chunks(const struct h5press_open_dataset *dataset, size_t bloc
             "HDF5 1.10 and 1.14 can then return wrong values, silently");
 }
 
-static void check_skips(const struct h5press_open_dataset *dataset, uint64_t chunks,
+static void check_skips(const struct h5press_dataset *dataset, uint64_t chunks,
                         struct h5press_dataset_report *report)
 {
     if (dataset->pipeline.count == 0 || chunks == 0)
@@ -89,7 +89,7 @@ static void check_skips(const struct h5press_open_dataset *dataset, uint64_t chu
             (unsigned long long)chunks);
 }
 
-static void describe(const struct h5press_open_dataset *dataset, size_t block_size,
+static void describe(const struct h5press_dataset *dataset, size_t block_size,
                      struct h5press_dataset_report *report)
 {
     static const char *const layouts[] = {"compact", "contiguous", "chunked", "virtual"};

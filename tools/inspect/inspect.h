@@ -20,7 +20,7 @@ struct h5press_warnings {
 struct h5press_dataset_report {
     const char *file; /* NULL for the inspected file itself */
     const char *path;
-    const struct h5press_open_dataset *dataset;
+    const struct h5press_dataset *dataset;
     char type[48];
     const char *layout;
     uint64_t stored_bytes;

@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-size_t h5press_count_places(const struct h5press_open_dataset *dataset)
+size_t h5press_count_places(const struct h5press_dataset *dataset)
 {
     size_t count = 0;
     if (dataset->layout != H5D_VIRTUAL)
@@ -13,7 +13,7 @@ size_t h5press_count_places(const struct h5press_open_dataset *dataset)
     return count;
 }
 
-struct h5press_place h5press_place(const struct h5press_open_dataset *dataset, size_t index)
+struct h5press_place h5press_place(const struct h5press_dataset *dataset, size_t index)
 {
     struct h5press_place place = {.size = 0};
     if (dataset->layout == H5D_VIRTUAL) {
@@ -60,7 +60,7 @@ static bool is_kept(const struct h5press_source *before, const struct h5press_so
 }
 
 static bool warn_of_loss(const struct h5press_source *before, const struct h5press_source *after,
-                         size_t others, struct h5press_names *warnings, struct h5press_error *error)
+                         size_t others, struct h5press_texts *warnings, struct h5press_error *error)
 {
     SCOPED char *more =
         others ? h5press_new_text(error, " The same goes for %zu more of its files.", others)
@@ -79,7 +79,7 @@ static bool warn_of_loss(const struct h5press_source *before, const struct h5pre
 
 /* One warning for each owner, which names the first of its files that the output loses. */
 static bool warn_of_losses(const struct h5press_sources *before,
-                           const struct h5press_sources *after, struct h5press_names *warnings,
+                           const struct h5press_sources *after, struct h5press_texts *warnings,
                            struct h5press_error *error)
 {
     for (size_t i = 0; i < before->count;) {
@@ -102,7 +102,7 @@ static bool warn_of_losses(const struct h5press_sources *before,
 
 /* A file that names itself, and not as ".", leaves its copy dependent on it. */
 static bool warn_of_input(const struct h5press_sources *after, const char *input,
-                          struct h5press_names *warnings, struct h5press_error *error)
+                          struct h5press_texts *warnings, struct h5press_error *error)
 {
     for (size_t i = 0; i < after->count; i++) {
         const struct h5press_source *source = &after->at[i];
@@ -116,7 +116,7 @@ static bool warn_of_input(const struct h5press_sources *after, const char *input
 }
 
 bool h5press_check_dependencies(const struct h5press_inventory *inventory, const char *input,
-                                const char *output, struct h5press_names *warnings,
+                                const char *output, struct h5press_texts *warnings,
                                 struct h5press_error *error)
 {
     /* This process's working folder may find what a later reader's does not, and the reverse. */

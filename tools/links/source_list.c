@@ -5,7 +5,7 @@ static void free_source(struct h5press_source *source)
     free(source->owner);
     free(source->via);
     free(source->name);
-    h5press_names_free(&source->tried);
+    h5press_texts_free(&source->tried);
 }
 
 void h5press_sources_free(struct h5press_sources *sources)

@@ -9,7 +9,7 @@ struct h5press_source {
     char *via;   /* the `name` of the source that names it; empty if the listed file does */
     char *name;  /* as stored, with "%b" and "%%" expanded */
     /* The paths that HDF5 tries, in order, up to the one that it takes. */
-    struct h5press_names tried;
+    struct h5press_texts tried;
     const char *found;   /* the last of those, or NULL if none serves */
     bool is_listed_file; /* it was found, and is the listed file itself */
     bool is_unreadable;  /* it was found but does not open, so its own sources are unknown */

@@ -23,7 +23,7 @@
 struct search {
     const char *name;
     const char *origin; /* the folder of the file that holds the name */
-    struct h5press_names *candidates;
+    struct h5press_texts *candidates;
     struct h5press_error *error;
 };
 
@@ -33,7 +33,7 @@ static bool add_folder(const struct search *search, const char *folder, size_t l
     const char *slash = length == 0 || folder[length - 1] == '/' ? "" : "/";
     SCOPED char *path =
         h5press_new_text(search->error, "%.*s%s%s", (int)length, folder, slash, search->name);
-    return path && h5press_names_add(search->candidates, path, SIZE_MAX, search->error);
+    return path && h5press_texts_add(search->candidates, path, SIZE_MAX, search->error);
 }
 
 static bool add_whole_folder(const struct search *search, const char *folder)
@@ -82,7 +82,7 @@ static const char *setting(const char *variable)
 }
 
 bool h5press_source_candidates(enum h5press_source_kind kind, const char *holder, const char *name,
-                               const char *working_folder, struct h5press_names *candidates,
+                               const char *working_folder, struct h5press_texts *candidates,
                                struct h5press_error *error)
 {
     SCOPED char *origin = h5press_folder_of(holder, error);

@@ -1,7 +1,7 @@
 /* Where HDF5 looks for a file that another file names. */
 #pragma once
 
-#include "tools/base/names.h"
+#include "tools/base/texts.h"
 
 enum h5press_source_kind {
     H5PRESS_SOURCE_VIRTUAL, /* a source of a virtual dataset */
@@ -20,7 +20,7 @@ enum h5press_working_folder {
  * `working_folder` ends in a slash, or is empty for that of this process.
  */
 bool h5press_source_candidates(enum h5press_source_kind kind, const char *holder, const char *name,
-                               const char *working_folder, struct h5press_names *candidates,
+                               const char *working_folder, struct h5press_texts *candidates,
                                struct h5press_error *error);
 
 /*

@@ -72,12 +72,12 @@ static bool add_source(struct listing *listing, const struct holder *holder,
         h5press_sources_add(listing->sources, kind, holder->owner, holder->via, name, error);
     if (!source)
         return false;
-    SCOPED_NAMES candidates = {0};
+    SCOPED_TEXTS candidates = {0};
     if (!h5press_source_candidates(kind, holder->path, name, listing->working_folder, &candidates,
                                    error))
         return false;
     for (size_t i = 0; i < candidates.count && !source->found; i++) {
-        if (!h5press_names_add(&source->tried, candidates.at[i], SIZE_MAX, error))
+        if (!h5press_texts_add(&source->tried, candidates.at[i], SIZE_MAX, error))
             return false;
         source->is_listed_file = h5press_same_place(candidates.at[i], listing->path);
         if (source->is_listed_file || serves(kind, candidates.at[i]))

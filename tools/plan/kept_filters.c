@@ -12,7 +12,7 @@ struct filter {
     unsigned values[MOST_VALUES];
 };
 
-static struct filter filter_at(const struct h5press_open_dataset *dataset, unsigned index)
+static struct filter filter_at(const struct h5press_dataset *dataset, unsigned index)
 {
     struct filter filter = {.count = MOST_VALUES};
     filter.id = H5Pget_filter2(dataset->dcpl, index, &filter.flags, &filter.count, filter.values, 0,
@@ -31,7 +31,7 @@ static bool can_round(int id)
     return false;
 }
 
-struct h5press_kept_filters h5press_keep_filters(const struct h5press_open_dataset *dataset)
+struct h5press_kept_filters h5press_keep_filters(const struct h5press_dataset *dataset)
 {
     const struct h5press_pipeline *pipeline = &dataset->pipeline;
     struct h5press_kept_filters kept = {.is_asked = true,
@@ -55,7 +55,7 @@ static size_t count_reserved_values(const struct filter *filter)
                                                    : 0;
 }
 
-bool h5press_copy_filters(const struct h5press_open_dataset *dataset, hid_t dcpl,
+bool h5press_copy_filters(const struct h5press_dataset *dataset, hid_t dcpl,
                           struct h5press_error *error)
 {
     for (unsigned i = 0; i < dataset->pipeline.count; i++) {
@@ -70,8 +70,7 @@ bool h5press_copy_filters(const struct h5press_open_dataset *dataset, hid_t dcpl
 }
 
 /* A filter may rewrite its values when a dataset is created. */
-static bool have_same_filters(const struct h5press_open_dataset *a,
-                              const struct h5press_open_dataset *b)
+static bool have_same_filters(const struct h5press_dataset *a, const struct h5press_dataset *b)
 {
     if (a->pipeline.count != b->pipeline.count)
         return false;
@@ -85,15 +84,14 @@ static bool have_same_filters(const struct h5press_open_dataset *a,
     return true;
 }
 
-static bool filters_edge_chunks(const struct h5press_open_dataset *dataset)
+static bool filters_edge_chunks(const struct h5press_dataset *dataset)
 {
     unsigned options = 0;
     H5Pget_chunk_opts(dataset->dcpl, &options);
     return !(options & H5D_CHUNK_DONT_FILTER_PARTIAL_CHUNKS);
 }
 
-bool h5press_chunks_are_alike(const struct h5press_open_dataset *a,
-                              const struct h5press_open_dataset *b)
+bool h5press_chunks_are_alike(const struct h5press_dataset *a, const struct h5press_dataset *b)
 {
     if (memcmp(a->chunk, b->chunk, (size_t)a->whole.rank * sizeof *a->chunk) != 0)
         return false;

@@ -27,7 +27,7 @@ static const struct h5press_rule *rule_for(const struct planner *planner,
 
 static bool check_chunk_size(const struct h5press_subject *subject, struct h5press_error *error)
 {
-    const struct h5press_open_dataset *dataset = subject->dataset;
+    const struct h5press_dataset *dataset = subject->dataset;
     struct h5press_dataset_plan *plan = subject->plan;
     plan->chunk_bytes = plan->chunked ? h5press_shape_bytes(dataset, plan->chunk) : 0;
     if (plan->chunk_bytes > H5PRESS_MAX_CHUNK)

@@ -4,7 +4,7 @@
 
 static bool advise(const struct h5press_subject *subject, struct h5press_error *error)
 {
-    const struct h5press_open_dataset *dataset = subject->dataset;
+    const struct h5press_dataset *dataset = subject->dataset;
     const struct h5press_choices *choices = subject->choices;
     h5press_workload workload = {
         .rank = dataset->whole.rank,
@@ -33,7 +33,7 @@ static bool advise(const struct h5press_subject *subject, struct h5press_error *
 static bool lengths_by_name(const struct h5press_subject *subject, const struct h5press_rule *rule,
                             hsize_t *chunk, struct h5press_error *why_not)
 {
-    const struct h5press_open_dataset *dataset = subject->dataset;
+    const struct h5press_dataset *dataset = subject->dataset;
     const struct h5press_shape *shape = &rule->chunks.shape;
     for (int axis = 0; axis < dataset->whole.rank; axis++)
         chunk[axis] = max_u64(1, dataset->whole.count[axis]);
@@ -73,7 +73,7 @@ static bool lengths_from(const struct h5press_subject *subject, const struct h5p
 static bool take_lengths(const struct h5press_subject *subject, const struct h5press_rule *rule,
                          const hsize_t *chunk, struct h5press_error *error)
 {
-    const struct h5press_open_dataset *dataset = subject->dataset;
+    const struct h5press_dataset *dataset = subject->dataset;
     struct h5press_dataset_plan *plan = subject->plan;
     for (int axis = 0; axis < dataset->whole.rank; axis++) {
         plan->chunk[axis] = min_u64(chunk[axis], max_u64(1, dataset->max_shape[axis]));
@@ -98,7 +98,7 @@ static bool wants_auto(const struct h5press_subject *subject, const struct h5pre
 static bool keep_or_advise(const struct h5press_subject *subject, const struct h5press_rule *rule,
                            struct h5press_error *error)
 {
-    const struct h5press_open_dataset *dataset = subject->dataset;
+    const struct h5press_dataset *dataset = subject->dataset;
     struct h5press_dataset_plan *plan = subject->plan;
     bool automatic = wants_auto(subject, rule);
     if (dataset->layout == H5D_CHUNKED) {

@@ -3,7 +3,7 @@
 
 bool h5press_plan_codec(const struct h5press_subject *subject, struct h5press_error *error)
 {
-    const struct h5press_open_dataset *dataset = subject->dataset;
+    const struct h5press_dataset *dataset = subject->dataset;
     const struct h5press_rule *rule = subject->codec_rule;
     struct h5press_dataset_plan *plan = subject->plan;
     plan->codec = rule ? rule->codec : h5press_default_compression();

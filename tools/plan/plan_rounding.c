@@ -11,7 +11,7 @@ static enum h5press_aim aim_of(const struct h5press_rule *rule)
 }
 
 /* Why there are no values here to round. */
-static enum h5press_reason why_absent(const struct h5press_open_dataset *dataset)
+static enum h5press_reason why_absent(const struct h5press_dataset *dataset)
 {
     if (dataset->is_elsewhere)
         return dataset->layout == H5D_VIRTUAL ? REASON_VIRTUAL : REASON_EXTERNAL;
@@ -48,7 +48,7 @@ static bool decide_safely(const struct h5press_subject *subject, const struct h5
 static bool decide(const struct h5press_subject *subject, struct h5press_decision *decision,
                    struct h5press_error *error)
 {
-    const struct h5press_open_dataset *dataset = subject->dataset;
+    const struct h5press_dataset *dataset = subject->dataset;
     const struct h5press_rule *rule = subject->rounding_rule;
     *decision = (struct h5press_decision){.reason = why_absent(dataset)};
     if (decision->reason != REASON_NONE)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tools/plan/dataset_plan.h"
-#include "tools/rounding/variable.h"
+#include "tools/stream/rounding.h"
 
 /* The dataset being planned. A rule is its own or else the general one, and NULL if none. */
 struct h5press_subject {
@@ -10,7 +10,7 @@ struct h5press_subject {
     const struct h5press_choices *choices;
     const struct h5press_resources *resources;
     size_t index;
-    const struct h5press_open_dataset *dataset;
+    const struct h5press_dataset *dataset;
     const struct h5press_variable *variable;
     enum h5press_reason protection;
     const struct h5press_rule *codec_rule;
@@ -31,7 +31,7 @@ bool h5press_plan_economy(const struct h5press_subject *subject, struct h5press_
 void h5press_plan_record(const struct h5press_subject *subject);
 
 /* Why the dataset cannot have chunks; NULL if it can. */
-static inline const char *h5press_why_no_chunks(const struct h5press_open_dataset *dataset)
+static inline const char *h5press_why_no_chunks(const struct h5press_dataset *dataset)
 {
     if (dataset->layout == H5D_VIRTUAL)
         return h5press_reason_text(REASON_VIRTUAL);

@@ -127,7 +127,7 @@ static struct h5press_rounding safe_error(const struct h5press_neighbours *sampl
         }
 }
 
-bool h5press_find_safe_roundings(const struct h5press_open_dataset *dataset,
+bool h5press_find_safe_roundings(const struct h5press_dataset *dataset,
                                  const struct h5press_variable *variable, double share,
                                  struct h5press_safe_roundings *safe, struct h5press_error *error)
 {

@@ -14,6 +14,6 @@ struct h5press_safe_roundings {
 };
 
 /* They keep that share of the real information, among other things. Works from samples. */
-bool h5press_find_safe_roundings(const struct h5press_open_dataset *dataset,
+bool h5press_find_safe_roundings(const struct h5press_dataset *dataset,
                                  const struct h5press_variable *variable, double share,
                                  struct h5press_safe_roundings *safe, struct h5press_error *error);

@@ -15,7 +15,7 @@ struct sample {
     size_t chunks;
 };
 
-static uint64_t cost_of_reading(const struct h5press_open_dataset *dataset,
+static uint64_t cost_of_reading(const struct h5press_dataset *dataset,
                                 const struct h5press_box *box)
 {
     if (dataset->layout != H5D_CHUNKED)
@@ -24,7 +24,7 @@ static uint64_t cost_of_reading(const struct h5press_open_dataset *dataset,
                               h5press_shape_bytes(dataset, dataset->chunk));
 }
 
-static bool take_sample(const struct h5press_open_dataset *dataset,
+static bool take_sample(const struct h5press_dataset *dataset,
                         const struct h5press_dataset_plan *plan, size_t most_chunks,
                         struct sample *sample, struct h5press_error *error)
 {
@@ -79,7 +79,7 @@ static bool measure(hid_t file, hid_t type, const struct h5press_dataset_plan *p
     return true;
 }
 
-static bool measure_sample(hid_t file, const struct h5press_open_dataset *dataset,
+static bool measure_sample(hid_t file, const struct h5press_dataset *dataset,
                            const struct h5press_dataset_plan *plan, struct sample *sample,
                            struct h5press_trial_sizes *sizes, struct h5press_error *error)
 {
@@ -96,7 +96,7 @@ static bool measure_sample(hid_t file, const struct h5press_open_dataset *datase
     return measure(file, type, plan, sample, &sizes->rounded, error);
 }
 
-bool h5press_try_plan(hid_t *file, const struct h5press_open_dataset *dataset,
+bool h5press_try_plan(hid_t *file, const struct h5press_dataset *dataset,
                       const struct h5press_dataset_plan *plan, size_t most_chunks,
                       struct h5press_trial_sizes *sizes, struct h5press_error *error)
 {

@@ -15,6 +15,6 @@ struct h5press_trial_sizes {
  * Making a file costs more than a trial, so trials share *file: it starts as H5I_INVALID_HID, is
  * made on first use, and is the caller's to close.
  */
-bool h5press_try_plan(hid_t *file, const struct h5press_open_dataset *dataset,
+bool h5press_try_plan(hid_t *file, const struct h5press_dataset *dataset,
                       const struct h5press_dataset_plan *plan, size_t most_chunks,
                       struct h5press_trial_sizes *sizes, struct h5press_error *error);

@@ -24,7 +24,7 @@ bool h5press_copy_values(const struct h5press_copy *copy, struct h5press_error *
 void h5press_copy_object_properties(hid_t from, hid_t to, bool is_group);
 
 /* The creation properties for a dataset's copy. */
-hid_t h5press_planned_properties(const struct h5press_open_dataset *source,
+hid_t h5press_planned_properties(const struct h5press_dataset *source,
                                  const struct h5press_dataset_plan *plan,
                                  const struct h5press_translation *translation,
                                  struct h5press_error *error);

@@ -59,7 +59,7 @@ static bool is_outdated(const struct restatement *restatement, hid_t from, const
 static bool copy_attributes(struct describer *describer, hid_t from, hid_t to,
                             const struct restatement *restatement, struct h5press_error *error)
 {
-    SCOPED_NAMES names = {0};
+    SCOPED_TEXTS names = {0};
     bool ordered = false;
     if (!h5press_list_attributes(from, &names, &ordered, error))
         return false;
@@ -122,7 +122,7 @@ static bool add_container(const struct describer *describer, struct h5press_erro
         if (copy->plans[i].rounding.kind != H5PRESS_ROUND_BITS)
             continue;
         SCOPED_ID variable = H5Oopen(copy->to, copy->from->objects[i].path, H5P_DEFAULT);
-        SCOPED_NAMES texts = {0};
+        SCOPED_TEXTS texts = {0};
         h5press_attribute_texts(variable, "quantization", &texts);
         if (texts.count == 1 && strcmp(texts.at[0], describer->container.text) == 0)
             return h5press_write_container(copy->from->file, copy->to, describer->container.text,

@@ -22,7 +22,7 @@ void h5press_copy_object_properties(hid_t from, hid_t to, bool is_group)
         H5Pset_link_creation_order(to, order);
 }
 
-static bool copy_fill(const struct h5press_open_dataset *source, hid_t dcpl,
+static bool copy_fill(const struct h5press_dataset *source, hid_t dcpl,
                       const struct h5press_translation *translation, struct h5press_error *error)
 {
     H5D_fill_value_t status = h5press_fill_status(source);
@@ -47,7 +47,7 @@ static bool copy_fill(const struct h5press_open_dataset *source, hid_t dcpl,
     return ok;
 }
 
-static bool copy_external(const struct h5press_open_dataset *source, hid_t dcpl,
+static bool copy_external(const struct h5press_dataset *source, hid_t dcpl,
                           struct h5press_error *error)
 {
     for (size_t i = 0; i < h5press_count_places(source); i++) {
@@ -59,7 +59,7 @@ static bool copy_external(const struct h5press_open_dataset *source, hid_t dcpl,
     return true;
 }
 
-hid_t h5press_planned_properties(const struct h5press_open_dataset *source,
+hid_t h5press_planned_properties(const struct h5press_dataset *source,
                                  const struct h5press_dataset_plan *plan,
                                  const struct h5press_translation *translation,
                                  struct h5press_error *error)

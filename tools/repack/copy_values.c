@@ -2,13 +2,13 @@
 
 #include "lib/io/stored_chunk.h"
 #include "tools/file/attributes.h"
-#include "tools/rounding/variable.h"
+#include "tools/stream/rounding.h"
 
 struct copier {
     const struct h5press_copy *copy;
     const struct h5press_dataset_plan *plan;
-    const struct h5press_open_dataset *source;
-    const struct h5press_open_dataset *target;
+    const struct h5press_dataset *source;
+    const struct h5press_dataset *target;
     const struct h5press_type_tree *tree;
     bool rounds;
     struct h5press_variable variable; /* if it rounds */
@@ -60,7 +60,7 @@ static bool copy_stored_chunks(const struct copier *copier, const struct h5press
 static bool restate_extremes(const struct copier *copier, struct h5press_error *error)
 {
     hid_t target = copier->target->id;
-    SCOPED_NAMES names = {0};
+    SCOPED_TEXTS names = {0};
     bool ordered = false;
     bool ok = h5press_list_attributes(target, &names, &ordered, error);
     for (size_t i = 0; ok && i < names.count; i++) {

@@ -61,7 +61,7 @@ static bool check_new_name(const char *output, int reason, struct h5press_error 
 }
 
 bool h5press_check_destination(const struct h5press_destination *destination,
-                               struct h5press_names *warnings, struct h5press_error *error)
+                               struct h5press_texts *warnings, struct h5press_error *error)
 {
     const char *output = destination->output;
     struct stat status;

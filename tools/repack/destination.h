@@ -1,7 +1,7 @@
 /* Whether a repack may write to the name that it was given, and who may then read the result. */
 #pragma once
 
-#include "tools/base/names.h"
+#include "tools/base/texts.h"
 
 #include <sys/stat.h>
 
@@ -14,7 +14,7 @@ struct h5press_destination {
 };
 
 bool h5press_check_destination(const struct h5press_destination *destination,
-                               struct h5press_names *warnings, struct h5press_error *error);
+                               struct h5press_texts *warnings, struct h5press_error *error);
 
 /* Fails if the file has the lock or the mark that HDF5 puts on one that it has open. */
 bool h5press_check_unlocked(const char *path, struct h5press_error *error);

@@ -20,7 +20,7 @@ static const struct {
 static bool has_word(hid_t file, const char *path, const char *attribute, const char *word)
 {
     SCOPED_ID object = H5Oopen(file, path, H5P_DEFAULT);
-    SCOPED_NAMES texts = {0};
+    SCOPED_TEXTS texts = {0};
     if (object >= 0)
         h5press_attribute_texts(object, attribute, &texts);
     const char *text = texts.count ? texts.at[0] : NULL;

@@ -55,7 +55,7 @@ static void add(struct tally *tally, int64_t bytes, const char *path)
     }
 }
 
-static enum cause why_values_grew(const struct h5press_open_dataset *before,
+static enum cause why_values_grew(const struct h5press_dataset *before,
                                   const struct h5press_dataset_plan *plan)
 {
     bool was_compressed = before->pipeline.count > (plan->fletcher32 ? 1U : 0U);
@@ -88,7 +88,7 @@ static int64_t tally_dataset(const struct h5press_growth *growth, size_t index,
     return values + metadata;
 }
 
-bool h5press_warn_of_growth(const struct h5press_growth *growth, struct h5press_names *warnings,
+bool h5press_warn_of_growth(const struct h5press_growth *growth, struct h5press_texts *warnings,
                             struct h5press_error *error)
 {
     struct tally tallies[CAUSES] = {{0}};

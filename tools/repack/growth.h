@@ -1,7 +1,7 @@
 /* Why an output is larger than its input. */
 #pragma once
 
-#include "tools/base/names.h"
+#include "tools/base/texts.h"
 #include "tools/plan/plan.h"
 #include "tools/verify/verdict.h"
 
@@ -16,5 +16,5 @@ struct h5press_growth {
 };
 
 /* Adds a warning that names the main cause, and what to try. */
-bool h5press_warn_of_growth(const struct h5press_growth *growth, struct h5press_names *warnings,
+bool h5press_warn_of_growth(const struct h5press_growth *growth, struct h5press_texts *warnings,
                             struct h5press_error *error);

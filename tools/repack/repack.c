@@ -45,7 +45,7 @@ static bool check_convertible(const struct h5press_repack_request *request,
 static bool warn_of_rounding(const struct h5press_choices *choices,
                              struct h5press_repack_result *result, struct h5press_error *error)
 {
-    struct h5press_names *warnings = &result->warnings;
+    struct h5press_texts *warnings = &result->warnings;
     for (size_t i = 0; i < result->inventory.count; i++)
         if (result->plans[i].appends_exact &&
             !h5press_warn(warnings, error, "what is appended to %s will not be rounded, because %s",
@@ -278,7 +278,7 @@ bool h5press_repack(const struct h5press_repack_request *request,
 void h5press_repack_result_free(struct h5press_repack_result *result)
 {
     h5press_inventory_close(&result->inventory);
-    h5press_names_free(&result->warnings);
+    h5press_texts_free(&result->warnings);
     h5press_verdict_free(&result->verdict);
     free(result->plans);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/base/names.h"
+#include "tools/base/texts.h"
 #include "tools/repack/format_change.h"
 #include "tools/repack/paging.h"
 #include "tools/verify/verdict.h"
@@ -9,7 +9,7 @@
 struct h5press_supervisor {
     /* Warns of the files that the input takes data from, and that the output will not find. */
     bool (*check_sources)(void *context, const struct h5press_inventory *input,
-                          struct h5press_names *warnings, struct h5press_error *error);
+                          struct h5press_texts *warnings, struct h5press_error *error);
     /* Whether the finished file may now replace whatever has the output's name. */
     bool (*approve)(void *context, const char *partial, struct h5press_error *error);
     void *context;
@@ -41,7 +41,7 @@ struct h5press_repack_result {
     bool sources_differ; /* the output does not reach other files as the input does */
     /* Lists each dataset in the order of the plans, unless in a dry run. */
     struct h5press_verdict verdict;
-    struct h5press_names warnings;
+    struct h5press_texts warnings;
 };
 
 /* Unless it succeeds, no file has changed. The result starts zeroed; free it either way. */

@@ -9,12 +9,12 @@
 static void add_attributes(struct h5press_outline *outline, hid_t file, const char *path)
 {
     SCOPED_ID object = H5Oopen(file, path, H5P_DEFAULT);
-    SCOPED_NAMES names = {0};
+    SCOPED_TEXTS names = {0};
     bool ordered = false;
     struct h5press_error ignored; /* copying or comparing the attributes reports it */
     h5press_list_attributes(object, &names, &ordered, &ignored);
     for (size_t i = 0; i < names.count; i++) {
-        SCOPED_NAMES texts = {0};
+        SCOPED_TEXTS texts = {0};
         if (h5press_conventions_read(names.at[i]))
             h5press_attribute_texts(object, names.at[i], &texts);
         for (size_t j = 0; j < max_u64(texts.count, 1); j++)

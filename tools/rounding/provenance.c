@@ -89,7 +89,7 @@ bool h5press_is_our_container(hid_t file, const char *name)
         return false;
     SCOPED_ID dataset = H5Dopen2(file, name, H5P_DEFAULT);
     SCOPED_ID space = H5Dget_space(dataset);
-    SCOPED_NAMES texts = {0};
+    SCOPED_TEXTS texts = {0};
     h5press_attribute_texts(dataset, "implementation", &texts);
     return H5Sget_simple_extent_type(space) == H5S_SCALAR && texts.count == 1 &&
            strncmp(texts.at[0], H5PRESS_SIGNATURE, strlen(H5PRESS_SIGNATURE)) == 0;

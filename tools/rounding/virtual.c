@@ -34,7 +34,7 @@ static bool has_other_markers(hid_t virtual, hid_t file, const char *source_path
     if (!h5press_dataset_open(file, source_path, &source, &ignored) || source.floats.count == 0)
         return false;
     /* The source's values, with the virtual dataset's attributes. */
-    struct h5press_open_dataset shown = source;
+    struct h5press_dataset shown = source;
     shown.id = virtual;
     struct h5press_variable needed = h5press_read_variable(&shown);
     struct h5press_variable kept = h5press_read_variable(&source);

@@ -16,7 +16,7 @@ enum {
 #define UNREACHABLE_BYTES (UINT64_C(1) << 48) /* past any memory, yet safe to multiply */
 
 /* The memory of a batch of that shape, which never reaches past the dataset. */
-static uint64_t bytes_of(const struct h5press_open_dataset *source, const hsize_t *shape)
+static uint64_t bytes_of(const struct h5press_dataset *source, const hsize_t *shape)
 {
     hsize_t cut[H5PRESS_RANK_LIMIT];
     for (int axis = 0; axis < source->whole.rank; axis++)
@@ -31,7 +31,7 @@ static uint64_t thread_bytes(uint64_t chunk, unsigned threads)
                               SCRATCH_CHUNKS * (uint64_t)threads + h5press_pool_slots(threads));
 }
 
-struct h5press_budget h5press_budget(const struct h5press_open_dataset *source, const hsize_t *tile,
+struct h5press_budget h5press_budget(const struct h5press_dataset *source, const hsize_t *tile,
                                      unsigned buffers, uint64_t memory, unsigned threads)
 {
     uint64_t chunk = min_u64(
@@ -52,7 +52,7 @@ struct h5press_budget h5press_budget(const struct h5press_open_dataset *source, 
 }
 
 /* Multiplies the batch along each axis, the fastest first, towards `goal` and within `bytes`. */
-static void grow(const struct h5press_open_dataset *source, hsize_t *batch, const hsize_t *goal,
+static void grow(const struct h5press_dataset *source, hsize_t *batch, const hsize_t *goal,
                  uint64_t bytes)
 {
     for (int axis = source->whole.rank - 1; axis >= 0; axis--) {
@@ -66,7 +66,7 @@ static uint64_t least_common_multiple(uint64_t a, uint64_t b)
     return saturating_product(a / greatest_common_divisor(a, b), b);
 }
 
-double h5press_batch_shape(const struct h5press_open_dataset *source, const hsize_t *tile,
+double h5press_batch_shape(const struct h5press_dataset *source, const hsize_t *tile,
                            struct h5press_budget budget, hsize_t *batch)
 {
     int rank = source->whole.rank;
@@ -99,7 +99,7 @@ double h5press_batch_shape(const struct h5press_open_dataset *source, const hsiz
     return decodes;
 }
 
-void h5press_crossing_shape(const struct h5press_open_dataset *source, const hsize_t *tile,
+void h5press_crossing_shape(const struct h5press_dataset *source, const hsize_t *tile,
                             struct h5press_budget budget, hsize_t *crossing)
 {
     int rank = source->whole.rank;

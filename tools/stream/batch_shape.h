@@ -9,14 +9,14 @@ struct h5press_budget {
     unsigned threads;
 };
 
-struct h5press_budget h5press_budget(const struct h5press_open_dataset *source, const hsize_t *tile,
+struct h5press_budget h5press_budget(const struct h5press_dataset *source, const hsize_t *tile,
                                      unsigned buffers, uint64_t memory, unsigned threads);
 
 /* Whole tiles that cover whole source chunks where the budget allows. Returns how often, on
  * average, a source chunk is then decoded. */
-double h5press_batch_shape(const struct h5press_open_dataset *source, const hsize_t *tile,
+double h5press_batch_shape(const struct h5press_dataset *source, const hsize_t *tile,
                            struct h5press_budget budget, hsize_t *batch);
 
 /* Chunks for a scratch copy that is cheap both to write from the source and to read by tiles. */
-void h5press_crossing_shape(const struct h5press_open_dataset *source, const hsize_t *tile,
+void h5press_crossing_shape(const struct h5press_dataset *source, const hsize_t *tile,
                             struct h5press_budget budget, hsize_t *crossing);

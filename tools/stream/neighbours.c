@@ -13,7 +13,7 @@ enum {
 };
 
 struct sampler {
-    const struct h5press_open_dataset *dataset;
+    const struct h5press_dataset *dataset;
     const struct h5press_variable *variable;
     int axis;
     struct h5press_neighbours *sample;
@@ -23,7 +23,7 @@ struct sampler {
 static bool sample_tile(struct sampler *sampler, struct h5press_box tile, size_t most_pairs,
                         struct h5press_error *error)
 {
-    const struct h5press_open_dataset *dataset = sampler->dataset;
+    const struct h5press_dataset *dataset = sampler->dataset;
     struct h5press_neighbours *sample = sampler->sample;
     size_t count = h5press_volume(tile.rank, tile.count);
     SCOPED uint8_t *values = h5press_read_new_box(dataset, &tile, error);
@@ -61,7 +61,7 @@ static void drop_markers(const struct h5press_ends *ends, struct h5press_neighbo
     sample->count = kept;
 }
 
-bool h5press_sample_neighbours(const struct h5press_open_dataset *dataset,
+bool h5press_sample_neighbours(const struct h5press_dataset *dataset,
                                const struct h5press_variable *variable, int axis, size_t most_pairs,
                                struct h5press_neighbours *sample, struct h5press_error *error)
 {

@@ -21,6 +21,6 @@ struct h5press_neighbours {
 void h5press_neighbours_free(struct h5press_neighbours *sample);
 
 /* Along one axis. The sample starts zeroed, and must be freed either way. */
-bool h5press_sample_neighbours(const struct h5press_open_dataset *dataset,
+bool h5press_sample_neighbours(const struct h5press_dataset *dataset,
                                const struct h5press_variable *variable, int axis, size_t most_pairs,
                                struct h5press_neighbours *sample, struct h5press_error *error);

@@ -1,6 +1,7 @@
 #include "tools/stream/scratch_copy.h"
 
 #include "lib/h5press.h"
+#include "tools/base/temporaries.h"
 #include "tools/base/text.h"
 
 #include <errno.h>
@@ -36,7 +37,7 @@ static hid_t create_file(const char *folder, struct h5press_error *error)
     return file;
 }
 
-bool h5press_scratch_copy_create(const char *folder, const struct h5press_open_dataset *source,
+bool h5press_scratch_copy_create(const char *folder, const struct h5press_dataset *source,
                                  const hsize_t *chunk, struct h5press_scratch_copy *copy,
                                  struct h5press_error *error)
 {

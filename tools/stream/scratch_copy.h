@@ -3,12 +3,9 @@
 
 #include "tools/file/dataset.h"
 
-/* Starts the name that the file has while it is being made. */
-#define H5PRESS_SCRATCH_PREFIX ".h5press-scratch-"
-
 struct h5press_scratch_copy {
     hid_t file;
-    struct h5press_open_dataset dataset;
+    struct h5press_dataset dataset;
 };
 
 #define SCOPED_SCRATCH_COPY                                                                        \
@@ -18,7 +15,7 @@ struct h5press_scratch_copy {
  * Makes an empty dataset of the source's type and shape, whose gaps read as the source's do. The
  * copy starts zeroed, and must be closed either way.
  */
-bool h5press_scratch_copy_create(const char *folder, const struct h5press_open_dataset *source,
+bool h5press_scratch_copy_create(const char *folder, const struct h5press_dataset *source,
                                  const hsize_t *chunk, struct h5press_scratch_copy *copy,
                                  struct h5press_error *error);
 void h5press_scratch_copy_close(struct h5press_scratch_copy *copy);

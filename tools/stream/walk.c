@@ -39,7 +39,7 @@ static bool deliver(const struct walker *walker, const struct h5press_batch *bat
 static bool visit_in_parts(struct walker *walker, struct h5press_batch batch,
                            struct h5press_error *error)
 {
-    const struct h5press_open_dataset *source = walker->walk->source;
+    const struct h5press_dataset *source = walker->walk->source;
     size_t count = h5press_volume(batch.box.rank, batch.box.count);
     if (count <= walker->most_values) {
         uint64_t allowance =
@@ -66,7 +66,7 @@ static bool visit_in_parts(struct walker *walker, struct h5press_batch batch,
 
 static bool visit(struct walker *walker, struct h5press_error *error)
 {
-    const struct h5press_open_dataset *source = walker->walk->source;
+    const struct h5press_dataset *source = walker->walk->source;
     const struct h5press_batch *batch = &walker->batch;
     if (source->has_pointers)
         return visit_in_parts(walker, *batch, error);
@@ -176,7 +176,7 @@ static bool walk_batches(const struct h5press_walk *walk, struct h5press_resourc
     return true;
 }
 
-bool h5press_write_batch(const struct h5press_open_dataset *target, const hsize_t *tile,
+bool h5press_write_batch(const struct h5press_dataset *target, const hsize_t *tile,
                          const struct h5press_batch *batch, struct h5press_error *error)
 {
     if (!batch->wanted)
@@ -198,7 +198,7 @@ bool h5press_write_batch(const struct h5press_open_dataset *target, const hsize_
 static bool write_scratch(void *context, const struct h5press_batch *batch,
                           struct h5press_error *error)
 {
-    const struct h5press_open_dataset *copy = context;
+    const struct h5press_dataset *copy = context;
     return h5press_write_batch(copy, copy->chunk, batch, error) ||
            h5press_fail(error, "in the scratch file: %s", error->text);
 }
@@ -221,7 +221,7 @@ static bool walk_through_scratch(const struct h5press_walk *walk,
            walk_batches(&back, resources, budget, 2, error);
 }
 
-bool h5press_check_memory(const struct h5press_open_dataset *source, const hsize_t *tile,
+bool h5press_check_memory(const struct h5press_dataset *source, const hsize_t *tile,
                           const struct h5press_resources *resources, struct h5press_error *error)
 {
     struct h5press_budget budget = h5press_budget(source, tile, 1, resources->memory, 1);
@@ -234,7 +234,7 @@ bool h5press_check_memory(const struct h5press_open_dataset *source, const hsize
 bool h5press_walk(const struct h5press_walk *walk, struct h5press_resources *resources,
                   struct h5press_error *error)
 {
-    const struct h5press_open_dataset *source = walk->source;
+    const struct h5press_dataset *source = walk->source;
     const hsize_t *tile = walk->tiles->shape;
     if (!walk->tiles->all && walk->tiles->count == 0)
         return true;

@@ -21,7 +21,7 @@ struct h5press_batch {
 };
 
 struct h5press_walk {
-    const struct h5press_open_dataset *source;
+    const struct h5press_dataset *source;
     const struct h5press_tiles *tiles;
     bool needs_spare;
     bool (*visit)(void *context, const struct h5press_batch *batch, struct h5press_error *error);
@@ -36,9 +36,9 @@ bool h5press_walk(const struct h5press_walk *walk, struct h5press_resources *res
                   struct h5press_error *error);
 
 /* Fails, naming the memory needed, if a walk with these tiles cannot keep to the budget. */
-bool h5press_check_memory(const struct h5press_open_dataset *source, const hsize_t *tile,
+bool h5press_check_memory(const struct h5press_dataset *source, const hsize_t *tile,
                           const struct h5press_resources *resources, struct h5press_error *error);
 
 /* Writes the wanted tiles of a batch to a dataset that has those tiles as its chunks. */
-bool h5press_write_batch(const struct h5press_open_dataset *target, const hsize_t *tile,
+bool h5press_write_batch(const struct h5press_dataset *target, const hsize_t *tile,
                          const struct h5press_batch *batch, struct h5press_error *error);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static struct h5press_steps claimed_steps(const struct h5press_open_dataset *dataset,
+static struct h5press_steps claimed_steps(const struct h5press_dataset *dataset,
                                           const struct h5press_record *record)
 {
     struct h5press_steps steps = record->steps;
@@ -37,8 +37,8 @@ static struct h5press_claims planned_claims(struct h5press_rounding step,
 }
 
 struct h5press_claims h5press_find_claims(const struct h5press_verifier *verifier,
-                                          const struct h5press_open_dataset *a,
-                                          const struct h5press_open_dataset *b,
+                                          const struct h5press_dataset *a,
+                                          const struct h5press_dataset *b,
                                           const struct h5press_record records[2])
 {
     struct h5press_claims claims = {0};

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "tools/rounding/variable.h"
+#include "tools/stream/rounding.h"
 #include "tools/verify/verifier.h"
 
 enum h5press_records {
@@ -26,8 +26,8 @@ struct h5press_claims {
 
 /* For two datasets of the same type, and their records. */
 struct h5press_claims h5press_find_claims(const struct h5press_verifier *verifier,
-                                          const struct h5press_open_dataset *a,
-                                          const struct h5press_open_dataset *b,
+                                          const struct h5press_dataset *a,
+                                          const struct h5press_dataset *b,
                                           const struct h5press_record records[2]);
 
 /*

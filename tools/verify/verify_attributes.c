@@ -101,7 +101,7 @@ static bool root_tells_of_rounding(const struct h5press_verifier *verifier, cons
 }
 
 static bool list_to_compare(const struct h5press_verifier *verifier, hid_t object,
-                            const struct h5press_restated *restated, struct h5press_names *names,
+                            const struct h5press_restated *restated, struct h5press_texts *names,
                             bool *ordered)
 {
     if (!h5press_list_attributes(object, names, ordered, verifier->error))
@@ -150,8 +150,8 @@ static bool verify_comments(const struct h5press_verifier *verifier, hid_t a, hi
 bool h5press_verify_attributes(const struct h5press_verifier *verifier, hid_t a, hid_t b,
                                const struct h5press_restated *restated)
 {
-    SCOPED_NAMES names_a = {0};
-    SCOPED_NAMES names_b = {0};
+    SCOPED_TEXTS names_a = {0};
+    SCOPED_TEXTS names_b = {0};
     bool ordered_a = false;
     bool ordered_b = false;
     if (!verify_comments(verifier, a, b) ||

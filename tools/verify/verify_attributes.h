@@ -6,8 +6,8 @@
 struct h5press_restated {
     const struct h5press_claims *claims;
     const struct h5press_variable *variable;
-    const struct h5press_open_dataset *original;
-    const struct h5press_open_dataset *rounded;
+    const struct h5press_dataset *original;
+    const struct h5press_dataset *rounded;
 };
 
 /* Compares the attributes and comments of two objects. `restated` is NULL if all must be equal. */

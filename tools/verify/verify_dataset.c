@@ -15,7 +15,7 @@ static bool same_mapping(hid_t a, hid_t b, size_t index)
     return h5press_same_selection(target_a, target_b) && h5press_same_selection(source_a, source_b);
 }
 
-static bool same_places(const struct h5press_open_dataset *a, const struct h5press_open_dataset *b)
+static bool same_places(const struct h5press_dataset *a, const struct h5press_dataset *b)
 {
     bool is_virtual = a->layout == H5D_VIRTUAL;
     size_t count = h5press_count_places(a);
@@ -32,9 +32,8 @@ static bool same_places(const struct h5press_open_dataset *a, const struct h5pre
 
 /* Reports how the types, shapes and sources differ. Sets whether the values can still be compared.
  */
-static bool verify_form(const struct h5press_verifier *verifier,
-                        const struct h5press_open_dataset *a, const struct h5press_open_dataset *b,
-                        bool *is_comparable)
+static bool verify_form(const struct h5press_verifier *verifier, const struct h5press_dataset *a,
+                        const struct h5press_dataset *b, bool *is_comparable)
 {
     *is_comparable = false;
     const char *types = h5press_type_difference(a->type, b->type, &verifier->pairing);
@@ -54,8 +53,7 @@ static bool verify_form(const struct h5press_verifier *verifier,
 
 /* Writers such as h5py choose between the two times that do fill by the layout, which may differ.
  */
-static bool same_fill_time(const struct h5press_open_dataset *a,
-                           const struct h5press_open_dataset *b)
+static bool same_fill_time(const struct h5press_dataset *a, const struct h5press_dataset *b)
 {
     H5D_fill_time_t time_a = H5D_FILL_TIME_IFSET;
     H5D_fill_time_t time_b = H5D_FILL_TIME_IFSET;
@@ -65,14 +63,14 @@ static bool same_fill_time(const struct h5press_open_dataset *a,
     return time_a == time_b || (both_fill && a->layout != b->layout);
 }
 
-static bool has_undefined_fill(const struct h5press_open_dataset *dataset)
+static bool has_undefined_fill(const struct h5press_dataset *dataset)
 {
     return h5press_fill_status(dataset) == H5D_FILL_VALUE_UNDEFINED;
 }
 
 /* The fill stands for everything that neither file has written. */
-static bool verify_fill(const struct h5press_verifier *verifier,
-                        const struct h5press_open_dataset *a, const struct h5press_open_dataset *b)
+static bool verify_fill(const struct h5press_verifier *verifier, const struct h5press_dataset *a,
+                        const struct h5press_dataset *b)
 {
     if (h5press_compares_as_netcdf(verifier))
         return true; /* netCDF-3 has every value written, and _FillValue is an attribute */
@@ -121,8 +119,8 @@ static bool report_records(const struct h5press_verifier *verifier,
 }
 
 static bool verify_contents(const struct h5press_verifier *verifier,
-                            const struct h5press_open_dataset *a,
-                            const struct h5press_open_dataset *b, struct h5press_compared *compared)
+                            const struct h5press_dataset *a, const struct h5press_dataset *b,
+                            struct h5press_compared *compared)
 {
     const struct h5press_variable variable = h5press_read_variable(a);
     const struct h5press_record records[] = {variable.record, h5press_read_variable(b).record};

@@ -16,8 +16,8 @@ enum { STRIP = 1024 };
 
 struct comparison {
     const struct h5press_verifier *verifier;
-    const struct h5press_open_dataset *a;
-    const struct h5press_open_dataset *b;
+    const struct h5press_dataset *a;
+    const struct h5press_dataset *b;
     const struct h5press_type_tree *tree;
     const struct h5press_claims *claims;
     const struct h5press_variable *variable;
@@ -169,7 +169,7 @@ static bool compare_batch(void *context, const struct h5press_batch *batch,
                           struct h5press_error *error)
 {
     const struct comparison *comparison = context;
-    const struct h5press_open_dataset *b = comparison->b;
+    const struct h5press_dataset *b = comparison->b;
     size_t count = h5press_volume(batch->box.rank, batch->box.count);
     bool ok = h5press_read_box(b, &batch->box, batch->spare, batch->threads, error);
     size_t end = count * max_u64(comparison->a->floats.count, 1);
@@ -182,17 +182,15 @@ static bool compare_batch(void *context, const struct h5press_batch *batch,
     return ok && index == end;
 }
 
-static bool prepare(const struct h5press_open_dataset *dataset, struct h5press_tiles *tiles,
+static bool prepare(const struct h5press_dataset *dataset, struct h5press_tiles *tiles,
                     struct h5press_error *error)
 {
     return h5press_check_decodable(dataset, error) && h5press_guard_nbit(dataset, error) &&
            h5press_mark_written(dataset, tiles, error);
 }
 
-bool h5press_verify_values(const struct h5press_verifier *verifier,
-                           const struct h5press_open_dataset *a,
-                           const struct h5press_open_dataset *b,
-                           const struct h5press_variable *variable,
+bool h5press_verify_values(const struct h5press_verifier *verifier, const struct h5press_dataset *a,
+                           const struct h5press_dataset *b, const struct h5press_variable *variable,
                            const struct h5press_claims *claims,
                            struct h5press_value_findings *findings)
 {

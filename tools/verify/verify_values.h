@@ -10,9 +10,7 @@ struct h5press_value_findings {
 };
 
 /* For two datasets of the same type and shape, whose values are in their own files. */
-bool h5press_verify_values(const struct h5press_verifier *verifier,
-                           const struct h5press_open_dataset *a,
-                           const struct h5press_open_dataset *b,
-                           const struct h5press_variable *variable,
+bool h5press_verify_values(const struct h5press_verifier *verifier, const struct h5press_dataset *a,
+                           const struct h5press_dataset *b, const struct h5press_variable *variable,
                            const struct h5press_claims *claims,
                            struct h5press_value_findings *findings);
