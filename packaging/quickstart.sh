@@ -25,7 +25,8 @@ demo:[12])
 test:1)
     build libcmocka-dev python3-pytest python3-pytest-xdist python3-netcdf4 netcdf-bin time
     ctest --test-dir "$root/build" --output-on-failure --parallel "$(nproc)"
-    "$python" -B -m pytest -q -n "$(nproc)" -m 'not thorough' "$root/tests/interop"
+    cd "$root"
+    "$python" -B -m pytest -q -n "$(nproc)" -m 'not thorough'
     ;;
 *)
     cat >&2 <<EOF

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("H5PRESS_BUILD", ROOT / "build")).resolve()
+GIVEN_ENVIRONMENT = dict(os.environ)
 
 # Before h5py is imported: HDF5 reads its plugin path once.
 os.environ["HDF5_PLUGIN_PATH"] = str(BUILD / "plugins")
@@ -25,27 +26,3 @@ pytest.register_assert_rewrite("support")
 @pytest.fixture(autouse=True)
 def _in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-# The tests that take longest, by the start of their id. The quickstart leaves them to .ci/run.
-THOROUGH = (
-    "test_benchmark.py",
-    "test_classic.py::test_ncdump_prints_the_same",
-    "test_folders_safety.py",
-    "test_nbit.py",
-    "test_repack.py::test_real_files",
-    "test_repack_cost.py",
-    "test_repack_safety.py",
-    "test_threads.py::test_random_sequences",
-)
-
-
-def pytest_configure(config):
-    config.addinivalue_line("markers", "thorough: takes long, so only .ci/run runs it")
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if f"{item.path.name}::{item.name}".startswith(THOROUGH):
-            item.add_marker("thorough")

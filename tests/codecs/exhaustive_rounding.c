@@ -6,7 +6,7 @@
  */
 #include "common/ieee.h"
 #include "common/kernels/cpu.h"
-#include "tests/unit/support.h"
+#include "tests/helpers/support.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* The bit shuffle, with and without vectors, against its definition. */
 #include "common/kernels/bit_shuffle.h"
-#include "tests/unit/testing.h"
+#include "tests/helpers/testing.h"
 
 static void check_shape(size_t count, size_t size, uint64_t *seed)
 {

@@ -1,5 +1,5 @@
 /* deflate and zstd against the libraries that others use, and both and predict under damage. */
-#include "tests/unit/testing.h"
+#include "tests/helpers/testing.h"
 
 #include <zlib.h>
 #include <zstd.h>

@@ -3,8 +3,8 @@
 #include "filters/deflate/huffman.h"
 #include "filters/deflate/layout.h"
 #include "filters/deflate/parse.h"
-#include "tests/unit/deflate_check.h"
-#include "tests/unit/testing.h"
+#include "tests/helpers/deflate_check.h"
+#include "tests/helpers/testing.h"
 
 enum { PLANE = 4 * STRETCH_BYTES, MAX_SIZE = 4 * PLANE };
 static const struct h5press_deflate_effort efforts[] = {{40, false}, {40, true}};

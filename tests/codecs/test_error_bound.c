@@ -1,7 +1,7 @@
 /* Rounding within an absolute error. exhaustive_rounding.c proves the same for every float32. */
 #include "common/ieee.h"
 #include "common/kernels/cpu.h"
-#include "tests/unit/testing.h"
+#include "tests/helpers/testing.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* The predict chunks in tests/golden/chunks, with and without SIMD. */
 #include "common/kernels/cpu.h"
-#include "tests/unit/testing.h"
+#include "tests/helpers/testing.h"
 
 #include <dirent.h>
 

@@ -2,7 +2,7 @@
 #include "common/codec/ends.h"
 #include "common/ieee.h"
 #include "common/kernels/cpu.h"
-#include "tests/unit/testing.h"
+#include "tests/helpers/testing.h"
 
 #include <math.h>
 

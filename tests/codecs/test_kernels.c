@@ -4,7 +4,7 @@
 #include "common/kernels/fletcher32.h"
 #include "common/kernels/shuffle.h"
 #include "common/kernels/swap.h"
-#include "tests/unit/testing.h"
+#include "tests/helpers/testing.h"
 
 #include <fenv.h>
 #include <float.h>

@@ -1,7 +1,7 @@
 /* Elements with members: their stored list, their chunks, and the codec interface. */
 #include "filters/predict/stored_members.h"
 #include "lib/h5press_codec.h"
-#include "tests/unit/testing.h"
+#include "tests/helpers/testing.h"
 
 #include <math.h>
 

@@ -17,6 +17,8 @@ from support import (
     python,
 )
 
+pytestmark = pytest.mark.thorough
+
 IDLE = {"nbit": NBIT, "scaleoffset": (SCALEOFFSET, 2, 32)}
 GZIP1, SZIP_NN = (GZIP, 1), (SZIP, 32, 16)
 # What is before it and after it, the data, and the fault.
@@ -44,7 +46,7 @@ WRITE_AND_READ = """
 
 def outcome(stages, data, write=True, preload=False):
     """In a process of its own, since the faults read past the ends of buffers."""
-    env = {"PYTHONPATH": str(ROOT / "tests" / "interop")}
+    env = {"PYTHONPATH": str(ROOT / "tests" / "helpers")}
     if preload:
         env["LD_PRELOAD"] = str(BUILD / "lib" / "libh5press_preload.so")
     source = WRITE_AND_READ.format(

@@ -1,7 +1,7 @@
 /* The contracts in common/os/os.h, and the per-thread workspaces that rest on them. */
 #include "common/hdf5/thread_workspace.h"
 #include "common/os/os.h"
-#include "tests/unit/testing.h"
+#include "tests/helpers/testing.h"
 
 static unsigned contexts_alive;
 
@@ -102,7 +102,7 @@ TEST(the_program_knows_its_path)
     assert_false(h5press_os_real_path("absent/absent", path));
 }
 
-#ifdef _WIN32 /* tests/windows/test_dlls.c has the loader's tests */
+#ifdef _WIN32 /* tests/library/windows/test_dlls.c has the loader's tests */
 
 RUN_TESTS(T(trimming_frees_only_what_is_too_large), T(a_thread_keeps_its_workspace_between_loans),
           T(a_threads_workspace_ends_with_it), T(the_program_knows_its_path))

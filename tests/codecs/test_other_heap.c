@@ -1,7 +1,7 @@
 /* A chunk's buffer stays on HDF5's heap, whichever way a filter replaces it. */
 #include "filters/catalogue.h"
-#include "tests/unit/other_heap.h"
-#include "tests/unit/testing.h"
+#include "tests/helpers/other_heap.h"
+#include "tests/helpers/testing.h"
 
 static const struct h5press_heap other_heap = {other_allocate, other_release};
 

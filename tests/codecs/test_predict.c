@@ -2,7 +2,7 @@
 #include "common/kernels/cpu.h"
 #include "common/kernels/shuffle.h"
 #include "filters/predict/format/header.h"
-#include "tests/unit/testing.h"
+#include "tests/helpers/testing.h"
 
 #include <zstd.h>
 

@@ -2,7 +2,7 @@
 #include "common/ieee.h"
 #include "common/kernels/cpu.h"
 #include "filters/predict/methods.h"
-#include "tests/unit/testing.h"
+#include "tests/helpers/testing.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* predict forecasts whether shuffle + zstd would be smaller, and must not miss where it is. */
 #include "common/kernels/shuffle.h"
-#include "tests/unit/testing.h"
+#include "tests/helpers/testing.h"
 
 #include <zstd.h>
 

@@ -1,5 +1,5 @@
 /* Pins what predict makes of synthetic fields, so that a new zstd cannot lose it unnoticed. */
-#include "tests/unit/testing.h"
+#include "tests/helpers/testing.h"
 
 #define ZSTD_STATIC_LINKING_ONLY /* for the name of the literal mode */
 #include <zstd.h>

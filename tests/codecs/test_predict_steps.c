@@ -1,5 +1,5 @@
 /* predict counts in the steps of an error bound, whether it rounded the values itself or not. */
-#include "tests/unit/testing.h"
+#include "tests/helpers/testing.h"
 
 static size_t stored_size(const struct h5press_chunk_form *dataset, const uint8_t *chunk,
                           struct h5press_rounding rounding, const uint8_t *expected)

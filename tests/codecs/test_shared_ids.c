@@ -1,6 +1,6 @@
 /* bitshuffle, Blosc, bzip2, LZ4 and LZF, without HDF5. A test skips if its filter is left out. */
 #include "filters/catalogue.h"
-#include "tests/unit/testing.h"
+#include "tests/helpers/testing.h"
 
 enum { BZIP2 = 307, LZF = 32000, BLOSC = 32001, LZ4 = 32004, BITSHUFFLE = 32008 };
 

@@ -11,8 +11,6 @@ import pytest
 
 from support import PREDICT, assert_bits, corpus, field, filters, report, run
 
-pytestmark = pytest.mark.command
-
 FORMATS = ["NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA"]
 DEFAULT_FILL = np.float32(netCDF4.default_fillvals["f4"])
 
@@ -78,6 +76,7 @@ def patch(old, new):
 
 @pytest.mark.parametrize("kind", ["nc3", "nc6", "nc5"])
 @pytest.mark.parametrize("records", ["", 'zebra = 1, _, 3, 4, 5, 6 ; flag = "yn" ;'])
+@pytest.mark.thorough
 def test_ncdump_prints_the_same(kind, records):
     generate(ODD.replace("RECORDS", records), kind)
     repack()

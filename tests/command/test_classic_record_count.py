@@ -6,7 +6,6 @@ import pytest
 
 from support import run
 
-pytestmark = pytest.mark.command
 CDL = "netcdf in { dimensions: %s x = 2 ; variables: int v(x) ; data: v = 1, 2 ; }"
 COUNT_OFFSET = 4
 STREAMED = -1

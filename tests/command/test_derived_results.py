@@ -19,7 +19,6 @@ from support import (
     stored_size,
 )
 
-pytestmark = pytest.mark.command
 SHAPE = (4, 50, 80)
 VALUES = field(SHAPE) + 280
 ROUNDINGS = ["--error 0.01", "--digits 2", "--bits 12"]

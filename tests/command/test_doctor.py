@@ -10,7 +10,6 @@ import pytest
 from conftest import BUILD
 from support import NO_PLUGINS, PREDICT, field, report, run, store
 
-pytestmark = pytest.mark.command
 PLUGIN = BUILD / "plugins" / "libh5press_predict.so"
 
 

@@ -18,8 +18,6 @@ from support import (
     stored_size,
 )
 
-pytestmark = pytest.mark.command
-
 
 def test_coordinates_need_no_plugin_unless_a_path_says_so():
     with netCDF4.Dataset("in.nc", "w") as file:

@@ -12,8 +12,6 @@ import pytest
 from archive import RECORDS, contents, repack, statuses, write, write_many
 from support import run
 
-pytestmark = pytest.mark.command
-
 
 def keeps_births():
     return int(run("stat", "-c", "%W", ".").stdout) > 0

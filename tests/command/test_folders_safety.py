@@ -16,6 +16,8 @@ import pytest
 from archive import contents, partials, repack, write, write_many
 from support import run
 
+pytestmark = pytest.mark.thorough
+
 SLOW = ["--codec", "gzip:9", "--threads", "2"]
 KILLS = int(os.environ.get("H5PRESS_KILLS", "50"))
 

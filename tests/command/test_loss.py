@@ -11,8 +11,6 @@ import pytest
 
 from support import field, load, python, report, run, stored_size
 
-pytestmark = pytest.mark.command
-
 FILL = np.float32(-999.9)
 FIGURES = ("bytes_before", "bytes_after", "largest_error", "rms_error", "error_share_of_range")
 

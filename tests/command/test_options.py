@@ -8,8 +8,6 @@ import pytest
 
 from support import assert_bits, field, load, report, run
 
-pytestmark = pytest.mark.command
-
 NAMES = ["temp_a", "temp_b", "wind speed", "a*", "ab", "g/temp_c", "g/h/temp_d"]
 OPTIONS = """# Temperatures, in °C
 --codec zstd:5   # it's fast

@@ -31,7 +31,6 @@ from support import (
     store,
 )
 
-pytestmark = pytest.mark.command
 VARIANTS = [
     "",
     "--codec none",
@@ -102,6 +101,7 @@ def test_netcdf_reads_the_same_and_can_append(options):
 
 @pytest.mark.parametrize("options", ["", "--cloud"])
 @pytest.mark.parametrize("path", corpus("files/*"))
+@pytest.mark.thorough
 def test_real_files(path, options):
     if path.name == "h5ex_filters.h5":
         said = repack(options, path, code=1).stderr

@@ -21,7 +21,6 @@ from support import (
     store,
 )
 
-pytestmark = pytest.mark.command
 SHAPE = (100, 120)
 VALUES = field(SHAPE)
 RANDOM = np.random.default_rng(0).random(SHAPE)

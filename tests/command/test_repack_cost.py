@@ -13,7 +13,8 @@ import pytest
 
 from support import PREDICT, field, python, report, run, store
 
-pytestmark = pytest.mark.command
+pytestmark = pytest.mark.thorough
+
 
 # Stands between the command and HDF5, and notes the calls that cost a pass or a look-up.
 SPY = """

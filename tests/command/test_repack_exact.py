@@ -20,7 +20,6 @@ from support import (
     run,
 )
 
-pytestmark = pytest.mark.command
 VALUES = field((100, 100))
 
 

@@ -15,7 +15,6 @@ import pytest
 
 from support import assert_bits, field, load, run, store
 
-pytestmark = pytest.mark.command
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="changing an owner needs root")
 USER, GROUP = 12345, 23456
 WITHOUT_CHOWN = ("setpriv", "--bounding-set=-chown", "--inh-caps=-chown")

@@ -9,7 +9,6 @@ import pytest
 
 from support import GZIP, assert_bits, field, filters, load, report, run, store
 
-pytestmark = pytest.mark.command
 RANDOM = np.random.default_rng(0)
 
 

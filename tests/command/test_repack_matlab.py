@@ -9,7 +9,6 @@ import pytest
 
 from support import compile_c, run
 
-pytestmark = pytest.mark.command
 NAMES = [f"v{i:02}" for i in range(20)]
 
 

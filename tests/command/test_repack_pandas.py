@@ -7,7 +7,6 @@ from support import assert_bits, corpus, import_pytables, load, quantized, repor
 
 pd = pytest.importorskip("pandas")
 tables = import_pytables()
-pytestmark = pytest.mark.command
 QUERY = "a > 0.501 & a < 0.511"
 OPTIONS = [
     "--digits 1",

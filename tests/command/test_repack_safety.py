@@ -14,8 +14,9 @@ import pytest
 
 from support import GZIP, SHUFFLE, assert_bits, field, load, run, store
 
+pytestmark = pytest.mark.thorough
+
 OLD = b"an earlier output"
-pytestmark = pytest.mark.command
 
 
 @pytest.fixture

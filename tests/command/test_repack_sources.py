@@ -12,7 +12,6 @@ from h5py import h5d, h5p, h5s, h5t
 
 from support import python, run
 
-pytestmark = pytest.mark.command
 VALUES = [1, 2, 3, 4]
 
 

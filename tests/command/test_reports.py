@@ -32,7 +32,6 @@ from support import (
     stored_size,
 )
 
-pytestmark = pytest.mark.command
 COMMANDS = ["advise", "compare", "doctor", "inspect", "repack", "run", "suggest", "verify"]
 
 

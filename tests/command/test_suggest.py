@@ -7,8 +7,6 @@ import pytest
 
 from support import assert_bits, corpus, field, load, report, run, stored_size
 
-pytestmark = pytest.mark.command
-
 FILL = -999.9
 
 

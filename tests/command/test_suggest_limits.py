@@ -8,8 +8,6 @@ import pytest
 
 from support import corpus, field, load, report, run
 
-pytestmark = pytest.mark.command
-
 
 def rms(values):
     return np.sqrt(np.nanmean(values**2))

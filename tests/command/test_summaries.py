@@ -12,8 +12,6 @@ from archive import contents, repack, statuses, write
 from conftest import BUILD
 from support import field, report, run
 
-pytestmark = pytest.mark.command
-
 NEED_NETCDF3 = [
     {"Conventions": "AMBER"},
     {"Conventions": "AMBERRESTART"},

@@ -23,7 +23,6 @@ from support import (
     store,
 )
 
-pytestmark = pytest.mark.command
 DATA = field((64, 200))
 IF_SET, ALLOCATION, NEVER = (
     h5py.h5d.FILL_TIME_IFSET,

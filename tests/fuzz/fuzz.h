@@ -1,7 +1,7 @@
 #pragma once
 
 #include "filters/predict/format/cursor.h"
-#include "tests/unit/support.h"
+#include "tests/helpers/support.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

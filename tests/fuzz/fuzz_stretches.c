@@ -3,7 +3,7 @@
  * is a recipe for the chunk: a byte of effort, then steps of a kind, a length and an argument.
  */
 #include "tests/fuzz/fuzz.h"
-#include "tests/unit/deflate_check.h"
+#include "tests/helpers/deflate_check.h"
 
 enum { MAX_CHUNK = 160 * KIB, MAX_RUN = 300 };
 enum step { VERBATIM, RANDOM, FEW_BITS, GEOMETRIC, CONSTANT_RUN, RUNS, COPY, COPIES, STEP_KINDS };

@@ -1,6 +1,6 @@
-#include "tests/unit/allocations.h"
+#include "tests/helpers/allocations.h"
 
-#include "tests/unit/support.h"
+#include "tests/helpers/support.h"
 
 #include <pthread.h>
 

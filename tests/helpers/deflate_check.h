@@ -4,7 +4,7 @@
 #include "common/kernels/cpu.h"
 #include "filters/deflate/stream.h"
 #include "filters/deflate/stretches.h"
-#include "tests/unit/support.h"
+#include "tests/helpers/support.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

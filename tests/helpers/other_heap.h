@@ -1,7 +1,7 @@
 /* A heap that is not malloc()'s, as HDF5's may be on Windows. Mixing the two up aborts. */
 #pragma once
 
-#include "tests/unit/support.h"
+#include "tests/helpers/support.h"
 
 /* Each block lies this far into one from malloc(), after a mark. */
 enum { BLOCK_OFFSET = 16 };

@@ -1,4 +1,4 @@
-#include "tests/unit/support.h"
+#include "tests/helpers/support.h"
 
 #include "common/ieee.h"
 

@@ -1,7 +1,7 @@
 /* cmocka, after the headers that it needs, and a few assertions on filters. */
 #pragma once
 
-#include "tests/unit/support.h"
+#include "tests/helpers/support.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 #include "common/hdf5/thread_workspace.h"
 #include "filters/builtin/builtin.h"
-#include "tests/unit/allocations.h"
-#include "tests/unit/testing.h"
+#include "tests/helpers/allocations.h"
+#include "tests/helpers/testing.h"
 
 #include <malloc.h>
 

@@ -2,7 +2,7 @@
 #include "common/kernels/cpu.h"
 #include "filters/builtin/builtin.h"
 #include "lib/accelerate/overrides.h"
-#include "tests/unit/testing.h"
+#include "tests/helpers/testing.h"
 
 #include <dlfcn.h>
 #include <malloc.h>

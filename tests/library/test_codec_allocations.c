@@ -1,8 +1,8 @@
 /* Fails each allocation of the codec interface in turn. */
 #include "filters/catalogue.h"
 #include "lib/h5press_codec.h"
-#include "tests/unit/allocations.h"
-#include "tests/unit/testing.h"
+#include "tests/helpers/allocations.h"
+#include "tests/helpers/testing.h"
 
 enum { ROWS = 200, COLUMNS = 300, BYTES = sizeof(float[ROWS][COLUMNS]) };
 

@@ -1,6 +1,6 @@
 #include "filters/catalogue.h"
 #include "lib/h5press_codec.h"
-#include "tests/unit/testing.h"
+#include "tests/helpers/testing.h"
 
 static h5press_array array_of(const struct h5press_chunk_form *dataset, uint8_t *fill)
 {

@@ -253,7 +253,7 @@ class TestMpi:
 
     @pytest.mark.parametrize("ranks", [2, 4])
     def test_every_filter_with_shared_chunks_and_an_idle_rank(self, ranks):
-        self.build_and_run(ROOT / "tests" / "interop" / "mpi_filters.c", ranks, "t.h5")
+        self.build_and_run(ROOT / "tests" / "library" / "mpi_filters.c", ranks, "t.h5")
         whole = 4096 + np.arange(4200, dtype="f4").reshape(60, 70) % 4000
         for id_, *_ in STAGES:
             assert list(filters(name=str(id_))) == [id_]

@@ -2,7 +2,7 @@
  * libh5press_threads.so under several calling threads, fork and H5close. This program is linked to
  * it ahead of HDF5, which has the effect of a preload and also suits the sanitizers.
  */
-#include "tests/unit/testing.h"
+#include "tests/helpers/testing.h"
 
 #include <hdf5.h>
 #include <pthread.h>

@@ -24,7 +24,7 @@ from support import (
     run,
 )
 
-HERE = ROOT / "tests" / "interop"
+HERE = ROOT / "tests" / "library"
 DATA = field((1200, 2000))  # more than any HDF5's default chunk cache
 
 
@@ -162,6 +162,7 @@ def test_the_library_exports_only_what_it_takes_over():
     assert set(listing.split()[2::3]) == {"H5Dread", "H5Dwrite", "H5Z_register"}
 
 
+@pytest.mark.thorough
 def test_random_sequences_give_what_stock_hdf5_gives():
     command = sys.executable, HERE / "threads_random.py", 0, 6
     expected = run(*command).stdout.splitlines()

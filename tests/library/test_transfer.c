@@ -2,8 +2,8 @@
 #include "lib/h5press.h"
 #include "lib/io/box.h"
 #include "lib/io/pool.h"
-#include "tests/unit/allocations.h"
-#include "tests/unit/testing.h"
+#include "tests/helpers/allocations.h"
+#include "tests/helpers/testing.h"
 
 #include <sched.h>
 

@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 from commands import GOLDEN, ROOT, run
+from conftest import GIVEN_ENVIRONMENT
 
 STACKS = Path(os.environ["H5PRESS_STACKS"])
 
@@ -52,7 +53,7 @@ def test_the_quickstart_waits_for_each_of_the_locks_of_apt():
     with open("state/lists/lock", "w") as lists, open("state/lock-frontend", "w") as frontend:
         for lock in (lists, frontend):
             fcntl.lockf(lock, fcntl.LOCK_EX)
-        env = os.environ | {"APT_CONFIG": str(here / "apt.conf")}
+        env = GIVEN_ENVIRONMENT | {"APT_CONFIG": str(here / "apt.conf")}
         process = subprocess.Popen(["bash", "-c", script], env=env, stderr=subprocess.PIPE)
         for lock in (lists, frontend):
             said = process.stderr.readline().decode()

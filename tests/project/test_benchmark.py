@@ -10,6 +10,8 @@ import pytest
 
 from support import PREDICT, ROOT, field, run, store, stored_size
 
+pytestmark = pytest.mark.thorough
+
 BENCH = ROOT / "tests/bench"
 SECTIONS = [
     "rounded",

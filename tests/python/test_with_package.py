@@ -1,4 +1,4 @@
-"""The Python package. It is named to run last, as importing it takes over from the plugin binaries."""
+"""The Python package."""
 
 import importlib
 import importlib.util

@@ -2,7 +2,7 @@
  * The benchmark's "reopen" case, for Windows: open a file, read two differently chunked datasets of
  * nearly constant values, and close it, 1,000 times. HDF5's gzip and the deflate plugin take turns.
  */
-#include "tests/unit/support.h"
+#include "tests/helpers/support.h"
 
 #include <h5press.h>
 #include <windows.h>

@@ -3,7 +3,7 @@
 # Then the plugins in build/ read what was written there.
 set -euo pipefail
 
-root=$(cd "$(dirname "$0")/../.." && pwd)
+root=$(cd "$(dirname "$0")/../../.." && pwd)
 cache=${H5PRESS_CROSS:-${XDG_CACHE_HOME:-$HOME/.cache}/h5press-cross}
 hdf5=$cache/windows-hdf5
 build=$root/build-windows
@@ -17,7 +17,7 @@ for program in with_hdf5 reopen; do
     x86_64-w64-mingw32-gcc-win32 -std=c11 -O1 -Wall -Wextra -Werror -static-libgcc \
         -DH5_BUILT_AS_DYNAMIC_LIB -DGOLDEN="\"$root/tests/golden\"" \
         -I"$root" -I"$root/lib" -I"$build/generated" -isystem "$hdf5/include" -isystem "$cmocka/include" \
-        "$root/tests/windows/$program.c" -o "$program.exe" \
+        "$root/tests/library/windows/$program.c" -o "$program.exe" \
         -L"$build/lib" -L"$hdf5/lib" -L"$cmocka/lib" -lh5press -lhdf5 -lcmocka
     HDF5_PLUGIN_PATH=$(winepath -w "$build/plugins") wine "$program.exe"
 done

@@ -4,8 +4,8 @@
  */
 #include "common/os/os.h"
 #include "lib/h5press_codec.h"
-#include "tests/unit/other_heap.h"
-#include "tests/unit/testing.h"
+#include "tests/helpers/other_heap.h"
+#include "tests/helpers/testing.h"
 
 #include <hdf5.h>
 #include <windows.h>

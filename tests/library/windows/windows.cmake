@@ -8,7 +8,7 @@ list(TRANSFORM exports REPLACE "^(H5free_memory)=.*" "\\1=stand_in_release")
 list(JOIN exports "\n" exports)
 file(CONFIGURE OUTPUT stand_in.def CONTENT "EXPORTS\n${exports}\n")
 
-add_executable(test_dlls windows/test_dlls.c "${CMAKE_CURRENT_BINARY_DIR}/stand_in.def")
+add_executable(test_dlls library/windows/test_dlls.c "${CMAKE_CURRENT_BINARY_DIR}/stand_in.def")
 target_link_libraries(test_dlls PRIVATE h5press test_support PkgConfig::CMOCKA)
 target_include_directories(test_dlls SYSTEM PRIVATE ${HDF5_C_INCLUDE_DIRS})
 target_compile_definitions(test_dlls PRIVATE PLUGINS="${PROJECT_BINARY_DIR}/plugins")

@@ -3,7 +3,7 @@
  * It leaves written.h5 in the working folder, laid out as the golden files are: each group has the
  * filtered dataset `stored` and the unfiltered `expected`.
  */
-#include "tests/unit/testing.h"
+#include "tests/helpers/testing.h"
 
 #include <h5press.h>
 #include <math.h>
