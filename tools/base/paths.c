@@ -1,5 +1,8 @@
 #include "tools/base/paths.h"
 
+#include "common/os/os.h"
+
+#include <libgen.h>
 #include <sys/stat.h>
 
 const char *h5press_base_name(const char *path)
@@ -8,10 +11,10 @@ const char *h5press_base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-char *h5press_folder_of(const char *path, struct h5press_error *error)
+char *h5press_folder_of(const char *path)
 {
     int length = (int)(h5press_base_name(path) - path);
-    return length ? h5press_new_text(error, "%.*s", length, path) : h5press_new_text(error, "./");
+    return length ? h5press_format("%.*s", length, path) : h5press_format("./");
 }
 
 bool h5press_same_file(const char *a, const char *b)
@@ -29,8 +32,47 @@ bool h5press_same_place(const char *a, const char *b)
         return true;
     if (strcmp(h5press_base_name(a), h5press_base_name(b)) != 0)
         return false;
-    struct h5press_error ignored;
-    SCOPED char *first = h5press_folder_of(a, &ignored);
-    SCOPED char *second = h5press_folder_of(b, &ignored);
-    return first && second && h5press_same_file(first, second);
+    SCOPED char *first = h5press_folder_of(a);
+    SCOPED char *second = h5press_folder_of(b);
+    return h5press_same_file(first, second);
+}
+
+char *h5press_join(const char *root, const char *path)
+{
+    bool needs_slash = *h5press_base_name(root) && *path;
+    return h5press_format("%s%s%s", root, needs_slash ? "/" : "", path);
+}
+
+bool h5press_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool h5press_lies_in(const char *path, const char *folder)
+{
+    char real[H5PRESS_MAX_PATH];
+    if (!h5press_os_real_path(path, real)) {
+        SCOPED char *copy = h5press_format("%s", path);
+        if (!h5press_os_real_path(dirname(copy), real))
+            return false;
+    }
+    /* One folder may have two real paths, as when it is mounted twice. */
+    for (char *end = real + strlen(real); end; end = strrchr(real, '/')) {
+        *end = '\0';
+        if (h5press_same_file(*real ? real : "/", folder))
+            return true;
+    }
+    return false;
+}
+
+bool h5press_check_apart(const char *a, const char *b, struct h5press_error *error)
+{
+    if (h5press_same_file(a, b))
+        return h5press_fail(error, "%s and %s are the same folder; name another", a, b);
+    bool b_in_a = h5press_lies_in(b, a);
+    if (b_in_a || h5press_lies_in(a, b))
+        return h5press_fail(error, "%s is inside %s; neither folder may hold the other",
+                            b_in_a ? b : a, b_in_a ? a : b);
+    return true;
 }

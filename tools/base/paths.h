@@ -1,16 +1,27 @@
 /* Paths in the file system. */
 #pragma once
 
-#include "tools/base/text.h"
+#include "tools/base/memory.h"
 
 /* The last part of a path. */
 const char *h5press_base_name(const char *path);
 
 /* The folder of a path with its final slash, such as "a/b/" or "./", for free(). */
-char *h5press_folder_of(const char *path, struct h5press_error *error);
+char *h5press_folder_of(const char *path);
 
 /* Whether both exist and are one file. */
 bool h5press_same_file(const char *a, const char *b);
 
 /* The same, or would be once a file is made under either name. */
 bool h5press_same_place(const char *a, const char *b);
+
+/* `path` below `root`, for free(). Either may be empty. */
+char *h5press_join(const char *root, const char *path);
+
+bool h5press_is_folder(const char *path);
+
+/* Whether `path` is `folder` or lies below it, links resolved. Its last part need not exist. */
+bool h5press_lies_in(const char *path, const char *folder);
+
+/* Fails if one folder is the other or lies in it. */
+bool h5press_check_apart(const char *a, const char *b, struct h5press_error *error);

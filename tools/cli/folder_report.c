@@ -160,11 +160,9 @@ static void on_outcome(void *context, const char *path, const struct h5press_fil
     report->input_bytes += outcome->input_bytes;
     report->output_bytes += outcome->output_bytes;
     report->warnings += outcome->warnings.count;
-    struct h5press_error shortage;
-    if (h5press_is_trouble(outcome->status) &&
-        !h5press_warn(&report->troubles, &shortage, "%s: %s: %s", statuses[outcome->status].words,
-                      path, outcome->reason.text))
-        complain("%s: %s", path, outcome->reason.text);
+    if (h5press_is_trouble(outcome->status))
+        h5press_warn(&report->troubles, "%s: %s: %s", statuses[outcome->status].words, path,
+                     outcome->reason.text);
 }
 
 struct h5press_observer folder_observer(struct folder_report *report)

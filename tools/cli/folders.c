@@ -1,10 +1,10 @@
 #include "tools/cli/folders.h"
 
+#include "tools/base/paths.h"
 #include "tools/cli/arguments.h"
 #include "tools/cli/folder_report.h"
 #include "tools/cli/repack_report.h"
 #include "tools/cli/verify_report.h"
-#include "tools/folders/folder_paths.h"
 
 #include <limits.h>
 

@@ -1,5 +1,6 @@
 #include "tools/repack/repack.h"
 #include "lib/h5press.h"
+#include "tools/base/paths.h"
 #include "tools/cli/arguments.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/folders.h"
@@ -7,7 +8,6 @@
 #include "tools/cli/print.h"
 #include "tools/cli/repack_report.h"
 #include "tools/cli/signals.h"
-#include "tools/folders/folder_paths.h"
 
 int command_repack(int argc, const char **argv)
 {

@@ -14,9 +14,9 @@ void add_cell(struct table *table, const char *format, ...)
     va_start(arguments, format);
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    struct h5press_error error;
-    if (length < 0 || !h5press_texts_add(&table->cells, text, SIZE_MAX, &error))
+    if (length < 0)
         exit(complain("out of memory"));
+    h5press_texts_add(&table->cells, text, SIZE_MAX);
 }
 
 /* In characters of UTF-8, whose later bytes all start with the bits 10. */

@@ -1,11 +1,11 @@
 #include "tools/verify/verify.h"
 #include "lib/h5press.h"
+#include "tools/base/paths.h"
 #include "tools/cli/arguments.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/folders.h"
 #include "tools/cli/heap.h"
 #include "tools/cli/verify_report.h"
-#include "tools/folders/folder_paths.h"
 
 int command_verify(int argc, const char **argv)
 {

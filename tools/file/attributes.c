@@ -17,8 +17,8 @@ static hid_t creation_properties(hid_t object)
 static herr_t add_name(hid_t object, const char *name, const H5A_info_t *info, void *names)
 {
     (void)object, (void)info;
-    struct h5press_error error;
-    return h5press_texts_add(names, name, SIZE_MAX, &error) ? 0 : -1;
+    h5press_texts_add(names, name, SIZE_MAX);
+    return 0;
 }
 
 bool h5press_list_attributes(hid_t object, struct h5press_texts *names, bool *ordered,
@@ -79,7 +79,7 @@ void h5press_attribute_texts(hid_t object, const char *name, struct h5press_text
     for (size_t i = 0; i < attribute.count; i++) {
         const char *text =
             variable ? ((char **)attribute.values)[i] : (char *)attribute.values + i * size;
-        h5press_texts_add(texts, text ? text : "", variable ? SIZE_MAX : size, &ignored);
+        h5press_texts_add(texts, text ? text : "", variable ? SIZE_MAX : size);
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/base/texts.h"
+#include "tools/file/h5.h"
 
 /* An object's attributes: in creation order if it tracks that, which *ordered tells. */
 bool h5press_list_attributes(hid_t object, struct h5press_texts *names, bool *ordered,

@@ -1,6 +1,6 @@
 #include "tools/file/inventory.h"
 
-#include "tools/base/text.h"
+#include "tools/base/memory.h"
 #include "tools/file/input.h"
 
 enum { FIRST_SLOT_COUNT = 64, MAX_BLAMED_PATH = 300 };
@@ -88,7 +88,7 @@ static size_t add_object(struct h5press_inventory *inventory, hid_t group, const
     }
     if (!make_room_for_object(inventory, error))
         return H5PRESS_NO_OBJECT;
-    char *path = h5press_new_text(error, "%s/%s", depth > 1 ? parent : "", name);
+    char *path = h5press_format("%s/%s", depth > 1 ? parent : "", name);
     if (!path)
         return H5PRESS_NO_OBJECT;
     *find_slot(inventory, facts.address) = inventory->count;

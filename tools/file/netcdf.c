@@ -9,9 +9,8 @@
 size_t h5press_variable_named(const struct h5press_inventory *inventory, const char *path)
 {
     const char *name = h5press_base_name(path);
-    struct h5press_error ignored;
-    SCOPED char *stored = h5press_new_text(&ignored, "%.*s" H5PRESS_NON_COORDINATE_PREFIX "%s",
-                                           (int)(name - path), path, name);
+    SCOPED char *stored =
+        h5press_format("%.*s" H5PRESS_NON_COORDINATE_PREFIX "%s", (int)(name - path), path, name);
     size_t variable = stored ? h5press_object_named(inventory, stored) : H5PRESS_NO_OBJECT;
     return variable != H5PRESS_NO_OBJECT ? variable : h5press_object_named(inventory, path);
 }
@@ -25,9 +24,7 @@ const char *h5press_netcdf_name(const char *name)
 char *h5press_netcdf_path(const char *path)
 {
     const char *name = h5press_base_name(path);
-    struct h5press_error ignored;
-    return h5press_new_text(&ignored, "%.*s%s", (int)(name - path), path,
-                            h5press_netcdf_name(name));
+    return h5press_format("%.*s%s", (int)(name - path), path, h5press_netcdf_name(name));
 }
 
 static bool attribute_starts_with(hid_t object, const char *attribute, const char *start)

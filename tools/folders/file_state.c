@@ -144,8 +144,7 @@ bool h5press_is_file_of(const struct h5press_file_state *state, const char *stam
 struct h5press_stamp h5press_folder_identity(const char *file)
 {
     struct h5press_stamp identity = {""};
-    struct h5press_error ignored;
-    SCOPED char *folder = h5press_folder_of(file, &ignored);
+    SCOPED char *folder = h5press_folder_of(file);
     SCOPED char *real = folder ? realpath(folder, NULL) : NULL;
     struct stat status;
     if (!real || stat(real, &status) != 0)

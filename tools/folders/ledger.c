@@ -79,15 +79,14 @@ struct h5press_tag h5press_tag_of(const char *path)
     return tag_of_key(h5press_key_of(path));
 }
 
-static char *record_path(const char *root, struct h5press_tag tag, struct h5press_error *error)
+static char *record_path(const char *root, struct h5press_tag tag)
 {
-    return h5press_new_text(error, "%s/" H5PRESS_RECORDS_FOLDER "/%s", root, tag.text);
+    return h5press_format("%s/" H5PRESS_RECORDS_FOLDER "/%s", root, tag.text);
 }
 
 static FILE *open_record(const char *root, const char *path)
 {
-    struct h5press_error ignored;
-    SCOPED char *record = record_path(root, h5press_tag_of(path), &ignored);
+    SCOPED char *record = record_path(root, h5press_tag_of(path));
     return record ? fopen(record, "r") : NULL;
 }
 
@@ -158,7 +157,7 @@ enum h5press_standing h5press_standing_of(const char *root, const char *path,
 
 static int claim_record(const char *root, struct h5press_tag tag, struct h5press_error *error)
 {
-    SCOPED char *record = record_path(root, tag, error);
+    SCOPED char *record = record_path(root, tag);
     if (!record)
         return -1;
     int claim = open(record, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, RECORD_MODE);
@@ -233,7 +232,7 @@ bool h5press_clear_partials(const char *root, struct h5press_shard shard,
     for (size_t i = 0; i < tree.count; i++) {
         if (tree.at[i].kind != H5PRESS_ENTRY_TEMPORARY)
             continue;
-        SCOPED char *path = h5press_join(root, tree.at[i].path, error);
+        SCOPED char *path = h5press_join(root, tree.at[i].path);
         if (!path)
             return false;
         clear_temporary(root, path, shard);

@@ -12,8 +12,7 @@ void h5press_surroundings_free(struct h5press_surroundings *surroundings)
 
 static bool is_data_file(const char *root, const char *path)
 {
-    struct h5press_error ignored;
-    SCOPED char *whole_path = h5press_join(root, path, &ignored);
+    SCOPED char *whole_path = h5press_join(root, path);
     struct stat status;
     return whole_path && stat(whole_path, &status) == 0 && S_ISREG(status.st_mode) &&
            h5press_content_of(whole_path) == H5PRESS_CONTENT_DATA;
@@ -25,7 +24,7 @@ static int compare_endings(const void *a, const void *b)
 }
 
 /* From the files of all shards, so that each shard judges alike. */
-static bool learn_endings(struct h5press_surroundings *surroundings, struct h5press_error *error)
+static bool learn_endings(struct h5press_surroundings *surroundings)
 {
     struct h5press_texts *endings = &surroundings->endings;
     for (size_t i = 0; i < surroundings->tree->count; i++) {
@@ -35,7 +34,7 @@ static bool learn_endings(struct h5press_surroundings *surroundings, struct h5pr
                         (endings->count && !strcasecmp(ending, endings->at[endings->count - 1]));
         if (entry->kind == H5PRESS_ENTRY_FILE && !is_known &&
             is_data_file(surroundings->root, entry->path) &&
-            !h5press_texts_add(endings, ending, SIZE_MAX, error))
+            !(h5press_texts_add(endings, ending, SIZE_MAX), true))
             return false;
     }
     if (endings->count)
@@ -65,7 +64,7 @@ bool h5press_is_lost_data(struct h5press_surroundings *surroundings,
     bool is_broken_link = entry->kind == H5PRESS_ENTRY_BROKEN;
     if (!is_broken_link && entry->kind != H5PRESS_ENTRY_FILE)
         return false;
-    SCOPED char *path = h5press_join(surroundings->root, entry->path, reason);
+    SCOPED char *path = h5press_join(surroundings->root, entry->path);
     if (!path)
         return true;
     enum h5press_content content = h5press_content_of(path);
@@ -83,7 +82,7 @@ bool h5press_is_lost_data(struct h5press_surroundings *surroundings,
     if (h5press_has_data_name(path) ||
         (h5press_has_ambiguous_name(path) && content != H5PRESS_CONTENT_UNKNOWN))
         return true;
-    if (!surroundings->has_endings && !learn_endings(surroundings, reason))
+    if (!surroundings->has_endings && !learn_endings(surroundings))
         return true;
     const struct h5press_texts *endings = &surroundings->endings;
     return endings->count &&

@@ -80,8 +80,8 @@ static bool follow_links(const struct search *search, const struct h5press_objec
         const char *reason = h5press_reason_text(search->protections[inventory->count + i]);
         if (!reason)
             continue;
-        SCOPED char *path = h5press_new_text(
-            search->error, "%s/%s", group->depth ? group->path : "", inventory->links[i].name);
+        SCOPED char *path =
+            h5press_format("%s/%s", group->depth ? group->path : "", inventory->links[i].name);
         struct h5press_exact_need need = {.owner = path, .reason = reason};
         if (!path || !follow(search, need, inventory->file, path))
             return false;

@@ -6,7 +6,7 @@
  */
 #include "tools/folders/master_sources.h"
 
-#include "tools/folders/folder_paths.h"
+#include "tools/base/paths.h"
 
 #include <unistd.h>
 
@@ -15,13 +15,13 @@ static bool find_from_output(const char *output, const struct h5press_source *so
                              struct h5press_error *error)
 {
     SCOPED_TEXTS candidates = {0};
-    SCOPED char *folder = h5press_folder_of(output, error);
+    SCOPED char *folder = h5press_folder_of(output);
     if (!folder ||
         !h5press_source_candidates(source->kind, output, source->name, folder, &candidates, error))
         return false;
     for (size_t i = 0; i < candidates.count; i++)
         if (access(candidates.at[i], F_OK) == 0)
-            return (*found = h5press_new_text(error, "%s", candidates.at[i])) != NULL;
+            return (*found = h5press_format("%s", candidates.at[i])) != NULL;
     return true;
 }
 
@@ -35,21 +35,24 @@ static bool check_source(const struct h5press_master *master, const struct h5pre
     if (!find_from_output(output, source, &found, error))
         return false;
     if (!found)
-        return h5press_warn(warnings, error,
-                            "%s takes data from '%s', which the output will not find; put %s "
-                            "there too, or that data will read as missing",
-                            source->owner, source->name, source->found);
+        return (h5press_warn(warnings,
+                             "%s takes data from '%s', which the output will not find; put %s "
+                             "there too, or that data will read as missing",
+                             source->owner, source->name, source->found),
+                true);
     if (h5press_lies_in(found, master->input_root))
-        return h5press_warn(warnings, error,
-                            "%s takes data from '%s', so the output too reads it from the input "
-                            "folder; keep that file, or give the output folder the input's name",
-                            source->owner, source->name);
+        return (h5press_warn(warnings,
+                             "%s takes data from '%s', so the output too reads it from the input "
+                             "folder; keep that file, or give the output folder the input's name",
+                             source->owner, source->name),
+                true);
     if (h5press_same_file(found, source->found) || source->kind == H5PRESS_SOURCE_STORAGE)
         return true;
-    return h5press_warn(warnings, error,
-                        "%s takes data from '%s', which is %s for the input but %s for the "
-                        "output; check that they hold the same",
-                        source->owner, source->name, source->found, found);
+    return (h5press_warn(warnings,
+                         "%s takes data from '%s', which is %s for the input but %s for the "
+                         "output; check that they hold the same",
+                         source->owner, source->name, source->found, found),
+            true);
 }
 
 bool h5press_check_master_sources(const struct h5press_master *master,

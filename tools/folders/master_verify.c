@@ -4,8 +4,8 @@
  */
 #include "tools/folders/master_verify.h"
 
+#include "tools/base/paths.h"
 #include "tools/file/dataset_io.h"
-#include "tools/folders/folder_paths.h"
 #include "tools/folders/master.h"
 #include "tools/stream/rounding.h"
 #include "tools/verify/verdict.h"
@@ -85,20 +85,21 @@ static bool check_need(void *context, const struct h5press_exact_need *need,
         test = h5press_read_variable(need->virtual);
         comparison.test = &test;
     }
-    SCOPED char *file_b = h5press_join(check->root_b, below_root, error);
+    SCOPED char *file_b = h5press_join(check->root_b, below_root);
     if (!file_b || !compare_values(check, need, file_b, &comparison, error))
         return false;
     if (comparison.missing_has_changed) {
-        SCOPED char *text = h5press_new_text(
-            error, "rounding has changed which of its values are missing, in %s of %s", need->path,
-            below_root);
+        SCOPED char *text =
+            h5press_format("rounding has changed which of its values are missing, in %s of %s",
+                           need->path, below_root);
         return text && h5press_note_difference(check->verdict, need->owner, text, error);
     }
     if (!comparison.has_changed || !need->reason)
         return true;
-    return h5press_warn(check->warnings, error,
-                        "%s: %s, but its values are those of %s in %s, which are rounded",
-                        need->owner, need->reason, need->path, below_root);
+    return (h5press_warn(check->warnings,
+                         "%s: %s, but its values are those of %s in %s, which are rounded",
+                         need->owner, need->reason, need->path, below_root),
+            true);
 }
 
 bool h5press_verify_master(const char *root_a, const char *root_b, const char *path,
@@ -106,7 +107,7 @@ bool h5press_verify_master(const char *root_a, const char *root_b, const char *p
                            struct h5press_verdict *verdict, struct h5press_texts *warnings,
                            struct h5press_error *error)
 {
-    SCOPED char *input = h5press_join(root_a, path, error);
+    SCOPED char *input = h5press_join(root_a, path);
     SCOPED_INVENTORY inventory = {0};
     SCOPED_SOURCES sources = {0};
     if (!input || !h5press_inventory_open(input, &inventory, error) ||

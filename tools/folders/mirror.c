@@ -63,9 +63,8 @@ static void set_up_to_date(const struct h5press_entry *entry, const char *output
 bool h5press_is_up_to_date(const struct h5press_repack_request *folders,
                            const struct h5press_entry *entry, struct h5press_file_outcome *outcome)
 {
-    struct h5press_error ignored;
-    SCOPED char *input = h5press_join(folders->input, entry->path, &ignored);
-    SCOPED char *output = h5press_join(folders->output, entry->path, &ignored);
+    SCOPED char *input = h5press_join(folders->input, entry->path);
+    SCOPED char *output = h5press_join(folders->output, entry->path);
     if (!input || !output)
         return false;
     struct h5press_origin origin = origin_of(folders, entry, input);
@@ -79,7 +78,7 @@ bool h5press_is_up_to_date(const struct h5press_repack_request *folders,
 /* A link among the output's folders could lead anywhere, even to the inputs. */
 static bool check_folders(const struct mirror *mirror, struct h5press_error *error)
 {
-    SCOPED char *path = h5press_new_text(error, "%s", mirror->output);
+    SCOPED char *path = h5press_format("%s", mirror->output);
     if (!path)
         return false;
     char *below_root = path + strlen(path) - strlen(mirror->entry->path);
@@ -219,16 +218,16 @@ static enum h5press_status repack_file(struct mirror *mirror,
 }
 
 /* The text of a link at `path` that leads to `target`, both below one root. For free(). */
-static char *relative_link(const char *path, const char *target, struct h5press_error *error)
+static char *relative_link(const char *path, const char *target)
 {
     size_t shared = 0;
     for (size_t i = 0; path[i] && path[i] == target[i]; i++)
         if (path[i] == '/')
             shared = i + 1;
-    char *text = h5press_new_text(error, "%s", target + shared);
+    char *text = h5press_format("%s", target + shared);
     for (const char *at = strchr(path + shared, '/'); text && at; at = strchr(at + 1, '/')) {
         SCOPED char *shorter = text;
-        text = h5press_new_text(error, "../%s", shorter);
+        text = h5press_format("../%s", shorter);
     }
     return text;
 }
@@ -238,7 +237,7 @@ static bool make_link(struct mirror *mirror, struct h5press_temporaries *tempora
 {
     if (mirror->folders->dry_run)
         return true;
-    SCOPED char *text = relative_link(mirror->entry->path, mirror->entry->detail, error);
+    SCOPED char *text = relative_link(mirror->entry->path, mirror->entry->detail);
     SCOPED_OUTPUT link = {0};
     if (!text || !h5press_output_name(&link, mirror->output, temporaries, error))
         return false;
@@ -254,8 +253,8 @@ void h5press_mirror_entry(const void *folder, const struct h5press_entry *entry,
     const struct h5press_repack_request *folders =
         &((const struct h5press_folder_repack *)folder)->request;
     struct h5press_error *error = &outcome->reason;
-    SCOPED char *input = h5press_join(folders->input, entry->path, error);
-    SCOPED char *output = h5press_join(folders->output, entry->path, error);
+    SCOPED char *input = h5press_join(folders->input, entry->path);
+    SCOPED char *output = h5press_join(folders->output, entry->path);
     if (!input || !output)
         return;
     struct mirror mirror = {.folders = folders,

@@ -1,10 +1,8 @@
 #include "tools/folders/queue.h"
 
-bool h5press_queue_add(struct h5press_queue *queue, const struct h5press_entry *entry,
-                       struct h5press_error *error)
+bool h5press_queue_add(struct h5press_queue *queue, const struct h5press_entry *entry)
 {
-    if (!h5press_grow(&queue->at, queue->count, sizeof(void *), error))
-        return false;
+    h5press_make_room(&queue->at, queue->count, sizeof(void *));
     queue->at[queue->count++] = entry;
     return true;
 }

@@ -10,8 +10,7 @@ struct h5press_queue {
 };
 
 #define SCOPED_QUEUE __attribute__((cleanup(h5press_queue_free))) struct h5press_queue
-bool h5press_queue_add(struct h5press_queue *queue, const struct h5press_entry *entry,
-                       struct h5press_error *error);
+bool h5press_queue_add(struct h5press_queue *queue, const struct h5press_entry *entry);
 void h5press_queue_free(struct h5press_queue *queue);
 
 /* Puts the largest first, so that no large file is left to run alone at the end. */

@@ -24,8 +24,8 @@ static bool make_folder(const char *path, mode_t mode, struct h5press_error *err
 static bool mirror_folder(const struct h5press_repack_request *request, const char *path,
                           struct h5press_error *error)
 {
-    SCOPED char *input = h5press_join(request->input, path, error);
-    SCOPED char *output = h5press_join(request->output, path, error);
+    SCOPED char *input = h5press_join(request->input, path);
+    SCOPED char *output = h5press_join(request->output, path);
     if (!input || !output)
         return false;
     struct stat status = {0};
@@ -38,8 +38,7 @@ static bool mirror_folder(const struct h5press_repack_request *request, const ch
 
 static bool is_link_below(const char *root, const char *path)
 {
-    struct h5press_error ignored;
-    SCOPED char *whole_path = h5press_join(root, path, &ignored);
+    SCOPED char *whole_path = h5press_join(root, path);
     struct stat status;
     return whole_path && lstat(whole_path, &status) == 0 && S_ISLNK(status.st_mode);
 }
@@ -54,7 +53,7 @@ static bool mirror_folders(const struct h5press_folder_repack *folder,
                            const struct h5press_tree *tree, struct h5press_error *error)
 {
     const struct h5press_repack_request *request = &folder->request;
-    SCOPED char *records = h5press_join(request->output, H5PRESS_RECORDS_FOLDER, error);
+    SCOPED char *records = h5press_join(request->output, H5PRESS_RECORDS_FOLDER);
     if (!records || !mirror_folder(request, "", error) || !make_folder(records, ALL_RIGHTS, error))
         return false;
     const char *failed = NULL;
@@ -75,8 +74,7 @@ static bool mirror_folders(const struct h5press_folder_repack *folder,
 
 /* What is finished is not even opened, as that may fetch it from tape. */
 static bool queue_unfinished(const struct h5press_folder_repack *folder,
-                             const struct h5press_tree *tree, struct h5press_queue *queue,
-                             struct h5press_error *error)
+                             const struct h5press_tree *tree, struct h5press_queue *queue)
 {
     const struct h5press_observer *observer = &folder->observer;
     SCOPED_SURROUNDINGS surroundings = {
@@ -90,7 +88,7 @@ static bool queue_unfinished(const struct h5press_folder_repack *folder,
             observer->on_outcome(observer->context, entry->path, &outcome);
         else if (!h5press_is_mirrored(folder->request.input, entry))
             h5press_tell_unmirrored(observer, &surroundings, entry);
-        else if (!h5press_queue_add(queue, entry, error))
+        else if (!h5press_queue_add(queue, entry))
             return false;
     }
     h5press_queue_sort(queue);
@@ -110,8 +108,7 @@ static bool repack_tree(const struct h5press_folder_repack *folder, const struct
         .resources = &folder->request.resources,
         .observer = &folder->observer,
     };
-    return queue_unfinished(folder, tree, &queue, error) &&
-           h5press_work_through(&work, &queue, error);
+    return queue_unfinished(folder, tree, &queue) && h5press_work_through(&work, &queue, error);
 }
 
 bool h5press_repack_folder(const struct h5press_folder_repack *folder, struct h5press_error *error)

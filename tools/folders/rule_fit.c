@@ -46,8 +46,7 @@ static enum h5press_scope scope_in(const struct h5press_inventory *inventory,
 
 static bool has_dimension(const struct h5press_inventory *inventory, const char *name)
 {
-    struct h5press_error ignored;
-    SCOPED char *text = h5press_new_text(&ignored, "%s=1", name);
+    SCOPED char *text = h5press_format("%s=1", name);
     struct h5press_rule rule = {.option = OPTION_CHUNKS, .text = text};
     return text && scope_in(inventory, &rule) == SCOPE_FILE;
 }
@@ -80,8 +79,8 @@ static void answer(const void *context, const struct h5press_entry *entry,
         outcome->status = H5PRESS_FILE_SKIPPED;
         return;
     }
-    SCOPED char *path = h5press_join(search->folders->input, entry->path, &outcome->reason);
-    char *answers = outcome->report = h5press_new_text(&outcome->reason, "%s", search->answers);
+    SCOPED char *path = h5press_join(search->folders->input, entry->path);
+    char *answers = outcome->report = h5press_format("%s", search->answers);
     SCOPED_INVENTORY inventory = {0};
     if (!path || !answers || !h5press_inventory_open(path, &inventory, &outcome->reason))
         return;
@@ -128,7 +127,7 @@ static bool ask_about_dimensions(struct search *search, const struct h5press_rul
         if (!h5press_grow(&search->dimensions, search->dimension_count, sizeof *search->dimensions,
                           error))
             return false;
-        char *name = h5press_new_text(error, "%s", chunks.names[i]);
+        char *name = h5press_format("%s", chunks.names[i]);
         if (!name)
             return false;
         search->dimensions[search->dimension_count++] = (struct dimension){rule, name};
@@ -192,8 +191,7 @@ bool h5press_check_rules_fit(const struct h5press_repack_request *folders,
         return false;
     SCOPED_QUEUE queue = {0};
     for (size_t i = 0; i < tree->count && !search.is_over; i++)
-        if (tree->at[i].kind == H5PRESS_ENTRY_FILE &&
-            !h5press_queue_add(&queue, &tree->at[i], error))
+        if (tree->at[i].kind == H5PRESS_ENTRY_FILE && !h5press_queue_add(&queue, &tree->at[i]))
             return false;
     struct h5press_work work = {
         .run = answer,

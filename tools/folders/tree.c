@@ -37,8 +37,7 @@ static bool add(struct lister *lister, enum h5press_entry_kind kind, const char 
                 const char *detail, uint64_t bytes)
 {
     struct h5press_tree *tree = lister->tree;
-    if (!h5press_grow(&tree->at, tree->count, sizeof *tree->at, lister->error))
-        return false;
+    h5press_make_room(&tree->at, tree->count, sizeof *tree->at);
     struct h5press_entry *entry = &tree->at[tree->count++];
     *entry = (struct h5press_entry){kind, strdup(path), detail ? strdup(detail) : NULL, bytes};
     if (!entry->path || (detail && !entry->detail))
@@ -94,8 +93,8 @@ static bool add_link(struct lister *lister, const struct level *link)
 
 static bool add_name(struct lister *lister, const struct level *folder, const char *name)
 {
-    SCOPED char *path = h5press_join(folder->path, name, lister->error);
-    SCOPED char *whole_path = h5press_join(folder->whole_path, name, lister->error);
+    SCOPED char *path = h5press_join(folder->path, name);
+    SCOPED char *whole_path = h5press_join(folder->whole_path, name);
     if (!path || !whole_path)
         return false;
     if (h5press_is_temporary_name(name))

@@ -1,7 +1,7 @@
 /* All that lies below a folder. */
 #pragma once
 
-#include "tools/folders/folder_paths.h"
+#include "tools/base/paths.h"
 
 /* Where a repack keeps its records, at the top of the output folder. Listings leave it out. */
 #define H5PRESS_RECORDS_FOLDER ".h5press"

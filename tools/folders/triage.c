@@ -15,8 +15,7 @@ bool h5press_is_mirrored(const char *root, const struct h5press_entry *entry)
     bool is_link = entry->kind == H5PRESS_ENTRY_LINK;
     if (!is_link && entry->kind != H5PRESS_ENTRY_FILE)
         return false;
-    struct h5press_error ignored; /* the worker will meet the same shortage, and report it */
-    SCOPED char *path = h5press_join(root, is_link ? entry->detail : entry->path, &ignored);
+    SCOPED char *path = h5press_join(root, is_link ? entry->detail : entry->path);
     return !path || (is_link && h5press_is_folder(path)) || h5press_may_be_data(path);
 }
 

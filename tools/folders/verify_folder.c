@@ -10,8 +10,7 @@
 
 static bool is_absent(const char *root, const char *path)
 {
-    struct h5press_error ignored;
-    SCOPED char *whole_path = h5press_join(root, path, &ignored);
+    SCOPED char *whole_path = h5press_join(root, path);
     struct stat status;
     return whole_path && lstat(whole_path, &status) != 0 && (errno == ENOENT || errno == ENOTDIR);
 }
@@ -46,9 +45,9 @@ static void compare_entry(const void *context, const struct h5press_entry *entry
     const struct h5press_folder_check *check = context;
     struct h5press_error *error = &outcome->reason;
     bool is_link = entry->kind == H5PRESS_ENTRY_LINK;
-    SCOPED char *a = h5press_join(check->a, entry->path, error);
-    SCOPED char *b = h5press_join(check->b, entry->path, error);
-    SCOPED char *target = h5press_join(check->b, is_link ? entry->detail : "", error);
+    SCOPED char *a = h5press_join(check->a, entry->path);
+    SCOPED char *b = h5press_join(check->b, entry->path);
+    SCOPED char *target = h5press_join(check->b, is_link ? entry->detail : "");
     if (!a || !b || !target)
         return;
     if (is_link && h5press_same_file(b, target)) {
@@ -62,7 +61,7 @@ static void compare_entry(const void *context, const struct h5press_entry *entry
 }
 
 static bool queue_pairs(const struct h5press_folder_check *check, const struct h5press_tree *tree,
-                        struct h5press_queue *queue, struct h5press_error *error)
+                        struct h5press_queue *queue)
 {
     SCOPED_SURROUNDINGS surroundings = {.root = check->a, .tree = tree, .other_root = check->b};
     for (size_t i = 0; i < tree->count; i++) {
@@ -74,7 +73,7 @@ static bool queue_pairs(const struct h5press_folder_check *check, const struct h
         else if (is_absent(check->b, entry->path))
             h5press_tell(&check->observer, entry->path, H5PRESS_FILE_DIFFERENT,
                          "only the first folder has it");
-        else if (!h5press_queue_add(queue, entry, error))
+        else if (!h5press_queue_add(queue, entry))
             return false;
     }
     h5press_queue_sort(queue);
@@ -117,5 +116,5 @@ bool h5press_verify_folders(const struct h5press_folder_check *check, struct h5p
         .observer = &check->observer,
     };
     return h5press_list_tree(check->a, check->b, &tree, error) && tell_of_extras(check, error) &&
-           queue_pairs(check, &tree, &queue, error) && h5press_work_through(&work, &queue, error);
+           queue_pairs(check, &tree, &queue) && h5press_work_through(&work, &queue, error);
 }

@@ -112,15 +112,15 @@ static void run_job(void *argument)
 
 /* ---- In the parent ---- */
 
-static bool take_message(struct job *job, const char *message, struct h5press_error *error)
+static bool take_message(struct job *job, const char *message)
 {
     struct h5press_file_outcome *outcome = &job->outcome;
     const char *text = message + 1;
     switch ((enum message)message[0]) {
     case WARNING:
-        return h5press_texts_add(&outcome->warnings, text, SIZE_MAX, error);
+        return (h5press_texts_add(&outcome->warnings, text, SIZE_MAX), true);
     case REPORT:
-        outcome->report = h5press_new_text(error, "%s", text);
+        outcome->report = h5press_format("%s", text);
         return outcome->report != NULL;
     case REASON:
         h5press_set_error(&outcome->reason, "%s", text);
@@ -143,18 +143,17 @@ static bool take_message(struct job *job, const char *message, struct h5press_er
 }
 
 /* Takes the messages that these bytes complete. */
-static bool receive(struct job *job, const char *bytes, size_t length, struct h5press_error *error)
+static bool receive(struct job *job, const char *bytes, size_t length)
 {
     for (size_t i = 0; i < length; i++) {
-        if (!h5press_grow(&job->inbox, job->inbox_length, 1, error))
-            return false;
+        h5press_make_room(&job->inbox, job->inbox_length, 1);
         job->inbox[job->inbox_length++] = bytes[i];
         if (bytes[i] != '\0')
             continue;
         SCOPED char *message = job->inbox;
         job->inbox = NULL;
         job->inbox_length = 0;
-        if (!take_message(job, message, error))
+        if (!take_message(job, message))
             return false;
     }
     return true;
@@ -178,7 +177,7 @@ static bool end_job(struct crew *crew, struct job *job)
     const struct h5press_observer *observer = crew->work->observer;
     bool ok = true;
     if (job->outcome.status == H5PRESS_FILE_FAILED && job->slots < crew->slots) {
-        ok = h5press_queue_add(&crew->retries, job->entry, crew->error);
+        ok = h5press_queue_add(&crew->retries, job->entry);
     } else {
         observer->on_outcome(observer->context, job->entry->path, &job->outcome);
         crew->progress.files_done++;
@@ -217,7 +216,7 @@ static bool serve(struct crew *crew, size_t index)
     char bytes[READ_BYTES];
     size_t length = h5press_os_process_read(&crew->processes[index], bytes, sizeof bytes);
     if (length > 0)
-        return receive(job, bytes, length, crew->error);
+        return receive(job, bytes, length);
     const char *signal_name = h5press_os_process_finish(&crew->processes[index]);
     if (!job->has_status)
         h5press_set_error(&job->outcome.reason,

@@ -26,12 +26,12 @@ static const struct h5press_plugin *provider(const struct h5press_diagnosis *dia
 }
 
 /* Sets the plugin's id, name and problem. The library stays loaded, as in HDF5. */
-static bool examine(struct h5press_plugin *plugin, struct h5press_error *error)
+static bool examine(struct h5press_plugin *plugin)
 {
     const char *reason = NULL;
     struct h5press_library *library = h5press_os_library_load(plugin->path, &reason);
     if (!library) {
-        plugin->problem = h5press_new_text(error, "it does not load: %s", reason);
+        plugin->problem = h5press_format("it does not load: %s", reason);
         return plugin->problem;
     }
     H5PL_type_t (*get_type)(void) = NULL;
@@ -41,11 +41,11 @@ static bool examine(struct h5press_plugin *plugin, struct h5press_error *error)
     bool is_filter = get_type && get_info && get_type() == H5PL_TYPE_FILTER;
     const H5Z_class2_t *class = is_filter ? get_info() : NULL;
     if (!class) {
-        plugin->problem = h5press_new_text(error, "it is not a filter plugin");
+        plugin->problem = h5press_format("it is not a filter plugin");
         return plugin->problem;
     }
     plugin->id = class->id;
-    plugin->name = h5press_new_text(error, "%s", class->name ? class->name : "");
+    plugin->name = h5press_format("%s", class->name ? class->name : "");
     if (!plugin->name)
         return false;
 
@@ -54,19 +54,17 @@ static bool examine(struct h5press_plugin *plugin, struct h5press_error *error)
     bool has_other_hdf5 = its_hdf5 && its_hdf5 != h5press_os_global_symbol("H5open");
     if (!has_other_hdf5 || !h5press_os_path_at(its_hdf5, other))
         return true;
-    plugin->problem = h5press_new_text(
-        error, "it is linked to another HDF5, %s, and works only in programs that use that one",
-        other);
+    plugin->problem = h5press_format(
+        "it is linked to another HDF5, %s, and works only in programs that use that one", other);
     return plugin->problem;
 }
 
 /* Sets the problem of the plugin that was found last, if it has one. */
 static bool judge(struct search *search, struct h5press_plugin *plugin)
 {
-    struct h5press_error *error = search->error;
     struct stat status;
     if (strncmp(h5press_base_name(plugin->path), "lib", strlen("lib")) != 0) {
-        plugin->problem = h5press_new_text(error, "HDF5 only looks at files named lib*.so");
+        plugin->problem = h5press_format("HDF5 only looks at files named lib*.so");
         return plugin->problem;
     }
     if (stat(plugin->path, &status) != 0) {
@@ -74,22 +72,20 @@ static bool judge(struct search *search, struct h5press_plugin *plugin)
         search->diagnosis->healthy = false;
         if (!search->ended_at)
             search->ended_at = plugin->path;
-        plugin->problem = h5press_new_text(
-            error,
+        plugin->problem = h5press_format(
             "it is a link that leads to no file (%s); HDF5 stops searching at it, so remove it",
             strerror(errno));
         return plugin->problem;
     }
-    if (!examine(plugin, error))
+    if (!examine(plugin))
         return false;
     const struct h5press_plugin *first = provider(search->diagnosis, plugin->id);
     if (plugin->problem || (first == plugin && !search->ended_at))
         return true;
     if (search->ended_at)
-        plugin->problem =
-            h5press_new_text(error, "the search ends before it, at %s", search->ended_at);
+        plugin->problem = h5press_format("the search ends before it, at %s", search->ended_at);
     else
-        plugin->problem = h5press_new_text(error, "%s comes first, with the same id", first->path);
+        plugin->problem = h5press_format("%s comes first, with the same id", first->path);
     return plugin->problem;
 }
 
@@ -101,7 +97,7 @@ static bool add_plugin(struct search *search, size_t folder, const char *name)
         return false;
     struct h5press_plugin *plugin = &diagnosis->plugins[diagnosis->plugin_count++];
     *plugin = (struct h5press_plugin){.folder = folder, .id = -1};
-    plugin->path = h5press_new_text(search->error, "%s/%s", diagnosis->folders[folder].path, name);
+    plugin->path = h5press_format("%s/%s", diagnosis->folders[folder].path, name);
     return plugin->path && judge(search, plugin);
 }
 
@@ -114,7 +110,7 @@ static bool search_folder(struct search *search, size_t index, bool is_last)
         const char *advice = is_last ? ""
                                      : "; " H5PRESS_MISSING_FOLDER_EFFECT
                                        ", so remove it from HDF5_PLUGIN_PATH";
-        folder->problem = h5press_new_text(search->error, "%s%s", strerror(errno), advice);
+        folder->problem = h5press_format("%s%s", strerror(errno), advice);
         if (!is_last)
             search->diagnosis->healthy = false;
         if (!search->ended_at)
@@ -140,7 +136,7 @@ static bool search_folders(struct h5press_diagnosis *diagnosis, struct h5press_e
         char path[H5PRESS_MAX_PATH] = "";
         H5PLget(i, path, sizeof path);
         diagnosis->folder_count++;
-        diagnosis->folders[i].path = h5press_new_text(error, "%s", path);
+        diagnosis->folders[i].path = h5press_format("%s", path);
         if (!diagnosis->folders[i].path || !search_folder(&search, i, i + 1 == count))
             return false;
         if (!H5PRESS_SEARCH_GIVES_UP)
@@ -211,8 +207,9 @@ static bool add_reached_needs(struct h5press_diagnosis *diagnosis,
     if (h5press_ok(file, "cannot open it", error) &&
         h5press_dataset_open(file, reached->path, &dataset, error))
         return add_needs(diagnosis, reached->file, reached->path, &dataset, error);
-    return h5press_warn(&diagnosis->unchecked, error, "%s in %s: %s", reached->path, reached->file,
-                        error->text);
+    return (h5press_warn(&diagnosis->unchecked, "%s in %s: %s", reached->path, reached->file,
+                         error->text),
+            true);
 }
 
 static bool add_needs_of_sources(struct h5press_diagnosis *diagnosis,
@@ -226,9 +223,9 @@ static bool add_needs_of_sources(struct h5press_diagnosis *diagnosis,
         if (sources.at[i].kind == H5PRESS_SOURCE_STORAGE)
             continue; /* raw values have no filters */
         const char *reason = h5press_source_problem(&sources.at[i]);
-        if (reason &&
-            !h5press_warn(&diagnosis->unchecked, error, "%s takes data from '%s', which %s",
-                          sources.at[i].owner, sources.at[i].name, reason))
+        if (reason && !(h5press_warn(&diagnosis->unchecked, "%s takes data from '%s', which %s",
+                                     sources.at[i].owner, sources.at[i].name, reason),
+                        true))
             return false;
     }
     for (size_t i = 0; i < sources.dataset_count; i++)

@@ -162,8 +162,7 @@ inspect_linked(const struct h5press_inventory *inventory, const char *path,
         if (!h5press_ok(other, "cannot open it", error) ||
             !h5press_dataset_open(other, reached->path, &dataset, error))
             return h5press_fail(error, "%s: %s: %s", reached->file, reached->path, error->text);
-        SCOPED char *name =
-            h5press_new_text(error, "/%s", reached->path + strspn(reached->path, "/"));
+        SCOPED char *name = h5press_format("/%s", reached->path + strspn(reached->path, "/"));
         if (!name)
             return false;
         struct h5press_dataset_report report = {

@@ -60,27 +60,27 @@ static bool is_kept(const struct h5press_source *before, const struct h5press_so
 }
 
 static bool warn_of_loss(const struct h5press_source *before, const struct h5press_source *after,
-                         size_t others, struct h5press_texts *warnings, struct h5press_error *error)
+                         size_t others, struct h5press_texts *warnings)
 {
     SCOPED char *more =
-        others ? h5press_new_text(error, " The same goes for %zu more of its files.", others)
-               : NULL;
+        others ? h5press_format(" The same goes for %zu more of its files.", others) : NULL;
     if (after && after->found)
-        return h5press_warn(warnings, error,
-                            "%s takes data from '%s', which is %s for the input but %s for the "
-                            "output; check that they hold the same.%s",
-                            before->owner, before->name, before->found, after->found,
-                            more ? more : "");
-    return h5press_warn(warnings, error,
-                        "%s takes data from '%s', which is beside the input but not beside "
-                        "the output; put %s there too, or that data will read as missing.%s",
-                        before->owner, before->name, before->found, more ? more : "");
+        return (h5press_warn(warnings,
+                             "%s takes data from '%s', which is %s for the input but %s for the "
+                             "output; check that they hold the same.%s",
+                             before->owner, before->name, before->found, after->found,
+                             more ? more : ""),
+                true);
+    return (h5press_warn(warnings,
+                         "%s takes data from '%s', which is beside the input but not beside "
+                         "the output; put %s there too, or that data will read as missing.%s",
+                         before->owner, before->name, before->found, more ? more : ""),
+            true);
 }
 
 /* One warning for each owner, which names the first of its files that the output loses. */
 static bool warn_of_losses(const struct h5press_sources *before,
-                           const struct h5press_sources *after, struct h5press_texts *warnings,
-                           struct h5press_error *error)
+                           const struct h5press_sources *after, struct h5press_texts *warnings)
 {
     for (size_t i = 0; i < before->count;) {
         const char *owner = before->at[i].owner;
@@ -94,7 +94,7 @@ static bool warn_of_losses(const struct h5press_sources *before,
                 first = source;
         }
         if (first &&
-            !warn_of_loss(first, h5press_matching_source(after, first), lost - 1, warnings, error))
+            !warn_of_loss(first, h5press_matching_source(after, first), lost - 1, warnings))
             return false;
     }
     return true;
@@ -102,15 +102,16 @@ static bool warn_of_losses(const struct h5press_sources *before,
 
 /* A file that names itself, and not as ".", leaves its copy dependent on it. */
 static bool warn_of_input(const struct h5press_sources *after, const char *input,
-                          struct h5press_texts *warnings, struct h5press_error *error)
+                          struct h5press_texts *warnings)
 {
     for (size_t i = 0; i < after->count; i++) {
         const struct h5press_source *source = &after->at[i];
         if (source->found && h5press_same_file(source->found, input))
-            return h5press_warn(warnings, error,
-                                "%s takes data from '%s', which is the input; keep the input, or "
-                                "give the output its name",
-                                source->owner, source->name);
+            return (h5press_warn(warnings,
+                                 "%s takes data from '%s', which is the input; keep the input, or "
+                                 "give the output its name",
+                                 source->owner, source->name),
+                    true);
     }
     return true;
 }
@@ -133,8 +134,7 @@ bool h5press_check_dependencies(const struct h5press_inventory *inventory, const
         if (warnings->count > earlier_warnings)
             continue;
         if (!h5press_list_sources(inventory, output, readers[i], &after, error) ||
-            !warn_of_losses(&before, &after, warnings, error) ||
-            !warn_of_input(&after, input, warnings, error))
+            !warn_of_losses(&before, &after, warnings) || !warn_of_input(&after, input, warnings))
             return false;
     }
     return true;

@@ -35,8 +35,7 @@ struct h5press_source *h5press_sources_add(struct h5press_sources *sources,
                                            const char *via, const char *name,
                                            struct h5press_error *error)
 {
-    if (!h5press_grow(&sources->at, sources->count, sizeof *sources->at, error))
-        return NULL;
+    h5press_make_room(&sources->at, sources->count, sizeof *sources->at);
     struct h5press_source *source = &sources->at[sources->count++];
     *source = (struct h5press_source){
         .kind = kind, .owner = strdup(owner), .via = strdup(via), .name = strdup(name)};
@@ -54,8 +53,7 @@ void h5press_sources_drop_last(struct h5press_sources *sources)
 bool h5press_sources_add_dataset(struct h5press_sources *sources, const char *file,
                                  const char *path, struct h5press_error *error)
 {
-    if (!h5press_grow(&sources->datasets, sources->dataset_count, sizeof *sources->datasets, error))
-        return false;
+    h5press_make_room(&sources->datasets, sources->dataset_count, sizeof *sources->datasets);
     struct h5press_reached_dataset *dataset = &sources->datasets[sources->dataset_count++];
     *dataset = (struct h5press_reached_dataset){strdup(file), strdup(path)};
     if (!dataset->file || !dataset->path)

@@ -31,9 +31,8 @@ struct search {
 static bool add_folder(const struct search *search, const char *folder, size_t length)
 {
     const char *slash = length == 0 || folder[length - 1] == '/' ? "" : "/";
-    SCOPED char *path =
-        h5press_new_text(search->error, "%.*s%s%s", (int)length, folder, slash, search->name);
-    return path && h5press_texts_add(search->candidates, path, SIZE_MAX, search->error);
+    SCOPED char *path = h5press_format("%.*s%s%s", (int)length, folder, slash, search->name);
+    return path && (h5press_texts_add(search->candidates, path, SIZE_MAX), true);
 }
 
 static bool add_whole_folder(const struct search *search, const char *folder)
@@ -62,8 +61,7 @@ static bool add_prefix(const struct search *search, const char *prefix)
 {
     if (!starts_at_origin(prefix))
         return add_whole_folder(search, prefix);
-    SCOPED char *folder =
-        h5press_new_text(search->error, "%s%s", search->origin, prefix + strlen(ORIGIN));
+    SCOPED char *folder = h5press_format("%s%s", search->origin, prefix + strlen(ORIGIN));
     return folder && add_whole_folder(search, folder);
 }
 
@@ -85,7 +83,7 @@ bool h5press_source_candidates(enum h5press_source_kind kind, const char *holder
                                const char *working_folder, struct h5press_texts *candidates,
                                struct h5press_error *error)
 {
-    SCOPED char *origin = h5press_folder_of(holder, error);
+    SCOPED char *origin = h5press_folder_of(holder);
     if (!origin)
         return false;
     struct search search = {name, origin, candidates, error};

@@ -9,7 +9,7 @@
 #include "tools/links/sources.h"
 
 #include "tools/base/paths.h"
-#include "tools/base/text_set.h"
+#include "tools/base/texts.h"
 #include "tools/file/dataset.h"
 
 #include <limits.h>
@@ -77,7 +77,7 @@ static bool add_source(struct listing *listing, const struct holder *holder,
                                    error))
         return false;
     for (size_t i = 0; i < candidates.count && !source->found; i++) {
-        if (!h5press_texts_add(&source->tried, candidates.at[i], SIZE_MAX, error))
+        if (!(h5press_texts_add(&source->tried, candidates.at[i], SIZE_MAX), true))
             return false;
         source->is_listed_file = h5press_same_place(candidates.at[i], listing->path);
         if (source->is_listed_file || serves(kind, candidates.at[i]))
@@ -97,16 +97,16 @@ static bool enqueue(struct listing *listing, size_t source, hid_t file, const ch
         listing->sources->at[source].is_unreadable = true;
         return true;
     }
-    SCOPED char *key = h5press_new_text(error, "%ju %ju %ju", (uintmax_t)status.st_dev,
-                                        (uintmax_t)status.st_ino, (uintmax_t)facts.address);
+    SCOPED char *key = h5press_format("%ju %ju %ju", (uintmax_t)status.st_dev,
+                                      (uintmax_t)status.st_ino, (uintmax_t)facts.address);
     bool is_new = false;
-    if (!key || !h5press_text_set_add(&listing->seen, key, &is_new, error))
+    if (!key || !(is_new = h5press_text_set_add(&listing->seen, key), true))
         return false;
     if (!is_new)
         return true;
     if (!h5press_grow(&listing->queue, listing->queue_length, sizeof *listing->queue, error))
         return false;
-    char *copy = h5press_new_text(error, "%s", object);
+    char *copy = h5press_format("%s", object);
     listing->queue[listing->queue_length++] = (struct visit){source, copy};
     return copy != NULL;
 }
@@ -132,7 +132,7 @@ static enum outcome cross_link(struct listing *listing, size_t source, hid_t fil
         return ABSENT;
     if (info->type == H5L_TYPE_SOFT) {
         int group_length = value[0] == '/' ? 0 : (int)(h5press_base_name(link) - link);
-        SCOPED char *path = h5press_new_text(error, "%.*s%s%s", group_length, link, value, rest);
+        SCOPED char *path = h5press_format("%.*s%s%s", group_length, link, value, rest);
         return path ? follow_path(listing, source, file, path, hops + 1) : FAILED;
     }
     const char *name = NULL;
@@ -141,7 +141,7 @@ static enum outcome cross_link(struct listing *listing, size_t source, hid_t fil
         H5Lunpack_elink_val(value, info->u.val_size, NULL, &name, &object) < 0)
         return ABSENT;
     struct holder holder = holder_of(listing, source, file);
-    SCOPED char *path = h5press_new_text(error, "%s%s", object, rest);
+    SCOPED char *path = h5press_format("%s%s", object, rest);
     return path ? follow_name(listing, &holder, H5PRESS_SOURCE_LINK, name, path, hops + 1) : FAILED;
 }
 
@@ -152,7 +152,7 @@ static enum outcome follow_path(struct listing *listing, size_t source, hid_t fi
     const char *rest = path + strspn(path, "/");
     while (*rest) {
         rest += strcspn(rest, "/");
-        SCOPED char *link = h5press_new_text(listing->error, "%.*s", (int)(rest - path), path);
+        SCOPED char *link = h5press_format("%.*s", (int)(rest - path), path);
         if (!link)
             return FAILED;
         if (strcmp(h5press_base_name(link), ".") != 0) {
@@ -307,7 +307,7 @@ static bool read_listed_object(struct listing *listing, const struct h5press_inv
             H5Lunpack_elink_val(link->value, link->value_size, NULL, &name, &target) < 0)
             continue;
         const char *group = object->depth == 0 ? "" : object->path;
-        SCOPED char *owner = h5press_new_text(listing->error, "%s/%s", group, link->name);
+        SCOPED char *owner = h5press_format("%s/%s", group, link->name);
         holder.owner = owner;
         if (!owner || follow_name(listing, &holder, H5PRESS_SOURCE_LINK, name, target, 1) == FAILED)
             return false;
@@ -328,8 +328,7 @@ static herr_t follow_member(hid_t group, const char *name, const H5L_info_t *inf
     (void)group, (void)info;
     const struct group_visit *parent = data;
     const char *slash = *h5press_base_name(parent->visit.object) ? "/" : "";
-    SCOPED char *path =
-        h5press_new_text(parent->listing->error, "%s%s%s", parent->visit.object, slash, name);
+    SCOPED char *path = h5press_format("%s%s%s", parent->visit.object, slash, name);
     if (!path ||
         follow_path(parent->listing, parent->visit.source, parent->file, path, 0) == FAILED)
         return STOP_WITH_ERROR;
@@ -379,7 +378,7 @@ bool h5press_list_sources(const struct h5press_inventory *inventory, const char 
                           enum h5press_working_folder working_folder,
                           struct h5press_sources *sources, struct h5press_error *error)
 {
-    SCOPED char *own_folder = h5press_folder_of(path, error);
+    SCOPED char *own_folder = h5press_folder_of(path);
     if (!own_folder)
         return false;
     __attribute__((cleanup(end_listing))) struct listing listing = {

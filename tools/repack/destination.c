@@ -76,7 +76,7 @@ bool h5press_check_destination(const struct h5press_destination *destination,
     if (destination->force)
         return h5press_check_unlocked(output, error);
     if (destination->dry_run)
-        return h5press_warn(warnings, error, "%s exists; the real run needs --force", output);
+        return (h5press_warn(warnings, "%s exists; the real run needs --force", output), true);
     return h5press_fail(error, "%s exists; use --force to replace it", output);
 }
 

@@ -88,8 +88,7 @@ static int64_t tally_dataset(const struct h5press_growth *growth, size_t index,
     return values + metadata;
 }
 
-bool h5press_warn_of_growth(const struct h5press_growth *growth, struct h5press_texts *warnings,
-                            struct h5press_error *error)
+void h5press_warn_of_growth(const struct h5press_growth *growth, struct h5press_texts *warnings)
 {
     struct tally tallies[CAUSES] = {{0}};
     uint64_t gained = growth->output_bytes - growth->input_bytes;
@@ -104,8 +103,8 @@ bool h5press_warn_of_growth(const struct h5press_growth *growth, struct h5press_
         if (tallies[i].bytes > tallies[cause].bytes)
             cause = i;
     const char *path = tallies[cause].largest_path;
-    return h5press_warn(warnings, error,
-                        "the output is %s larger than the input. The main cause is %s%s%.300s. %s",
-                        SIZE(gained), explanations[cause].what, path ? ", most of all in " : "",
-                        path ? path : "", explanations[cause].advice);
+    h5press_warn(warnings,
+                 "the output is %s larger than the input. The main cause is %s%s%.300s. %s",
+                 SIZE(gained), explanations[cause].what, path ? ", most of all in " : "",
+                 path ? path : "", explanations[cause].advice);
 }

@@ -16,5 +16,4 @@ struct h5press_growth {
 };
 
 /* Adds a warning that names the main cause, and what to try. */
-bool h5press_warn_of_growth(const struct h5press_growth *growth, struct h5press_texts *warnings,
-                            struct h5press_error *error);
+void h5press_warn_of_growth(const struct h5press_growth *growth, struct h5press_texts *warnings);

@@ -52,10 +52,9 @@ bool h5press_output_name(struct h5press_output *output, const char *destination,
     timespec_get(&now, TIME_UTC);
     int folder_length = (int)(h5press_base_name(destination) - destination);
     /* The address tells apart the repacks of one process. */
-    output->path =
-        h5press_new_text(error, "%.*s" H5PRESS_PARTIAL_PREFIX "%s%ld-%jx-%lx", folder_length,
-                         destination, temporaries ? temporaries->tag : "", (long)getpid(),
-                         (uintmax_t)(uintptr_t)output, (unsigned long)now.tv_nsec);
+    output->path = h5press_format("%.*s" H5PRESS_PARTIAL_PREFIX "%s%ld-%jx-%lx", folder_length,
+                                  destination, temporaries ? temporaries->tag : "", (long)getpid(),
+                                  (uintmax_t)(uintptr_t)output, (unsigned long)now.tv_nsec);
     if (output->path && temporaries)
         output->entry = h5press_list_temporary(temporaries, output->path, error);
     if (output->path && (!temporaries || output->entry))
@@ -199,8 +198,7 @@ static bool sync_and_close(int descriptor)
 /* The new name survives a power cut once its folder is synced. Not every system can do that. */
 static void sync_folder_of(const char *path)
 {
-    struct h5press_error ignored;
-    SCOPED char *folder = h5press_folder_of(path, &ignored);
+    SCOPED char *folder = h5press_folder_of(path);
     int descriptor = folder ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
     if (descriptor >= 0)
         sync_and_close(descriptor);

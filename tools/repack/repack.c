@@ -19,10 +19,11 @@ static bool choose_space(const struct h5press_repack_request *request,
         result->space.page_size = request->page_size;
     uint64_t user_block = h5press_user_block_of(result->inventory.file);
     if (request->choices.cloud && !request->page_size && user_block && user_block < MIB)
-        return h5press_warn(&result->warnings, error,
-                            "the user block of %llu bytes must be whole pages, so pages are too "
-                            "small to save many reads",
-                            (unsigned long long)user_block);
+        return (h5press_warn(&result->warnings,
+                             "the user block of %llu bytes must be whole pages, so pages are too "
+                             "small to save many reads",
+                             (unsigned long long)user_block),
+                true);
     return !request->page_size || user_block % request->page_size == 0 ||
            h5press_fail(
                error,
@@ -43,19 +44,21 @@ static bool check_convertible(const struct h5press_repack_request *request,
 }
 
 static bool warn_of_rounding(const struct h5press_choices *choices,
-                             struct h5press_repack_result *result, struct h5press_error *error)
+                             struct h5press_repack_result *result)
 {
     struct h5press_texts *warnings = &result->warnings;
     for (size_t i = 0; i < result->inventory.count; i++)
         if (result->plans[i].appends_exact &&
-            !h5press_warn(warnings, error, "what is appended to %s will not be rounded, because %s",
-                          result->inventory.objects[i].path, result->plans[i].appends_exact))
+            !(h5press_warn(warnings, "what is appended to %s will not be rounded, because %s",
+                           result->inventory.objects[i].path, result->plans[i].appends_exact),
+              true))
             return false;
     for (size_t i = 0; i < result->inventory.count; i++)
         if (result->plans[i].rounds_again &&
-            !h5press_warn(warnings, error,
-                          "%s was rounded before; the errors of the two roundings add up",
-                          result->inventory.objects[i].path))
+            !(h5press_warn(warnings,
+                           "%s was rounded before; the errors of the two roundings add up",
+                           result->inventory.objects[i].path),
+              true))
             return false;
     const struct h5press_rule *rule = h5press_general_rounding(choices->rules, choices->rule_count);
     bool was_taken = false;
@@ -63,10 +66,11 @@ static bool warn_of_rounding(const struct h5press_choices *choices,
         was_taken |= result->plans[i].took_general_rounding;
     if (!rule || was_taken)
         return true;
-    return h5press_warn(warnings, error,
-                        "%s %s has no data to round in this file; --dry-run gives the reason for "
-                        "each dataset",
-                        h5press_option_name(rule->option), rule->text);
+    return (h5press_warn(warnings,
+                         "%s %s has no data to round in this file; --dry-run gives the reason for "
+                         "each dataset",
+                         h5press_option_name(rule->option), rule->text),
+            true);
 }
 
 static bool check_sources(const struct h5press_repack_request *request, const char *destination,
@@ -131,11 +135,11 @@ static bool write_output(const struct h5press_repack_request *request, const cha
          !h5press_write_paged(output, &unpaged, destination, &copy, &result->space, error)))
         return false;
     /* HDF5 cannot tell a deleted object from one that only references lead to. */
-    return lost == 0 ||
-           h5press_warn(
-               &result->warnings, error,
-               "%zu reference(s) point at deleted or unlinked objects; they are null in the output",
-               lost);
+    return lost == 0 || (h5press_warn(&result->warnings,
+                                      "%zu reference(s) point at deleted or unlinked objects; they "
+                                      "are null in the output",
+                                      lost),
+                         true);
 }
 
 static bool verify_against_plans(const struct h5press_repack_result *result,
@@ -230,8 +234,9 @@ static bool check_output(const struct h5press_repack_request *request,
         .output_bytes = output->bytes,
         .is_paged = result->space.page_size != 0,
     };
-    return output->bytes <= result->input_bytes ||
-           h5press_warn_of_growth(&growth, &result->warnings, error);
+    if (output->bytes > result->input_bytes)
+        h5press_warn_of_growth(&growth, &result->warnings);
+    return true;
 }
 
 bool h5press_repack(const struct h5press_repack_request *request,
@@ -262,7 +267,7 @@ bool h5press_repack(const struct h5press_repack_request *request,
     struct stat input;
     result->input_bytes = stat(request->input, &input) == 0 ? (uint64_t)input.st_size : 0;
     result->plans = h5press_plan(&result->inventory, &choices, &resources, error);
-    if (!result->plans || !warn_of_rounding(&choices, result, error))
+    if (!result->plans || !warn_of_rounding(&choices, result))
         return false;
     if (request->dry_run)
         return true;

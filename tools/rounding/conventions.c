@@ -2,7 +2,7 @@
 #include "tools/rounding/conventions.h"
 
 #include "lib/rules/conventions.h"
-#include "tools/base/text.h"
+#include "tools/base/memory.h"
 #include "tools/file/attributes.h"
 #include "tools/file/netcdf.h"
 
@@ -28,8 +28,7 @@ static size_t target_of(const struct h5press_inventory *inventory,
 {
     if (link->type != H5L_TYPE_SOFT)
         return link->target;
-    struct h5press_error ignored;
-    SCOPED char *path = h5press_new_text(&ignored, "%s/%s", group->path, link->name);
+    SCOPED char *path = h5press_format("%s/%s", group->path, link->name);
     return path ? h5press_object_named(inventory, path) : H5PRESS_NO_OBJECT;
 }
 

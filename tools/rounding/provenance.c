@@ -1,7 +1,7 @@
 #include "tools/rounding/provenance.h"
 
 #include "lib/h5press.h"
-#include "tools/base/text.h"
+#include "tools/base/memory.h"
 #include "tools/file/attributes.h"
 
 #include <stdio.h>
@@ -151,7 +151,7 @@ bool h5press_write_container(hid_t from, hid_t to, const char *name, struct h5pr
     SCOPED char *earlier = h5press_read_root_text(to, H5PRESS_COORDINATES);
     if (!earlier || lists(earlier, name))
         return true;
-    SCOPED char *list = h5press_new_text(error, "%s%s%s", earlier, *earlier ? " " : "", name);
+    SCOPED char *list = h5press_format("%s%s%s", earlier, *earlier ? " " : "", name);
     if (H5Aexists(to, H5PRESS_COORDINATES) > 0)
         H5Adelete(to, H5PRESS_COORDINATES);
     return list && h5press_write_root_text(from, to, H5PRESS_COORDINATES, list, error);

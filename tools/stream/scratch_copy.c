@@ -1,8 +1,8 @@
 #include "tools/stream/scratch_copy.h"
 
 #include "lib/h5press.h"
+#include "tools/base/memory.h"
 #include "tools/base/temporaries.h"
-#include "tools/base/text.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -12,7 +12,7 @@
 
 static hid_t create_and_unlink(const char *folder, struct h5press_error *error)
 {
-    SCOPED char *path = h5press_new_text(error, "%s/" H5PRESS_SCRATCH_PREFIX "XXXXXX", folder);
+    SCOPED char *path = h5press_format("%s/" H5PRESS_SCRATCH_PREFIX "XXXXXX", folder);
     int descriptor = path ? mkstemp(path) : -1;
     if (descriptor < 0) {
         h5press_set_error(error, "cannot make a scratch file in %s: %s", folder, strerror(errno));

@@ -5,7 +5,7 @@
 #include "tools/verify/verify_sources.h"
 
 #include "tools/base/paths.h"
-#include "tools/base/text_set.h"
+#include "tools/base/texts.h"
 #include "tools/links/sources.h"
 
 #include <errno.h>
@@ -65,12 +65,12 @@ static bool adopt_findings(const struct h5press_verifier *verifier,
     verifier->verdict->changed += inner->changed;
     for (size_t i = 0; i < inner->count; i++)
         if (!note(verifier, source->owner,
-                  h5press_new_text(error, "in its source '%s', %s: %s", source->name,
-                                   inner->differences[i].path, inner->differences[i].text)))
+                  h5press_format("in its source '%s', %s: %s", source->name,
+                                 inner->differences[i].path, inner->differences[i].text)))
             return false;
     for (size_t i = 0; i < inner->compared_count; i++) {
         struct h5press_compared dataset = inner->compared[i];
-        SCOPED char *path = h5press_new_text(error, "%s:%s", source->name, dataset.path);
+        SCOPED char *path = h5press_format("%s:%s", source->name, dataset.path);
         dataset.path = path;
         if (!path || !h5press_note_compared(verifier->verdict, &dataset, error))
             return false;
@@ -85,9 +85,9 @@ static bool compare_found(struct source_check *check, const struct h5press_sourc
     struct h5press_error *error = verifier->error;
     if (h5press_same_file(a->found, b->found) || (a->is_listed_file && b->is_listed_file))
         return true;
-    SCOPED char *pair = h5press_new_text(error, "%s\n%s", a->found, b->found);
+    SCOPED char *pair = h5press_format("%s\n%s", a->found, b->found);
     bool is_new = false;
-    if (!pair || !h5press_text_set_add(&check->compared, pair, &is_new, error))
+    if (!pair || !(is_new = h5press_text_set_add(&check->compared, pair), true))
         return false;
     if (!is_new)
         return true;
@@ -99,7 +99,7 @@ static bool compare_found(struct source_check *check, const struct h5press_sourc
     if (a->kind == H5PRESS_SOURCE_STORAGE) {
         verifier->verdict->changed++;
         return note(verifier, a->owner,
-                    h5press_new_text(error, "its external file '%s' has other bytes", a->name));
+                    h5press_format("its external file '%s' has other bytes", a->name));
     }
     SCOPED_VERDICT inner = {0};
     if (!check->compare(verifier, a->found, b->found, &inner))
@@ -121,9 +121,8 @@ static bool note_lost(const struct h5press_verifier *verifier, const struct h5pr
         const struct h5press_source *source = &finder->at[i];
         if (source->found && !found_in(other, source) &&
             !note(verifier, source->owner,
-                  h5press_new_text(verifier->error,
-                                   "it takes data from '%s', which only the %s file finds",
-                                   source->name, which)))
+                  h5press_format("it takes data from '%s', which only the %s file finds",
+                                 source->name, which)))
             return false;
     }
     return true;
