@@ -12,6 +12,7 @@ from support import (
     PREDICT,
     SHUFFLE,
     assert_bits,
+    claims,
     compile_c,
     field,
     filters,
@@ -106,11 +107,10 @@ def test_repack_within_an_error(weather, codec, applied):
         assert list(filters("out.nc", "t")) == [SHUFFLE, GZIP]
         assert not (load("out.nc", "t")[4:] % (1 / 8)).any()
     assert "16 rounding steps" in planned["/rain"]["kept_exact"]
-    assert 0 < planned["/rain"]["suggested_precision"] < 1e-5
+    assert 0 < float(planned["/rain"]["suggested_option"].removeprefix("--error ")) < 1e-5
     assert_bits(load("out.nc", "rain"), weather["rain"])
 
-    (rounded,) = report("verify", "in.nc", "out.nc")["rounded"]
-    assert (rounded["path"], rounded["claim"]) == ("/t", f"error={applied}")
+    assert claims(report("verify", "in.nc", "out.nc")) == {"/t": f"error={applied}"}
     run("h5press", "verify", "--exact", "in.nc", "out.nc", code=1)
 
 

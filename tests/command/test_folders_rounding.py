@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from archive import repack, statuses, write
-from support import ROOT, assert_bits, field, load, report, run
+from support import ROOT, assert_bits, claims, field, load, report, run
 
 SHAPE = (40, 64)
 LINK = h5py.ExternalLink("data0.h5", "/inner/d")
@@ -151,8 +151,7 @@ def test_verify_warns_of_a_masters_axis_that_is_rounded(declare):
 def test_a_golden_output_is_verified_appended_to_and_known_as_ours(golden):
     run("tar", "--no-same-owner", "-xf", golden)
     [file] = report("verify", "in", "out")["files"]
-    claims = {dataset["claim"] for dataset in file["report"]["rounded"]}
-    assert claims == {"digits=1", "bits=9", "error=0.03"}
+    assert set(claims(file["report"]).values()) == {"digits=1", "bits=9", "error=0.03"}
 
     run("cp", "out/1990/jan.nc", "grown.nc")
     with netCDF4.Dataset("in/1990/jan.nc") as original, netCDF4.Dataset("grown.nc", "a") as grown:

@@ -5,7 +5,7 @@ import netCDF4
 import numpy as np
 import pytest
 
-from support import assert_bits, field, load, quantized, report, run
+from support import assert_bits, claims, field, load, quantized, report, run
 
 RECORD = "h5press_rounding"
 DIGITS, BITS = "least_significant_digit", "_QuantizeBitRoundNumberOfSignificantBits"
@@ -126,7 +126,7 @@ def test_the_record_lists_the_steps_and_survives_paging_and_nccopy():
         assert file["d"].getncattr(RECORD) == "digits=3 bits=8"
     assert not {DIGITS, BITS} & set(attributes("third.nc"))
     for earlier in ("in.nc", "out.nc"):
-        assert report("verify", earlier, "third.nc")["rounded"][0]["claim"] == "digits=3 bits=8"
+        assert claims(report("verify", earlier, "third.nc")) == {"/d": "digits=3 bits=8"}
 
 
 def test_a_harmful_attribute_from_before_moves_into_the_record():

@@ -38,7 +38,6 @@ def assert_only_rounded(rounded, exact):
         assert planned[name]["kept_exact"] is None
     for name, word in exact.items():
         assert word in planned[name]["kept_exact"]
-        assert planned[name]["note"]
 
 
 def netcdf(**variables):
@@ -164,7 +163,7 @@ def test_a_variable_that_would_be_flattened(option, precision, values, dtype):
         dataset.attrs["missing_value"] = values[0, 1]
     said = run("h5press", "repack", option, precision, "in.h5", "out.h5").stdout
     assert_bits(load("out.h5")[:100], values)
-    suggested = plans(option, precision)["d"]["suggested_precision"]
+    suggested = plans(option, precision)["d"]["suggested_option"].removeprefix(f"{option} ")
     assert f"fewer than 16 rounding steps:\n  /d (try {option} /d={suggested})" in said
     assert plans(option, suggested)["d"]["kept_exact"] is None
     assert len(np.unique(load("out.h5"))) > 100
@@ -189,7 +188,8 @@ def test_a_fill_of_zero_is_no_part_of_the_range():
 
 @pytest.mark.parametrize("path", corpus("files/lfric*"))
 def test_real_rain(path):
-    assert plans("--digits", "2", source=path)["conv_rain"]["suggested_precision"] > 3
+    suggested = plans("--digits", "2", source=path)["conv_rain"]["suggested_option"]
+    assert int(suggested.removeprefix("--digits ")) > 3
     assert_bits(load("out.h5", "conv_rain"), load(path, "conv_rain"))
 
 

@@ -14,6 +14,7 @@ from support import (
     OLD_HDF5,
     QUANTIZE,
     SHUFFLE,
+    claims,
     compile_c,
     field,
     load,
@@ -47,20 +48,19 @@ def test_a_claim_is_listed_and_exact_accepts_none():
     run("h5press", "repack", "--digits", "d=-1", "a.h5", "b.h5")
     error = np.abs(load("b.h5").astype("f8") - DATA).max()
     for files in (("a.h5", "b.h5"), ("b.h5", "a.h5")):
-        assert report("verify", *files)["rounded"] == [
-            {"path": "/d", "claim": "digits=-1", "largest_error": error}
-        ]
+        (entry,) = report("verify", *files)["compared"]
+        assert (entry["path"], entry["claim"], entry["largest_error"]) == ("/d", "digits=-1", error)
         assert "the values differ" in differences("--exact", *files)
     said = run("h5press", "verify", "a.h5", "b.h5").stdout
     assert said.splitlines()[1].split()[5:7] == ["digits=-1", f"{error:.3g}"]
     run("h5press", "repack", "a.h5", "lossless.h5")
-    assert report("verify", "--exact", "a.h5", "lossless.h5")["rounded"] == []
+    assert claims(report("verify", "--exact", "a.h5", "lossless.h5")) == {}
 
 
 def test_a_filters_rounding_is_a_claim():
     write("a.h5")
     store(DATA, (QUANTIZE, 1), path="b.h5")
-    assert report("verify", "a.h5", "b.h5")["rounded"][0]["claim"] == "digits=1"
+    assert claims(report("verify", "a.h5", "b.h5")) == {"/d": "digits=1"}
     assert "the values differ" in differences("--exact", "a.h5", "b.h5")
 
 
@@ -247,7 +247,7 @@ def test_a_source_that_is_lost_or_has_other_content(kind, monkeypatch):
         assert "has other bytes" in differences(*files)
         return
     run("h5press", "repack", "--force", "--digits", "d=1", "source", "../two/source")
-    assert report("verify", *files)["rounded"][0]["path"] == "source:/d"
+    assert "source:/d" in claims(report("verify", *files))
     assert "in its source 'source', /d: the values differ" in differences("--exact", *files)
 
 

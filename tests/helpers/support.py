@@ -58,6 +58,11 @@ def report(*arguments, **more):
     return json.loads(run("h5press", *arguments, "--json", **more).stdout)
 
 
+def claims(verdict):
+    """From verify's report, the declared rounding of each dataset that has one."""
+    return {entry["path"]: entry["claim"] for entry in verdict["compared"] if entry["claim"]}
+
+
 def compile_c(source, program, *flags):
     """Against the HDF5 that this Python uses."""
     if IN_CONDA:

@@ -1,4 +1,4 @@
-"""What programs depend on. tests/golden/interface.txt is only ever added to."""
+"""What programs depend on. tests/golden/interface.txt loses a line only with a step in the changelog."""
 
 import re
 import shutil

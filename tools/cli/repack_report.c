@@ -27,14 +27,6 @@ const char *unit_of(struct h5press_rounding rounding)
     return units[rounding.kind];
 }
 
-/* The first reason for which an option without a PATH is not applied. */
-static json_t *json_note(const struct h5press_dataset_plan *plan)
-{
-    if (plan->note || !plan->kept_exact)
-        return json_text(plan->note);
-    return json_sprintf("%s, so it is not rounded", h5press_reason_text(plan->kept_exact));
-}
-
 static bool has_suggestion(const struct h5press_dataset_plan *plan)
 {
     return plan->suggestion.kind != H5PRESS_ROUND_NONE;
@@ -53,10 +45,8 @@ static json_t *json_plan(const char *path, const struct h5press_dataset_plan *pl
     json_object_set_new(entry, "digits", json_precision(plan->rounding, H5PRESS_ROUND_DIGITS));
     json_object_set_new(entry, "bits", json_precision(plan->rounding, H5PRESS_ROUND_BITS));
     json_object_set_new(entry, "error", json_precision(plan->rounding, H5PRESS_ROUND_ERROR));
-    json_object_set_new(entry, "note", json_note(plan));
+    json_object_set_new(entry, "note", json_text(plan->note));
     json_object_set_new(entry, "kept_exact", json_text(h5press_reason_text(plan->kept_exact)));
-    json_object_set_new(entry, "suggested_precision",
-                        json_precision(plan->suggestion, plan->asked.kind));
     json_object_set_new(entry, "suggested_option",
                         has_suggestion(plan)
                             ? json_sprintf("--%s %s", unit_of(plan->suggestion),

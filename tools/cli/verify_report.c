@@ -2,18 +2,14 @@
 
 #include "tools/cli/loss_report.h"
 
-static json_t *claim_json(const struct h5press_compared *dataset)
-{
-    return json_pack("{so ss}", "path", json_text(dataset->path), "claim",
-                     h5press_format_steps(&dataset->claim).text);
-}
-
 json_t *compared_json(const struct h5press_verdict *verdict)
 {
     json_t *compared = json_array();
     for (size_t i = 0; i < verdict->compared_count; i++) {
-        json_t *entry = claim_json(&verdict->compared[i]);
-        add_loss_json(entry, &verdict->compared[i].loss);
+        const struct h5press_compared *dataset = &verdict->compared[i];
+        json_t *entry = json_pack("{so ss}", "path", json_text(dataset->path), "claim",
+                                  h5press_format_steps(&dataset->claim).text);
+        add_loss_json(entry, &dataset->loss);
         json_array_append_new(compared, entry);
     }
     return compared;
@@ -26,20 +22,10 @@ json_t *verdict_json(const struct h5press_verdict *verdict)
         json_array_append_new(differences,
                               json_pack("{so so}", "path", json_text(verdict->differences[i].path),
                                         "text", json_text(verdict->differences[i].text)));
-    json_t *rounded = json_array();
-    for (size_t i = 0; i < verdict->compared_count; i++) {
-        const struct h5press_compared *dataset = &verdict->compared[i];
-        if (dataset->claim.count == 0)
-            continue;
-        json_t *entry = claim_json(dataset);
-        json_object_set_new(entry, "largest_error", json_real(dataset->loss.largest_error));
-        json_array_append_new(rounded, entry);
-    }
-    return json_pack("{sb sI sI sf so so so}", "same", verdict->count == 0, "datasets",
+    return json_pack("{sb sI sI sf so so}", "same", verdict->count == 0, "datasets",
                      (json_int_t)verdict->datasets, "rounded_datasets",
                      (json_int_t)verdict->rounded_count, "largest_error", verdict->largest_error,
-                     "rounded", rounded, "compared", compared_json(verdict), "differences",
-                     differences);
+                     "compared", compared_json(verdict), "differences", differences);
 }
 
 void print_verdict(const struct h5press_verdict *verdict)
