@@ -1,16 +1,10 @@
 pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
-# Apart from HDF5's include folder, which in conda has another iconv.h.
-find_package(Iconv REQUIRED)
-add_library(h5press_options_file STATIC cli/options_file.c)
-target_link_libraries(h5press_options_file PUBLIC h5press_common Iconv::Iconv)
-
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
-list(FILTER sources EXCLUDE REGEX "/options_file.c")
 add_executable(h5press_command ${sources})
 include(file/classic/classic.cmake)
-target_link_libraries(h5press_command PRIVATE h5press_static h5press_options_file HDF5::HDF5
+target_link_libraries(h5press_command PRIVATE h5press_static HDF5::HDF5
   PkgConfig::POPT PkgConfig::JANSSON)
 set_target_properties(h5press_command PROPERTIES
   OUTPUT_NAME h5press RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"

@@ -38,13 +38,31 @@ def plan_from(content):
     return report("repack", "--dry-run", "--options", "options", "in.h5", "out.h5")["datasets"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_a_file_reads_as_the_command_line_however_it_was_saved(encoding, line_end):
     same = ["--codec=zstd:5", "--digits=temp_*=2", "--bits=wind speed=9", "--chunks=temp_a=10x64"]
     expected = report("repack", "--dry-run", *same, "in.h5", "out.h5")["datasets"]
     assert plan_from(OPTIONS.replace("\n", line_end).encode(encoding)) == expected
     assert plan_from(OPTIONS.replace("\n", line_end).rstrip().encode(encoding)) == expected
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-32", "cp1252"])
+def test_another_encoding_is_told_how_to_be_saved(encoding):
+    Path("options").write_bytes(OPTIONS.encode(encoding))
+    said = run("h5press", "repack", "--options", "options", "in.h5", "out.h5", code=2).stderr
+    assert "options is not text in UTF-8" in said and "Save As" in said
+
+
+@pytest.mark.parametrize(
+    ("written", "name"),
+    [("'a #b'", "a #b"), ("a#b", "a#b"), (r"a\ #b", "a #b"), ('"it\'s"', "it's"), ("°C", "°C")],
+)
+def test_a_comment_starts_only_outside_a_word(written, name):
+    with h5py.File("in.h5", "a") as file:
+        file[name] = field()
+    Path("options").write_bytes(f"--digits {written}=2 # it's 'ab=1'".encode())
+    assert planned("--options", "options", key="digits") == {f"/{name}": 2}
 
 
 def test_a_file_of_comments_changes_nothing():
@@ -61,7 +79,7 @@ def test_a_file_of_comments_changes_nothing():
         ("digits 2", 2, "not an option"),
         ("--bits wind speed=3", 2, "not a whole number"),
         ("--bits 'wind speed=3", 2, "quote is not closed"),
-        ("\N{EN DASH}digits 2", 2, "typographic"),
+        ("\N{EN DASH}digits 2", 2, "not an option"),
         ("--options options", 2, "command line"),
         ("--digits tmep=2", 1, "no dataset 'tmep'"),
         ("--digits temp_count=2", 1, "not float32"),

@@ -143,7 +143,9 @@ def test_it_gives_the_error_of_subnormal_numbers():
     assert 0 < done["largest_error"] <= suggested["largest_error"]
 
 
-@pytest.mark.parametrize("name", [b"caf\xe9", "a\u009bb", "x[1]\n", "a*\\\t"], ids=ascii)
+@pytest.mark.parametrize(
+    "name", [b"caf\xe9", "a\u009bb", "x[1]\n", "a*\\\t", "a b\\", "a\\'b #"], ids=ascii
+)
 def test_its_options_fit_a_name_that_cannot_be_printed(name):
     with h5py.File("in.h5", "w") as file:
         file[name] = smooth(0.1)

@@ -33,8 +33,7 @@ static bool is_printable(const char *path)
  */
 static char *as_word(const char *path)
 {
-    static const char inner_quote[] = "'\\''";
-    char *word = calloc(strlen(path) + 1, sizeof inner_quote);
+    char *word = calloc(strlen(path) + 1, sizeof "'\\''");
     if (!word)
         exit(complain("out of memory"));
     const char *quote = needs_quotes(path) ? "'" : "";
@@ -47,9 +46,9 @@ static char *as_word(const char *path)
             memset(end, '?', hidden);
             end += hidden;
             at += hidden;
-        } else if (*at == '\'') {
-            end = stpcpy(end, inner_quote);
-            at++;
+        } else if (*at == '\'' || (*at == '\\' && !is_glob)) {
+            /* Outside the quotes, since popt lets a backslash within them hide the closing one. */
+            end += sprintf(end, "'\\%c'", *at++);
         } else {
             if (is_glob && strchr("*?[\\", *at))
                 *end++ = '\\';
