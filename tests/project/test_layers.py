@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from support import ROOT
+from support import BUILD, ROOT, run
 
 pytestmark = pytest.mark.debian
 
@@ -21,7 +21,17 @@ LAYERS = [
     "common/hdf5/",
     "filters/",
     "lib/",
-    "tools/",
+    "tools/base/",
+    "tools/file/",
+    "tools/links/",
+    "tools/rounding/",
+    "tools/stream/",
+    "tools/verify/",
+    "tools/plan/",
+    "tools/inspect/",
+    "tools/repack/",
+    "tools/folders/",
+    "tools/cli/",
 ]
 
 SYSTEM_ONLY = {
@@ -91,6 +101,12 @@ def system_calls(sources):
     ]
 
 
+def needs_of_hdf5(binary):
+    """The libraries and symbols of HDF5 that the loader must find for it."""
+    said = run("readelf", "--wide", "--dynamic", "--dyn-syms", binary).stdout
+    return re.findall(r"(?:\(NEEDED\).*\[| UND )(libhdf5[\w.]*|H5\w+)", said)
+
+
 def layer(path):
     places = [place for place, start in enumerate(LAYERS) if path.startswith(start)]
     assert places, f"{path} is in no layer"
@@ -112,6 +128,14 @@ def test_no_layer_includes_a_higher_one(sources):
 
 def test_includes_have_no_circle(sources):
     assert find_circle(sources) is None
+
+
+def test_the_libraries_are_not_linked_to_hdf5():
+    """They find the program's own HDF5 when they run, so one binary serves every release."""
+    binaries = [*BUILD.glob("lib/libh5press*.so"), *BUILD.glob("plugins/*.so")]
+    assert BUILD / "lib/libh5press.so" in binaries
+    assert {path.name: found for path in binaries if (found := needs_of_hdf5(path))} == {}
+    assert "H5Fopen" in needs_of_hdf5(BUILD / "bin/h5press")
 
 
 def test_the_checks_see_what_they_look_for():
