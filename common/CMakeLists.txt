@@ -10,7 +10,7 @@ target_link_libraries(h5press_common PUBLIC h5press_os PkgConfig::ZSTD m)
 if(NOT H5PRESS_CODECS_ONLY)
   # HDF5's headers, but not its library: host.c finds that at run time.
   add_library(h5press_host STATIC hdf5/adapter.c hdf5/call_site.c hdf5/describe.c
-    hdf5/describe_members.c hdf5/host.c)
+    hdf5/describe_members.c hdf5/describe_number.c hdf5/host.c)
   target_include_directories(h5press_host SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS})
   target_link_libraries(h5press_host PUBLIC h5press_common)
 endif()

@@ -12,14 +12,14 @@ bool h5press_check_level(int level, int least, int most, struct h5press_error *e
            h5press_fail(error, "level %d is out of range; use %d to %d", level, least, most);
 }
 
-bool h5press_check_rounding_order(const struct h5press_chunk_form *dataset,
+bool h5press_check_rounding_order(const struct h5press_chunk_form *form,
                                   struct h5press_rounding rounding, struct h5press_error *error)
 {
-    int id = dataset->rounding_hazard;
-    if (id == 0 || dataset->element.kind != H5PRESS_FLOAT ||
-        h5press_changes_nothing(rounding, dataset->element.size))
+    int id = form->rounding_hazard;
+    if (id == 0 || form->element.kind != H5PRESS_FLOAT ||
+        h5press_changes_nothing(rounding, form->element.size))
         return true;
-    const char *name = h5press_short_name(dataset->hazard_name);
+    const char *name = h5press_short_name(form->hazard_name);
     return h5press_fail(error,
                         "cannot round floats after filter %d (%s); put the rounding filter first "
                         "in the pipeline, or after one shuffle or passthrough only",

@@ -32,7 +32,7 @@ enum { H5PRESS_NAME_BYTES = 48 }; /* of a filter's name, as far as messages show
 /* The most that this build handles: a few times a chunk's size must fit a size_t of 32 bits too. */
 #define H5PRESS_MAX_BUFFER (SIZE_MAX / 4 < H5PRESS_MAX_CHUNK ? SIZE_MAX / 4 : H5PRESS_MAX_CHUNK)
 
-/* A dataset being created, as seen from one filter's place in its pipeline. */
+/* What every chunk of a dataset is like when it reaches one filter's place in the pipeline. */
 struct h5press_chunk_form {
     struct h5press_element element;
     struct h5press_members members; /* of an opaque element */
@@ -82,7 +82,7 @@ struct h5press_filter {
 
     /* Checks the user's values and turns them into the stored ones. What follows the user's
      * values may be left over from another dataset, and is overwritten. */
-    bool (*configure)(const struct h5press_chunk_form *dataset, struct h5press_values *values,
+    bool (*configure)(const struct h5press_chunk_form *form, struct h5press_values *values,
                       struct h5press_error *error);
 
     /* These must not change the data when they fail. Decoding may shorten it. */
@@ -114,7 +114,7 @@ struct h5press_filter {
 bool h5press_check_level(int level, int least, int most, struct h5press_error *error);
 
 /* For configure(): refuses to round floats at a place in the pipeline where that is unsafe. */
-bool h5press_check_rounding_order(const struct h5press_chunk_form *dataset,
+bool h5press_check_rounding_order(const struct h5press_chunk_form *form,
                                   struct h5press_rounding rounding, struct h5press_error *error);
 
 /*

@@ -15,16 +15,16 @@ bool h5press_check_chunk_size(uint64_t size, struct h5press_error *error)
     return true;
 }
 
-bool h5press_set_chunk_bytes(struct h5press_chunk_form *dataset, size_t element_bytes,
+bool h5press_set_chunk_bytes(struct h5press_chunk_form *form, size_t element_bytes,
                              struct h5press_error *error)
 {
     uint64_t bytes = element_bytes;
-    for (int axis = 0; axis < dataset->rank; axis++)
-        bytes = saturating_product(bytes, dataset->chunk[axis]);
+    for (int axis = 0; axis < form->rank; axis++)
+        bytes = saturating_product(bytes, form->chunk[axis]);
     if (bytes > H5PRESS_MAX_BUFFER)
         return h5press_fail(error, "a chunk must be below %d GiB; choose smaller chunks",
                             limit_in_gib());
-    dataset->chunk_bytes = (size_t)bytes;
+    form->chunk_bytes = (size_t)bytes;
     return true;
 }
 

@@ -6,8 +6,8 @@
 /* Refuses a chunk that is empty or past the limit. */
 bool h5press_check_chunk_size(uint64_t size, struct h5press_error *error);
 
-/* Sets the dataset's chunk_bytes from its chunk's shape. Refuses a shape that is past the limit. */
-bool h5press_set_chunk_bytes(struct h5press_chunk_form *dataset, size_t element_bytes,
+/* Sets the form's chunk_bytes from its shape. Refuses a shape that is past the limit. */
+bool h5press_set_chunk_bytes(struct h5press_chunk_form *form, size_t element_bytes,
                              struct h5press_error *error);
 
 /* Refuses a chunk as damaged unless it decodes to the expected size. */

@@ -18,13 +18,13 @@ static bool check_single(const struct h5press_host *host, hid_t dcpl, int id,
 static bool set_local(const struct h5press_filter *filter, const struct h5press_host *host,
                       hid_t dcpl, hid_t type, hid_t space, struct h5press_error *error)
 {
-    struct h5press_chunk_form dataset;
+    struct h5press_chunk_form form;
     struct h5press_stage stage;
-    if (!h5press_describe_dataset(host, dcpl, type, space, filter->id, &dataset, &stage, error))
+    if (!h5press_describe_chunk_form(host, dcpl, type, space, filter->id, &form, &stage, error))
         return false;
     if (filter->rounding && !check_single(host, dcpl, filter->id, error))
         return false;
-    if (!filter->configure(&dataset, &stage.values, error))
+    if (!filter->configure(&form, &stage.values, error))
         return false;
     return host->H5Pmodify_filter(dcpl, filter->id, stage.flags, stage.values.count,
                                   stage.values.at) >= 0 ||

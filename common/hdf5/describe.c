@@ -12,39 +12,6 @@ bool h5press_describe_stage(const struct h5press_host *host, hid_t dcpl, unsigne
     return stage->id >= 0;
 }
 
-/* HDF5 also has floats of the same sizes with other fields, as used with nbit. */
-static bool is_ieee(const struct h5press_host *host, hid_t type)
-{
-    static const char *const names[] = {"H5T_IEEE_F32LE_g", "H5T_IEEE_F64LE_g", "H5T_IEEE_F32BE_g",
-                                        "H5T_IEEE_F64BE_g"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (host->H5Tequal(type, h5press_host_id(host, names[i])) > 0)
-            return true;
-    return false;
-}
-
-struct h5press_element h5press_describe_number(const struct h5press_host *host, hid_t type)
-{
-    size_t size = host->H5Tget_size(type);
-    H5T_class_t class = host->H5Tget_class(type);
-    struct h5press_element element = {.size = size <= H5PRESS_MAX_ELEMENT_SIZE ? size : 1};
-    bool has_sign = class == H5T_INTEGER || class == H5T_ENUM;
-    bool is_integer = (has_sign || class == H5T_BITFIELD) && size <= sizeof(uint64_t);
-    if (class == H5T_FLOAT ? !is_ieee(host, type) : !is_integer)
-        return element;
-    H5T_order_t order = host->H5Tget_order(type);
-    if (order != H5T_ORDER_LE && order != H5T_ORDER_BE)
-        return element;
-    element.big_endian = order == H5T_ORDER_BE;
-    if (class == H5T_FLOAT)
-        element.kind = H5PRESS_FLOAT;
-    else if (has_sign && host->H5Tget_sign(type) != H5T_SGN_NONE)
-        element.kind = H5PRESS_SIGNED;
-    else
-        element.kind = H5PRESS_UNSIGNED;
-    return element;
-}
-
 bool h5press_describe_element(const struct h5press_host *host, hid_t dcpl, hid_t type,
                               struct h5press_element *element)
 {
@@ -75,50 +42,50 @@ static size_t item_bytes_of(const struct h5press_host *host, hid_t type)
 
 /* Accounts for one filter that runs before ours. A plugin has no descriptor but its own, so it
  * knows by id the few that leave an array an array, and takes any other to recode it. */
-static void note_earlier_filter(struct h5press_chunk_form *dataset, int id)
+static void note_earlier_filter(struct h5press_chunk_form *form, int id)
 {
-    bool first_shuffle = id == H5PRESS_ID_SHUFFLE && !dataset->element.shuffled;
+    bool first_shuffle = id == H5PRESS_ID_SHUFFLE && !form->element.shuffled;
     bool rounds = id == H5PRESS_ID_QUANTIZE || id == H5PRESS_ID_BITROUND;
     if (id == H5PRESS_ID_PASSTHROUGH)
         return;
     if (first_shuffle) {
-        dataset->element.shuffled = true;
+        form->element.shuffled = true;
         return;
     }
-    if (!dataset->rounding_hazard)
-        dataset->rounding_hazard = id;
+    if (!form->rounding_hazard)
+        form->rounding_hazard = id;
     if (!rounds && id != H5PRESS_ID_SHUFFLE)
-        dataset->size_is_exact = false;
+        form->size_is_exact = false;
     /* A checksum appended before any shuffle only makes the array's buffer longer. */
-    if (!rounds && (id != H5PRESS_ID_FLETCHER32 || dataset->element.shuffled))
-        dataset->is_array = false;
+    if (!rounds && (id != H5PRESS_ID_FLETCHER32 || form->element.shuffled))
+        form->is_array = false;
 }
 
-bool h5press_describe_dataset(const struct h5press_host *host, hid_t dcpl, hid_t type,
-                              hid_t chunk_space, int id, struct h5press_chunk_form *dataset,
-                              struct h5press_stage *stage, struct h5press_error *error)
+bool h5press_describe_chunk_form(const struct h5press_host *host, hid_t dcpl, hid_t type,
+                                 hid_t chunk_space, int id, struct h5press_chunk_form *form,
+                                 struct h5press_stage *stage, struct h5press_error *error)
 {
     hsize_t chunk[H5PRESS_RANK_LIMIT];
-    *dataset = (struct h5press_chunk_form){.size_is_exact = true, .is_array = true};
-    dataset->rank = host->H5Sget_simple_extent_dims(chunk_space, chunk, NULL);
-    if (dataset->rank < 0 || !h5press_describe_element(host, dcpl, type, &dataset->element) ||
-        !h5press_describe_members(host, dcpl, type, &dataset->members))
+    *form = (struct h5press_chunk_form){.size_is_exact = true, .is_array = true};
+    form->rank = host->H5Sget_simple_extent_dims(chunk_space, chunk, NULL);
+    if (form->rank < 0 || !h5press_describe_element(host, dcpl, type, &form->element) ||
+        !h5press_describe_members(host, dcpl, type, &form->members))
         return h5press_fail(error, "cannot read the dataset's type, chunk shape or fill value");
 
-    dataset->item_bytes = item_bytes_of(host, type);
-    for (int axis = 0; axis < dataset->rank; axis++)
-        dataset->chunk[axis] = chunk[axis];
-    if (!h5press_set_chunk_bytes(dataset, host->H5Tget_size(type), error))
+    form->item_bytes = item_bytes_of(host, type);
+    for (int axis = 0; axis < form->rank; axis++)
+        form->chunk[axis] = chunk[axis];
+    if (!h5press_set_chunk_bytes(form, host->H5Tget_size(type), error))
         return false;
 
     int stages = host->H5Pget_nfilters(dcpl);
     for (int i = 0; i < stages && h5press_describe_stage(host, dcpl, (unsigned)i, stage); i++) {
         if (stage->id == id)
             return true;
-        if (!dataset->rounding_hazard)
-            host->H5Pget_filter2(dcpl, (unsigned)i, NULL, NULL, NULL, sizeof dataset->hazard_name,
-                                 dataset->hazard_name, NULL);
-        note_earlier_filter(dataset, stage->id);
+        if (!form->rounding_hazard)
+            host->H5Pget_filter2(dcpl, (unsigned)i, NULL, NULL, NULL, sizeof form->hazard_name,
+                                 form->hazard_name, NULL);
+        note_earlier_filter(form, stage->id);
     }
     return h5press_fail(error, "cannot read the dataset's filter pipeline");
 }

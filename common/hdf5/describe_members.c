@@ -2,7 +2,9 @@
  * Walks a datatype and lists the numbers in it. Whatever else there is, such as strings, padding
  * and references, is left out, and so becomes plain bytes in the gaps between them.
  */
-#include "common/hdf5/describe.h"
+#include "common/hdf5/describe_members.h"
+
+#include "common/hdf5/describe_number.h"
 
 #include <stdlib.h>
 

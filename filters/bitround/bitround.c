@@ -78,7 +78,7 @@ static bool is_left_over(const struct h5press_values *values)
     return values->count == 1 && has_seen_five && values->at[BITS] == last_of_five;
 }
 
-static bool configure(const struct h5press_chunk_form *dataset, struct h5press_values *values,
+static bool configure(const struct h5press_chunk_form *form, struct h5press_values *values,
                       struct h5press_error *error)
 {
     if (values->count == 0)
@@ -88,12 +88,12 @@ static bool configure(const struct h5press_chunk_form *dataset, struct h5press_v
         values->at[BITS] = FORM_LAYOUT_2;
     struct h5press_rounding rounding = rounding_of(values->at, values->count);
     if (!h5press_rounding_check(rounding, error) ||
-        !h5press_check_rounding_order(dataset, rounding, error))
+        !h5press_check_rounding_order(form, rounding, error))
         return false;
     /* Other types store 0 element bytes, so that no plugin takes them for floats. */
     struct h5press_element element = {.size = 0};
-    if (dataset->element.kind == H5PRESS_FLOAT)
-        element = dataset->element;
+    if (form->element.kind == H5PRESS_FLOAT)
+        element = form->element;
     struct h5press_element earlier;
     if (read_element(values->at, values->count, &earlier))
         h5press_inherit_fill(&element, &earlier);

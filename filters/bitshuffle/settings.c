@@ -65,11 +65,11 @@ bool h5press_bitshuffle_settings(const struct h5press_call *call,
 }
 
 /* Other readers take only whole elements, and an earlier filter may leave a part of one. */
-static size_t element_bytes_of(const struct h5press_chunk_form *dataset)
+static size_t element_bytes_of(const struct h5press_chunk_form *form)
 {
-    if (dataset->size_is_exact)
-        return dataset->element.size;
-    return dataset->is_array ? greatest_common_divisor(dataset->element.size, CHECKSUM_BYTES) : 1;
+    if (form->size_is_exact)
+        return form->element.size;
+    return form->is_array ? greatest_common_divisor(form->element.size, CHECKSUM_BYTES) : 1;
 }
 
 /*
@@ -102,12 +102,12 @@ static bool check_user_values(const struct h5press_values *user, struct h5press_
     return check_block(user->at[BLOCK_ELEMENTS], error);
 }
 
-bool h5press_bitshuffle_configure(const struct h5press_chunk_form *dataset,
+bool h5press_bitshuffle_configure(const struct h5press_chunk_form *form,
                                   struct h5press_values *values, struct h5press_error *error)
 {
-    size_t element_bytes = element_bytes_of(dataset);
+    size_t element_bytes = element_bytes_of(form);
     struct h5press_values user =
-        user_values(values->at, values->count, find_user_values(values, dataset->element.size));
+        user_values(values->at, values->count, find_user_values(values, form->element.size));
     if (!check_user_values(&user, error))
         return false;
     /* The original reads zstd's level whether it is stored or not. */

@@ -23,5 +23,5 @@ bool h5press_bitshuffle_settings(const struct h5press_call *call,
 size_t h5press_bitshuffle_default_block(size_t element_bytes);
 
 /* The descriptor's configure(). */
-bool h5press_bitshuffle_configure(const struct h5press_chunk_form *dataset,
+bool h5press_bitshuffle_configure(const struct h5press_chunk_form *form,
                                   struct h5press_values *values, struct h5press_error *error);

@@ -66,18 +66,18 @@ static unsigned shuffled_bytes(size_t element_bytes)
 }
 
 /* All seven are stored, as netCDF and PyTables fail on a dataset with fewer. */
-static bool configure(const struct h5press_chunk_form *dataset, struct h5press_values *values,
+static bool configure(const struct h5press_chunk_form *form, struct h5press_values *values,
                       struct h5press_error *error)
 {
     struct settings settings;
     if (!read_settings(values->at, values->count, &settings, error) ||
-        !check_size(dataset->chunk_bytes, error))
+        !check_size(form->chunk_bytes, error))
         return false;
-    size_t element_bytes = dataset->item_bytes ? dataset->item_bytes : dataset->element.size;
+    size_t element_bytes = form->item_bytes ? form->item_bytes : form->element.size;
     *values = (struct h5press_values){
         SLOTS,
         {FILTER_REVISION, BLOSC_VERSION_FORMAT, shuffled_bytes(element_bytes),
-         (unsigned)dataset->chunk_bytes, settings.level, settings.shuffle, settings.compressor},
+         (unsigned)form->chunk_bytes, settings.level, settings.shuffle, settings.compressor},
     };
     return true;
 }

@@ -16,10 +16,10 @@ static bool read_level(const unsigned *values, size_t count, int *level,
     return h5press_check_level(*level, MIN_LEVEL, MAX_LEVEL, error);
 }
 
-static bool configure(const struct h5press_chunk_form *dataset, struct h5press_values *values,
+static bool configure(const struct h5press_chunk_form *form, struct h5press_values *values,
                       struct h5press_error *error)
 {
-    (void)dataset;
+    (void)form;
     int level = 0;
     if (!read_level(values->at, values->count, &level, error))
         return false;

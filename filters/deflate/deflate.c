@@ -11,15 +11,14 @@ static bool read_level(const unsigned *values, size_t count, unsigned *level,
     return h5press_check_level((int)*level, 0, H5PRESS_DEFLATE_MAX_LEVEL, error);
 }
 
-static bool configure(const struct h5press_chunk_form *dataset, struct h5press_values *values,
+static bool configure(const struct h5press_chunk_form *form, struct h5press_values *values,
                       struct h5press_error *error)
 {
     unsigned level = 0;
     if (!read_level(values->at, values->count, &level, error))
         return false;
     *values = (struct h5press_values){
-        STORED_VALUES,
-        {level, LAYOUT_VERSION, (unsigned)dataset->chunk_bytes, dataset->size_is_exact}};
+        STORED_VALUES, {level, LAYOUT_VERSION, (unsigned)form->chunk_bytes, form->size_is_exact}};
     return true;
 }
 

@@ -8,10 +8,10 @@
 
 enum { FILTER_ID = 32004 };
 
-static bool configure(const struct h5press_chunk_form *dataset, struct h5press_values *values,
+static bool configure(const struct h5press_chunk_form *form, struct h5press_values *values,
                       struct h5press_error *error)
 {
-    (void)dataset;
+    (void)form;
     if (values->count > 0 && values->at[0] > LZ4_MAX_INPUT_SIZE)
         return h5press_fail(error, "a block of %u bytes is too large; use 0 to %d", values->at[0],
                             LZ4_MAX_INPUT_SIZE);

@@ -15,12 +15,12 @@ enum {
     LIBRARY_SLACK = 16, /* liblzf gives up a few bytes short of the end of its output */
 };
 
-static bool configure(const struct h5press_chunk_form *dataset, struct h5press_values *values,
+static bool configure(const struct h5press_chunk_form *form, struct h5press_values *values,
                       struct h5press_error *error)
 {
     (void)error;
     *values = (struct h5press_values){
-        SLOTS, {FILTER_REVISION, FORMAT_VERSION, (unsigned)dataset->chunk_bytes}};
+        SLOTS, {FILTER_REVISION, FORMAT_VERSION, (unsigned)form->chunk_bytes}};
     return true;
 }
 

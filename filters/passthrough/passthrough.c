@@ -4,10 +4,10 @@
  */
 #include "common/codec/filter.h"
 
-static bool configure(const struct h5press_chunk_form *dataset, struct h5press_values *values,
+static bool configure(const struct h5press_chunk_form *form, struct h5press_values *values,
                       struct h5press_error *error)
 {
-    (void)dataset;
+    (void)form;
     (void)error;
     values->count = 0;
     return true;

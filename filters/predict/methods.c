@@ -1,6 +1,9 @@
 #include "filters/predict/methods.h"
 
 #include "filters/predict/entropy/streams.h"
+#include "filters/predict/fitted/fitted.h"
+#include "filters/predict/plain/plain.h"
+#include "filters/predict/residual/residual.h"
 
 enum {
     MAX_HEADER_BYTES = 512,

@@ -174,18 +174,18 @@ bool h5press_predict_read_members(const unsigned *values, size_t count,
     return members->count > 0;
 }
 
-/* What predict will be given: the dataset's elements, or plain bytes if they have been recoded. */
-static struct predict_array array_of(const struct h5press_chunk_form *dataset)
+/* What predict will be given: the chunk's elements, or plain bytes if they have been recoded. */
+static struct predict_array array_of(const struct h5press_chunk_form *form)
 {
-    struct predict_array array = {.element = dataset->element,
-                                  .size_is_exact = dataset->size_is_exact,
+    struct predict_array array = {.element = form->element,
+                                  .size_is_exact = form->size_is_exact,
                                   .count = 1,
-                                  .bytes = dataset->chunk_bytes};
-    for (int axis = 0; axis < dataset->rank; axis++) {
-        append_axis(array.shape, &array.rank, (size_t)dataset->chunk[axis]);
-        array.count *= (size_t)dataset->chunk[axis];
+                                  .bytes = form->chunk_bytes};
+    for (int axis = 0; axis < form->rank; axis++) {
+        append_axis(array.shape, &array.rank, (size_t)form->chunk[axis]);
+        array.count *= (size_t)form->chunk[axis];
     }
-    if (!dataset->is_array || array.count * array.element.size != array.bytes) {
+    if (!form->is_array || array.count * array.element.size != array.bytes) {
         array.element = (struct h5press_element){.size = 1};
         array.count = array.bytes;
         array.rank = 0;
@@ -199,26 +199,25 @@ static struct predict_array array_of(const struct h5press_chunk_form *dataset)
  * The members to store, for an array that has not been recoded. They have parts only if those are
  * to be rounded, and then inherit their fills as floats do.
  */
-static bool choose_members(const struct h5press_chunk_form *dataset,
-                           struct h5press_rounding rounding, const struct h5press_values *old,
-                           struct h5press_members *members, struct h5press_error *error)
+static bool choose_members(const struct h5press_chunk_form *form, struct h5press_rounding rounding,
+                           const struct h5press_values *old, struct h5press_members *members,
+                           struct h5press_error *error)
 {
-    *members = dataset->members;
+    *members = form->members;
     struct h5press_parts *parts = &members->parts;
     if (h5press_rounding_of_parts(rounding).kind == H5PRESS_ROUND_NONE)
         *parts = (struct h5press_parts){0};
-    if (!dataset->is_array)
+    if (!form->is_array)
         members->count = 0;
     if (parts->count == 0)
         return true;
 
     struct h5press_members earlier;
     bool shows_fill = parts->at[0].has_fill || parts->at[1].has_fill;
-    if (!shows_fill &&
-        h5press_predict_read_members(old->at, old->count, &dataset->element, &earlier))
+    if (!shows_fill && h5press_predict_read_members(old->at, old->count, &form->element, &earlier))
         for (size_t i = 0; i < COUNT_OF(parts->at); i++)
             h5press_inherit_fill(&parts->at[i], &earlier.parts.at[i]);
-    struct h5press_chunk_form floats = *dataset;
+    struct h5press_chunk_form floats = *form;
     floats.element = parts->at[0];
     return h5press_check_rounding_order(&floats, rounding, error);
 }
@@ -247,19 +246,19 @@ static void store_members(const unsigned *list, size_t used, struct h5press_valu
     values->count += rest;
 }
 
-bool h5press_predict_configure(const struct h5press_chunk_form *dataset,
-                               struct h5press_values *values, struct h5press_error *error)
+bool h5press_predict_configure(const struct h5press_chunk_form *form, struct h5press_values *values,
+                               struct h5press_error *error)
 {
     struct predict_settings settings;
     if (!h5press_predict_read_settings(values->at, values->count, &settings, error) ||
-        !h5press_check_rounding_order(dataset, settings.rounding, error))
+        !h5press_check_rounding_order(form, settings.rounding, error))
         return false;
-    struct predict_array array = array_of(dataset);
+    struct predict_array array = array_of(form);
     struct predict_array earlier;
     if (h5press_predict_read_array(values->at, values->count, &earlier))
         h5press_inherit_fill(&array.element, &earlier.element);
     struct h5press_members members;
-    if (!choose_members(dataset, settings.rounding, values, &members, error))
+    if (!choose_members(form, settings.rounding, values, &members, error))
         return false;
     unsigned list[SHAPE_AND_MEMBERS];
     size_t used = members.count > 0 ? pack_members(&members, &array, list) : 0;

@@ -39,5 +39,5 @@ bool h5press_predict_read_members(const unsigned *values, size_t count,
 struct h5press_values h5press_predict_user_values(int level, struct h5press_rounding rounding);
 void h5press_predict_tell_grid(struct h5press_values *values, struct h5press_rounding grid);
 struct h5press_rounding h5press_predict_rounding(const unsigned *values, size_t count);
-bool h5press_predict_configure(const struct h5press_chunk_form *dataset,
-                               struct h5press_values *values, struct h5press_error *error);
+bool h5press_predict_configure(const struct h5press_chunk_form *form, struct h5press_values *values,
+                               struct h5press_error *error);

@@ -34,7 +34,7 @@ static bool read_element(const unsigned *values, size_t count, struct h5press_el
            values[LAYOUT] <= CURRENT_LAYOUT && h5press_element_unpack(element, &values[ELEMENT]);
 }
 
-static bool configure(const struct h5press_chunk_form *dataset, struct h5press_values *values,
+static bool configure(const struct h5press_chunk_form *form, struct h5press_values *values,
                       struct h5press_error *error)
 {
     if (values->count == 0)
@@ -42,16 +42,16 @@ static bool configure(const struct h5press_chunk_form *dataset, struct h5press_v
                                    "keep as the first value");
     struct h5press_rounding rounding = rounding_of(values->at, values->count);
     if (!h5press_rounding_check(rounding, error) ||
-        !h5press_check_rounding_order(dataset, rounding, error))
+        !h5press_check_rounding_order(form, rounding, error))
         return false;
-    struct h5press_element element = dataset->element;
+    struct h5press_element element = form->element;
     struct h5press_element earlier;
     if (read_element(values->at, values->count, &earlier))
         h5press_inherit_fill(&element, &earlier);
     values->count = STORED_VALUES;
     values->at[LAYOUT] = CURRENT_LAYOUT;
     h5press_element_pack(&element, &values->at[ELEMENT]);
-    values->at[CHUNK_BYTES] = (unsigned)dataset->chunk_bytes;
+    values->at[CHUNK_BYTES] = (unsigned)form->chunk_bytes;
     values->at[CLOSING] = KEEP_ALL_DIGITS;
     return true;
 }

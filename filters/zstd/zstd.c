@@ -8,10 +8,10 @@ static int level_of(const unsigned *values, size_t count)
     return count ? (int)values[0] : H5PRESS_ZSTD_DEFAULT_LEVEL;
 }
 
-static bool configure(const struct h5press_chunk_form *dataset, struct h5press_values *values,
+static bool configure(const struct h5press_chunk_form *form, struct h5press_values *values,
                       struct h5press_error *error)
 {
-    (void)dataset;
+    (void)form;
     int level = level_of(values->at, values->count);
     if (!h5press_check_level(level, H5PRESS_ZSTD_MIN_LEVEL, H5PRESS_ZSTD_MAX_LEVEL, error))
         return false;

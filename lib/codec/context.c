@@ -65,22 +65,22 @@ h5press_status h5press_codec_end(h5press_codec_context *context, bool ok, h5pres
     }
 }
 
-static bool describe_array(const h5press_array *array, struct h5press_chunk_form *dataset,
+static bool describe_array(const h5press_array *array, struct h5press_chunk_form *form,
                            struct h5press_error *error)
 {
-    *dataset =
+    *form =
         (struct h5press_chunk_form){.rank = array->rank, .size_is_exact = true, .is_array = true};
     if (array->rank < 0 || array->rank > H5PRESS_MAX_RANK)
         return h5press_fail(error, "rank %d is out of range; use 0 to %d", array->rank,
                             H5PRESS_MAX_RANK);
-    if (!h5press_type_from_array(array, dataset, error))
+    if (!h5press_type_from_array(array, form, error))
         return false;
     for (int axis = 0; axis < array->rank; axis++) {
         if (array->shape[axis] == 0)
             return h5press_fail(error, "axis %d has length 0, and a chunk cannot be empty", axis);
-        dataset->chunk[axis] = array->shape[axis];
+        form->chunk[axis] = array->shape[axis];
     }
-    return h5press_set_chunk_bytes(dataset, array->element_size, error);
+    return h5press_set_chunk_bytes(form, array->element_size, error);
 }
 
 static bool choose_compression(const h5press_settings *settings,
@@ -130,19 +130,19 @@ static bool configure(const h5press_array *array, const h5press_settings *settin
     if (!array)
         return check_decodes_without_array(*compression, settings->shuffle, error);
 
-    struct h5press_chunk_form dataset;
-    if (!describe_array(array, &dataset, error))
+    struct h5press_chunk_form form;
+    if (!describe_array(array, &form, error))
         return false;
-    dataset.element.shuffled = settings->shuffle;
-    result->element = dataset.element;
-    result->chunk_bytes = dataset.chunk_bytes;
-    result->floats = h5press_floats_of(&dataset.element, &dataset.members);
-    if (dataset.element.kind != H5PRESS_FLOAT)
+    form.element.shuffled = settings->shuffle;
+    result->element = form.element;
+    result->chunk_bytes = form.chunk_bytes;
+    result->floats = h5press_floats_of(&form.element, &form.members);
+    if (form.element.kind != H5PRESS_FLOAT)
         rounding = h5press_rounding_of_parts(rounding);
     if (!compression->recipe->can_round)
         result->rounding = h5press_with_binary_step(rounding);
     return !compression->filter->configure ||
-           compression->filter->configure(&dataset, &result->values, error);
+           compression->filter->configure(&form, &result->values, error);
 }
 
 h5press_status h5press_codec_configure(h5press_codec_context *context, const h5press_array *array,

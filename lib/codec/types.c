@@ -56,7 +56,7 @@ static bool add_members(const h5press_array *array, struct h5press_members *memb
            h5press_fail(error, "an array element has one member, which fills it");
 }
 
-bool h5press_type_from_array(const h5press_array *array, struct h5press_chunk_form *dataset,
+bool h5press_type_from_array(const h5press_array *array, struct h5press_chunk_form *form,
                              struct h5press_error *error)
 {
     size_t size = array->element_size;
@@ -74,14 +74,14 @@ bool h5press_type_from_array(const h5press_array *array, struct h5press_chunk_fo
 
     struct h5press_element number = {.kind = run.kind, .size = size, .big_endian = run.big_endian};
     if (run.kind != H5PRESS_OPAQUE && run.count == 1 && h5press_element_is_valid(&number)) {
-        dataset->element = number;
+        form->element = number;
         if (array->fill)
-            h5press_element_set_fill(&dataset->element, array->fill);
+            h5press_element_set_fill(&form->element, array->fill);
         return true;
     }
 
-    struct h5press_members *members = &dataset->members;
-    dataset->element = (struct h5press_element){.size = size};
+    struct h5press_members *members = &form->members;
+    form->element = (struct h5press_element){.size = size};
     if (!lists_members)
         h5press_members_add(members, 0, run);
     else if (!add_members(array, members, error))
@@ -117,14 +117,14 @@ static size_t list_members(const struct h5press_members *members, h5press_member
     return count;
 }
 
-void h5press_type_to_array(const struct h5press_chunk_form *dataset, h5press_array *array,
+void h5press_type_to_array(const struct h5press_chunk_form *form, h5press_array *array,
                            h5press_member listed[H5PRESS_LISTED_MEMBERS])
 {
-    size_t count = list_members(&dataset->members, listed);
-    array->element_size = dataset->element.size;
+    size_t count = list_members(&form->members, listed);
+    array->element_size = form->element.size;
     if (count == 0) {
-        array->type = (h5press_type)dataset->element.kind;
-        array->big_endian = dataset->element.big_endian;
+        array->type = (h5press_type)form->element.kind;
+        array->big_endian = form->element.big_endian;
     } else if (listed[0].size == array->element_size) {
         array->type = listed[0].type; /* as for float16 */
         array->big_endian = listed[0].big_endian;

@@ -1,7 +1,9 @@
 /* predict's level 2. */
 #include "common/ieee.h"
 #include "common/kernels/cpu.h"
+#include "filters/predict/fitted/fitted.h"
 #include "filters/predict/methods.h"
+#include "filters/predict/residual/residual.h"
 #include "tests/helpers/testing.h"
 
 #include <math.h>

@@ -15,7 +15,7 @@ TOY = """
 #include "common/codec/filter.h"
 #include <stdlib.h>
 
-static bool configure(const struct h5press_chunk_form *dataset, struct h5press_values *values,
+static bool configure(const struct h5press_chunk_form *form, struct h5press_values *values,
                       struct h5press_error *error)
 {
     *values = (struct h5press_values){1, {values->count ? values->at[0] : 1}};

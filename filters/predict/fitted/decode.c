@@ -1,8 +1,9 @@
 /* METHOD_FITTED, from grids to elements. */
 #include "filters/predict/entropy/streams.h"
+#include "filters/predict/fitted/fitted.h"
 #include "filters/predict/fitted/grid.h"
 #include "filters/predict/fitted/kernels.h"
-#include "filters/predict/methods.h"
+#include "filters/predict/format/scratch.h"
 #include "filters/predict/model/target.h"
 
 struct decoder {

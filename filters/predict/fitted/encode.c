@@ -4,10 +4,10 @@
  * An exception leaves a mark in the grids, and its value goes to a list.
  */
 #include "filters/predict/entropy/streams.h"
+#include "filters/predict/fitted/fitted.h"
 #include "filters/predict/fitted/grid.h"
 #include "filters/predict/fitted/kernels.h"
 #include "filters/predict/fitted/linear_mapping.h"
-#include "filters/predict/methods.h"
 #include "filters/predict/model/choose.h"
 #include "filters/predict/model/scatter.h"
 

@@ -7,6 +7,7 @@
  */
 #include "filters/predict/members/guess.h"
 #include "filters/predict/members/members.h"
+#include "filters/predict/plain/plain.h"
 
 #include <libdeflate.h>
 

@@ -5,7 +5,7 @@
  * yes costs only time and a wrong no costs size, so the margins lean towards yes.
  */
 #include "filters/predict/entropy/streams.h"
-#include "filters/predict/methods.h"
+#include "filters/predict/plain/plain.h"
 #include "filters/predict/plain/planes.h"
 #include "filters/predict/plain/repeats.h"
 

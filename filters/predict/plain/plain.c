@@ -1,6 +1,7 @@
 /* METHOD_PLAIN: byte planes in one zstd frame. For any bytes, and for arrays full of repeats. */
+#include "filters/predict/plain/plain.h"
 #include "filters/predict/entropy/streams.h"
-#include "filters/predict/methods.h"
+#include "filters/predict/format/scratch.h"
 #include "filters/predict/plain/planes.h"
 
 #include "common/kernels/shuffle.h"

@@ -4,9 +4,10 @@
  * Exceptions take part in the sums with a residual of zero, and are overwritten at the end.
  */
 #include "filters/predict/entropy/streams.h"
-#include "filters/predict/methods.h"
+#include "filters/predict/format/scratch.h"
 #include "filters/predict/model/lags.h"
 #include "filters/predict/model/target.h"
+#include "filters/predict/residual/residual.h"
 #include "filters/predict/residual/residuals.h"
 
 /* Exceptions within a strip. */

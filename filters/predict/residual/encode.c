@@ -5,9 +5,9 @@
  * segment its tokens and its list are entropy coded.
  */
 #include "filters/predict/entropy/streams.h"
-#include "filters/predict/methods.h"
 #include "filters/predict/model/choose.h"
 #include "filters/predict/model/lags.h"
+#include "filters/predict/residual/residual.h"
 #include "filters/predict/residual/residuals.h"
 
 #include "common/ieee.h"

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "filters/predict/model/source.h"
+
+/* METHOD_PLAIN. Writes a chunk at `out` if it is shorter than *size, which it then updates. */
+bool h5press_plain_encode(const struct h5press_call *call, const struct source *source,
+                          const struct header *header, uint8_t *out, size_t *size, bool must_fit);
+bool h5press_plain_decode(const struct h5press_call *call, const struct header *header,
+                          struct reader *in, uint8_t *out);
+
+/* Sets *worth if a sample suggests that METHOD_PLAIN might take less than `size` bytes. */
+bool h5press_plain_might_win(const struct h5press_call *call, const struct source *source,
+                             size_t size, bool *worth);
