@@ -102,9 +102,9 @@ def system_calls(sources):
 
 
 def needs_of_hdf5(binary):
-    """The libraries and symbols of HDF5 that the loader must find for it."""
+    """The libraries and symbols of HDF5 that the loader must find for it. Weak ones may be absent."""
     said = run("readelf", "--wide", "--dynamic", "--dyn-syms", binary).stdout
-    return re.findall(r"(?:\(NEEDED\).*\[| UND )(libhdf5[\w.]*|H5\w+)", said)
+    return re.findall(r"(?:\(NEEDED\).*\[|GLOBAL +DEFAULT +UND )(libhdf5[\w.]*|H5\w+)", said)
 
 
 def layer(path):
