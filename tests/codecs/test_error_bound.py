@@ -12,6 +12,7 @@ from support import (
     PREDICT,
     SHUFFLE,
     assert_bits,
+    by_path,
     claims,
     compile_c,
     field,
@@ -90,14 +91,12 @@ def weather():
     return values
 
 
-def plans(result):
-    return {entry["path"]: entry for entry in result["datasets"]}
-
-
 @pytest.mark.command
 @pytest.mark.parametrize(("codec", "applied"), [("predict:2", 0.1), ("gzip", 1 / 16)])
 def test_repack_within_an_error(weather, codec, applied):
-    planned = plans(report("repack", "--codec", codec, "--error", "0.1", "in.nc", "out.nc"))
+    planned = by_path(
+        report("repack", "--codec", codec, "--error", "0.1", "in.nc", "out.nc")["datasets"]
+    )
     assert planned["/t"]["error"] == applied
     assert 0.98 * applied < largest_error(load("out.nc", "t"), weather["t"]) <= applied
     with netCDF4.Dataset("out.nc") as file:

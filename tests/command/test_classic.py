@@ -9,7 +9,7 @@ import netCDF4
 import numpy as np
 import pytest
 
-from support import PREDICT, assert_bits, corpus, field, filters, report, run
+from support import PREDICT, assert_bits, corpus, field, filters, repack, report, run
 
 FORMATS = ["NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA"]
 DEFAULT_FILL = np.float32(netCDF4.default_fillvals["f4"])
@@ -54,10 +54,6 @@ def generate(cdl, kind="nc3"):
     run("ncgen", "-k", kind, "-o", "in.nc", "in.cdl")
 
 
-def repack(*options, source="in.nc", **more):
-    return run("h5press", "repack", "--force", *options, source, "out.nc", **more)
-
-
 def dump(path, *options):
     return run("ncdump", "-n", "same", "-p", "9,17", *options, path).stdout
 
@@ -79,7 +75,7 @@ def patch(old, new):
 @pytest.mark.thorough
 def test_ncdump_prints_the_same(kind, records):
     generate(ODD.replace("RECORDS", records), kind)
-    repack()
+    repack("--force", "in.nc")
     assert dump("out.nc") == dump("in.nc")
     assert run("ncdump", "-k", "out.nc").stdout.strip() == "netCDF-4 classic model"
     run("h5press", "verify", "out.nc", "in.nc")
@@ -88,7 +84,7 @@ def test_ncdump_prints_the_same(kind, records):
 @pytest.mark.parametrize("body", ["", "dimensions: t = UNLIMITED ;", "variables: :a = 1 ;"])
 def test_files_without_variables(body):
     generate(f"netcdf x {{ {body} }}")
-    repack()
+    repack("--force", "in.nc")
     assert dump("out.nc") == dump("in.nc")
 
 
@@ -101,7 +97,7 @@ def test_the_types_of_cdf5_leave_the_classic_model(dtype, in_attribute):
         file.createVariable("v", "f4" if in_attribute else dtype, ("x",))[:2] = values
         if in_attribute:
             file["v"].ends = values
-    repack()
+    repack("--force", "in.nc")
     assert dump("out.nc") == dump("in.nc")
     assert run("ncdump", "-k", "out.nc").stdout.strip() == "netCDF-4"
 
@@ -112,7 +108,7 @@ def test_attributes_that_libnetcdf_would_not_write_are_kept():
     patch(b"gone" + struct.pack(">3i", 4, 1, 7), b"gone" + struct.pack(">2i", 4, 0))
     with open("in.nc", "ab") as file:
         file.write(bytes(4))
-    repack()
+    repack("--force", "in.nc")
     assert dump("out.nc") == dump("in.nc")
     with netCDF4.Dataset("out.nc") as file:
         assert file["v"].getncattr("_FillValue").dtype == "f8"
@@ -126,7 +122,7 @@ def test_attributes_that_libnetcdf_would_not_write_are_kept():
 def test_what_netcdf4_cannot_hold_is_named(old, new, message):
     generate('netcdf x { variables: int a_b ; a_b:ABCD = "x" ; }')
     patch(old, new)
-    assert message in repack("--no-verify", code=1).stderr
+    assert message in repack("--force --no-verify", "in.nc", code=1).stderr
     assert not Path("out.nc").exists()
 
 
@@ -134,14 +130,14 @@ def test_verification_reads_the_metadata_back_through_libnetcdf():
     """libnetcdf hides this attribute in netCDF-4, though HDF5 stores it like any other."""
     generate("netcdf x { variables: int v ; :_IsNetcdfX = 5 ; }")
     patch(b"_IsNetcdfX", b"_IsNetcdf4")
-    assert "would not be the same in netCDF-4" in repack(code=1).stderr
+    assert "would not be the same in netCDF-4" in repack("--force", "in.nc", code=1).stderr
 
 
 @pytest.mark.parametrize("name", ["[a]b#mode=nczarr,file", "back\\slash", " lead", "\udcff"])
 def test_the_file_name_is_only_a_name(name):
     weather()
     shutil.copy("in.nc", name)
-    repack(source=name)
+    repack("--force", name, "out.nc")
     assert dump("out.nc", "-h") == dump("in.nc", "-h")
 
 
@@ -151,7 +147,7 @@ def test_a_cut_off_file_is_an_error(kind):
     whole = Path("whole.nc").read_bytes()
     for length in (4, 100, 2000, len(whole) // 2, len(whole) - 1):
         Path("in.nc").write_bytes(whole[:length])
-        assert "truncated" in repack("--no-verify", code=1).stderr
+        assert "truncated" in repack("--force --no-verify", "in.nc", code=1).stderr
     assert not Path("out.nc").exists()
     for command in (["inspect"], ["compare"], ["verify", "whole.nc"]):
         assert "truncated" in run("h5press", *command, "in.nc", code=1).stderr
@@ -166,16 +162,16 @@ def test_only_padding_may_be_missing(other, padding):
     )
     whole = Path("in.nc").read_bytes()
     Path("in.nc").write_bytes(whole[: len(whole) - padding])
-    repack()
+    repack("--force", "in.nc")
     assert list(raw("out.nc", "v")) == list(range(1, 9))
     Path("in.nc").write_bytes(whole[: len(whole) - padding - 1])
-    assert "truncated" in repack(code=1).stderr
+    assert "truncated" in repack("--force", "in.nc", code=1).stderr
 
 
 @pytest.mark.parametrize("options", [[], ["--codec", "predict"], ["--cloud"], ["--codec", "none"]])
 def test_the_output_takes_appends(options):
     weather()
-    repack(*options)
+    repack(f"--force {' '.join(options)}", "in.nc")
     for path in ("in.nc", "out.nc"):
         with netCDF4.Dataset(path, "a") as file:
             file["time"][6:8] = [6, 7]
@@ -188,7 +184,7 @@ def test_the_output_takes_appends(options):
 @pytest.mark.skipif(not shutil.which("ncrcat") or not shutil.which("cdo"), reason="no NCO or cdo")
 def test_nco_and_cdo_read_the_output():
     weather()
-    repack()
+    repack("--force", "in.nc")
     assert run("cdo", "-s", "diffn", "in.nc", "out.nc").stdout == ""
     run("ncrcat", "out.nc", "out.nc", "twice.nc")
     assert_bits(raw("twice.nc", "filled")[6:], raw("in.nc", "filled"))
@@ -199,7 +195,7 @@ def test_xarray_reads_the_output(engine):
     xarray = pytest.importorskip("xarray")
     pytest.importorskip(engine.replace("netcdf4", "netCDF4"))
     weather()
-    repack()
+    repack("--force", "in.nc")
     xarray.testing.assert_identical(
         xarray.load_dataset("out.nc", engine=engine), xarray.load_dataset("in.nc")
     )
@@ -209,7 +205,7 @@ def test_xarray_reads_the_output(engine):
 @pytest.mark.parametrize("rounding", [["--digits", "1"], ["--bits", "6"]])
 def test_rounding_keeps_fills_and_coordinates(codec, rounding):
     weather()
-    repack("--codec", codec, *rounding)
+    repack(f"--force --codec {codec} {' '.join(rounding)}", "in.nc")
     assert (PREDICT in filters("out.nc", "plain")) == (codec == "predict")
     assert_bits(raw("out.nc", "lat"), raw("in.nc", "lat"))
     for name, fill in (("filled", np.float32(-999.9)), ("plain", DEFAULT_FILL)):
@@ -225,7 +221,7 @@ def test_rounding_keeps_fills_and_coordinates(codec, rounding):
 
 def test_chunks_are_advised_unless_they_are_given():
     def chunks(*options):
-        repack(*options)
+        repack(f"--force {' '.join(options)}", "in.nc")
         with h5py.File("out.nc") as file:
             return file["filled"].chunks
 
@@ -237,7 +233,7 @@ def test_chunks_are_advised_unless_they_are_given():
 
 def test_chunks_that_cross_the_records_need_little_memory():
     weather(records=100, shape=(64, 128))
-    repack("--chunks", "time=100,lat=4,lon=32", "--memory", "1MiB")
+    repack("--force --chunks time=100,lat=4,lon=32 --memory 1MiB", "in.nc")
     assert_bits(raw("out.nc", "filled"), raw("in.nc", "filled"))
 
 
@@ -297,7 +293,7 @@ def test_suggest_says_what_it_says_of_the_netcdf4_file():
         return [line.partition("#")[0] for line in lines if line.startswith("--")]
 
     weather()
-    repack()
+    repack("--force", "in.nc")
     assert options("in.nc") == options("out.nc") != []
 
 
@@ -307,7 +303,7 @@ def test_the_command_is_not_linked_to_libnetcdf():
 
 @pytest.mark.parametrize("path", corpus("classic/*"))
 def test_real_files_come_out_no_larger_than_by_nccopy(path):
-    repack(source=path)
+    repack("--force", path, "out.nc")
     run("nccopy", "-k", "nc4", "-d", "4", "-s", path, "copy.nc")
     assert Path("out.nc").stat().st_size <= Path("copy.nc").stat().st_size
     assert dump("out.nc", "-c") == dump(path, "-c")

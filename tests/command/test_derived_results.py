@@ -13,6 +13,7 @@ from support import (
     field,
     filters,
     load,
+    repack,
     report,
     round_trip,
     run,
@@ -37,10 +38,6 @@ def write(path="in.nc", start=0, fletcher32=False, **attributes):
         file.createVariable("time", "f8", "time")[:] = start + np.arange(SHAPE[0])
 
 
-def repack(options, source="in.nc", target="out.nc"):
-    return run("h5press", "repack", *options.split(), source, target)
-
-
 def appended():
     with netCDF4.Dataset("out.nc", "a") as file:
         file["d"][SHAPE[0]] = VALUES[0]
@@ -53,7 +50,7 @@ def appended():
 @pytest.mark.parametrize("program", ["ncflint -w 0.001,0 {0} {0}", "ncra {0}", "ncwa -a x {0}"])
 def test_nco_computes_what_it_would_from_gzip(program, rounding):
     write()
-    repack(f"--codec predict {rounding}")
+    repack(f"--codec predict {rounding}", "in.nc")
     repack("--codec gzip", "out.nc", "gzip.nc")
     for name in ("out.nc", "gzip.nc"):
         run(*program.format(name).split(), f"from-{name}")
@@ -66,7 +63,7 @@ def test_nco_computes_what_it_would_from_gzip(program, rounding):
 def test_xarray_saves_what_it_computed(rounding, codec):
     xarray = pytest.importorskip("xarray")
     write()
-    repack(f"--codec {codec} {rounding}")
+    repack(f"--codec {codec} {rounding}", "in.nc")
     dataset = xarray.load_dataset("out.nc")
     dataset["d"].values *= 0.001
     dataset.to_netcdf("saved.nc")
@@ -78,7 +75,7 @@ def test_xarray_takes_the_container_for_no_data():
     pytest.importorskip("dask")
     for start in (0, SHAPE[0]):
         write(start=start)
-        repack("--bits 12", target=f"{start}.nc")
+        repack("--bits 12", "in.nc", f"{start}.nc")
     assert xarray.load_dataarray("0.nc").name == "d"
     with xarray.open_mfdataset("?.nc") as joined:
         assert (list(joined.data_vars), joined["quantization_info"].dims) == (["d"], ())
@@ -89,7 +86,7 @@ def test_cf_quantization_is_not_claimed_for_coordinates_and_cell_measures():
     with netCDF4.Dataset("in.nc", "a") as file:
         for name in "acf":
             file.createVariable(name, "f4", ("y", "x"))[:] = VALUES[0]
-    repack("--bits d=12 --bits a=20 --bits c=20 --bits f=20 --bits time=20")
+    repack("--bits d=12 --bits a=20 --bits c=20 --bits f=20 --bits time=20", "in.nc")
     with netCDF4.Dataset("out.nc") as file:
         assert file["d"].quantization_nsb == 12
         for name in ("a", "c", "f", "time"):
@@ -103,7 +100,7 @@ def test_the_container_is_not_hidden_by_one_in_a_group(group):
     with netCDF4.Dataset("in.nc", "a") as file:
         file.createVariable("g/quantization_info", "i4").algorithm = "bitgroom"
         file.createVariable(f"{group}/d", "f4", ("y", "x"))[:] = VALUES[0]
-    repack("--bits 12")
+    repack("--bits 12", "in.nc")
     with netCDF4.Dataset("out.nc") as file:
         scope, name = file[group], file[f"{group}/d"].getncattr("quantization")
         while name.lstrip("/") not in scope.variables or (name[0] == "/" and scope.parent):
@@ -115,7 +112,7 @@ def test_the_container_is_not_hidden_by_one_in_a_group(group):
 @pytest.mark.parametrize("rounding", ROUNDINGS)
 def test_appends_are_exact(rounding, codec):
     write()
-    repack(f"--codec {codec} {rounding}")
+    repack(f"--codec {codec} {rounding}", "in.nc")
     assert (load("out.nc") != VALUES).mean() > 0.9
     assert_bits(appended(), VALUES[0])
 
@@ -126,8 +123,8 @@ def test_appends_are_exact(rounding, codec):
 )
 def test_round_appends(options):
     write()
-    assert not repack(f"--round-appends {options}").stderr
-    repack(options, target="plain.nc")
+    assert not repack(f"--round-appends {options}", "in.nc").stderr
+    repack(options, "in.nc", "plain.nc")
     assert_bits(load("out.nc"), load("plain.nc"))
     assert_bits(appended(), load("plain.nc")[0])
 
@@ -166,7 +163,7 @@ FIELDS = {
 def test_it_is_as_small_as_with_a_rounding_filter(rounding, values, kind, level):
     with h5py.File("in.h5", "w") as file:
         file["d"] = FIELDS[kind]
-    repack(f"--codec predict:{level} --chunks 10x100x120 {rounding}", "in.h5", "out.h5")
+    repack(f"--codec predict:{level} --chunks 10x100x120 {rounding}")
     assert filters("out.h5")[PREDICT][0] == 0
     round_trip(FIELDS[kind], (PREDICT, *values, level), chunks=(10, 100, 120))
     assert stored_size("out.h5") <= 1.01 * stored_size()

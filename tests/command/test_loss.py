@@ -9,7 +9,7 @@ import netCDF4
 import numpy as np
 import pytest
 
-from support import field, load, python, report, run, stored_size
+from support import by_path, field, load, python, report, run, stored_size
 
 FILL = np.float32(-999.9)
 FIGURES = ("bytes_before", "bytes_after", "largest_error", "rms_error", "error_share_of_range")
@@ -25,10 +25,6 @@ def write_netcdf(model="NETCDF4", **attributes):
         for name in ("t", "u"):
             file.createVariable(name, "f4", ("time", "y", "x"), fill_value=FILL)[:] = data
     return data
-
-
-def by_path(entries):
-    return {entry["path"]: entry for entry in entries}
 
 
 @pytest.mark.parametrize("model", ["NETCDF4", "NETCDF3_CLASSIC"])

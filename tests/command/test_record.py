@@ -5,7 +5,7 @@ import netCDF4
 import numpy as np
 import pytest
 
-from support import assert_bits, claims, field, load, quantized, report, run
+from support import assert_bits, claims, field, load, quantized, repack, report, run
 
 RECORD = "h5press_rounding"
 DIGITS, BITS = "least_significant_digit", "_QuantizeBitRoundNumberOfSignificantBits"
@@ -28,10 +28,6 @@ def with_markers(*markers, dtype="f4"):
     return data
 
 
-def repack(options, source="in.nc", target="out.nc", **more):
-    return run("h5press", "repack", *options.split(), source, target, **more)
-
-
 def attributes(path="out.nc"):
     with h5py.File(path) as file:
         return dict(file["d"].attrs)
@@ -43,7 +39,7 @@ def test_missing_stays_missing_when_xarray_saves_it(codec, marker):
     xarray = pytest.importorskip("xarray")
     given = {"fill" if marker == "_FillValue" else marker: np.float32(-999.9)}
     write(with_markers(-999.9, -999.9), **given)
-    repack(f"--codec {codec} --digits d=2")
+    repack(f"--codec {codec} --digits d=2", "in.nc")
     with xarray.open_dataset("out.nc") as opened:
         opened.to_netcdf("saved.nc")
     with xarray.open_dataset("saved.nc") as saved:
@@ -67,7 +63,7 @@ def test_missing_stays_missing_when_xarray_saves_it(codec, marker):
 )
 def test_missing_stays_missing_when_netcdf_appends(option, marker, given):
     write(**given)
-    repack(option)
+    repack(option, "in.nc")
     row = np.full(SHAPE[1], marker, "f4")
     with netCDF4.Dataset("out.nc", "a") as file:
         file["d"].set_auto_mask(False)
@@ -80,7 +76,7 @@ def test_missing_stays_missing_when_netcdf_appends(option, marker, given):
 @pytest.mark.parametrize("fill", [None, np.nan, -999.9, 1e20])
 def test_missing_stays_missing_when_netcdf_appends_to_a_copy(fill, option, codec):
     write(fill=fill)
-    repack(f"--codec {codec} {option}")
+    repack(f"--codec {codec} {option}", "in.nc")
     run("nccopy", "out.nc", "copied.nc")
     with netCDF4.Dataset("copied.nc", "a") as file:
         file["d"].set_auto_mask(False)
@@ -92,7 +88,7 @@ def test_missing_stays_missing_when_netcdf_appends_to_a_copy(fill, option, codec
 @pytest.mark.parametrize("option", ["--digits d=2", "--bits d=8"])
 def test_appended_data_does_not_become_the_fill(option):
     write(fill=-32)
-    repack(option)
+    repack(option, "in.nc")
     with netCDF4.Dataset("out.nc", "a") as file:
         file["d"][SHAPE[0]] = -32.001
         assert not np.ma.is_masked(file["d"][-1])
@@ -111,14 +107,14 @@ def test_appended_data_does_not_become_the_fill(option):
 )
 def test_no_attribute_is_written_that_a_library_obeys(option, given):
     write(**given)
-    repack(option)
+    repack(option, "in.nc")
     assert not {DIGITS, BITS} & set(attributes())
     assert attributes()[RECORD].decode() == option[2:].replace(" d", "")
 
 
 def test_the_record_lists_the_steps_and_survives_paging_and_nccopy():
     write(fill=np.nan)
-    repack("--digits d=3")
+    repack("--digits d=3", "in.nc")
     repack("--cloud --bits d=8", "out.nc", "second.nc")
     repack("--bits d=8", "second.nc", "third.nc")
     run("nccopy", "third.nc", "copied.nc")
@@ -131,16 +127,16 @@ def test_the_record_lists_the_steps_and_survives_paging_and_nccopy():
 
 def test_a_harmful_attribute_from_before_moves_into_the_record():
     write(quantized(field(SHAPE), 3), fill=-999.9, least_significant_digit=3)
-    repack("--digits d=1")
+    repack("--digits d=1", "in.nc")
     assert attributes()[RECORD] == b"digits=3 digits=1"
     assert DIGITS not in attributes()
 
 
 def test_a_record_from_a_later_version_is_kept_and_not_added_to():
     write(h5press_rounding="future=1")
-    repack("")
+    repack("", "in.nc")
     assert attributes()[RECORD] == b"future=1"
-    assert "does not understand" in repack("--digits d=1", target="other.nc", code=1).stderr
+    assert "does not understand" in repack("--digits d=1", "in.nc", "other.nc", code=1).stderr
 
 
 @pytest.mark.parametrize("codec", ["gzip", "predict"])
@@ -150,7 +146,7 @@ def test_a_float32_marker_on_float64_keeps_both_readings(codec, name):
     with h5py.File("in.nc", "w") as file:
         file["d"] = with_markers(*markers, dtype="f8")
         file["d"].attrs[name] = np.float32(-999.9)
-    repack(f"--codec {codec} --digits d=2")
+    repack(f"--codec {codec} --digits d=2", "in.nc")
     assert_bits(load("out.nc")[0, :2], markers)
     assert_bits(load("out.nc")[1:], quantized(field(SHAPE, "f8"), 2)[1:])
 
@@ -169,7 +165,7 @@ def test_a_float32_marker_on_float64_keeps_both_readings(codec, name):
 )
 def test_other_conventions_markers(given):
     write(with_markers(-999.9), **given)
-    repack("--digits d=1")
+    repack("--digits d=1", "in.nc")
     assert load("out.nc")[0, 0] == np.float32(-999.9)
 
 
@@ -177,7 +173,7 @@ def test_other_conventions_markers(given):
 def test_the_stated_extremes_stay_true(option):
     low, high = field(SHAPE).min(), field(SHAPE).max()
     write(actual_range=np.float32([low, high]), data_min=float(low), data_max=str(high))
-    repack(option)
+    repack(option, "in.nc")
     with netCDF4.Dataset("out.nc") as file:
         variable = file["d"]
         assert list(variable.actual_range) == [variable[:].min(), variable[:].max()]
@@ -192,7 +188,7 @@ def test_the_stated_extremes_stay_true(option):
 def test_the_extremes_of_a_packed_variable_are_in_the_readers_units():
     extremes = np.float64([field(SHAPE).min(), field(SHAPE).max()]) * 3 + 100
     write(scale_factor=3.0, add_offset=100.0, actual_range=extremes)
-    repack("--bits d=3")
+    repack("--bits d=3", "in.nc")
     with netCDF4.Dataset("out.nc") as file:
         assert list(file["d"].actual_range) == [file["d"][:].min(), file["d"][:].max()]
 
@@ -206,7 +202,7 @@ def test_an_older_precision_is_not_left_standing(option):
         "QuantizeBitGroomNumberOfSignificantDigits": 6,
     }
     write(**older)
-    repack(option)
+    repack(option, "in.nc")
     left = {name: value for name, value in attributes().items() if name in older}
     assert left == (
         {"quantization": b"quantization_info", "quantization_nsb": 5} if "bits" in option else {}

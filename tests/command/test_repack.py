@@ -25,6 +25,7 @@ from support import (
     filters,
     load,
     quantized,
+    repack,
     report,
     round_trip,
     run,
@@ -38,10 +39,6 @@ VARIANTS = [
     "--codec predict --chunks 7x9 --memory 1m",
     "--cloud",
 ]
-
-
-def repack(options="", source="in.h5", target="out.h5", **more):
-    return run("h5press", "repack", *options.split(), source, target, **more)
 
 
 def dump(path, *options):
@@ -89,7 +86,7 @@ def test_everything_survives(options, libver):
 @pytest.mark.parametrize("options", VARIANTS)
 def test_netcdf_reads_the_same_and_can_append(options):
     samples.write_netcdf("in.nc")
-    repack(options, "in.nc", "out.nc")
+    repack(options, "in.nc")
     assert run("ncdump", "-n", "n", "out.nc").stdout == run("ncdump", "-n", "n", "in.nc").stdout
     with netCDF4.Dataset("out.nc", "a") as file:
         file["temperature"][6] = 1
@@ -104,11 +101,11 @@ def test_netcdf_reads_the_same_and_can_append(options):
 @pytest.mark.thorough
 def test_real_files(path, options):
     if path.name == "h5ex_filters.h5":
-        said = repack(options, path, code=1).stderr
+        said = repack(options, path, "out.h5", code=1).stderr
         assert re.search(rf"/VBZ: .*filter 32020 .*Folders searched: {BUILD}/plugins", said)
         assert not list(Path().iterdir())
         return
-    repack(options, path)
+    repack(options, path, "out.h5")
     headers_only = ["-H"] if path.name.startswith("DLS") else []
     assert dump("out.h5", *headers_only) == dump(path, *headers_only)
     if path.suffix == ".nc":
@@ -279,7 +276,7 @@ def test_other_inputs_are_named_for_what_they_are():
         "grib": "a GRIB file",
         "absent": "No such file",
     }.items():
-        assert message in repack("", name, code=1).stderr
+        assert message in repack("", name, "out.h5", code=1).stderr
 
 
 def test_the_nbit_hazard_does_not_reach_the_output():
@@ -355,17 +352,17 @@ def test_files_that_the_input_depends_on():
     samples.write_hdf5("in.h5")
     assert (
         "outside.bin, which must not be replaced"
-        in repack("--force", target="outside.bin", code=1).stderr
+        in repack("--force", "in.h5", "outside.bin", code=1).stderr
     )
     store(field(), path="absent.h5")
     assert (
         "absent.h5, which must not be replaced"
-        in repack("--force", target="absent.h5", code=1).stderr
+        in repack("--force", "in.h5", "absent.h5", code=1).stderr
     )
     Path("elsewhere").mkdir()
     assert (
         "/virtual takes data from 'absent.h5', which is beside"
-        in repack(target="elsewhere/out.h5").stderr
+        in repack("", "in.h5", "elsewhere/out.h5").stderr
     )
 
 

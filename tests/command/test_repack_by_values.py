@@ -16,6 +16,7 @@ from support import (
     corpus,
     field,
     load,
+    plans,
     report,
     run,
     store,
@@ -27,11 +28,6 @@ RANDOM = np.random.default_rng(0).random(SHAPE)
 NODES = np.random.default_rng(0).normal(0, 9, (5000, 3))
 
 
-def plans(options, source="in.h5"):
-    done = report("repack", "--force", *options.split(), source, "out.h5")
-    return {dataset["path"].lstrip("/"): dataset for dataset in done["datasets"]}
-
-
 def write(datasets):
     with h5py.File("in.h5", "w") as file:
         file.update(datasets)
@@ -39,7 +35,7 @@ def write(datasets):
 
 def assert_exact(options, datasets, reason):
     write(datasets)
-    planned = plans(options)
+    planned = plans(*options.split())
     for name, values in datasets.items():
         assert_bits(load("out.h5", name), values)
         assert reason in planned[name]["kept_exact"]
@@ -52,7 +48,7 @@ def test_an_undeclared_marker_keeps_its_bits_and_is_no_part_of_the_range(codec, 
     albedo = np.float32(0.41 + VALUES / 87)
     albedo[:30] = np.resize(markers, (30, SHAPE[1]))
     write({"d": albedo})
-    plan = plans(f"--codec {codec} --error 0.1%")["d"]
+    plan = plans(*f"--codec {codec} --error 0.1%".split())["d"]
     assert_bits(load("out.h5")[:30], albedo[:30])
     share = np.abs(load("out.h5") - albedo).max() / np.ptp(albedo[30:])
     assert 0.0004 < share <= 0.001
@@ -73,7 +69,7 @@ def test_an_undeclared_marker_keeps_its_bits_and_is_no_part_of_the_range(codec, 
 def test_values_over_decades_stay_and_mantissa_bits_are_suggested(option, values):
     suggested = assert_exact(option, {"d": values}, "")["d"]["suggested_option"]
     assert suggested.startswith("--bits ")
-    assert plans(suggested)["d"]["kept_exact"] is None
+    assert plans(*suggested.split())["d"]["kept_exact"] is None
     np.testing.assert_allclose(load("out.h5"), values, rtol=0.002)
 
 
@@ -95,7 +91,7 @@ def test_a_table_with_ids_beside_measurements(dtype):
     tables = {"first": np.c_[ids, NODES], "last": np.c_[NODES, ids % 9]}
     assert_exact("--bits 10", {n: t.astype(dtype) for n, t in tables.items()}, "a column of whole")
     write({"flat": np.c_[NODES, 0 * ids].astype(dtype), "huge": np.float32(NODES * [1, 1, 1e15])})
-    assert all(plan["largest_error"] > 0 for plan in plans("--bits 10").values())
+    assert all(plan["largest_error"] > 0 for plan in plans("--bits", "10").values())
 
 
 def test_monotonic_series():
@@ -126,19 +122,19 @@ def test_times_by_name(name):
 
 def test_a_path_overrides():
     write({"ids": np.arange(5000.0), "VTKHDF/Points": NODES})
-    planned = plans("--bits ids=10 --digits VTKHDF/Points=1")
+    planned = plans("--bits", "ids=10", "--digits", "VTKHDF/Points=1")
     assert [plan["largest_error"] > 0 for plan in planned.values()] == [True, True]
 
 
 @pytest.mark.parametrize("name", ["coordinates", "particles/all/position/value", "xyz", "coords"])
 def test_trajectories_are_rounded(name):
     write({name: np.stack([NODES, NODES + 0.1, NODES + 0.3])})
-    assert plans("--error 0.1%")[name]["largest_error"] > 0
+    assert plans("--error", "0.1%")[name]["largest_error"] > 0
 
 
 @pytest.mark.parametrize("path", corpus("[afo]*_*.h5") + corpus("md_*") + corpus("kinds/grid_e*"))
 def test_real_fields_and_trajectories_are_rounded(path):
-    [plan] = plans("--dry-run --codec predict --error 0.1%", path).values()
+    [plan] = plans("--dry-run", "--codec", "predict", "--error", "0.1%", source=path).values()
     if path.stem == "ocean_foam_v":  # a quarter of its currents are below the bound
         assert "would become zero" in plan["kept_exact"]
     else:
@@ -147,7 +143,7 @@ def test_real_fields_and_trajectories_are_rounded(path):
 
 @pytest.mark.parametrize("path", corpus("files/frame0.h5"))
 def test_a_real_trajectory_is_rounded_and_its_times_are_not(path):
-    assert plans("--error 0.01", path)["coordinates"]["largest_error"] > 0
+    assert plans("--error", "0.01", source=path)["coordinates"]["largest_error"] > 0
     assert_bits(load("out.h5", "time"), load(path, "time"))
 
 
@@ -162,7 +158,7 @@ def test_a_real_trajectory_is_rounded_and_its_times_are_not(path):
 )
 def test_what_a_filter_rounded_goes_into_the_record(stage, record, codec):
     store(VALUES, stage)
-    plans(f"--codec {codec}", "t.h5")
+    plans(*f"--codec {codec}".split(), source="t.h5")
     assert_bits(load("out.h5"), load())
     with h5py.File("out.h5") as file:
         assert file["d"].attrs["h5press_rounding"] == record
@@ -172,7 +168,7 @@ def test_what_a_filter_rounded_goes_into_the_record(stage, record, codec):
 def test_the_loss_report_gives_the_mean_error_and_the_new_zeros():
     data = np.where(VALUES > 0, 10 ** (-4 * RANDOM), 0)
     write({"d": data, "exact": data})
-    repacked = plans("--digits d=2")
+    repacked = plans("--digits", "d=2")
     verified = report("verify", "in.h5", "out.h5")["compared"]
     result = load("out.h5")
     for entries in (repacked.values(), verified):

@@ -15,17 +15,12 @@ from support import (
     field,
     filters,
     load,
+    plans,
     quantized,
-    report,
     run,
 )
 
 VALUES = field((100, 100))
-
-
-def plans(*options, source="in.h5"):
-    done = report("repack", "--force", *options, source, "out.h5")
-    return {dataset["path"].lstrip("/"): dataset for dataset in done["datasets"]}
 
 
 def assert_only_rounded(rounded, exact):

@@ -13,7 +13,7 @@ import h5py
 import numpy as np
 import pytest
 
-from support import assert_bits, field, load, run, store
+from support import assert_bits, field, load, repack, run, store
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="changing an owner needs root")
 USER, GROUP = 12345, 23456
@@ -23,10 +23,6 @@ WITHOUT_CHOWN = ("setpriv", "--bounding-set=-chown", "--inh-caps=-chown")
 @pytest.fixture(autouse=True)
 def _input(_in_a_folder_of_its_own):
     store(field(), path="in.h5")
-
-
-def repack(*options, **more):
-    return run("h5press", "repack", *options, "in.h5", "out.h5", **more)
 
 
 def rights(path="out.h5"):
@@ -53,7 +49,7 @@ def test_nor_is_one_with_a_posix_lock():
 @pytest.mark.parametrize("target", ["absent.h5", "out.h5"])
 def test_a_symbolic_link_that_leads_nowhere_is_refused(options, target):
     os.symlink(target, "out.h5")
-    assert "symbolic link that leads to no file" in repack(*options, code=1).stderr
+    assert "symbolic link that leads to no file" in repack(" ".join(options), code=1).stderr
     assert (os.readlink("out.h5"), sorted(os.listdir())) == (target, ["in.h5", "out.h5"])
 
 
@@ -64,7 +60,7 @@ def test_a_symbolic_link_that_leads_nowhere_is_refused(options, target):
 )
 def test_a_new_output_is_no_more_readable_than_the_input(options, mode, umask, expected):
     os.chmod("in.h5", mode)
-    repack(*options, umask=umask)
+    repack(" ".join(options), umask=umask)
     assert rights()[0] == expected
 
 

@@ -12,10 +12,6 @@ from support import GZIP, assert_bits, field, filters, load, report, run, store
 RANDOM = np.random.default_rng(0)
 
 
-def repack(options):
-    return report("repack", "--force", *options.split(), "in.h5", "out.h5")
-
-
 def growth():
     return Path("out.h5").stat().st_size / Path("in.h5").stat().st_size
 
@@ -26,7 +22,7 @@ def test_many_small_arrays_do_not_grow(shape, options):
     with h5py.File("in.h5", "w") as file:
         for i in range(100):
             file[f"d{i}"] = field(shape, seed=i)
-    planned = repack(options)["datasets"]
+    planned = report("repack", "--force", *options.split(), "in.h5", "out.h5")["datasets"]
     assert growth() < 1.02
     assert all(dataset["chunks"] is None and dataset["note"] for dataset in planned)
 
@@ -36,7 +32,7 @@ def test_a_small_array_is_compressed_only_if_it_gains(length):
     with h5py.File("in.h5", "w") as file:
         file["d"] = np.arange(length, dtype="i4")
         file["noise"] = RANDOM.integers(0, 2**32, length, "u4")
-    repack("")
+    report("repack", "--force", "in.h5", "out.h5")
     assert GZIP in filters("out.h5")
     assert not filters("out.h5", "noise")
 
@@ -53,7 +49,7 @@ def test_a_small_array_is_compressed_only_if_it_gains(length):
 def test_a_path_or_explicit_lengths_are_applied_all_the_same(options, chunks, codec):
     with h5py.File("in.h5", "w") as file:
         file["d"] = field((600,))
-    (planned,) = repack(options)["datasets"]
+    (planned,) = report("repack", "--force", *options.split(), "in.h5", "out.h5")["datasets"]
     assert (planned["chunks"], planned["codec"]) == (chunks, codec)
 
 
@@ -61,7 +57,7 @@ def test_a_path_or_explicit_lengths_are_applied_all_the_same(options, chunks, co
 def test_tiny_chunks_stay_and_get_no_codec_that_enlarges_them(options):
     values = field((2000, 2))
     store(values, path="in.h5", chunks=(1, 2), maxshape=(None, 2))
-    (planned,) = repack(options)["datasets"]
+    (planned,) = report("repack", "--force", *options.split(), "in.h5", "out.h5")["datasets"]
     assert growth() < 1.02
     assert (planned["chunks"], planned["codec"]) == ([1, 2], "none")
     assert_bits(load("out.h5"), values)
@@ -85,7 +81,7 @@ NOISE = RANDOM.integers(0, 256, (300, 300), "u1")
 )
 def test_growth_is_explained(values, stages, options, cause, advice):
     store(values, *stages, path="in.h5")
-    (warning,) = repack(options)["warnings"]
+    (warning,) = report("repack", "--force", *options.split(), "in.h5", "out.h5")["warnings"]
     assert growth() > 1
     assert "larger than the input" in warning
     assert cause in warning
@@ -98,10 +94,10 @@ def test_larger_chunks_are_not_advised_where_there_is_only_one():
         file.createDimension("time", None)
         for name in "abcdefghij":
             file.createVariable(name, "f4", ("time",))[:] = np.ones(5)
-    (warning,) = repack("")["warnings"]
+    (warning,) = report("repack", "--force", "in.h5", "out.h5")["warnings"]
     assert "too little here to compress" in warning
 
 
 def test_a_smaller_output_gets_no_warning():
     store(field((300, 300)), path="in.h5")
-    assert repack("")["warnings"] == []
+    assert report("repack", "--force", "in.h5", "out.h5")["warnings"] == []

@@ -58,6 +58,22 @@ def report(*arguments, **more):
     return json.loads(run("h5press", *arguments, "--json", **more).stdout)
 
 
+def repack(options="", source="in.h5", target=None, **more):
+    """Of one file, by default into out.h5 or out.nc. The options are split at blanks."""
+    target = target or f"out{Path(source).suffix}"
+    return run("h5press", "repack", *options.split(), source, target, **more)
+
+
+def plans(*options, source="in.h5"):
+    """Repacks into out.h5, and returns the report of each dataset, by its path without the /."""
+    done = report("repack", "--force", *options, source, "out.h5")
+    return {dataset["path"].lstrip("/"): dataset for dataset in done["datasets"]}
+
+
+def by_path(entries):
+    return {entry["path"]: entry for entry in entries}
+
+
 def claims(verdict):
     """From verify's report, the declared rounding of each dataset that has one."""
     return {entry["path"]: entry["claim"] for entry in verdict["compared"] if entry["claim"]}
