@@ -187,6 +187,7 @@ def test_bad_settings_fail_at_creation(stages, message, optional):
 
 @pytest.mark.parametrize("level", range(1, 10))
 @pytest.mark.parametrize("path", corpus("[ao]*[dp].h5"))
+@pytest.mark.thorough
 def test_a_deflate_level_promises_zlibs_size(path, level):
     with h5py.File(path) as file:
         data = file["data"][tuple(map(slice, file["data"].chunks))]

@@ -26,6 +26,7 @@ from support import (
 GOLDEN = ROOT / "tests" / "golden"
 
 
+@pytest.mark.thorough
 def test_the_golden_chunks_use_the_whole_format_and_decode_by_its_page():
     seen = set()
     for path in GOLDEN.glob("chunks/[0-9]*.predict"):
@@ -100,6 +101,7 @@ def test_netcdfs_order_of_filters_costs_little():
 
 
 @pytest.mark.parametrize("path", corpus("*.h5"))
+@pytest.mark.thorough
 def test_real_arrays(path):
     with h5py.File(path) as file:
         source = file["data"]

@@ -33,6 +33,7 @@ def test_what_is_written_today_decodes_by_the_page(dtype, shape, mode):
 
 
 @pytest.mark.parametrize("path", [*corpus("*.h5"), *corpus("frames/*.h5")])
+@pytest.mark.thorough
 def test_real_arrays_read_as_at_level_1_and_are_no_larger(path):
     with h5py.File(path) as file:
         source = file["data"]

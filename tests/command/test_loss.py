@@ -171,6 +171,7 @@ def test_plot_loss(model):
 
 @pytest.mark.skipif(not importlib.util.find_spec("matplotlib"), reason="no matplotlib")
 @pytest.mark.parametrize("bound", [0.01, 0.0001])
+@pytest.mark.thorough
 def test_the_labels_of_the_histogram_stay_apart(bound):
     write_netcdf()
     run("h5press", "repack", "--codec", "predict", "--error", bound, "in.nc", "out.nc")

@@ -13,6 +13,7 @@ sys.path.append(str(ROOT / "tests" / "bench"))
 import object_store
 
 
+@pytest.mark.thorough
 def test_300_variables_take_ten_reads_with_the_printed_settings():
     object_store.write_many_variables("in.nc")
     printed = run("h5press", "repack", "--cloud", "in.nc", 'a "b".nc').stdout
@@ -33,6 +34,7 @@ def test_300_variables_take_ten_reads_with_the_printed_settings():
 @pytest.mark.parametrize(
     ("megabytes", "chunks"), [(0.1, "auto"), (1.7, "auto"), (30, "auto"), (30, "740000")]
 )
+@pytest.mark.thorough
 def test_pages_stay_within_the_growth_budget(megabytes, chunks):
     with h5py.File("in.h5", "w") as file:
         file["d"] = np.frombuffer(np.random.default_rng(1).bytes(int(megabytes * 1e6)), "u1")

@@ -18,6 +18,7 @@ def growth():
 
 @pytest.mark.parametrize("options", ["", "--codec zstd", "--codec predict", "--chunks auto"])
 @pytest.mark.parametrize("shape", [(1,), (600,), (25, 40)], ids=str)
+@pytest.mark.thorough
 def test_many_small_arrays_do_not_grow(shape, options):
     with h5py.File("in.h5", "w") as file:
         for i in range(100):
@@ -79,6 +80,7 @@ NOISE = RANDOM.integers(0, 256, (300, 300), "u1")
     ],
     ids=["rounding", "codec", "no codec", "index", "edges", "pages"],
 )
+@pytest.mark.thorough
 def test_growth_is_explained(values, stages, options, cause, advice):
     store(values, *stages, path="in.h5")
     (warning,) = report("repack", "--force", *options.split(), "in.h5", "out.h5")["warnings"]

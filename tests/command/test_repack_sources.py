@@ -166,6 +166,7 @@ def _two_folders(_in_a_folder_of_its_own):
         (link_prefix, False),
     ],
 )
+@pytest.mark.thorough
 def test_a_source_is_never_replaced_and_never_lost_in_silence(layout, is_lost):
     path, env = layout()
     assert reads_whole("a/in.h5", env)

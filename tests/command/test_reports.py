@@ -168,6 +168,7 @@ def test_compare():
     assert "holds no array" in run("h5press", "compare", "t.h5", code=1).stderr
 
 
+@pytest.mark.thorough
 def test_compare_writes_large_figures_out():
     store(np.zeros((1000, 1000), "f8"), chunks=(1000, 1000))
     ratio = max(codec["ratio"] for codec in report("compare", "t.h5")["codecs"])

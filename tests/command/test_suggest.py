@@ -59,6 +59,7 @@ def test_it_agrees_with_the_paper(dtype, noise, mean, keep, share):
 
 
 @pytest.mark.parametrize("path", corpus("atm_*.h5"))
+@pytest.mark.thorough
 def test_it_agrees_with_the_paper_on_real_fields(path):
     data = load(path, "data")
     bits, plain = suggested(data)["informative_bits"], bits_by_the_paper(data)
@@ -93,6 +94,7 @@ def test_earlier_rounding_packing_and_fills_do_not_fool_it(disguise):
 
 
 @pytest.mark.parametrize("chunks", [(200, 1), (7, 50), None])
+@pytest.mark.thorough
 def test_chunks_and_sampling_change_little(chunks):
     data = np.tile(smooth(0.2), (20, 1))
     assert (

@@ -45,6 +45,7 @@ def test_a_real_climatology(path):
 
 
 @pytest.mark.parametrize("path", corpus("[ao]*_*.h5") + corpus("md_*") + corpus("kinds/grid_e*"))
+@pytest.mark.thorough
 def test_real_fields_and_trajectories(path):
     assert follow(path)
 

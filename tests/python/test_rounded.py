@@ -265,6 +265,7 @@ def test_a_failure_in_a_sample_reaches_the_caller(rounded):
             rounded(xr.DataArray(lazy), **option)
 
 
+@pytest.mark.thorough
 def test_dask_rounds_in_other_processes(original):
     pytest.importorskip("dask")
     python("""

@@ -160,6 +160,7 @@ def test_open_change_and_save(h5press, xr, save, reader, writer):
 
 
 @pytest.mark.parametrize("order", ["h5press, xarray", "xarray, h5press"])
+@pytest.mark.thorough
 def test_saving_again_works_in_either_order_of_imports(xr, save, order):
     save(xr.Dataset({"t": (DIMS, DATA)}))
     python(f"import {order}; xarray.load_dataset('t.nc', engine='h5netcdf').to_netcdf('b.nc')")
@@ -322,6 +323,7 @@ def test_encoding_takes_a_tree(h5press, xr, save):
         assert (back["c/t"] == DATA).all() and (back["c/x"].values == ds.x.values).all()
 
 
+@pytest.mark.thorough
 def test_dask_reads_in_other_processes(xr, save):
     pytest.importorskip("distributed")
     save(xr.Dataset({"t": (DIMS, DATA)}))
@@ -387,6 +389,7 @@ def test_children_can_still_use_hdf5plugin():
     assert list(filters("z.h5")) == [32026]
 
 
+@pytest.mark.thorough
 def test_the_example_on_a_worker_that_preloads_the_package(xr, save):
     distributed = pytest.importorskip("distributed")
     paths = [Path(f"{step}.nc").absolute() for step in range(len(DATA))]
