@@ -90,16 +90,29 @@ def test_data_that_the_mirror_does_not_take_along(name, output, warning):
     Path("deep").mkdir()
     with h5py.File("in/master.h5", "w") as file:
         file["d"] = h5py.ExternalLink(name.format(here=os.getcwd()), "/d")
-    said = run("h5press", "repack", "in", output).stderr
+    is_lost = warning == "the output will not find"
+    said = run("h5press", "repack", "in", output, code=int(is_lost)).stderr
+    assert Path(output, "master.h5").exists() != is_lost
     assert warning in said if warning else "takes data" not in said
     if not warning:
         shutil.rmtree("in")
         assert_bits(load(f"{output}/master.h5"), field())
 
 
-def test_raw_storage_must_be_copied():
-    Path("in").mkdir()
-    Path("in/values.raw").write_bytes(bytes(8))
+@pytest.mark.parametrize("is_there_already", [False, True])
+def test_raw_storage_is_copied(is_there_already, monkeypatch):
+    Path("in/raw").mkdir(parents=True)
+    Path("in/raw/values").write_bytes(bytes(range(8)))
+    Path("in/notes").write_text("no data")
+    if is_there_already:
+        shutil.copytree("in/raw", "out/raw")
     with h5py.File("in/a.h5", "w") as file:
-        file.create_dataset("d", (8,), "u1", external=[("values.raw", 0, 8)])
-    assert "put in/values.raw there too" in run("h5press", "repack", "in", "out").stderr
+        file.create_dataset("d", (8,), "u1", external=[("raw/values", 0, 8)])
+    found = {"a.h5": "repacked", "raw/values": "copied", "notes": "skipped"}
+    assert repack("--dry-run") == repack() == found
+    Path("in/raw/values").write_bytes(bytes(range(1, 9)))
+    assert repack() == {**found, "a.h5": "up_to_date"}
+    assert statuses("verify", "in", "out")["a.h5"] == "same"
+    shutil.rmtree("in")
+    monkeypatch.chdir("out")
+    assert load("a.h5").tolist() == list(range(1, 9))

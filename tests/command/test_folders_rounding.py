@@ -1,5 +1,7 @@
 """Rounding in a folder, whose files differ from each other and take data from each other."""
 
+import os
+import shutil
 from pathlib import Path
 
 import h5py
@@ -52,27 +54,81 @@ def write_scan(declare):
         declare(file.create_group("entry"))
 
 
+def axis_behind_a_chain(group):
+    with h5py.File("in/middle.h5", "w") as middle:
+        middle["part"] = LINK
+        add_virtual(middle, "v", ".", "/part")
+    add_virtual(group, "lat", "middle.h5", "v").attrs["units"] = "degrees_north"
+
+
+def axis_behind_a_soft_link(group):
+    group["part"] = h5py.ExternalLink("data0.h5", "/inner")
+    group.attrs["axes"], group["omega"] = "omega", h5py.SoftLink("part/d")
+
+
+def axis_named_from_the_working_folder(group):
+    add_virtual(group, "omega", "in/data0.h5").attrs["axis"] = 1
+
+
 @pytest.mark.parametrize(
-    "declare",
+    ("declare", "rounding"),
     [
-        linked_axis,
-        linked_geometry,
-        linked_distance,
-        virtual_axis,
-        missing_values,
-        missing_values_behind_a_link,
+        (linked_axis, "1"),
+        (linked_geometry, "1"),
+        (linked_distance, "1"),
+        (virtual_axis, "1"),
+        (missing_values, "1"),
+        (missing_values, "**=1"),
+        (missing_values_behind_a_link, "1"),
+        (axis_behind_a_chain, "**=1"),
+        (axis_behind_a_soft_link, "1"),
+        (axis_named_from_the_working_folder, "1"),
     ],
 )
-def test_a_master_fails_if_what_it_needs_exact_is_rounded(declare):
+def test_what_a_master_needs_exact_stays_exact(declare, rounding):
     write_scan(declare)
-    said = run("h5press", "repack", "--digits", 1, "in", "out", code=1).stderr
-    assert "failed: master.h5: /entry/" in said
-    assert "--bits /inner/d=52" in said
-    assert not Path("out/master.h5").exists()
-
-    assert set(repack("--digits", 1, "--bits", "/inner/d=52").values()) == {"repacked"}
+    assert set(repack("--digits", rounding).values()) == {"repacked"}
     assert_bits(load("out/data0.h5", "inner/d"), field(SHAPE))
     assert not np.array_equal(load("out/other.h5"), field(SHAPE))
+    assert set(repack("--digits", rounding).values()) == {"up_to_date"}
+
+
+def test_a_shard_heeds_the_masters_of_other_shards():
+    write_scan(virtual_axis)
+    shards = [repack("--digits", 1, "--shard", f"{number}/5") for number in range(1, 6)]
+    assert not any({"master.h5", "data0.h5"} <= set(shard) for shard in shards)
+    assert_bits(load("out/master.h5", "entry/omega"), field(SHAPE))
+
+
+@pytest.mark.parametrize("late", ["master.h5", "data0.h5"])
+def test_a_master_or_its_data_may_arrive_later(late):
+    write_scan(virtual_axis)
+    Path("in", late).rename(late)
+    repack("--digits", 1)
+    Path(late).rename(Path("in", late))
+    found = repack("--digits", 1)
+    assert (found["data0.h5"], found["other.h5"]) == ("repacked", "up_to_date")
+    assert_bits(load("out/master.h5", "entry/omega"), field(SHAPE))
+    Path("in/master.h5").unlink()
+    assert set(repack("--digits", 1).values()) == {"up_to_date"}
+
+
+@pytest.mark.parametrize("paths", [("in/master.h5", "in/out.h5"), ("in", "out")])
+def test_many_mappings_take_linear_time(paths):
+    def seconds(count):
+        shutil.rmtree("in", ignore_errors=True)
+        write("in/other.h5", shape=(count, 8))
+        layout = h5py.VirtualLayout((count, 8), "f4")
+        for row in range(count):
+            layout[row] = h5py.VirtualSource("." if row % 2 else "other.h5", "d", (count, 8))[row]
+        with h5py.File("in/master.h5", "w") as file:
+            file["d"] = field((count, 8))
+            file.create_virtual_dataset("v", layout).attrs["units"] = "K"
+        start = sum(os.times()[2:4])
+        run("h5press", "repack", "--dry-run", "--digits", 1, *paths)
+        return sum(os.times()[2:4]) - start
+
+    assert seconds(2000) < 16 * seconds(250) + 0.3
 
 
 def test_a_master_lets_measurements_and_named_datasets_be_rounded():
@@ -109,12 +165,11 @@ def test_the_original_may_come_second_where_a_dataset_was_round_already():
 
 
 def round_behind_the_master(declare, first_value):
-    """The master is left from an exact run, as after a run with rounding in which it failed."""
+    """An option that names the dataset rounds it, whatever a master says."""
     write_scan(declare)
     with h5py.File("in/data0.h5", "r+") as file:
         file["inner/d"][0, 0] = first_value
-    repack()
-    assert repack("--digits", 1, code=1)["master.h5"] == "failed"
+    repack("--digits", "inner/d=1")
 
 
 @pytest.mark.parametrize(
@@ -141,7 +196,7 @@ def test_verify_warns_of_a_masters_axis_that_is_rounded(declare):
     said = run("h5press", "verify", "in", "out").stderr
     assert "warning: master.h5: /entry/omega: " in said
     assert "/inner/d in data0.h5, which are rounded" in said
-    repack("--digits", 1, "--bits", "/inner/d=52")
+    repack("--digits", 1)
     assert run("h5press", "verify", "in", "out").stderr == ""
 
 

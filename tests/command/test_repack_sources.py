@@ -13,6 +13,7 @@ from h5py import h5d, h5p, h5s, h5t
 from support import python, run
 
 VALUES = [1, 2, 3, 4]
+ALLOW = "--allow-lost-sources"
 
 
 def source(path, name="d", values=VALUES):
@@ -175,7 +176,9 @@ def test_a_source_is_never_replaced_and_never_lost_in_silence(layout, is_lost):
     assert "must not be replaced" in said
     assert Path(path).read_bytes() == before
 
-    said = run("h5press", "repack", "a/in.h5", "b/out.h5", env=env).stderr
+    run("h5press", "repack", "a/in.h5", "b/out.h5", env=env, code=int(is_lost))
+    assert Path("b/out.h5").exists() != is_lost
+    said = run("h5press", "repack", ALLOW, "--force", "a/in.h5", "b/out.h5", env=env).stderr
     assert reads_whole("b/out.h5", env) != is_lost
     assert ("/d takes data from" in said) == is_lost
     os.replace("b/out.h5", Path("a/in.h5").resolve())
@@ -191,15 +194,24 @@ def test_beside_the_input_nothing_is_lost():
 def test_a_series_that_is_partly_beside_the_output():
     series_of_files()
     os.link("a/s-0.h5", "b/s-0.h5")
-    assert "takes data from 's-1.h5'" in run("h5press", "repack", "a/in.h5", "b/out.h5").stderr
+    said = run("h5press", "repack", "a/in.h5", "b/out.h5", code=1).stderr
+    assert "takes data from 's-1.h5'" in said
+    assert ALLOW in said
 
 
 def test_another_file_of_the_same_name_is_named():
     stale_absolute_path()
     source("b/s.h5", values=[9, 9, 9, 9])
-    said = run("h5press", "repack", "a/in.h5", "b/out.h5").stderr
+    said = run("h5press", "repack", "a/in.h5", "b/out.h5", code=1).stderr
     assert "a/s.h5 for the input but" in said
     assert "b/s.h5 for the output" in said
+
+
+def test_a_repacked_copy_of_the_source_will_do():
+    stale_absolute_path()
+    run("h5press", "repack", "a/s.h5", "b/s.h5")
+    assert "takes data" not in run("h5press", "repack", "a/in.h5", "b/out.h5").stderr
+    assert reads_whole("b/out.h5")
 
 
 def test_the_output_may_not_hide_a_source():

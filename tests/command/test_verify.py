@@ -236,8 +236,8 @@ def test_a_source_that_is_lost_or_has_other_content(kind, monkeypatch):
     write_with_source(kind)
     monkeypatch.chdir("one")  # from where the copy finds the source too, but only by chance
     files = ("a.h5", "../two/a.h5")
-    assert "verified" not in run("h5press", "repack", *files).stdout
-    assert not report("repack", "--force", *files)["verified"]
+    assert "verified" not in run("h5press", "repack", "--allow-lost-sources", *files).stdout
+    assert not report("repack", "--allow-lost-sources", "--force", *files)["verified"]
     assert "/v: it takes data from 'source', which only the first file finds" in differences(*files)
     assert "only the second file finds" in differences(*reversed(files))
     shutil.copy("source", "../two")

@@ -3,6 +3,7 @@
 #include "common/os/os.h"
 
 #include <libgen.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 const char *h5press_base_name(const char *path)
@@ -19,11 +20,18 @@ char *h5press_folder_of(const char *path)
 
 bool h5press_same_file(const char *a, const char *b)
 {
-    struct stat first;
-    struct stat second;
-    if (stat(a, &first) != 0 || stat(b, &second) != 0)
-        return false;
-    return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    struct h5press_file_identity first = h5press_file_identity(a);
+    return *first.text && strcmp(first.text, h5press_file_identity(b).text) == 0;
+}
+
+struct h5press_file_identity h5press_file_identity(const char *path)
+{
+    struct h5press_file_identity identity = {""};
+    struct stat status;
+    if (stat(path, &status) == 0)
+        snprintf(identity.text, sizeof identity.text, "%jx:%jx", (uintmax_t)status.st_dev,
+                 (uintmax_t)status.st_ino);
+    return identity;
 }
 
 bool h5press_same_place(const char *a, const char *b)

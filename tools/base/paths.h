@@ -1,4 +1,4 @@
-/* Paths in the file system. */
+/* Paths in the file system. Those that are returned are for free(). */
 #pragma once
 
 #include "tools/base/memory.h"
@@ -6,8 +6,14 @@
 /* The last part of a path. */
 const char *h5press_base_name(const char *path);
 
-/* The folder of a path with its final slash, such as "a/b/" or "./", for free(). */
+/* The folder of a path with its final slash, such as "a/b/" or "./". */
 char *h5press_folder_of(const char *path);
+
+/* The same text for each name of one file; empty if there is none. */
+struct h5press_file_identity {
+    char text[sizeof "0123456789abcdef:0123456789abcdef"];
+};
+struct h5press_file_identity h5press_file_identity(const char *path);
 
 /* Whether both exist and are one file. */
 bool h5press_same_file(const char *a, const char *b);
@@ -15,7 +21,7 @@ bool h5press_same_file(const char *a, const char *b);
 /* The same, or would be once a file is made under either name. */
 bool h5press_same_place(const char *a, const char *b);
 
-/* `path` below `root`, for free(). Either may be empty. */
+/* `path` below `root`. Either may be empty. */
 char *h5press_join(const char *root, const char *path);
 
 bool h5press_is_folder(const char *path);

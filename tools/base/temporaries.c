@@ -35,15 +35,12 @@ static bool change_state(struct h5press_temporary *entry, int from, int to)
     return atomic_compare_exchange_strong(&entry->state, &from, to);
 }
 
-static struct h5press_temporary *take_entry(struct h5press_temporaries *temporaries,
-                                            struct h5press_error *error)
+static struct h5press_temporary *take_entry(struct h5press_temporaries *temporaries)
 {
     for (struct h5press_temporary *entry = temporaries->first; entry; entry = entry->next)
         if (change_state(entry, UNUSED, FILLING))
             return entry;
-    struct h5press_temporary *entry = h5press_calloc(1, sizeof *entry, error);
-    if (!entry)
-        return NULL;
+    struct h5press_temporary *entry = h5press_allocate(1, sizeof *entry);
     atomic_init(&entry->state, FILLING);
     do
         entry->next = temporaries->first;
@@ -59,11 +56,9 @@ struct h5press_temporary *h5press_list_temporary(struct h5press_temporaries *tem
         h5press_set_error(error, "the path is too long: %s", path);
         return NULL;
     }
-    struct h5press_temporary *entry = take_entry(temporaries, error);
-    if (entry) {
-        memcpy(entry->path, path, size);
-        entry->state = LISTED;
-    }
+    struct h5press_temporary *entry = take_entry(temporaries);
+    memcpy(entry->path, path, size);
+    entry->state = LISTED;
     return entry;
 }
 

@@ -20,7 +20,7 @@ struct h5press_temporaries {
 
 /*
  * Enters a path, before its file is made, so that the file never exists unlisted. Returns NULL with
- * the error set if the path is too long or memory is short.
+ * the error set if the path is too long.
  */
 struct h5press_temporary *h5press_list_temporary(struct h5press_temporaries *temporaries,
                                                  const char *path, struct h5press_error *error);

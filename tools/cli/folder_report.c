@@ -1,7 +1,9 @@
-/* The JSON is printed record by record, so that memory does not grow with the files' datasets. */
+/* The JSON is printed file by file, so that memory does not grow with the files' datasets. */
 #include "tools/cli/folder_report.h"
 
 #include "tools/cli/progress.h"
+
+#include <math.h>
 
 static const struct {
     const char *key;
@@ -43,33 +45,35 @@ static void begin_json(const struct folder_report *report)
     fputs(", \"files\": [", stdout);
 }
 
-static void print_record(const struct folder_report *report, const char *path,
-                         const struct h5press_file_outcome *outcome, json_t *own_report)
+static void print_file_json(const struct folder_report *report, const char *path,
+                            const struct h5press_file_outcome *outcome)
 {
     if (report->files == 0)
         begin_json(report);
     fputs(report->files == 0 ? "\n  {" : ",\n  {", stdout);
     const char *reason = *outcome->reason.text ? outcome->reason.text : NULL;
-    print_members(json_pack("{so ss so so so sO?}", "path", json_text(path), "status",
+    print_members(json_pack("{so ss so so so}", "path", json_text(path), "status",
                             statuses[outcome->status].key, "reason", json_text(reason),
                             "input_bytes", json_size(outcome->input_bytes), "output_bytes",
-                            json_size(outcome->output_bytes), "report", own_report));
-    putchar('}');
+                            json_size(outcome->output_bytes)));
+    printf(", \"report\": %s}", outcome->report ? outcome->report : "null");
 }
 
-static size_t count_in(const json_t *own_report, const char *key)
+/* A tie goes to the first place by name, since files finish in any order. */
+void consider_loss(struct h5press_worst *worst, double value, const char *place)
 {
-    return (size_t)json_integer_value(json_object_get(own_report, key));
+    if (!isfinite(value) || value <= 0 || value < worst->value)
+        return;
+    if (value > worst->value || strcmp(place, worst->place.text) < 0)
+        h5press_set_error(&worst->place, "%s", place);
+    worst->value = value;
 }
 
-static void print_plans(const json_t *plans)
+static void consider_file(struct h5press_worst *worst, const struct h5press_worst *own,
+                          const char *path)
 {
-    for (size_t i = 0; i < json_array_size(plans); i++) {
-        const char *path = NULL;
-        const char *plan = NULL;
-        if (json_unpack(json_array_get(plans, i), "[s s]", &path, &plan) == 0)
-            say("  %s: %s", path, plan);
-    }
+    SCOPED char *place = h5press_format("%s in %s", own->place.text, path);
+    consider_loss(worst, own->value, place);
 }
 
 struct change_text {
@@ -77,42 +81,41 @@ struct change_text {
 };
 
 /* Counts the change of format, if there is one, and gives it as the end of a file's line. */
-static struct change_text note_format_change(struct folder_report *report, json_t *change)
+static struct change_text note_format_change(struct folder_report *report,
+                                             struct h5press_format_change change)
 {
     struct change_text words = {""};
-    const char *from = NULL;
-    const char *to = NULL;
-    if (json_unpack(change, "{ss ss}", "from", &from, "to", &to) != 0)
+    if (!change.from)
         return words;
-    snprintf(words.text, sizeof words.text, "from %s to %s", from, to);
+    snprintf(words.text, sizeof words.text, "from %s to %s", change.from, change.to);
     if (!report->format_changes)
         report->format_changes = json_object();
-    size_t count = count_in(report->format_changes, words.text) + 1;
-    json_object_set_new(report->format_changes, words.text, json_integer((json_int_t)count));
-    snprintf(words.text, sizeof words.text, ", now %s", to);
+    json_int_t count = json_integer_value(json_object_get(report->format_changes, words.text));
+    json_object_set_new(report->format_changes, words.text, json_integer(count + 1));
+    snprintf(words.text, sizeof words.text, ", now %s", change.to);
     return words;
 }
 
 static void print_lines(struct folder_report *report, const char *path,
-                        const struct h5press_file_outcome *outcome, const json_t *own_report)
+                        const struct h5press_file_outcome *outcome)
 {
-    size_t rounded = count_in(own_report, "rounded_datasets");
-    size_t exact = count_in(own_report, "exact_datasets");
+    const struct h5press_file_summary *summary = &outcome->summary;
+    size_t rounded = summary->rounded_datasets;
+    size_t exact = summary->exact_datasets;
     report->rounded_files += rounded > 0;
-    report->plugin_need =
-        (enum plugin_need)max_u64(report->plugin_need, count_in(own_report, "plugin_need"));
-    struct change_text change =
-        note_format_change(report, json_object_get(own_report, "format_change"));
+    report->plugin_need = (enum plugin_need)max_u64(report->plugin_need, summary->plugin_need);
+    consider_file(&report->worst_error, &summary->error, path);
+    consider_file(&report->worst_share, &summary->share_of_range, path);
+    struct change_text change = note_format_change(report, summary->format_change);
     char rounding[96] = "";
     if (exact)
         snprintf(rounding, sizeof rounding, ", %zu dataset(s) rounded and %zu kept exact", rounded,
                  exact);
     else if (rounded)
         snprintf(rounding, sizeof rounding, ", %zu dataset(s) rounded", rounded);
-    double largest = note_losses(&report->worst, path, json_object_get(own_report, "compared"));
     char error[48] = "";
-    if (largest > 0)
-        snprintf(error, sizeof error, ", largest error %.3g", largest);
+    if (summary->error.value > 0)
+        snprintf(error, sizeof error, ", largest error %.3g", summary->error.value);
     switch (outcome->status) {
     case H5PRESS_FILE_REPACKED:
         if (report->dry_run)
@@ -122,7 +125,8 @@ static void print_lines(struct folder_report *report, const char *path,
                 SIZE(outcome->output_bytes),
                 (double)outcome->input_bytes / (double)outcome->output_bytes, change.text, rounding,
                 error);
-        print_plans(json_object_get(own_report, "plans"));
+        for (size_t i = 0; i < outcome->details.count; i++)
+            say("  %s", outcome->details.at[i]);
         break;
     case H5PRESS_FILE_COPIED:
         say("%s: %scopied as it is, since %s", path, report->dry_run ? "would be " : "",
@@ -146,12 +150,11 @@ static void print_lines(struct folder_report *report, const char *path,
 static void on_outcome(void *context, const char *path, const struct h5press_file_outcome *outcome)
 {
     struct folder_report *report = context;
-    json_auto_t *own_report = outcome->report ? json_loads(outcome->report, 0, NULL) : NULL;
     clear_progress();
     if (report->json)
-        print_record(report, path, outcome, own_report);
+        print_file_json(report, path, outcome);
     else
-        print_lines(report, path, outcome, own_report);
+        print_lines(report, path, outcome);
     for (size_t i = 0; i < outcome->warnings.count; i++)
         complain("warning: %s: %s", path, outcome->warnings.at[i]);
 
@@ -215,7 +218,12 @@ static void print_totals(const struct folder_report *report)
         "The format of %lld file(s) of this run changes %s.", json_integer_value(count), change);
     if (report->rounded_files)
         say("%zu file(s) of this run have rounded values.", report->rounded_files);
-    print_worst_loss(&report->worst);
+    if (report->worst_error.value > 0)
+        say("  Largest error: %.3g, for %s", report->worst_error.value,
+            report->worst_error.place.text);
+    if (report->worst_share.value > 0)
+        say("  Largest error relative to a dataset's range: %.3g%%, for %s",
+            100 * report->worst_share.value, report->worst_share.place.text);
     if (report->plugin_need != NEEDS_NO_PLUGIN)
         print_plugin_need(report->plugin_need);
     if (report->warnings)
@@ -239,7 +247,6 @@ int end_folder_report(struct folder_report *report, const char *error)
         complain("%s", report->troubles.at[i]);
     h5press_texts_free(&report->troubles);
     json_decref(report->format_changes);
-    free_worst_loss(&report->worst);
     if (error)
         return complain("%s", error);
     size_t troubles = report->counts[H5PRESS_FILE_FAILED] + report->counts[H5PRESS_FILE_DIFFERENT];

@@ -1,10 +1,9 @@
-/* The report on a folder: a line or a JSON record as each file finishes, progress, and totals. */
+/* The report on a folder: a line or a JSON object as each file finishes, progress, and totals. */
 #pragma once
 
 #include "tools/cli/repack_report.h"
-#include "tools/cli/worst_loss.h"
 #include "tools/folders/outcome.h"
-#include "tools/folders/shard.h"
+#include "tools/folders/tree.h"
 
 struct folder_report {
     const char *input;
@@ -20,17 +19,17 @@ struct folder_report {
     uint64_t output_bytes;
     size_t warnings;
     size_t rounded_files;
-    struct worst_loss worst;
+    struct h5press_worst worst_error;
+    struct h5press_worst worst_share; /* of a dataset's range */
     enum plugin_need plugin_need;
     json_t *format_changes;        /* the number of files for each, by its words; may be NULL */
     struct h5press_texts troubles; /* a line for each file that failed or differs */
 };
 
-/*
- * An outcome's own report is JSON. With `json` it goes whole into the file's record. Otherwise
- * these keys are read, if there: rounded_datasets, exact_datasets, plugin_need, format_change;
- * compared, which is as for note_losses(); and plans, a list of pairs of a path and a text.
- */
+/* Makes that the worst loss, if it is. */
+void consider_loss(struct h5press_worst *worst, double value, const char *place);
+
+/* With `json` it prints each outcome's report, and otherwise its summary and details. */
 struct h5press_observer folder_observer(struct folder_report *report);
 
 /* Prints the totals, and `error` if the run as a whole failed. Returns the exit code. */

@@ -1,4 +1,3 @@
-#include "tools/repack/repack.h"
 #include "lib/h5press.h"
 #include "tools/base/paths.h"
 #include "tools/cli/arguments.h"
@@ -8,12 +7,15 @@
 #include "tools/cli/print.h"
 #include "tools/cli/repack_report.h"
 #include "tools/cli/signals.h"
+#include "tools/repack/linked_files.h"
+#include "tools/repack/single_file.h"
 
 int command_repack(int argc, const char **argv)
 {
     static struct {
         char *access, *page_size, *threads, *memory, *shard;
         int round_appends, cloud, persist, to_netcdf4, dry_run, force, no_verify, json;
+        int allow_lost_sources;
     } given;
     char codec_help[2 * sizeof(struct h5press_compression_names)];
     snprintf(codec_help, sizeof codec_help,
@@ -40,6 +42,8 @@ int command_repack(int argc, const char **argv)
         FLAG("dry-run", &given.dry_run, "show the plan for each dataset; write nothing"),
         FLAG("force", &given.force, "replace OUT if it exists"),
         FLAG("no-verify", &given.no_verify, "do not compare the output with the input"),
+        FLAG(H5PRESS_LOST_SOURCES_OPTION, &given.allow_lost_sources,
+             "write OUT even where it will not find the files that IN takes data from"),
         JSON_FLAG(&given.json),
         POPT_TABLEEND,
     };
@@ -71,6 +75,7 @@ int command_repack(int argc, const char **argv)
         .to_netcdf4 = given.to_netcdf4,
         .dry_run = given.dry_run,
         .force = given.force,
+        .allow_lost_sources = given.allow_lost_sources,
         .verify = !given.no_verify,
         .resources = resource_options(given.threads, given.memory),
     };
@@ -86,7 +91,7 @@ int command_repack(int argc, const char **argv)
     if (h5press_is_folder(request.input))
         return repack_folder(&(struct h5press_folder_repack){.request = request, .shard = shard},
                              given.json);
-    struct h5press_repack_result result = {0};
+    SCOPED_REPACK_RESULT result = {0};
     struct h5press_error error;
     bool ok = h5press_repack(&request, &result, &error);
     if (ok && given.json)
@@ -95,6 +100,5 @@ int command_repack(int argc, const char **argv)
         print_repack(&request, &result);
     for (size_t i = 0; ok && i < result.warnings.count; i++)
         complain("warning: %s", result.warnings.at[i]);
-    h5press_repack_result_free(&result);
     return ok ? EXIT_SUCCESS : complain("%s", error.text);
 }

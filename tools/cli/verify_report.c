@@ -2,7 +2,7 @@
 
 #include "tools/cli/loss_report.h"
 
-json_t *compared_json(const struct h5press_verdict *verdict)
+static json_t *compared_json(const struct h5press_verdict *verdict)
 {
     json_t *compared = json_array();
     for (size_t i = 0; i < verdict->compared_count; i++) {

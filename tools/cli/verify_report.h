@@ -9,6 +9,3 @@ void print_verdict(const struct h5press_verdict *verdict);
 
 /* What --json prints for a pair of files, alone or as one of a folder's. The caller owns it. */
 json_t *verdict_json(const struct h5press_verdict *verdict);
-
-/* Its list of the datasets that both files have, with their losses. The caller owns it. */
-json_t *compared_json(const struct h5press_verdict *verdict);

@@ -1,7 +1,7 @@
 #include "tools/folders/file_state.h"
 
 #include "tools/base/paths.h"
-#include "tools/folders/shard.h"
+#include "tools/folders/tree.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -145,7 +145,7 @@ struct h5press_stamp h5press_folder_identity(const char *file)
 {
     struct h5press_stamp identity = {""};
     SCOPED char *folder = h5press_folder_of(file);
-    SCOPED char *real = folder ? realpath(folder, NULL) : NULL;
+    SCOPED char *real = realpath(folder, NULL);
     struct stat status;
     if (!real || stat(real, &status) != 0)
         return identity;

@@ -1,5 +1,5 @@
 /*
- * Each output has a small text file of its own in the records folder, so shards have no file in
+ * Each output has a small text file of its own in the ledger folder, so shards have no file in
  * common. A line there says: a file with this stamp and checksum was made with these options, from
  * an input with that stamp and checksum in that folder. Stamps settle most questions without a
  * read. Where one has changed, the checksum tells a move or a copy from an edit.
@@ -8,9 +8,11 @@
  * killed, the file that has the name, old or new, is therefore known as ours. The renaming changes
  * the stamp, so another line follows it.
  *
+ * A line also says what masters needed exact, and whether the input may have links of its own.
+ *
  * The lines of release 1.1 end before the checksums, and have only the output's size and mtime.
  *
- * The record is also the lock on its output. Where a file system has no locks, shards are still
+ * The ledger is also the lock on its output. Where a file system has no locks, shards are still
  * safe from each other, as each removes only the partial files of its own outputs.
  */
 #include "tools/folders/ledger.h"
@@ -26,19 +28,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define RECORD_MODE (S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH)
+#define LEDGER_MODE (S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH)
 
 #define LINK_STAMP "link"
 
 struct line {
     struct h5press_stamp output, input, options, verified;
-    struct h5press_stamp output_checksum, input_checksum, folder;
+    struct h5press_stamp output_checksum, input_checksum, folder, exact, links;
 };
 
 #define LINE_FORMAT(FIELD)                                                                         \
     "output=" FIELD " input=" FIELD " options=" FIELD " verified=" FIELD " output_sum=" FIELD      \
-    " input_sum=" FIELD " folder=" FIELD
-enum { FIELDS = 7, FIELDS_OF_1_1 = 4 };
+    " input_sum=" FIELD " folder=" FIELD " exact=" FIELD " links=" FIELD
+enum { FIELDS = 9, FIELDS_OF_1_1 = 4 };
 
 static bool is_of_1_1(const struct line *line)
 {
@@ -53,7 +55,8 @@ static bool read_line(FILE *stream, struct line *line)
         *line = (struct line){0};
         int fields = sscanf(text, LINE_FORMAT("%127s"), line->output.text, line->input.text,
                             line->options.text, line->verified.text, line->output_checksum.text,
-                            line->input_checksum.text, line->folder.text);
+                            line->input_checksum.text, line->folder.text, line->exact.text,
+                            line->links.text);
         if (fields == FIELDS || (fields == FIELDS_OF_1_1 && is_of_1_1(line)))
             return true;
     }
@@ -62,9 +65,10 @@ static bool read_line(FILE *stream, struct line *line)
 
 struct h5press_origin h5press_link_origin(const char *path, const char *target)
 {
-    return (struct h5press_origin){{.path = path, .stamp = {LINK_STAMP}, .checksum = {LINK_STAMP}},
-                                   h5press_key_of(target),
-                                   true};
+    return (struct h5press_origin){
+        .input = {.path = path, .stamp = {LINK_STAMP}, .checksum = {LINK_STAMP}},
+        .options = h5press_key_of(target),
+        .is_verified = true};
 }
 
 static struct h5press_tag tag_of_key(uint64_t key)
@@ -79,20 +83,22 @@ struct h5press_tag h5press_tag_of(const char *path)
     return tag_of_key(h5press_key_of(path));
 }
 
-static char *record_path(const char *root, struct h5press_tag tag)
+static char *ledger_path(const char *root, struct h5press_tag tag)
 {
-    return h5press_format("%s/" H5PRESS_RECORDS_FOLDER "/%s", root, tag.text);
+    return h5press_format("%s/" H5PRESS_LEDGER_FOLDER "/%s", root, tag.text);
 }
 
-static FILE *open_record(const char *root, const char *path)
+static FILE *open_ledger(const char *root, const char *path)
 {
-    SCOPED char *record = record_path(root, h5press_tag_of(path));
-    return record ? fopen(record, "r") : NULL;
+    SCOPED char *ledger = ledger_path(root, h5press_tag_of(path));
+    return fopen(ledger, "r");
 }
 
+/* What was kept exact for a master stays so when no master is left in the input. */
 static bool has_options(const struct line *line, const struct h5press_origin *origin)
 {
     return strcmp(line->options.text, tag_of_key(origin->options).text) == 0 &&
+           (!origin->exact || strcmp(line->exact.text, tag_of_key(origin->exact).text) == 0) &&
            (!origin->is_verified || strcmp(line->verified.text, "1") == 0);
 }
 
@@ -106,7 +112,7 @@ bool h5press_is_stamped_current(const char *root, const char *path,
                                 const struct h5press_file_state *output,
                                 const struct h5press_origin *origin)
 {
-    FILE *stream = open_record(root, path);
+    FILE *stream = open_ledger(root, path);
     if (!stream)
         return false;
     bool is_current = false;
@@ -117,6 +123,19 @@ bool h5press_is_stamped_current(const char *root, const char *path,
     return is_current;
 }
 
+bool h5press_is_known_unlinked(const char *root, const char *path, const char *input)
+{
+    FILE *stream = open_ledger(root, path);
+    if (!stream)
+        return false;
+    struct h5press_stamp stamp = h5press_input_state(input).stamp;
+    bool is_unlinked = false;
+    for (struct line line; !is_unlinked && read_line(stream, &line);)
+        is_unlinked = strcmp(stamp.text, line.input.text) == 0 && strcmp(line.links.text, "0") == 0;
+    fclose(stream);
+    return is_unlinked;
+}
+
 /* A file that takes the place of another in the same folder is its next version. */
 static bool is_later_version(const struct line *line, const struct h5press_file_state *input)
 {
@@ -125,7 +144,7 @@ static bool is_later_version(const struct line *line, const struct h5press_file_
     return strcmp(line->folder.text, h5press_folder_identity(input->path).text) == 0;
 }
 
-static enum h5press_standing standing_by(const struct line *line, struct h5press_file_state *output,
+static enum h5press_output_kind judge_by(const struct line *line, struct h5press_file_state *output,
                                          struct h5press_origin *origin)
 {
     if (!has_output_stamp(line, output) &&
@@ -139,44 +158,43 @@ static enum h5press_standing standing_by(const struct line *line, struct h5press
                : H5PRESS_OUTPUT_OF_OTHER_INPUT;
 }
 
-enum h5press_standing h5press_standing_of(const char *root, const char *path,
-                                          struct h5press_file_state *output,
-                                          struct h5press_origin *origin)
+enum h5press_output_kind h5press_judge_output(const char *root, const char *path,
+                                              struct h5press_file_state *output,
+                                              struct h5press_origin *origin)
 {
-    enum h5press_standing best = H5PRESS_OUTPUT_FOREIGN;
-    FILE *stream = open_record(root, path);
+    enum h5press_output_kind best = H5PRESS_OUTPUT_FOREIGN;
+    FILE *stream = open_ledger(root, path);
     if (!stream)
         return best;
     for (struct line line; read_line(stream, &line);) {
-        enum h5press_standing standing = standing_by(&line, output, origin);
-        best = standing > best ? standing : best;
+        enum h5press_output_kind kind = judge_by(&line, output, origin);
+        origin->is_unlinked |= kind == H5PRESS_OUTPUT_CURRENT && strcmp(line.links.text, "0") == 0;
+        best = kind > best ? kind : best;
     }
     fclose(stream);
     return best;
 }
 
-static int claim_record(const char *root, struct h5press_tag tag, struct h5press_error *error)
+static int lock_ledger(const char *root, struct h5press_tag tag, struct h5press_error *error)
 {
-    SCOPED char *record = record_path(root, tag);
-    if (!record)
-        return -1;
-    int claim = open(record, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, RECORD_MODE);
-    if (claim < 0) {
-        h5press_set_error(error, "cannot write %s: %s", record, strerror(errno));
-    } else if (flock(claim, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    SCOPED char *ledger = ledger_path(root, tag);
+    int lock = open(ledger, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, LEDGER_MODE);
+    if (lock < 0) {
+        h5press_set_error(error, "cannot write %s: %s", ledger, strerror(errno));
+    } else if (flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         h5press_set_error(error, "another h5press is writing its output just now");
-        close(claim);
+        close(lock);
         return -1;
     }
-    return claim;
+    return lock;
 }
 
-int h5press_claim_output(const char *root, const char *path, struct h5press_error *error)
+int h5press_lock_output(const char *root, const char *path, struct h5press_error *error)
 {
-    return claim_record(root, h5press_tag_of(path), error);
+    return lock_ledger(root, h5press_tag_of(path), error);
 }
 
-bool h5press_enter_output(int claim, struct h5press_file_state *output,
+bool h5press_enter_output(int lock, struct h5press_file_state *output,
                           struct h5press_origin *origin, struct h5press_error *error)
 {
     struct h5press_file_state *input = &origin->input;
@@ -184,14 +202,15 @@ bool h5press_enter_output(int claim, struct h5press_file_state *output,
         return h5press_fail(error, "cannot read it or its output for a checksum: %s",
                             strerror(errno));
     /* The first newline ends any line that a full disk has cut short. */
-    bool ok = dprintf(claim, "\n" LINE_FORMAT("%s") "\n", output->stamp.text, input->stamp.text,
+    bool ok = dprintf(lock, "\n" LINE_FORMAT("%s") "\n", output->stamp.text, input->stamp.text,
                       tag_of_key(origin->options).text, origin->is_verified ? "1" : "0",
                       output->checksum.text, input->checksum.text,
-                      h5press_folder_identity(input->path).text) > 0;
+                      h5press_folder_identity(input->path).text, tag_of_key(origin->exact).text,
+                      origin->is_unlinked ? "0" : "1") > 0;
     /* EINVAL comes from file systems that have nothing to sync. */
-    if (ok && (fsync(claim) == 0 || errno == EINVAL))
+    if (ok && (fsync(lock) == 0 || errno == EINVAL))
         return true;
-    return h5press_fail(error, "cannot write its record in " H5PRESS_RECORDS_FOLDER ": %s",
+    return h5press_fail(error, "cannot write its ledger in " H5PRESS_LEDGER_FOLDER ": %s",
                         strerror(errno));
 }
 
@@ -216,10 +235,10 @@ static void clear_temporary(const char *root, const char *path, struct h5press_s
     if (!read_key(name, &key) || !h5press_shard_has(shard, key))
         return;
     struct h5press_error ignored;
-    int claim = claim_record(root, tag_of_key(key), &ignored);
-    if (claim >= 0) {
+    int lock = lock_ledger(root, tag_of_key(key), &ignored);
+    if (lock >= 0) {
         unlink(path);
-        close(claim);
+        close(lock);
     }
 }
 
@@ -233,8 +252,6 @@ bool h5press_clear_partials(const char *root, struct h5press_shard shard,
         if (tree.at[i].kind != H5PRESS_ENTRY_TEMPORARY)
             continue;
         SCOPED char *path = h5press_join(root, tree.at[i].path);
-        if (!path)
-            return false;
         clear_temporary(root, path, shard);
     }
     return true;

@@ -1,11 +1,12 @@
 #include "tools/folders/mirror.h"
 
-#include "tools/folders/master_rounding.h"
-#include "tools/folders/master_sources.h"
+#include "tools/folders/formats.h"
 #include "tools/repack/destination.h"
-#include "tools/verify/verify.h"
+#include "tools/repack/linked_files.h"
+#include "tools/verify/verify_sources.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -16,9 +17,10 @@ struct mirror {
     const char *output;
     struct h5press_origin origin;
     struct h5press_file_state replaced; /* what has the output's name */
-    enum h5press_standing standing;     /* of that */
+    enum h5press_output_kind kind;      /* of that */
     struct h5press_file_state partial;  /* once it is approved */
-    int claim;
+    bool is_storage;
+    int lock;
     const struct h5press_resources *resources;
 };
 
@@ -41,13 +43,31 @@ static uint64_t hash_options(const struct h5press_repack_request *request)
     return hash;
 }
 
-static struct h5press_origin origin_of(const struct h5press_repack_request *folders,
+bool h5press_may_round(const struct h5press_choices *choices)
+{
+    for (size_t i = 0; i < choices->rule_count; i++)
+        if (h5press_rule_rounds(&choices->rules[i]))
+            return true;
+    return false;
+}
+
+static struct h5press_origin origin_of(const struct h5press_folder_repack *folder,
                                        const struct h5press_entry *entry, const char *input)
 {
+    const struct h5press_repack_request *request = &folder->request;
     if (entry->kind == H5PRESS_ENTRY_LINK)
         return h5press_link_origin(input, entry->detail);
-    return (struct h5press_origin){h5press_input_state(input), hash_options(folders),
-                                   folders->verify};
+    struct h5press_origin origin = {h5press_input_state(input), hash_options(request),
+                                    .is_verified = request->verify};
+    struct h5press_exact_datasets exact = h5press_exact_in(&folder->survey, input);
+    for (size_t i = 0; i < exact.count && h5press_may_round(&request->choices); i++) {
+        SCOPED char *text =
+            h5press_format("%llx %d %s", (unsigned long long)origin.exact,
+                           exact.at[i].reason == REASON_MESH_IF_LIST, exact.at[i].path);
+        origin.exact = h5press_key_of(text);
+    }
+    free(exact.at);
+    return origin;
 }
 
 static void set_up_to_date(const struct h5press_entry *entry, const char *output,
@@ -60,14 +80,13 @@ static void set_up_to_date(const struct h5press_entry *entry, const char *output
         outcome->output_bytes = (uint64_t)status.st_size;
 }
 
-bool h5press_is_up_to_date(const struct h5press_repack_request *folders,
+bool h5press_is_up_to_date(const struct h5press_folder_repack *folder,
                            const struct h5press_entry *entry, struct h5press_file_outcome *outcome)
 {
+    const struct h5press_repack_request *folders = &folder->request;
     SCOPED char *input = h5press_join(folders->input, entry->path);
     SCOPED char *output = h5press_join(folders->output, entry->path);
-    if (!input || !output)
-        return false;
-    struct h5press_origin origin = origin_of(folders, entry, input);
+    struct h5press_origin origin = origin_of(folder, entry, input);
     struct h5press_file_state state = h5press_output_state(output);
     if (!h5press_is_stamped_current(folders->output, entry->path, &state, &origin))
         return false;
@@ -79,8 +98,6 @@ bool h5press_is_up_to_date(const struct h5press_repack_request *folders,
 static bool check_folders(const struct mirror *mirror, struct h5press_error *error)
 {
     SCOPED char *path = h5press_format("%s", mirror->output);
-    if (!path)
-        return false;
     char *below_root = path + strlen(path) - strlen(mirror->entry->path);
     for (char *slash = strchr(below_root, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
@@ -93,37 +110,35 @@ static bool check_folders(const struct mirror *mirror, struct h5press_error *err
     return true;
 }
 
-static bool holds_same_data(const struct mirror *mirror)
+/* Whether replacing the output loses nothing, whatever it was made from. */
+static bool is_redundant(const struct mirror *mirror)
 {
-    struct h5press_resources resources = *mirror->resources;
-    resources.progress = NULL;
-    SCOPED_VERDICT verdict = {0};
-    struct h5press_error ignored;
-    return mirror->entry->kind == H5PRESS_ENTRY_FILE &&
-           h5press_verify_files(mirror->input, mirror->output, false, &resources, &verdict,
-                                &ignored) &&
-           verdict.count == 0;
+    if (mirror->is_storage)
+        return mirror->kind < H5PRESS_OUTPUT_STALE &&
+               h5press_same_contents(mirror->input, mirror->output);
+    return mirror->kind == H5PRESS_OUTPUT_OF_OTHER_INPUT &&
+           mirror->entry->kind == H5PRESS_ENTRY_FILE &&
+           h5press_hold_the_same(mirror->input, mirror->output, false, *mirror->resources);
 }
 
-/* Brings `replaced` and `standing` up to date. */
+/* Brings `replaced` and `kind` up to date. */
 static void examine_output(struct mirror *mirror)
 {
     struct h5press_file_state now = h5press_output_state(mirror->output);
     if (strcmp(now.stamp.text, mirror->replaced.stamp.text) == 0)
         return;
     mirror->replaced = now;
-    mirror->standing = h5press_standing_of(mirror->folders->output, mirror->entry->path,
-                                           &mirror->replaced, &mirror->origin);
-    /* Whatever it was made from, replacing it then loses nothing. */
-    if (mirror->standing == H5PRESS_OUTPUT_OF_OTHER_INPUT && holds_same_data(mirror))
-        mirror->standing = H5PRESS_OUTPUT_STALE;
+    mirror->kind = h5press_judge_output(mirror->folders->output, mirror->entry->path,
+                                        &mirror->replaced, &mirror->origin);
+    if (is_redundant(mirror))
+        mirror->kind = H5PRESS_OUTPUT_STALE;
 }
 
 static bool check_replaceable(const struct mirror *mirror, struct h5press_error *error)
 {
     const char *output = mirror->output;
     struct stat status;
-    if (lstat(output, &status) != 0 || mirror->standing >= H5PRESS_OUTPUT_STALE)
+    if (lstat(output, &status) != 0 || mirror->kind >= H5PRESS_OUTPUT_STALE)
         return true;
     bool is_link = S_ISLNK(status.st_mode);
     if (!is_link && !S_ISREG(status.st_mode))
@@ -132,39 +147,26 @@ static bool check_replaceable(const struct mirror *mirror, struct h5press_error 
         return h5press_fail(error, "%s is the input itself; remove it", output);
     if (!mirror->folders->force)
         return h5press_fail(error, "%s exists, and %s; use --force to replace it", output,
-                            mirror->standing == H5PRESS_OUTPUT_OF_OTHER_INPUT
+                            mirror->kind == H5PRESS_OUTPUT_OF_OTHER_INPUT
                                 ? "was made from another file of that name, of which it may be the "
                                   "only copy"
                                 : "was changed since the last repack, or not written by it");
     return is_link || h5press_check_unlocked(output, error);
 }
 
-static bool check_sources(void *context, const struct h5press_inventory *inventory,
-                          struct h5press_texts *warnings, struct h5press_error *error)
-{
-    const struct mirror *mirror = context;
-    struct h5press_master master = {mirror->folders->input, mirror->input, inventory};
-    SCOPED_SOURCES sources = {0};
-    return h5press_list_sources(inventory, mirror->input, H5PRESS_WORK_BESIDE, &sources, error) &&
-           h5press_check_master_sources(&master, &sources, mirror->output, warnings, error) &&
-           h5press_check_master_rounding(&master, &sources, &mirror->folders->choices,
-                                         mirror->resources, error);
-}
-
 /* The checks at the start may be hours old. */
-static bool approve(void *context, const char *partial, struct h5press_error *error)
+static bool approve(struct mirror *mirror, const char *partial, struct h5press_error *error)
 {
-    struct mirror *mirror = context;
     /* The slow reads come first, so that the checks cover them. */
     mirror->partial = h5press_output_state(partial);
     h5press_checksum(&mirror->partial);
     h5press_checksum(&mirror->origin.input);
-    struct h5press_origin now = origin_of(mirror->folders, mirror->entry, mirror->input);
-    if (strcmp(now.input.stamp.text, mirror->origin.input.stamp.text) != 0)
+    if (mirror->entry->kind != H5PRESS_ENTRY_LINK &&
+        strcmp(h5press_input_state(mirror->input).stamp.text, mirror->origin.input.stamp.text) != 0)
         return h5press_fail(error, "it changed while it was being repacked");
     examine_output(mirror);
     return check_replaceable(mirror, error) &&
-           h5press_enter_output(mirror->claim, &mirror->partial, &mirror->origin, error);
+           h5press_enter_output(mirror->lock, &mirror->partial, &mirror->origin, error);
 }
 
 /* Spares the next run from reading the files. If it fails, that is all that is lost. */
@@ -172,13 +174,11 @@ static void enter_stamps(struct mirror *mirror, struct h5press_file_state *outpu
 {
     struct h5press_error ignored;
     if (!mirror->folders->dry_run)
-        h5press_enter_output(mirror->claim, output, &mirror->origin, &ignored);
+        h5press_enter_output(mirror->lock, output, &mirror->origin, &ignored);
 }
 
 static bool copy_file(struct mirror *mirror, struct h5press_error *error)
 {
-    if (mirror->folders->dry_run)
-        return true;
     SCOPED_OUTPUT copy = {0};
     if (!h5press_output_copy(&copy, mirror->input, mirror->output, mirror->resources->temporaries,
                              error) ||
@@ -189,32 +189,60 @@ static bool copy_file(struct mirror *mirror, struct h5press_error *error)
     return h5press_output_rename(&copy, mirror->output, error);
 }
 
-static enum h5press_status repack_file(struct mirror *mirror,
-                                       const struct h5press_folder_repack *folder,
-                                       struct h5press_file_outcome *outcome)
+/* `outcome` has the reason for the copy. */
+static void copy_entry(struct mirror *mirror, struct h5press_file_outcome *outcome)
+{
+    if (!mirror->folders->dry_run && !copy_file(mirror, &outcome->reason))
+        return;
+    outcome->status = H5PRESS_FILE_COPIED;
+    outcome->input_bytes = mirror->entry->bytes;
+    outcome->output_bytes = mirror->folders->dry_run ? 0 : mirror->entry->bytes;
+}
+
+static bool take_steps(struct mirror *mirror, struct h5press_repack_request *request,
+                       struct h5press_repack_result *result, struct h5press_error *error)
+{
+    SCOPED char *copy = h5press_format("%s", mirror->output);
+    char *folder = dirname(copy);
+    /* A dry run has not made the output's folders. */
+    while (request->dry_run && access(folder, F_OK) != 0 && strlen(folder) > 1)
+        folder = dirname(folder);
+    struct h5press_mirror roots = {mirror->folders->input, mirror->folders->output,
+                                   h5press_may_be_data};
+    if (!h5press_open_repack(request, result, error) ||
+        !h5press_check_linked_files(request, &roots, result, error) ||
+        !h5press_plan_repack(request, folder, result, error))
+        return false;
+    mirror->origin.is_unlinked = result->graph.source_count == 0;
+    SCOPED_OUTPUT output = {0};
+    return request->dry_run || (h5press_write_repack(request, result, &output, error) &&
+                                h5press_verify_repack(request, result, &output, error) &&
+                                h5press_output_finish(&output, mirror->output, error) &&
+                                approve(mirror, output.path, error) &&
+                                h5press_output_rename(&output, mirror->output, error));
+}
+
+static void repack_file(struct mirror *mirror, const struct h5press_folder_repack *folder,
+                        struct h5press_file_outcome *outcome)
 {
     struct h5press_repack_request request = folder->request;
     request.input = mirror->input;
     request.output = mirror->output;
     request.choices.paths_may_be_absent = true;
+    request.choices.linkage.exact = h5press_exact_in(&folder->survey, mirror->input);
     request.resources = *mirror->resources;
-    request.supervisor = &(struct h5press_supervisor){check_sources, approve, mirror};
-    struct h5press_repack_result result = {0};
-    enum h5press_status status = H5PRESS_FILE_FAILED;
-    if (h5press_repack(&request, &result, &outcome->reason)) {
-        status = H5PRESS_FILE_REPACKED;
-        outcome->report = folder->describe ? folder->describe(&request, &result) : NULL;
+    SCOPED_REPACK_RESULT result = {0};
+    if (take_steps(mirror, &request, &result, &outcome->reason)) {
+        outcome->status = H5PRESS_FILE_REPACKED;
+        folder->describe(&request, &result, outcome);
         outcome->input_bytes = result.input_bytes;
         outcome->output_bytes = result.output_bytes;
         outcome->warnings = result.warnings;
         result.warnings = (struct h5press_texts){0};
-    } else if (result.stays_netcdf3 && copy_file(mirror, &outcome->reason)) {
-        status = H5PRESS_FILE_COPIED; /* the repack's refusal is the reason */
-        outcome->input_bytes = mirror->entry->bytes;
-        outcome->output_bytes = request.dry_run ? 0 : mirror->entry->bytes;
+    } else if (result.stays_netcdf3) {
+        copy_entry(mirror, outcome);
     }
-    h5press_repack_result_free(&result);
-    return status;
+    free(request.choices.linkage.exact.at);
 }
 
 /* The text of a link at `path` that leads to `target`, both below one root. For free(). */
@@ -225,7 +253,7 @@ static char *relative_link(const char *path, const char *target)
         if (path[i] == '/')
             shared = i + 1;
     char *text = h5press_format("%s", target + shared);
-    for (const char *at = strchr(path + shared, '/'); text && at; at = strchr(at + 1, '/')) {
+    for (const char *at = strchr(path + shared, '/'); at; at = strchr(at + 1, '/')) {
         SCOPED char *shorter = text;
         text = h5press_format("../%s", shorter);
     }
@@ -239,41 +267,41 @@ static bool make_link(struct mirror *mirror, struct h5press_temporaries *tempora
         return true;
     SCOPED char *text = relative_link(mirror->entry->path, mirror->entry->detail);
     SCOPED_OUTPUT link = {0};
-    if (!text || !h5press_output_name(&link, mirror->output, temporaries, error))
+    if (!h5press_output_name(&link, mirror->output, temporaries, error))
         return false;
     if (symlink(text, link.path) != 0)
         return h5press_fail(error, "cannot make the link %s: %s", mirror->output, strerror(errno));
     return approve(mirror, link.path, error) && h5press_output_rename(&link, mirror->output, error);
 }
 
-/* The claim and the tag last as long as the worker. */
-void h5press_mirror_entry(const void *folder, const struct h5press_entry *entry,
+/* The lock and the tag last as long as the worker. */
+void h5press_mirror_entry(const void *context, const struct h5press_entry *entry,
                           struct h5press_resources *resources, struct h5press_file_outcome *outcome)
 {
-    const struct h5press_repack_request *folders =
-        &((const struct h5press_folder_repack *)folder)->request;
+    const struct h5press_folder_repack *folder = context;
+    const struct h5press_repack_request *folders = &folder->request;
     struct h5press_error *error = &outcome->reason;
     SCOPED char *input = h5press_join(folders->input, entry->path);
     SCOPED char *output = h5press_join(folders->output, entry->path);
-    if (!input || !output)
-        return;
     struct mirror mirror = {.folders = folders,
                             .entry = entry,
                             .input = input,
                             .output = output,
-                            .origin = origin_of(folders, entry, input),
-                            .claim = -1,
+                            .origin = origin_of(folder, entry, input),
+                            .is_storage = entry->kind == H5PRESS_ENTRY_FILE &&
+                                          h5press_is_storage(&folder->survey, input),
+                            .lock = -1,
                             .resources = resources};
     if (!folders->dry_run) {
-        mirror.claim = h5press_claim_output(folders->output, entry->path, error);
-        if (mirror.claim < 0)
+        mirror.lock = h5press_lock_output(folders->output, entry->path, error);
+        if (mirror.lock < 0)
             return;
     }
     if (!check_folders(&mirror, error))
         return;
     examine_output(&mirror);
     /* Only the stamps have changed, or another run has finished it since this one began. */
-    if (mirror.standing == H5PRESS_OUTPUT_CURRENT) {
+    if (mirror.kind == H5PRESS_OUTPUT_CURRENT) {
         enter_stamps(&mirror, &mirror.replaced);
         set_up_to_date(entry, output, outcome);
         return;
@@ -282,10 +310,14 @@ void h5press_mirror_entry(const void *folder, const struct h5press_entry *entry,
         return;
     struct h5press_temporaries *temporaries = resources->temporaries;
     snprintf(temporaries->tag, sizeof temporaries->tag, "%s-", h5press_tag_of(entry->path).text);
-    if (entry->kind != H5PRESS_ENTRY_LINK)
-        outcome->status = repack_file(&mirror, folder, outcome);
-    else if (make_link(&mirror, temporaries, error))
+    if (mirror.is_storage) {
+        h5press_set_error(error, "another file has raw values in it");
+        copy_entry(&mirror, outcome);
+    } else if (entry->kind != H5PRESS_ENTRY_LINK) {
+        repack_file(&mirror, folder, outcome);
+    } else if (make_link(&mirror, temporaries, error)) {
         outcome->status = H5PRESS_FILE_LINKED;
+    }
     struct h5press_file_state state = h5press_output_state(output);
     state.checksum = mirror.partial.checksum;
     if (outcome->status != H5PRESS_FILE_FAILED &&

@@ -3,7 +3,7 @@
 
 #include "tools/folders/ledger.h"
 #include "tools/folders/outcome.h"
-#include "tools/folders/shard.h"
+#include "tools/folders/survey.h"
 #include "tools/repack/repack.h"
 
 struct h5press_folder_repack {
@@ -11,17 +11,22 @@ struct h5press_folder_repack {
      * temporaries. */
     struct h5press_repack_request request;
     struct h5press_shard shard;
-    /* Runs in the worker, and makes an outcome's report, for free(). May be NULL. */
-    char *(*describe)(const struct h5press_repack_request *request,
-                      const struct h5press_repack_result *result);
+    /* Runs in the worker, and fills in an outcome's summary, details or report. */
+    void (*describe)(const struct h5press_repack_request *request,
+                     const struct h5press_repack_result *result,
+                     struct h5press_file_outcome *outcome);
     struct h5press_observer observer;
+    struct h5press_survey survey; /* starts zeroed */
 };
 
 /* Whether the stamps show that the output is finished. If so, sets the outcome. */
-bool h5press_is_up_to_date(const struct h5press_repack_request *folders,
+bool h5press_is_up_to_date(const struct h5press_folder_repack *folder,
                            const struct h5press_entry *entry, struct h5press_file_outcome *outcome);
 
-/* The work of a worker. `folder` is a struct h5press_folder_repack. */
-void h5press_mirror_entry(const void *folder, const struct h5press_entry *entry,
+/* The work of a worker. `context` is a struct h5press_folder_repack. */
+void h5press_mirror_entry(const void *context, const struct h5press_entry *entry,
                           struct h5press_resources *resources,
                           struct h5press_file_outcome *outcome);
+
+/* Whether any option rounds, so that it matters what masters say. */
+bool h5press_may_round(const struct h5press_choices *choices);

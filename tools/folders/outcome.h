@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/base/texts.h"
+#include "tools/repack/format_change.h"
 
 enum h5press_status {
     H5PRESS_FILE_REPACKED, /* or in a dry run, would be */
@@ -21,14 +22,32 @@ static inline bool h5press_is_trouble(enum h5press_status status)
     return status == H5PRESS_FILE_FAILED || status == H5PRESS_FILE_DIFFERENT;
 }
 
+/* The dataset of a file or folder that rounding has changed most, by some measure. */
+struct h5press_worst {
+    double value; /* 0 while no value is known to have changed */
+    struct h5press_error place;
+};
+
+/* A worker is a copy of its parent, so pointers to static texts stay valid on the way back. */
+struct h5press_file_summary {
+    size_t rounded_datasets;
+    size_t exact_datasets;
+    unsigned plugin_need;
+    struct h5press_format_change format_change;
+    struct h5press_worst error;
+    struct h5press_worst share_of_range;
+};
+
 struct h5press_file_outcome {
     enum h5press_status status;
     uint64_t input_bytes;
     uint64_t output_bytes;
-    struct h5press_error
-        reason; /* why it failed, differs, is skipped or is copied; otherwise empty */
+    struct h5press_error reason; /* why it failed, differs, is skipped or is copied, or empty */
     struct h5press_texts warnings;
-    char *report; /* whatever the caller made of the file's own result; may be NULL */
+    /* What the caller has made of the file's own result, in the worker. */
+    struct h5press_file_summary summary;
+    struct h5press_texts details;
+    char *report; /* may be NULL */
 };
 
 struct h5press_progress {

@@ -26,8 +26,6 @@ static bool mirror_folder(const struct h5press_repack_request *request, const ch
 {
     SCOPED char *input = h5press_join(request->input, path);
     SCOPED char *output = h5press_join(request->output, path);
-    if (!input || !output)
-        return false;
     struct stat status = {0};
     stat(input, &status);
     mode_t mode = S_IRWXU | (status.st_mode & ALL_RIGHTS);
@@ -40,7 +38,7 @@ static bool is_link_below(const char *root, const char *path)
 {
     SCOPED char *whole_path = h5press_join(root, path);
     struct stat status;
-    return whole_path && lstat(whole_path, &status) == 0 && S_ISLNK(status.st_mode);
+    return lstat(whole_path, &status) == 0 && S_ISLNK(status.st_mode);
 }
 
 static bool is_below(const char *path, const char *folder)
@@ -53,8 +51,8 @@ static bool mirror_folders(const struct h5press_folder_repack *folder,
                            const struct h5press_tree *tree, struct h5press_error *error)
 {
     const struct h5press_repack_request *request = &folder->request;
-    SCOPED char *records = h5press_join(request->output, H5PRESS_RECORDS_FOLDER);
-    if (!records || !mirror_folder(request, "", error) || !make_folder(records, ALL_RIGHTS, error))
+    SCOPED char *ledgers = h5press_join(request->output, H5PRESS_LEDGER_FOLDER);
+    if (!mirror_folder(request, "", error) || !make_folder(ledgers, ALL_RIGHTS, error))
         return false;
     const char *failed = NULL;
     for (size_t i = 0; i < tree->count; i++) {
@@ -72,46 +70,63 @@ static bool mirror_folders(const struct h5press_folder_repack *folder,
     return true;
 }
 
-/* What is finished is not even opened, as that may fetch it from tape. */
-static bool queue_unfinished(const struct h5press_folder_repack *folder,
-                             const struct h5press_tree *tree, struct h5press_queue *queue)
+/* Without rounding, masters matter only once a file turns up that may be their raw storage. */
+static bool is_storage(struct h5press_folder_repack *folder, const struct h5press_tree *tree,
+                       const struct h5press_entry *entry, const char *input)
 {
+    if (entry->kind != H5PRESS_ENTRY_FILE && entry->kind != H5PRESS_ENTRY_LINK)
+        return false;
+    if (!folder->survey.is_done)
+        h5press_survey_tree(&folder->request, tree, &folder->survey);
+    return h5press_is_storage(&folder->survey, input);
+}
+
+/* What is finished and has no links is not even opened, as that may fetch it from tape. */
+static void repack_tree(struct h5press_folder_repack *folder, const struct h5press_tree *tree)
+{
+    static const char *const verified[] = {"writing", "verifying", NULL};
+    static const char *const unverified[] = {"writing", NULL};
+    const struct h5press_repack_request *request = &folder->request;
     const struct h5press_observer *observer = &folder->observer;
+    bool rounds = h5press_may_round(&request->choices);
+    if (rounds)
+        h5press_survey_tree(request, tree, &folder->survey);
     SCOPED_SURROUNDINGS surroundings = {
-        .root = folder->request.input, .tree = tree, .other_root = folder->request.output};
+        .root = request->input, .tree = tree, .other_root = request->output};
+    SCOPED_QUEUE queue = {0};
     for (size_t i = 0; i < tree->count; i++) {
         const struct h5press_entry *entry = &tree->at[i];
         if (!h5press_is_in_shard(entry, folder->shard))
             continue;
+        SCOPED char *input = h5press_join(request->input, entry->path);
+        /* It may be a master whose data is being rounded for want of its word. */
+        const char *failure = rounds && entry->kind == H5PRESS_ENTRY_FILE
+                                  ? h5press_survey_failure(&folder->survey, input)
+                                  : NULL;
         struct h5press_file_outcome outcome = {0};
-        if (h5press_is_up_to_date(&folder->request, entry, &outcome))
+        if (failure)
+            h5press_tell(observer, entry->path, H5PRESS_FILE_FAILED, failure);
+        else if (h5press_is_up_to_date(folder, entry, &outcome))
             observer->on_outcome(observer->context, entry->path, &outcome);
-        else if (!h5press_is_mirrored(folder->request.input, entry))
+        else if (h5press_is_mirrored(request->input, entry) ||
+                 is_storage(folder, tree, entry, input))
+            h5press_queue_add(&queue, entry);
+        else
             h5press_tell_unmirrored(observer, &surroundings, entry);
-        else if (!h5press_queue_add(queue, entry))
-            return false;
     }
-    h5press_queue_sort(queue);
-    return true;
-}
-
-static bool repack_tree(const struct h5press_folder_repack *folder, const struct h5press_tree *tree,
-                        struct h5press_error *error)
-{
-    static const char *const verified[] = {"writing", "verifying", NULL};
-    static const char *const unverified[] = {"writing", NULL};
-    SCOPED_QUEUE queue = {0};
+    h5press_queue_sort(&queue);
     struct h5press_work work = {
         .run = h5press_mirror_entry,
         .context = folder,
-        .phases = folder->request.verify ? verified : unverified,
-        .resources = &folder->request.resources,
-        .observer = &folder->observer,
+        .phases = request->verify ? verified : unverified,
+        .resources = &request->resources,
+        .observer = observer,
     };
-    return queue_unfinished(folder, tree, &queue) && h5press_work_through(&work, &queue, error);
+    h5press_work_through(&work, &queue);
+    h5press_survey_free(&folder->survey);
 }
 
-bool h5press_repack_folder(const struct h5press_folder_repack *folder, struct h5press_error *error)
+bool h5press_repack_folder(struct h5press_folder_repack *folder, struct h5press_error *error)
 {
     const struct h5press_repack_request *request = &folder->request;
     const char *output = request->output;
@@ -123,11 +138,10 @@ bool h5press_repack_folder(const struct h5press_folder_repack *folder, struct h5
         !h5press_list_tree(request->input, output, &tree, error) ||
         !h5press_check_rules_fit(request, &tree, error))
         return false;
-    if (request->dry_run)
-        return repack_tree(folder, &tree, error);
     /* Partial files are cleared first for their space, and last in case a worker was killed. */
-    return mirror_folders(folder, &tree, error) &&
-           h5press_clear_partials(output, folder->shard, error) &&
-           repack_tree(folder, &tree, error) &&
-           h5press_clear_partials(output, folder->shard, error);
+    if (!request->dry_run && (!mirror_folders(folder, &tree, error) ||
+                              !h5press_clear_partials(output, folder->shard, error)))
+        return false;
+    repack_tree(folder, &tree);
+    return request->dry_run || h5press_clear_partials(output, folder->shard, error);
 }

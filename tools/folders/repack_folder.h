@@ -8,4 +8,4 @@
  * A file that fails is only told to the observer; false means that the run as a whole failed. The
  * calling process must have one thread.
  */
-bool h5press_repack_folder(const struct h5press_folder_repack *folder, struct h5press_error *error);
+bool h5press_repack_folder(struct h5press_folder_repack *folder, struct h5press_error *error);

@@ -191,8 +191,8 @@ bool h5press_check_rules_fit(const struct h5press_repack_request *folders,
         return false;
     SCOPED_QUEUE queue = {0};
     for (size_t i = 0; i < tree->count && !search.is_over; i++)
-        if (tree->at[i].kind == H5PRESS_ENTRY_FILE && !h5press_queue_add(&queue, &tree->at[i]))
-            return false;
+        if (tree->at[i].kind == H5PRESS_ENTRY_FILE)
+            h5press_queue_add(&queue, &tree->at[i]);
     struct h5press_work work = {
         .run = answer,
         .context = &search,
@@ -201,7 +201,6 @@ bool h5press_check_rules_fit(const struct h5press_repack_request *folders,
         .observer = &(struct h5press_observer){take_answers, NULL, &search},
         .is_enough = &search.is_over,
     };
-    if (!h5press_work_through(&work, &queue, error))
-        return false;
+    h5press_work_through(&work, &queue);
     return search.is_over || explain_misfit(&search, error);
 }

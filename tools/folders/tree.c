@@ -8,11 +8,9 @@
 #include <sys/stat.h>
 
 struct lister {
-    const char *root;
     const char *other;
     char real_root[H5PRESS_MAX_PATH];
     struct h5press_tree *tree;
-    struct h5press_error *error;
 };
 
 /* A folder that is being listed, and the one that it was reached from. */
@@ -22,6 +20,7 @@ struct level {
     const struct level *above;
 };
 
+/* False, with errno set, if it cannot be listed. */
 static bool list_folder(struct lister *lister, const struct level *level);
 
 void h5press_tree_free(struct h5press_tree *tree)
@@ -33,25 +32,23 @@ void h5press_tree_free(struct h5press_tree *tree)
     free(tree->at);
 }
 
-static bool add(struct lister *lister, enum h5press_entry_kind kind, const char *path,
+static void add(struct lister *lister, enum h5press_entry_kind kind, const char *path,
                 const char *detail, uint64_t bytes)
 {
     struct h5press_tree *tree = lister->tree;
     h5press_make_room(&tree->at, tree->count, sizeof *tree->at);
-    struct h5press_entry *entry = &tree->at[tree->count++];
-    *entry = (struct h5press_entry){kind, strdup(path), detail ? strdup(detail) : NULL, bytes};
-    if (!entry->path || (detail && !entry->detail))
-        return h5press_fail(lister->error, "out of memory for the list of files");
-    return true;
+    tree->at[tree->count++] = (struct h5press_entry){
+        kind, h5press_format("%s", path), detail ? h5press_format("%s", detail) : NULL, bytes};
 }
 
-static bool add_target(struct lister *lister, const struct level *place, const struct stat *status)
+static void add_target(struct lister *lister, const struct level *place, const struct stat *status)
 {
-    if (S_ISDIR(status->st_mode))
-        return list_folder(lister, place);
     if (S_ISREG(status->st_mode))
-        return add(lister, H5PRESS_ENTRY_FILE, place->path, NULL, (uint64_t)status->st_size);
-    return add(lister, H5PRESS_ENTRY_OTHER, place->path, "not a regular file", 0);
+        add(lister, H5PRESS_ENTRY_FILE, place->path, NULL, (uint64_t)status->st_size);
+    else if (!S_ISDIR(status->st_mode))
+        add(lister, H5PRESS_ENTRY_OTHER, place->path, "not a regular file", 0);
+    else if (!list_folder(lister, place))
+        add(lister, H5PRESS_ENTRY_UNLISTED, place->path, strerror(errno), 0);
 }
 
 static bool is_loop(const struct level *link)
@@ -70,47 +67,48 @@ static const char *below_root(const struct lister *lister, const char *real)
     return is_below ? real + length + 1 : NULL;
 }
 
-static bool add_link(struct lister *lister, const struct level *link)
+static void add_link(struct lister *lister, const struct level *link)
 {
     char real[H5PRESS_MAX_PATH];
     struct stat status;
     if (!h5press_os_real_path(link->whole_path, real) || stat(real, &status) != 0) {
-        struct h5press_error reason;
-        h5press_set_error(&reason, "a symbolic link that leads to no file (%s)", strerror(errno));
-        return add(lister, H5PRESS_ENTRY_BROKEN, link->path, reason.text, 0);
+        SCOPED char *reason =
+            h5press_format("a symbolic link that leads to no file (%s)", strerror(errno));
+        add(lister, H5PRESS_ENTRY_BROKEN, link->path, reason, 0);
+        return;
     }
     bool is_folder = S_ISDIR(status.st_mode);
-    if (is_folder && is_loop(link))
-        return add(lister, H5PRESS_ENTRY_OTHER, link->path, "a symbolic link that makes a loop", 0);
     const char *target = below_root(lister, real);
-    if (target && (is_folder || S_ISREG(status.st_mode)))
-        return add(lister, H5PRESS_ENTRY_LINK, link->path, target, 0);
-    if (h5press_lies_in(real, lister->other) || h5press_lies_in(lister->other, real))
-        return add(lister, H5PRESS_ENTRY_OTHER, link->path,
-                   "a symbolic link that leads to the other folder", 0);
-    return add_target(lister, link, &status);
+    if (is_folder && is_loop(link))
+        add(lister, H5PRESS_ENTRY_OTHER, link->path, "a symbolic link that makes a loop", 0);
+    else if (target && (is_folder || S_ISREG(status.st_mode)))
+        add(lister, H5PRESS_ENTRY_LINK, link->path, target, 0);
+    else if (h5press_lies_in(real, lister->other) || h5press_lies_in(lister->other, real))
+        add(lister, H5PRESS_ENTRY_OTHER, link->path,
+            "a symbolic link that leads to the other folder", 0);
+    else
+        add_target(lister, link, &status);
 }
 
-static bool add_name(struct lister *lister, const struct level *folder, const char *name)
+static void add_name(struct lister *lister, const struct level *folder, const char *name)
 {
     SCOPED char *path = h5press_join(folder->path, name);
     SCOPED char *whole_path = h5press_join(folder->whole_path, name);
-    if (!path || !whole_path)
-        return false;
-    if (h5press_is_temporary_name(name))
-        return add(lister, H5PRESS_ENTRY_TEMPORARY, path, NULL, 0);
     struct level place = {path, whole_path, folder};
     struct stat status;
-    if (lstat(whole_path, &status) != 0)
-        return add(lister, H5PRESS_ENTRY_UNLISTED, path, strerror(errno), 0);
-    if (!S_ISLNK(status.st_mode))
-        return add_target(lister, &place, &status);
-    return !lister->other || add_link(lister, &place);
+    if (h5press_is_temporary_name(name))
+        add(lister, H5PRESS_ENTRY_TEMPORARY, path, NULL, 0);
+    else if (lstat(whole_path, &status) != 0)
+        add(lister, H5PRESS_ENTRY_UNLISTED, path, strerror(errno), 0);
+    else if (!S_ISLNK(status.st_mode))
+        add_target(lister, &place, &status);
+    else if (lister->other)
+        add_link(lister, &place);
 }
 
 static int is_listed(const struct dirent *entry)
 {
-    static const char *const left_out[] = {".", "..", H5PRESS_RECORDS_FOLDER};
+    static const char *const left_out[] = {".", "..", H5PRESS_LEDGER_FOLDER};
     for (size_t i = 0; i < COUNT_OF(left_out); i++)
         if (strcmp(entry->d_name, left_out[i]) == 0)
             return false;
@@ -126,24 +124,37 @@ static bool list_folder(struct lister *lister, const struct level *level)
 {
     struct dirent **names = NULL;
     int count = scandir(level->whole_path, &names, is_listed, compare_names);
-    if (count < 0 && !level->above)
-        return h5press_fail(lister->error, "%s: %s", lister->root, strerror(errno));
     if (count < 0)
-        return add(lister, H5PRESS_ENTRY_UNLISTED, level->path, strerror(errno), 0);
-    bool ok = !level->above || add(lister, H5PRESS_ENTRY_FOLDER, level->path, NULL, 0);
+        return false;
+    if (level->above)
+        add(lister, H5PRESS_ENTRY_FOLDER, level->path, NULL, 0);
     for (int i = 0; i < count; i++) {
-        ok = ok && add_name(lister, level, names[i]->d_name);
+        add_name(lister, level, names[i]->d_name);
         free(names[i]);
     }
     free(names);
-    return ok;
+    return true;
 }
 
 bool h5press_list_tree(const char *root, const char *other, struct h5press_tree *tree,
                        struct h5press_error *error)
 {
-    struct lister lister = {.root = root, .other = other, .tree = tree, .error = error};
-    if (!h5press_os_real_path(root, lister.real_root))
-        return h5press_fail(error, "%s: %s", root, strerror(errno));
-    return list_folder(&lister, &(struct level){"", root, NULL});
+    struct lister lister = {.other = other, .tree = tree};
+    return (h5press_os_real_path(root, lister.real_root) &&
+            list_folder(&lister, &(struct level){"", root, NULL})) ||
+           h5press_fail(error, "%s: %s", root, strerror(errno));
+}
+
+#define FNV_OFFSET UINT64_C(0xCBF29CE484222325)
+#define FNV_PRIME UINT64_C(0x100000001B3)
+#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
+
+uint64_t h5press_key_of(const char *text)
+{
+    uint64_t key = FNV_OFFSET;
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+        key = (key ^ *at) * FNV_PRIME;
+    /* FNV-1a's low bits, which pick the shard, depend only on the low bits of each byte. */
+    key = (key ^ key >> 32) * GOLDEN_RATIO;
+    return key ^ key >> 32;
 }

@@ -3,8 +3,9 @@
 
 #include "tools/base/paths.h"
 
-/* Where a repack keeps its records, at the top of the output folder. Listings leave it out. */
-#define H5PRESS_RECORDS_FOLDER ".h5press"
+/* Where a repack keeps a ledger for each output, at the top of the output folder. Listings leave it
+ * out. */
+#define H5PRESS_LEDGER_FOLDER ".h5press"
 
 enum h5press_entry_kind {
     H5PRESS_ENTRY_FOLDER,
@@ -39,3 +40,17 @@ struct h5press_tree {
 bool h5press_list_tree(const char *root, const char *other, struct h5press_tree *tree,
                        struct h5press_error *error);
 void h5press_tree_free(struct h5press_tree *tree);
+
+/* Shard `number` of `count`, from 1. A file's shard depends only on its path below the root. */
+struct h5press_shard {
+    uint64_t number;
+    uint64_t count;
+};
+
+/* A hash of the text, the same on every machine and in every release. */
+uint64_t h5press_key_of(const char *text);
+
+static inline bool h5press_shard_has(struct h5press_shard shard, uint64_t key)
+{
+    return key % shard.count == shard.number - 1;
+}

@@ -1,10 +1,21 @@
 /* Which entries of a folder are a shard's, and which of those need a worker. */
 #pragma once
 
-#include "tools/folders/lost_data.h"
 #include "tools/folders/outcome.h"
-#include "tools/folders/shard.h"
 #include "tools/folders/tree.h"
+
+struct h5press_surroundings {
+    const char *root;
+    const struct h5press_tree *tree;
+    const char *other_root; /* the folder that mirrors this one */
+    /* The rest starts zeroed. */
+    bool has_endings;
+    struct h5press_texts endings; /* of the tree's data files, sorted */
+};
+
+#define SCOPED_SURROUNDINGS                                                                        \
+    __attribute__((cleanup(h5press_surroundings_free))) struct h5press_surroundings
+void h5press_surroundings_free(struct h5press_surroundings *surroundings);
 
 /* Folders belong to no shard. One that cannot be listed belongs to all, as its files might. */
 bool h5press_is_in_shard(const struct h5press_entry *entry, struct h5press_shard shard);

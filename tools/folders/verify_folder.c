@@ -1,7 +1,7 @@
 #include "tools/folders/verify_folder.h"
 
-#include "tools/folders/master_verify.h"
 #include "tools/folders/triage.h"
+#include "tools/folders/verify_master.h"
 #include "tools/folders/workers.h"
 #include "tools/verify/verify.h"
 
@@ -12,7 +12,7 @@ static bool is_absent(const char *root, const char *path)
 {
     SCOPED char *whole_path = h5press_join(root, path);
     struct stat status;
-    return whole_path && lstat(whole_path, &status) != 0 && (errno == ENOENT || errno == ENOTDIR);
+    return lstat(whole_path, &status) != 0 && (errno == ENOENT || errno == ENOTDIR);
 }
 
 static void compare_files(const struct h5press_folder_check *check, const char *path, const char *a,
@@ -27,7 +27,7 @@ static void compare_files(const struct h5press_folder_check *check, const char *
                                                   &outcome->warnings, &outcome->reason))
         return;
     outcome->status = verdict.count ? H5PRESS_FILE_DIFFERENT : H5PRESS_FILE_SAME;
-    outcome->report = check->describe ? check->describe(&verdict) : NULL;
+    check->describe(&verdict, outcome);
     struct stat status;
     outcome->input_bytes = stat(a, &status) == 0 ? (uint64_t)status.st_size : 0;
     outcome->output_bytes = stat(b, &status) == 0 ? (uint64_t)status.st_size : 0;
@@ -48,8 +48,6 @@ static void compare_entry(const void *context, const struct h5press_entry *entry
     SCOPED char *a = h5press_join(check->a, entry->path);
     SCOPED char *b = h5press_join(check->b, entry->path);
     SCOPED char *target = h5press_join(check->b, is_link ? entry->detail : "");
-    if (!a || !b || !target)
-        return;
     if (is_link && h5press_same_file(b, target)) {
         outcome->status = H5PRESS_FILE_SAME; /* the target has an entry of its own */
     } else if (h5press_is_folder(a)) {
@@ -60,7 +58,7 @@ static void compare_entry(const void *context, const struct h5press_entry *entry
     }
 }
 
-static bool queue_pairs(const struct h5press_folder_check *check, const struct h5press_tree *tree,
+static void queue_pairs(const struct h5press_folder_check *check, const struct h5press_tree *tree,
                         struct h5press_queue *queue)
 {
     SCOPED_SURROUNDINGS surroundings = {.root = check->a, .tree = tree, .other_root = check->b};
@@ -73,11 +71,10 @@ static bool queue_pairs(const struct h5press_folder_check *check, const struct h
         else if (is_absent(check->b, entry->path))
             h5press_tell(&check->observer, entry->path, H5PRESS_FILE_DIFFERENT,
                          "only the first folder has it");
-        else if (!h5press_queue_add(queue, entry))
-            return false;
+        else
+            h5press_queue_add(queue, entry);
     }
     h5press_queue_sort(queue);
-    return true;
 }
 
 static bool tell_of_extras(const struct h5press_folder_check *check, struct h5press_error *error)
@@ -115,6 +112,9 @@ bool h5press_verify_folders(const struct h5press_folder_check *check, struct h5p
         .resources = &check->resources,
         .observer = &check->observer,
     };
-    return h5press_list_tree(check->a, check->b, &tree, error) && tell_of_extras(check, error) &&
-           queue_pairs(check, &tree, &queue) && h5press_work_through(&work, &queue, error);
+    if (!h5press_list_tree(check->a, check->b, &tree, error) || !tell_of_extras(check, error))
+        return false;
+    queue_pairs(check, &tree, &queue);
+    h5press_work_through(&work, &queue);
+    return true;
 }

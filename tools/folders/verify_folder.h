@@ -3,7 +3,7 @@
 
 #include "tools/base/resources.h"
 #include "tools/folders/outcome.h"
-#include "tools/folders/shard.h"
+#include "tools/folders/tree.h"
 #include "tools/verify/verdict.h"
 
 struct h5press_folder_check {
@@ -12,8 +12,8 @@ struct h5press_folder_check {
     bool exact;
     struct h5press_resources resources;
     struct h5press_shard shard;
-    /* Runs in the worker, and makes an outcome's report, for free(). May be NULL. */
-    char *(*describe)(const struct h5press_verdict *verdict);
+    /* Runs in the worker, and fills in an outcome's summary or report. */
+    void (*describe)(const struct h5press_verdict *verdict, struct h5press_file_outcome *outcome);
     struct h5press_observer observer;
 };
 

@@ -3,7 +3,20 @@
 
 #include "tools/base/resources.h"
 #include "tools/folders/outcome.h"
-#include "tools/folders/queue.h"
+#include "tools/folders/tree.h"
+
+/* Entries that wait for a worker. Their tree keeps them. */
+struct h5press_queue {
+    const struct h5press_entry **at;
+    size_t count;
+};
+
+#define SCOPED_QUEUE __attribute__((cleanup(h5press_queue_free))) struct h5press_queue
+void h5press_queue_add(struct h5press_queue *queue, const struct h5press_entry *entry);
+void h5press_queue_free(struct h5press_queue *queue);
+
+/* Puts the largest first, so that no large file is left to run alone at the end. */
+void h5press_queue_sort(struct h5press_queue *queue);
 
 struct h5press_work {
     /*
@@ -22,7 +35,6 @@ struct h5press_work {
 
 /*
  * A file that fails or crashes its worker is tried once more at the end with all the resources, if
- * it had only a part. Returns false only if this process runs out of memory.
+ * it had only a part.
  */
-bool h5press_work_through(const struct h5press_work *work, const struct h5press_queue *queue,
-                          struct h5press_error *error);
+void h5press_work_through(const struct h5press_work *work, const struct h5press_queue *queue);

@@ -4,7 +4,7 @@
 #include "tools/base/paths.h"
 #include "tools/file/dataset.h"
 #include "tools/file/plugin_path.h"
-#include "tools/links/sources.h"
+#include "tools/links/graph.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -14,7 +14,6 @@
 struct search {
     struct h5press_diagnosis *diagnosis;
     const char *ended_at; /* the folder or file at which HDF5 has stopped, or NULL */
-    struct h5press_error *error;
 };
 
 static const struct h5press_plugin *provider(const struct h5press_diagnosis *diagnosis, int id)
@@ -25,83 +24,68 @@ static const struct h5press_plugin *provider(const struct h5press_diagnosis *dia
     return NULL;
 }
 
-/* Sets the plugin's id, name and problem. The library stays loaded, as in HDF5. */
-static bool examine(struct h5press_plugin *plugin)
+/* Sets the plugin's id and name, and returns any problem. The library stays loaded, as in HDF5. */
+static char *examine(struct h5press_plugin *plugin)
 {
     const char *reason = NULL;
     struct h5press_library *library = h5press_os_library_load(plugin->path, &reason);
-    if (!library) {
-        plugin->problem = h5press_format("it does not load: %s", reason);
-        return plugin->problem;
-    }
+    if (!library)
+        return h5press_format("it does not load: %s", reason);
     H5PL_type_t (*get_type)(void) = NULL;
     const void *(*get_info)(void) = NULL;
     *(void **)&get_type = h5press_os_symbol(library, "H5PLget_plugin_type");
     *(void **)&get_info = h5press_os_symbol(library, "H5PLget_plugin_info");
     bool is_filter = get_type && get_info && get_type() == H5PL_TYPE_FILTER;
     const H5Z_class2_t *class = is_filter ? get_info() : NULL;
-    if (!class) {
-        plugin->problem = h5press_format("it is not a filter plugin");
-        return plugin->problem;
-    }
+    if (!class)
+        return h5press_format("it is not a filter plugin");
     plugin->id = class->id;
     plugin->name = h5press_format("%s", class->name ? class->name : "");
-    if (!plugin->name)
-        return false;
 
     char other[H5PRESS_MAX_PATH];
     void *its_hdf5 = h5press_os_symbol(library, "H5open");
     bool has_other_hdf5 = its_hdf5 && its_hdf5 != h5press_os_global_symbol("H5open");
     if (!has_other_hdf5 || !h5press_os_path_at(its_hdf5, other))
-        return true;
-    plugin->problem = h5press_format(
+        return NULL;
+    return h5press_format(
         "it is linked to another HDF5, %s, and works only in programs that use that one", other);
-    return plugin->problem;
 }
 
-/* Sets the problem of the plugin that was found last, if it has one. */
-static bool judge(struct search *search, struct h5press_plugin *plugin)
+/* The problem of the plugin that was found last, or NULL. */
+static char *judge(struct search *search, struct h5press_plugin *plugin)
 {
     struct stat status;
-    if (strncmp(h5press_base_name(plugin->path), "lib", strlen("lib")) != 0) {
-        plugin->problem = h5press_format("HDF5 only looks at files named lib*.so");
-        return plugin->problem;
-    }
+    if (strncmp(h5press_base_name(plugin->path), "lib", strlen("lib")) != 0)
+        return h5press_format("HDF5 only looks at files named lib*.so");
     if (stat(plugin->path, &status) != 0) {
         /* Whichever plugins it hides today, the order of a folder's files can change. */
         search->diagnosis->healthy = false;
         if (!search->ended_at)
             search->ended_at = plugin->path;
-        plugin->problem = h5press_format(
+        return h5press_format(
             "it is a link that leads to no file (%s); HDF5 stops searching at it, so remove it",
             strerror(errno));
-        return plugin->problem;
     }
-    if (!examine(plugin))
-        return false;
-    const struct h5press_plugin *first = provider(search->diagnosis, plugin->id);
-    if (plugin->problem || (first == plugin && !search->ended_at))
-        return true;
+    char *problem = examine(plugin);
+    if (problem)
+        return problem;
     if (search->ended_at)
-        plugin->problem = h5press_format("the search ends before it, at %s", search->ended_at);
-    else
-        plugin->problem = h5press_format("%s comes first, with the same id", first->path);
-    return plugin->problem;
+        return h5press_format("the search ends before it, at %s", search->ended_at);
+    const struct h5press_plugin *first = provider(search->diagnosis, plugin->id);
+    return first == plugin ? NULL : h5press_format("%s comes first, with the same id", first->path);
 }
 
-static bool add_plugin(struct search *search, size_t folder, const char *name)
+static void add_plugin(struct search *search, size_t folder, const char *name)
 {
     struct h5press_diagnosis *diagnosis = search->diagnosis;
-    if (!h5press_grow(&diagnosis->plugins, diagnosis->plugin_count, sizeof *diagnosis->plugins,
-                      search->error))
-        return false;
+    h5press_make_room(&diagnosis->plugins, diagnosis->plugin_count, sizeof *diagnosis->plugins);
     struct h5press_plugin *plugin = &diagnosis->plugins[diagnosis->plugin_count++];
     *plugin = (struct h5press_plugin){.folder = folder, .id = -1};
     plugin->path = h5press_format("%s/%s", diagnosis->folders[folder].path, name);
-    return plugin->path && judge(search, plugin);
+    plugin->problem = judge(search, plugin);
 }
 
-static bool search_folder(struct search *search, size_t index, bool is_last)
+static void search_folder(struct search *search, size_t index, bool is_last)
 {
     struct h5press_search_folder *folder = &search->diagnosis->folders[index];
     DIR *listing = opendir(folder->path); /* in the order that HDF5 sees */
@@ -115,34 +99,27 @@ static bool search_folder(struct search *search, size_t index, bool is_last)
             search->diagnosis->healthy = false;
         if (!search->ended_at)
             search->ended_at = folder->path;
-        return folder->problem;
+        return;
     }
-    bool ok = true;
-    for (const struct dirent *entry = readdir(listing); ok && entry; entry = readdir(listing))
+    for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing))
         if (strstr(entry->d_name, ".so") || strstr(entry->d_name, ".dylib"))
-            ok = add_plugin(search, index, entry->d_name);
+            add_plugin(search, index, entry->d_name);
     closedir(listing);
-    return ok;
 }
 
-static bool search_folders(struct h5press_diagnosis *diagnosis, struct h5press_error *error)
+static void search_folders(struct h5press_diagnosis *diagnosis)
 {
-    struct search search = {diagnosis, NULL, error};
-    unsigned count = h5press_count_plugin_folders();
-    diagnosis->folders = h5press_calloc(count, sizeof *diagnosis->folders, error);
-    if (!diagnosis->folders)
-        return false;
-    for (unsigned i = 0; i < count; i++) {
+    struct search search = {diagnosis, NULL};
+    diagnosis->folder_count = h5press_count_plugin_folders();
+    diagnosis->folders = h5press_allocate(diagnosis->folder_count, sizeof *diagnosis->folders);
+    for (unsigned i = 0; i < diagnosis->folder_count; i++) {
         char path[H5PRESS_MAX_PATH] = "";
         H5PLget(i, path, sizeof path);
-        diagnosis->folder_count++;
         diagnosis->folders[i].path = h5press_format("%s", path);
-        if (!diagnosis->folders[i].path || !search_folder(&search, i, i + 1 == count))
-            return false;
+        search_folder(&search, i, i + 1 == diagnosis->folder_count);
         if (!H5PRESS_SEARCH_GIVES_UP)
             search.ended_at = NULL;
     }
-    return true;
 }
 
 static const char *provider_name(const struct h5press_diagnosis *diagnosis, int id)
@@ -154,8 +131,8 @@ static const char *provider_name(const struct h5press_diagnosis *diagnosis, int 
 }
 
 /* `file` is NULL for a dataset of the file that is examined. */
-static bool add_needs(struct h5press_diagnosis *diagnosis, const char *file, const char *path,
-                      const struct h5press_dataset *dataset, struct h5press_error *error)
+static void add_needs(struct h5press_diagnosis *diagnosis, const char *file, const char *path,
+                      const struct h5press_dataset *dataset)
 {
     for (unsigned stage = 0; stage < dataset->pipeline.count; stage++) {
         int id = dataset->pipeline.stages[stage].id;
@@ -166,21 +143,18 @@ static bool add_needs(struct h5press_diagnosis *diagnosis, const char *file, con
             diagnosis->needs[i].datasets++;
             continue;
         }
-        if (!h5press_grow(&diagnosis->needs, i, sizeof *diagnosis->needs, error))
-            return false;
+        h5press_make_room(&diagnosis->needs, i, sizeof *diagnosis->needs);
         struct h5press_need *need = &diagnosis->needs[diagnosis->need_count++];
-        *need = (struct h5press_need){.id = id,
-                                      .name = strdup(h5press_stage_name(dataset, stage).text),
-                                      .dataset = strdup(path),
-                                      .file = file ? strdup(file) : NULL,
-                                      .datasets = 1,
-                                      .provider = provider_name(diagnosis, id)};
-        if (!need->name || !need->dataset || (file && !need->file))
-            return h5press_fail(error, "out of memory for the list of filters");
+        *need = (struct h5press_need){
+            .id = id,
+            .name = h5press_format("%s", h5press_stage_name(dataset, stage).text),
+            .dataset = h5press_format("%s", path),
+            .file = file ? h5press_format("%s", file) : NULL,
+            .datasets = 1,
+            .provider = provider_name(diagnosis, id)};
         if (!need->provider)
             diagnosis->healthy = false;
     }
-    return true;
 }
 
 static bool add_own_needs(struct h5press_diagnosis *diagnosis,
@@ -191,46 +165,39 @@ static bool add_own_needs(struct h5press_diagnosis *diagnosis,
         if (object->type != H5O_TYPE_DATASET)
             continue;
         SCOPED_DATASET dataset = {0};
-        if (!h5press_dataset_open(inventory->file, object->path, &dataset, error) ||
-            !add_needs(diagnosis, NULL, object->path, &dataset, error))
+        if (!h5press_dataset_open(inventory->file, object->path, &dataset, error))
             return h5press_blame(object, error);
+        add_needs(diagnosis, NULL, object->path, &dataset);
     }
     return true;
 }
 
-static bool add_reached_needs(struct h5press_diagnosis *diagnosis,
-                              const struct h5press_reached_dataset *reached,
-                              struct h5press_error *error)
+static bool add_linked_needs(struct h5press_diagnosis *diagnosis,
+                             const struct h5press_inventory *inventory, const char *file,
+                             struct h5press_error *error)
 {
-    SCOPED_ID file = H5Fopen(reached->file, H5F_ACC_RDONLY, H5P_DEFAULT);
-    SCOPED_DATASET dataset = {0};
-    if (h5press_ok(file, "cannot open it", error) &&
-        h5press_dataset_open(file, reached->path, &dataset, error))
-        return add_needs(diagnosis, reached->file, reached->path, &dataset, error);
-    return (h5press_warn(&diagnosis->unchecked, "%s in %s: %s", reached->path, reached->file,
-                         error->text),
-            true);
-}
-
-static bool add_needs_of_sources(struct h5press_diagnosis *diagnosis,
-                                 const struct h5press_inventory *inventory, const char *file,
-                                 struct h5press_error *error)
-{
-    SCOPED_SOURCES sources = {0};
-    if (!h5press_list_sources(inventory, file, H5PRESS_WORK_HERE, &sources, error))
+    SCOPED_GRAPH graph = {0};
+    if (!h5press_build_graph(inventory, (struct h5press_reader){file, H5PRESS_WORK_HERE, NULL},
+                             &graph, error))
         return false;
-    for (size_t i = 0; i < sources.count; i++) {
-        if (sources.at[i].kind == H5PRESS_SOURCE_STORAGE)
-            continue; /* raw values have no filters */
-        const char *reason = h5press_source_problem(&sources.at[i]);
-        if (reason && !(h5press_warn(&diagnosis->unchecked, "%s takes data from '%s', which %s",
-                                     sources.at[i].owner, sources.at[i].name, reason),
-                        true))
-            return false;
+    for (size_t i = 0; i < graph.source_count; i++) {
+        const struct h5press_source *source = &graph.sources[i];
+        const char *reason = h5press_source_problem(source);
+        if (reason && source->kind != H5PRESS_SOURCE_STORAGE) /* raw values have no filters */
+            h5press_warn(&diagnosis->unchecked, "%s takes data from '%s', which %s", source->owner,
+                         source->name, reason);
     }
-    for (size_t i = 0; i < sources.dataset_count; i++)
-        if (!add_reached_needs(diagnosis, &sources.datasets[i], error))
-            return false;
+    for (size_t i = 0; i < graph.reached_count; i++) {
+        const struct h5press_reached *reached = &graph.reached[i];
+        SCOPED_DATASET dataset = {0};
+        if (!reached->is_dataset)
+            continue;
+        if (h5press_open_node(&graph, graph.first_reached + i, &dataset, error))
+            add_needs(diagnosis, reached->file, reached->path, &dataset);
+        else
+            h5press_warn(&diagnosis->unchecked, "%s in %s: %s", reached->path, reached->file,
+                         error->text);
+    }
     return true;
 }
 
@@ -242,14 +209,13 @@ bool h5press_diagnose(const char *file, struct h5press_diagnosis *diagnosis,
     if (!(state & H5PL_FILTER_PLUGIN))
         diagnosis->disabled = "HDF5_PLUGIN_PRELOAD is '::', which switches all plugins off";
     diagnosis->healthy = !diagnosis->disabled;
-    if (!search_folders(diagnosis, error))
-        return false;
+    search_folders(diagnosis);
     if (!file)
         return true;
     SCOPED_INVENTORY inventory = {0};
     return h5press_inventory_open(file, &inventory, error) &&
            add_own_needs(diagnosis, &inventory, error) &&
-           add_needs_of_sources(diagnosis, &inventory, file, error);
+           add_linked_needs(diagnosis, &inventory, file, error);
 }
 
 void h5press_diagnosis_free(struct h5press_diagnosis *diagnosis)

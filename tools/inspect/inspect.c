@@ -5,7 +5,7 @@
 #include "tools/base/paths.h"
 #include "tools/file/nbit.h"
 #include "tools/file/user_block.h"
-#include "tools/links/sources.h"
+#include "tools/links/graph.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -125,12 +125,12 @@ static void check_waste(struct h5press_file_report *file)
             SIZE(file->other_bytes), SIZE(file->bytes));
 }
 
-static void check_sources(const struct h5press_sources *sources, struct h5press_warnings *warnings)
+static void check_sources(const struct h5press_graph *graph, struct h5press_warnings *warnings)
 {
     struct h5press_error *text = NULL;
     size_t more = 0;
-    for (size_t i = 0; i < sources->count; i++) {
-        const struct h5press_source *source = &sources->at[i];
+    for (size_t i = 0; i < graph->source_count; i++) {
+        const struct h5press_source *source = &graph->sources[i];
         const char *reason = h5press_source_problem(source);
         if (reason && text) {
             more++;
@@ -151,20 +151,19 @@ inspect_linked(const struct h5press_inventory *inventory, const char *path,
                void (*on_dataset)(void *context, const struct h5press_dataset_report *report),
                void *context, struct h5press_file_report *file, struct h5press_error *error)
 {
-    SCOPED_SOURCES sources = {0};
-    if (!h5press_list_sources(inventory, path, H5PRESS_WORK_BESIDE, &sources, error))
+    SCOPED_GRAPH graph = {0};
+    if (!h5press_build_graph(inventory, (struct h5press_reader){path, H5PRESS_WORK_BESIDE, NULL},
+                             &graph, error))
         return false;
-    check_sources(&sources, &file->warnings);
-    for (size_t i = 0; i < sources.dataset_count; i++) {
-        const struct h5press_reached_dataset *reached = &sources.datasets[i];
-        SCOPED_ID other = H5Fopen(reached->file, H5F_ACC_RDONLY, H5P_DEFAULT);
+    check_sources(&graph, &file->warnings);
+    for (size_t i = 0; i < graph.reached_count; i++) {
+        const struct h5press_reached *reached = &graph.reached[i];
         SCOPED_DATASET dataset = {0};
-        if (!h5press_ok(other, "cannot open it", error) ||
-            !h5press_dataset_open(other, reached->path, &dataset, error))
+        if (!reached->is_dataset)
+            continue;
+        if (!h5press_open_node(&graph, graph.first_reached + i, &dataset, error))
             return h5press_fail(error, "%s: %s: %s", reached->file, reached->path, error->text);
         SCOPED char *name = h5press_format("/%s", reached->path + strspn(reached->path, "/"));
-        if (!name)
-            return false;
         struct h5press_dataset_report report = {
             .file = reached->file, .path = name, .dataset = &dataset};
         describe(&dataset, file->block_size, &report);

@@ -16,110 +16,110 @@
 #include "common/os/os.h"
 #include "tools/base/paths.h"
 
+#include <libgen.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #define ORIGIN "${ORIGIN}"
 
-struct search {
-    const char *name;
-    const char *origin; /* the folder of the file that holds the name */
-    struct h5press_texts *candidates;
-    struct h5press_error *error;
-};
-
 /* An empty folder stands for the name alone. */
-static bool add_folder(const struct search *search, const char *folder, size_t length)
+static void add_path(struct h5press_texts *paths, const char *folder, const char *name)
 {
-    const char *slash = length == 0 || folder[length - 1] == '/' ? "" : "/";
-    SCOPED char *path = h5press_format("%.*s%s%s", (int)length, folder, slash, search->name);
-    return path && (h5press_texts_add(search->candidates, path, SIZE_MAX), true);
+    SCOPED char *path = h5press_join(folder, name);
+    h5press_texts_add(paths, path, SIZE_MAX);
 }
 
-static bool add_whole_folder(const struct search *search, const char *folder)
+static void add_prefix(struct h5press_texts *paths, const char *prefix, const char *origin,
+                       const char *name)
 {
-    return add_folder(search, folder, strlen(folder));
+    size_t length = strncmp(prefix, ORIGIN, strlen(ORIGIN)) == 0 ? strlen(ORIGIN) : 0;
+    SCOPED char *folder = h5press_format("%s%s", length ? origin : "", prefix + length);
+    add_path(paths, folder, name);
 }
 
-static bool add_folder_list(const struct search *search, const char *list)
+struct h5press_texts h5press_source_candidates(const struct h5press_reader *reader,
+                                               enum h5press_source_kind kind, const char *holder,
+                                               const char *name)
 {
-    while (*list) {
-        size_t length = strcspn(list, ":");
-        if (length > 0 && !add_folder(search, list, length))
-            return false;
-        list += length;
-        list += strspn(list, ":");
-    }
-    return true;
-}
-
-static bool starts_at_origin(const char *prefix)
-{
-    return strncmp(prefix, ORIGIN, strlen(ORIGIN)) == 0;
-}
-
-static bool add_prefix(const struct search *search, const char *prefix)
-{
-    if (!starts_at_origin(prefix))
-        return add_whole_folder(search, prefix);
-    SCOPED char *folder = h5press_format("%s%s", search->origin, prefix + strlen(ORIGIN));
-    return folder && add_whole_folder(search, folder);
-}
-
-static bool add_real_folder(const struct search *search, const char *holder)
-{
-    char real[H5PRESS_MAX_PATH];
-    if (!h5press_os_real_path(holder, real))
-        return true;
-    return add_folder(search, real, (size_t)(h5press_base_name(real) - real));
-}
-
-static const char *setting(const char *variable)
-{
-    const char *value = getenv(variable);
-    return value ? value : "";
-}
-
-bool h5press_source_candidates(enum h5press_source_kind kind, const char *holder, const char *name,
-                               const char *working_folder, struct h5press_texts *candidates,
-                               struct h5press_error *error)
-{
+    static const char *const variables[] = {[H5PRESS_SOURCE_VIRTUAL] = "HDF5_VDS_PREFIX",
+                                            [H5PRESS_SOURCE_LINK] = "HDF5_EXT_PREFIX",
+                                            [H5PRESS_SOURCE_STORAGE] = "HDF5_EXTFILE_PREFIX"};
+    const char *setting = getenv(variables[kind]);
+    const char *prefix = setting ? setting : "";
     SCOPED char *origin = h5press_folder_of(holder);
-    if (!origin)
-        return false;
-    struct search search = {name, origin, candidates, error};
-    bool is_absolute = name[0] == '/';
-    if (is_absolute && !add_whole_folder(&search, ""))
-        return false;
-
+    SCOPED char *beside = h5press_folder_of(reader->path);
+    const char *working_folder = reader->working_folder == H5PRESS_WORK_BESIDE ? beside : "";
+    struct h5press_texts paths = {0};
     if (kind == H5PRESS_SOURCE_STORAGE) {
-        if (is_absolute)
-            return true;
-        const char *prefix = setting("HDF5_EXTFILE_PREFIX");
-        return *prefix ? add_prefix(&search, prefix) : add_whole_folder(&search, working_folder);
+        add_prefix(&paths, name[0] == '/' ? "" : *prefix ? prefix : working_folder, origin, name);
+        return paths;
     }
-
-    if (is_absolute)
-        search.name = h5press_base_name(name);
-    bool is_virtual = kind == H5PRESS_SOURCE_VIRTUAL;
-    const char *prefix = setting(is_virtual ? "HDF5_VDS_PREFIX" : "HDF5_EXT_PREFIX");
-    if (!add_folder_list(&search, prefix))
-        return false;
-    if (is_virtual && *prefix && !add_prefix(&search, prefix))
-        return false;
-    if (!add_whole_folder(&search, origin) || !add_whole_folder(&search, working_folder))
-        return false;
-    return add_real_folder(&search, holder);
+    if (name[0] == '/') {
+        add_path(&paths, "", name);
+        name = h5press_base_name(name);
+    }
+    for (const char *list = prefix; *(list += strspn(list, ":")); list += strcspn(list, ":")) {
+        SCOPED char *folder = h5press_format("%.*s", (int)strcspn(list, ":"), list);
+        add_path(&paths, folder, name);
+    }
+    if (kind == H5PRESS_SOURCE_VIRTUAL && *prefix)
+        add_prefix(&paths, prefix, origin, name);
+    add_path(&paths, origin, name);
+    add_path(&paths, working_folder, name);
+    char real[H5PRESS_MAX_PATH];
+    if (h5press_os_real_path(holder, real))
+        add_path(&paths, dirname(real), name);
+    return paths;
 }
 
-char *h5press_expand_source_name(const char *pattern, size_t block, bool *is_series,
-                                 struct h5press_error *error)
+/* The output's folders may not exist yet, so ".." is resolved here. It stays only at the start. */
+static char *without_detours(const char *path)
+{
+    char *direct = h5press_allocate(strlen(path) + sizeof "/", 1);
+    char *end = direct;
+    for (; *(path += strspn(path, "/")); path += strcspn(path, "/")) {
+        size_t length = strcspn(path, "/");
+        bool is_up = length == 2 && strncmp(path, "..", length) == 0;
+        if (is_up && end == direct)
+            return memcpy(direct, path, strlen(path) + 1);
+        if (is_up) {
+            end = strrchr(direct, '/');
+        } else if (strncmp(path, ".", length) != 0) {
+            *end++ = '/';
+            end = (char *)memcpy(end, path, length) + length;
+        }
+        *end = '\0';
+    }
+    return direct;
+}
+
+char *h5press_contents_of(const struct h5press_reader *reader, enum h5press_source_kind kind,
+                          const char *path, bool *is_mirrored)
+{
+    const struct h5press_mirror *mirror = reader->mirror;
+    SCOPED char *root = mirror ? h5press_format("%s%s", mirror->output,
+                                                *h5press_base_name(mirror->output) ? "/" : "")
+                               : NULL;
+    *is_mirrored = false;
+    if (!root || strncmp(path, root, strlen(root)) != 0)
+        return h5press_format("%s", path);
+    SCOPED char *below = without_detours(path + strlen(root));
+    if (*below == '.')
+        return h5press_is_folder(root) ? h5press_join(root, below)
+                                       : h5press_join(dirname(root), below + strspn(below, "."));
+    SCOPED char *input = h5press_join(mirror->input, below + (*below == '/'));
+    struct stat status;
+    *is_mirrored = stat(input, &status) == 0 && S_ISREG(status.st_mode) &&
+                   mirror->is_repacked(input) != (kind == H5PRESS_SOURCE_STORAGE);
+    return h5press_format("%s", *is_mirrored ? input : path);
+}
+
+char *h5press_expand_source_name(const char *pattern, size_t block, bool *is_series)
 {
     char number[sizeof "18446744073709551615"];
     size_t digits = (size_t)snprintf(number, sizeof number, "%zu", block);
     /* No character of the pattern grows to more than the number. */
-    char *name = h5press_calloc(strlen(pattern) + 1, digits, error);
-    if (!name)
-        return NULL;
+    char *name = h5press_allocate(strlen(pattern) + 1, digits);
     char *end = name;
     while (*pattern) {
         if (strncmp(pattern, "%b", 2) == 0) {

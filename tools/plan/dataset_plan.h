@@ -4,6 +4,7 @@
 #include "lib/rules/reasons.h"
 #include "tools/plan/kept_filters.h"
 #include "tools/plan/rules.h"
+#include "tools/rounding/conventions.h"
 #include "tools/stream/walk.h"
 
 struct h5press_choices {
@@ -13,6 +14,7 @@ struct h5press_choices {
     int access;
     bool cloud;
     bool round_appends;
+    struct h5press_linkage linkage;
     const char *destination; /* for its file system's block size */
     /* For one file of many: a rule that names or fits nothing in it is no error. */
     bool paths_may_be_absent;

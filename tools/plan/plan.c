@@ -183,7 +183,7 @@ struct h5press_dataset_plan *h5press_plan(const struct h5press_inventory *invent
         return NULL;
 
     SCOPED enum h5press_reason *protections =
-        h5press_find_protections(inventory, !needs_advice(&resolved), error);
+        h5press_find_protections(inventory, choices->linkage, !needs_advice(&resolved), error);
     if (!protections)
         return NULL;
 

@@ -4,7 +4,7 @@
  */
 #include "tools/repack/copy.h"
 
-#include "tools/links/dependencies.h"
+#include "tools/links/places.h"
 
 void h5press_copy_object_properties(hid_t from, hid_t to, bool is_group)
 {

@@ -1,6 +1,5 @@
 #include "tools/repack/destination.h"
 
-#include "tools/base/paths.h"
 #include "tools/file/input.h"
 
 #include <errno.h>
@@ -43,41 +42,6 @@ bool h5press_check_unlocked(const char *path, struct h5press_error *error)
                             "that has crashed, remove the file",
                             path);
     return true;
-}
-
-static bool check_new_name(const char *output, int reason, struct h5press_error *error)
-{
-    struct stat link;
-    if (lstat(output, &link) == 0)
-        return h5press_fail(error,
-                            "%s is a symbolic link that leads to no file (%s); remove the link, or "
-                            "name the file itself",
-                            output, strerror(reason));
-    if (reason != ENOENT || !*output)
-        return h5press_fail(error, "cannot write '%s': %s", output, strerror(reason));
-    if (!*h5press_base_name(output))
-        return h5press_fail(error, "%s names a folder; give the name of a file", output);
-    return true;
-}
-
-bool h5press_check_destination(const struct h5press_destination *destination,
-                               struct h5press_texts *warnings, struct h5press_error *error)
-{
-    const char *output = destination->output;
-    struct stat status;
-    if (access(destination->folder, W_OK) != 0)
-        return h5press_fail(error, "cannot write in %s: %s", destination->folder, strerror(errno));
-    if (stat(output, &status) != 0)
-        return check_new_name(output, errno, error);
-    if (h5press_same_file(destination->input, output))
-        return h5press_fail(error, "%s is the input itself; write to another name", output);
-    if (!S_ISREG(status.st_mode))
-        return h5press_fail(error, "%s exists and is not a regular file", output);
-    if (destination->force)
-        return h5press_check_unlocked(output, error);
-    if (destination->dry_run)
-        return (h5press_warn(warnings, "%s exists; the real run needs --force", output), true);
-    return h5press_fail(error, "%s exists; use --force to replace it", output);
 }
 
 /*

@@ -1,20 +1,9 @@
-/* Whether a repack may write to the name that it was given, and who may then read the result. */
+/* Whether the file that has an output's name is in use, and who may then read the result. */
 #pragma once
 
-#include "tools/base/texts.h"
+#include "common/codec/error.h"
 
 #include <sys/stat.h>
-
-struct h5press_destination {
-    const char *input;
-    const char *output; /* as the user gave it */
-    const char *folder; /* that the output really lies in */
-    bool force;
-    bool dry_run;
-};
-
-bool h5press_check_destination(const struct h5press_destination *destination,
-                               struct h5press_texts *warnings, struct h5press_error *error);
 
 /* Fails if the file has the lock or the mark that HDF5 puts on one that it has open. */
 bool h5press_check_unlocked(const char *path, struct h5press_error *error);

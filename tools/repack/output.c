@@ -55,9 +55,9 @@ bool h5press_output_name(struct h5press_output *output, const char *destination,
     output->path = h5press_format("%.*s" H5PRESS_PARTIAL_PREFIX "%s%ld-%jx-%lx", folder_length,
                                   destination, temporaries ? temporaries->tag : "", (long)getpid(),
                                   (uintmax_t)(uintptr_t)output, (unsigned long)now.tv_nsec);
-    if (output->path && temporaries)
+    if (temporaries)
         output->entry = h5press_list_temporary(temporaries, output->path, error);
-    if (output->path && (!temporaries || output->entry))
+    if (!temporaries || output->entry)
         return true;
     forget_temporary(output);
     return false;
@@ -199,7 +199,7 @@ static bool sync_and_close(int descriptor)
 static void sync_folder_of(const char *path)
 {
     SCOPED char *folder = h5press_folder_of(path);
-    int descriptor = folder ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
+    int descriptor = open(folder, O_RDONLY | O_CLOEXEC);
     if (descriptor >= 0)
         sync_and_close(descriptor);
 }

@@ -1,14 +1,9 @@
 #include "tools/repack/repack.h"
 
-#include "tools/links/dependencies.h"
-#include "tools/repack/destination.h"
 #include "tools/repack/growth.h"
 #include "tools/verify/verify.h"
 
-#include <errno.h>
-#include <libgen.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static bool choose_space(const struct h5press_repack_request *request,
                          struct h5press_repack_result *result, struct h5press_error *error)
@@ -19,11 +14,10 @@ static bool choose_space(const struct h5press_repack_request *request,
         result->space.page_size = request->page_size;
     uint64_t user_block = h5press_user_block_of(result->inventory.file);
     if (request->choices.cloud && !request->page_size && user_block && user_block < MIB)
-        return (h5press_warn(&result->warnings,
-                             "the user block of %llu bytes must be whole pages, so pages are too "
-                             "small to save many reads",
-                             (unsigned long long)user_block),
-                true);
+        h5press_warn(&result->warnings,
+                     "the user block of %llu bytes must be whole pages, so pages are too "
+                     "small to save many reads",
+                     (unsigned long long)user_block);
     return !request->page_size || user_block % request->page_size == 0 ||
            h5press_fail(
                error,
@@ -31,9 +25,15 @@ static bool choose_space(const struct h5press_repack_request *request,
                (unsigned long long)user_block);
 }
 
-static bool check_convertible(const struct h5press_repack_request *request,
-                              struct h5press_repack_result *result, struct h5press_error *error)
+bool h5press_open_repack(const struct h5press_repack_request *request,
+                         struct h5press_repack_result *result, struct h5press_error *error)
 {
+    struct h5press_reader reader = {request->input, H5PRESS_WORK_HERE, NULL};
+    if (!h5press_inventory_open(request->input, &result->inventory, error) ||
+        !h5press_build_graph(&result->inventory, reader, &result->graph, error))
+        return false;
+    struct stat input;
+    result->input_bytes = stat(request->input, &input) == 0 ? (uint64_t)input.st_size : 0;
     const char *kind = h5press_kind_needing_netcdf3(result->inventory.file);
     result->stays_netcdf3 = kind && !request->to_netcdf4;
     return !result->stays_netcdf3 ||
@@ -43,82 +43,51 @@ static bool check_convertible(const struct h5press_repack_request *request,
                         kind);
 }
 
-static bool warn_of_rounding(const struct h5press_choices *choices,
+static void warn_of_rounding(const struct h5press_choices *choices,
                              struct h5press_repack_result *result)
 {
     struct h5press_texts *warnings = &result->warnings;
     for (size_t i = 0; i < result->inventory.count; i++)
-        if (result->plans[i].appends_exact &&
-            !(h5press_warn(warnings, "what is appended to %s will not be rounded, because %s",
-                           result->inventory.objects[i].path, result->plans[i].appends_exact),
-              true))
-            return false;
+        if (result->plans[i].appends_exact)
+            h5press_warn(warnings, "what is appended to %s will not be rounded, because %s",
+                         result->inventory.objects[i].path, result->plans[i].appends_exact);
     for (size_t i = 0; i < result->inventory.count; i++)
-        if (result->plans[i].rounds_again &&
-            !(h5press_warn(warnings,
-                           "%s was rounded before; the errors of the two roundings add up",
-                           result->inventory.objects[i].path),
-              true))
-            return false;
+        if (result->plans[i].rounds_again)
+            h5press_warn(warnings, "%s was rounded before; the errors of the two roundings add up",
+                         result->inventory.objects[i].path);
     const struct h5press_rule *rule = h5press_general_rounding(choices->rules, choices->rule_count);
     bool was_taken = false;
     for (size_t i = 0; i < result->inventory.count; i++)
         was_taken |= result->plans[i].took_general_rounding;
-    if (!rule || was_taken)
-        return true;
-    return (h5press_warn(warnings,
-                         "%s %s has no data to round in this file; --dry-run gives the reason for "
-                         "each dataset",
-                         h5press_option_name(rule->option), rule->text),
-            true);
+    if (rule && !was_taken)
+        h5press_warn(warnings,
+                     "%s %s has no data to round in this file; --dry-run gives the reason for "
+                     "each dataset",
+                     h5press_option_name(rule->option), rule->text);
 }
 
-static bool check_sources(const struct h5press_repack_request *request, const char *destination,
-                          struct h5press_repack_result *result, struct h5press_error *error)
+bool h5press_plan_repack(struct h5press_repack_request *request, const char *folder,
+                         struct h5press_repack_result *result, struct h5press_error *error)
 {
-    size_t earlier_warnings = result->warnings.count;
-    const struct h5press_supervisor *supervisor = request->supervisor;
-    bool ok = supervisor ? supervisor->check_sources(supervisor->context, &result->inventory,
-                                                     &result->warnings, error)
-                         : h5press_check_dependencies(&result->inventory, request->input,
-                                                      destination, &result->warnings, error);
-    result->sources_differ = result->warnings.count > earlier_warnings;
-    return ok;
+    struct h5press_choices *choices = &request->choices;
+    choices->destination = request->resources.scratch_folder = folder;
+    choices->linkage.graph = &result->graph;
+    if (!choose_space(request, result, error))
+        return false;
+    result->format_change = h5press_format_change_of(
+        result->inventory.file, choices->cloud || result->space.page_size || result->space.persist);
+    result->plans = h5press_plan(&result->inventory, choices, &request->resources, error);
+    if (result->plans)
+        warn_of_rounding(choices, result);
+    return result->plans != NULL;
 }
 
-static bool check_destination(const struct h5press_repack_request *request, const char *folder,
-                              struct h5press_repack_result *result, struct h5press_error *error)
+bool h5press_write_repack(struct h5press_repack_request *request,
+                          struct h5press_repack_result *result, struct h5press_output *output,
+                          struct h5press_error *error)
 {
-    struct h5press_destination destination = {request->input, request->output, folder,
-                                              request->force, request->dry_run};
-    return request->supervisor || h5press_check_destination(&destination, &result->warnings, error);
-}
-
-/* The destination was checked at the start, which may be hours ago. */
-static bool approve(const struct h5press_repack_request *request, const char *partial,
-                    const char *destination, struct h5press_error *error)
-{
-    if (request->supervisor)
-        return request->supervisor->approve(request->supervisor->context, partial, error);
-    struct stat status;
-    if (!request->force && lstat(destination, &status) == 0)
-        return h5press_fail(error, "%s has appeared meanwhile; use --force to replace it",
-                            destination);
-    return h5press_check_unlocked(destination, error);
-}
-
-static bool commit(const struct h5press_repack_request *request, struct h5press_output *output,
-                   const char *destination, struct h5press_error *error)
-{
-    return h5press_output_finish(output, destination, error) &&
-           approve(request, output->path, destination, error) &&
-           h5press_output_rename(output, destination, error);
-}
-
-static bool write_output(const struct h5press_repack_request *request, const char *destination,
-                         struct h5press_resources *resources, struct h5press_repack_result *result,
-                         struct h5press_output *output, struct h5press_error *error)
-{
+    const char *destination = request->output;
+    struct h5press_resources *resources = &request->resources;
     size_t lost = 0;
     bool finds_page = request->choices.cloud && !request->page_size;
     struct h5press_copy copy = {.from = &result->inventory,
@@ -135,11 +104,13 @@ static bool write_output(const struct h5press_repack_request *request, const cha
          !h5press_write_paged(output, &unpaged, destination, &copy, &result->space, error)))
         return false;
     /* HDF5 cannot tell a deleted object from one that only references lead to. */
-    return lost == 0 || (h5press_warn(&result->warnings,
-                                      "%zu reference(s) point at deleted or unlinked objects; they "
-                                      "are null in the output",
-                                      lost),
-                         true);
+    if (lost > 0)
+        h5press_warn(
+            &result->warnings,
+            "%zu reference(s) point at deleted or unlinked objects; they are null in the output",
+            lost);
+    result->output_bytes = output->bytes;
+    return true;
 }
 
 static bool verify_against_plans(const struct h5press_repack_result *result,
@@ -148,9 +119,7 @@ static bool verify_against_plans(const struct h5press_repack_result *result,
                                  struct h5press_verdict *verdict, struct h5press_error *error)
 {
     SCOPED struct h5press_rounding *roundings =
-        h5press_calloc(result->inventory.count, sizeof *roundings, error);
-    if (!roundings)
-        return false;
+        h5press_allocate(result->inventory.count, sizeof *roundings);
     for (size_t i = 0; i < result->inventory.count; i++)
         roundings[i] = result->plans[i].rounding;
     return h5press_verify(&result->inventory, written, roundings, resources, verdict, error);
@@ -215,13 +184,13 @@ static bool compare_output(const struct h5press_repack_request *request,
     return result->verdict.count == 0 || explain_failure(result, error);
 }
 
-static bool check_output(const struct h5press_repack_request *request,
-                         const struct h5press_output *output, struct h5press_resources *resources,
-                         struct h5press_repack_result *result, struct h5press_error *error)
+bool h5press_verify_repack(struct h5press_repack_request *request,
+                           struct h5press_repack_result *result,
+                           const struct h5press_output *output, struct h5press_error *error)
 {
     SCOPED_INVENTORY written = {0};
     if (!h5press_inventory_open(output->path, &written, error) ||
-        !compare_output(request, &written, resources, result, error))
+        !compare_output(request, &written, &request->resources, result, error))
         return false;
     if (result->space.page_size)
         result->reader = h5press_reader_settings(&written, result->plans, result->inventory.count);
@@ -239,49 +208,9 @@ static bool check_output(const struct h5press_repack_request *request,
     return true;
 }
 
-bool h5press_repack(const struct h5press_repack_request *request,
-                    struct h5press_repack_result *result, struct h5press_error *error)
-{
-    /* A symbolic link that the user names is written through, not replaced. */
-    SCOPED char *resolved = request->supervisor ? NULL : realpath(request->output, NULL);
-    const char *destination = resolved ? resolved : request->output;
-    SCOPED char *folder = strdup(destination);
-    if (!folder)
-        return h5press_fail(error, "out of memory");
-    struct h5press_resources resources = request->resources;
-    struct h5press_choices choices = request->choices;
-    char *place = dirname(folder);
-    /* The dry run of a folder has not made the output's folders. */
-    while (request->supervisor && request->dry_run && access(place, F_OK) != 0 && strlen(place) > 1)
-        place = dirname(place);
-    choices.destination = resources.scratch_folder = place;
-
-    if (!h5press_inventory_open(request->input, &result->inventory, error) ||
-        !check_convertible(request, result, error) ||
-        !check_destination(request, resources.scratch_folder, result, error) ||
-        !check_sources(request, destination, result, error) ||
-        !choose_space(request, result, error))
-        return false;
-    result->format_change = h5press_format_change_of(
-        result->inventory.file, choices.cloud || result->space.page_size || result->space.persist);
-    struct stat input;
-    result->input_bytes = stat(request->input, &input) == 0 ? (uint64_t)input.st_size : 0;
-    result->plans = h5press_plan(&result->inventory, &choices, &resources, error);
-    if (!result->plans || !warn_of_rounding(&choices, result))
-        return false;
-    if (request->dry_run)
-        return true;
-
-    SCOPED_OUTPUT output = {0};
-    bool ok = write_output(request, destination, &resources, result, &output, error) &&
-              check_output(request, &output, &resources, result, error) &&
-              commit(request, &output, destination, error);
-    result->output_bytes = output.bytes;
-    return ok;
-}
-
 void h5press_repack_result_free(struct h5press_repack_result *result)
 {
+    h5press_graph_free(&result->graph);
     h5press_inventory_close(&result->inventory);
     h5press_texts_free(&result->warnings);
     h5press_verdict_free(&result->verdict);

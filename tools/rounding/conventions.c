@@ -2,9 +2,10 @@
 #include "tools/rounding/conventions.h"
 
 #include "lib/rules/conventions.h"
-#include "tools/base/memory.h"
 #include "tools/file/attributes.h"
 #include "tools/file/netcdf.h"
+
+#include <limits.h>
 
 static void add_attributes(struct h5press_outline *outline, hid_t file, const char *path)
 {
@@ -29,7 +30,7 @@ static size_t target_of(const struct h5press_inventory *inventory,
     if (link->type != H5L_TYPE_SOFT)
         return link->target;
     SCOPED char *path = h5press_format("%s/%s", group->path, link->name);
-    return path ? h5press_object_named(inventory, path) : H5PRESS_NO_OBJECT;
+    return h5press_object_named(inventory, path);
 }
 
 static void add_links(struct h5press_outline *outline, const struct h5press_inventory *inventory,
@@ -44,8 +45,8 @@ static void add_links(struct h5press_outline *outline, const struct h5press_inve
     }
 }
 
-enum h5press_reason *h5press_find_protections(const struct h5press_inventory *inventory,
-                                              bool only_chunks, struct h5press_error *error)
+static enum h5press_reason *read_outline(const struct h5press_inventory *inventory,
+                                         size_t node_count, bool only_chunks)
 {
     __attribute__((cleanup(h5press_outline_free))) struct h5press_outline outline = {0};
     for (size_t i = 0; i < inventory->count; i++) {
@@ -58,14 +59,42 @@ enum h5press_reason *h5press_find_protections(const struct h5press_inventory *in
     }
     for (size_t i = 0; i < inventory->link_count; i++)
         h5press_outline_add_node(&outline, 0, false);
-    if (!h5press_apply_conventions(&outline)) {
-        h5press_set_error(error, "out of memory for the file's outline");
-        return NULL;
-    }
-    enum h5press_reason *reasons = h5press_calloc(outline.node_count, sizeof *reasons, error);
-    for (size_t i = 0; reasons && i < outline.node_count; i++)
+    h5press_or_exit(h5press_apply_conventions(&outline) ? &outline : NULL);
+    enum h5press_reason *reasons = h5press_allocate(node_count, sizeof *reasons);
+    for (size_t i = 0; i < min_u64(node_count, outline.node_count); i++)
         reasons[i] = outline.nodes[i].reason;
-    if (reasons && !only_chunks)
-        h5press_protect_virtual_sources(inventory, reasons);
+    return reasons;
+}
+
+enum h5press_reason *h5press_read_conventions(const struct h5press_graph *graph)
+{
+    return read_outline(graph->inventory, graph->first_reached + graph->reached_count, false);
+}
+
+enum h5press_reason *h5press_find_protections(const struct h5press_inventory *inventory,
+                                              struct h5press_linkage linkage, bool only_chunks,
+                                              struct h5press_error *error)
+{
+    if (only_chunks)
+        return read_outline(inventory, inventory->count, true);
+    SCOPED_GRAPH own = {0};
+    char path[PATH_MAX] = "";
+    H5Fget_name(inventory->file, path, sizeof path);
+    struct h5press_reader reader = {path, H5PRESS_WORK_HERE, NULL};
+    if (!linkage.graph && !h5press_build_graph(inventory, reader, &own, error))
+        return NULL;
+    const struct h5press_graph *graph = linkage.graph ? linkage.graph : &own;
+    enum h5press_reason *reasons = h5press_read_conventions(graph);
+    for (size_t i = 0; i < linkage.exact.count; i++) {
+        size_t object = h5press_object_named(inventory, linkage.exact.at[i].path);
+        if (object != H5PRESS_NO_OBJECT)
+            h5press_strengthen(&reasons[object], linkage.exact.at[i].reason);
+    }
+    /* Most masters lead only out of their file, and then protect nothing in it. */
+    bool leads_in = false;
+    for (size_t i = 0; i < graph->edge_count; i++)
+        leads_in |= graph->edges[i].to < graph->first_reached;
+    if (leads_in)
+        free(h5press_spread_protections(graph, reasons));
     return reasons;
 }

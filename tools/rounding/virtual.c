@@ -1,106 +1,111 @@
 /*
- * A virtual dataset holds no values: it shows those of its sources. So what protects it must
- * protect the sources that lie in the same file, and their sources in turn.
+ * A virtual dataset or a link holds no values: it shows those of others. So what protects it must
+ * protect those, and whatever they show in turn.
  */
-#include "tools/base/paths.h"
-#include "tools/links/dependencies.h"
-#include "tools/links/source_search.h"
 #include "tools/rounding/conventions.h"
 #include "tools/rounding/variable.h"
 
-/* "." is the usual name for the file itself, but a writer may also spell the name out. */
-static bool is_this_file(const struct h5press_inventory *inventory, const char *name)
-{
-    char own[PATH_MAX] = "";
-    H5Fget_name(inventory->file, own, sizeof own);
-    return strcmp(name, ".") == 0 || strcmp(h5press_base_name(name), h5press_base_name(own)) == 0;
-}
+/* What a virtual dataset's attributes say of the values of one kind of source. */
+struct view {
+    const struct h5press_dataset *virtual;
+    struct h5press_variable variable; /* kept, since reading it takes time for each mapping */
+};
 
-static bool has_other_attributes(hid_t virtual, hid_t file, const char *source)
+static bool has_other_attributes(hid_t virtual, hid_t source)
 {
     static const char *const markers[] = {"_FillValue", "missing_value", "valid_range", "valid_min",
                                           "valid_max"};
     for (size_t i = 0; i < COUNT_OF(markers); i++)
-        if (H5Aexists(virtual, markers[i]) > 0 &&
-            H5Aexists_by_name(file, source, markers[i], H5P_DEFAULT) <= 0)
+        if (H5Aexists(virtual, markers[i]) > 0 && H5Aexists(source, markers[i]) <= 0)
             return true;
     return false;
 }
 
-static bool has_other_markers(hid_t virtual, hid_t file, const char *source_path)
+static bool are_alike(const struct h5press_parts *a, const struct h5press_parts *b)
 {
-    struct h5press_error ignored; /* what does not open is not rounded */
-    SCOPED_DATASET source = {0};
-    if (!h5press_dataset_open(file, source_path, &source, &ignored) || source.floats.count == 0)
-        return false;
-    /* The source's values, with the virtual dataset's attributes. */
-    struct h5press_dataset shown = source;
-    shown.id = virtual;
-    struct h5press_variable needed = h5press_read_variable(&shown);
-    struct h5press_variable kept = h5press_read_variable(&source);
-    for (size_t i = 0; i < needed.marker_count; i++)
-        if (!h5press_is_missing(&kept, needed.markers[i].low) ||
-            !h5press_is_missing(&kept, needed.markers[i].high))
-            return true;
-    return needed.valid.low > kept.valid.low || needed.valid.high < kept.valid.high;
+    return a->count == b->count && a->at[0].size == b->at[0].size && a->at[0].fill == b->at[0].fill;
 }
 
 /* Rounding keeps the missing values that a dataset declares itself, and knows of no others. */
-bool h5press_adds_missing_values(hid_t virtual, hid_t file, const char *source)
+static bool adds_missing_values(struct view *view, const struct h5press_graph *graph, size_t node)
 {
-    return has_other_attributes(virtual, file, source) || has_other_markers(virtual, file, source);
-}
-
-/* Returns whether any source was not protected before. */
-static bool protect_sources(const struct h5press_inventory *inventory, enum h5press_reason *reasons,
-                            size_t index, hid_t virtual, const char *pattern)
-{
-    bool changed = false;
-    bool is_series = false;
-    for (size_t block = 0; block == 0 || is_series; block++) {
-        struct h5press_error ignored;
-        SCOPED char *path = h5press_expand_source_name(pattern, block, &is_series, &ignored);
-        size_t source = path ? h5press_object_named(inventory, path) : H5PRESS_NO_OBJECT;
-        if (source == H5PRESS_NO_OBJECT)
-            break;
-        if (reasons[source] != REASON_NONE && reasons[source] != REASON_MESH_IF_LIST)
-            continue;
-        if (reasons[index] != REASON_NONE && reasons[index] != REASON_MESH_IF_LIST)
-            reasons[source] = REASON_SHOWN_AS_EXACT;
-        else if (h5press_adds_missing_values(virtual, inventory->file, path))
-            reasons[source] = REASON_MARKED_ELSEWHERE;
-        else
-            continue;
-        changed = true;
-    }
-    return changed;
-}
-
-static bool visit_dataset(const struct h5press_inventory *inventory, enum h5press_reason *reasons,
-                          size_t index)
-{
-    const struct h5press_object *object = &inventory->objects[index];
-    struct h5press_error ignored; /* planning reports a dataset that does not open */
-    SCOPED_DATASET dataset = {0};
-    if (!h5press_dataset_open(inventory->file, object->path, &dataset, &ignored) ||
-        dataset.layout != H5D_VIRTUAL)
+    struct h5press_error ignored; /* what does not open is not rounded */
+    SCOPED_DATASET source = {0};
+    if (!h5press_open_node(graph, node, &source, &ignored))
         return false;
-    bool changed = false;
-    for (size_t i = 0, count = h5press_count_places(&dataset); i < count; i++) {
-        struct h5press_place place = h5press_place(&dataset, i);
-        if (is_this_file(inventory, place.file))
-            changed |= protect_sources(inventory, reasons, index, dataset.id, place.dataset);
+    if (has_other_attributes(view->virtual->id, source.id))
+        return true;
+    if (source.floats.count == 0)
+        return false;
+    if (!are_alike(&view->variable.floats, &source.floats)) {
+        struct h5press_dataset shown = source;
+        shown.id = view->virtual->id;
+        view->variable = h5press_read_variable(&shown);
     }
-    return changed;
+    const struct h5press_variable *needed = &view->variable;
+    struct h5press_variable kept = h5press_read_variable(&source);
+    for (size_t i = 0; i < needed->marker_count; i++)
+        if (!h5press_is_missing(&kept, needed->markers[i].low) ||
+            !h5press_is_missing(&kept, needed->markers[i].high))
+            return true;
+    return needed->valid.low > kept.valid.low || needed->valid.high < kept.valid.high;
 }
 
-void h5press_protect_virtual_sources(const struct h5press_inventory *inventory,
-                                     enum h5press_reason *reasons)
+static bool is_firm(enum h5press_reason reason)
 {
+    return reason != REASON_NONE && reason != REASON_MESH_IF_LIST;
+}
+
+bool h5press_strengthen(enum h5press_reason *reason, enum h5press_reason other)
+{
+    if (is_firm(*reason) || other == REASON_NONE || other == *reason)
+        return false;
+    *reason = other;
+    return true;
+}
+
+/* Takes the edges of one virtual dataset, from `first` on. Returns the index of the next edge. */
+static size_t protect_marked(const struct h5press_graph *graph, size_t first,
+                             enum h5press_reason *reasons, size_t *causes)
+{
+    size_t node = graph->edges[first].from;
+    struct h5press_error ignored; /* planning reports a dataset that does not open */
+    SCOPED_DATASET virtual = {0};
+    bool may_add = !graph->edges[first].is_link && !is_firm(reasons[node]) &&
+                   h5press_open_node(graph, node, &virtual, &ignored);
+    if (may_add && virtual.whole.rank > 2)
+        reasons[node] = REASON_NONE; /* it is no list of a mesh's nodes */
+    struct view view = {.virtual = &virtual};
+    for (; first < graph->edge_count && graph->edges[first].from == node; first++) {
+        size_t source = graph->edges[first].to;
+        if (may_add && !is_firm(reasons[source]) && adds_missing_values(&view, graph, source)) {
+            reasons[source] = REASON_MARKED_ELSEWHERE;
+            causes[source] = node;
+        }
+    }
+    return first;
+}
+
+size_t *h5press_spread_protections(const struct h5press_graph *graph, enum h5press_reason *reasons)
+{
+    size_t count = graph->first_reached + graph->reached_count;
+    size_t *causes = h5press_allocate(count, sizeof *causes);
+    for (size_t i = 0; i < count; i++)
+        causes[i] = i;
+    for (size_t i = 0; i < graph->edge_count;)
+        i = protect_marked(graph, i, reasons, causes);
     for (bool changed = true; changed;) {
         changed = false;
-        for (size_t i = 0; i < inventory->count; i++)
-            if (h5press_may_be_elsewhere(inventory, i))
-                changed |= visit_dataset(inventory, reasons, i);
+        for (size_t i = 0; i < graph->edge_count; i++) {
+            struct h5press_edge edge = graph->edges[i];
+            enum h5press_reason reason = reasons[edge.from];
+            if (!edge.is_link && is_firm(reason))
+                reason = REASON_SHOWN_AS_EXACT;
+            if (h5press_strengthen(&reasons[edge.to], reason)) {
+                causes[edge.to] = causes[edge.from];
+                changed = true;
+            }
+        }
     }
+    return causes;
 }

@@ -1,6 +1,6 @@
 #include "tools/verify/verify_dataset.h"
 
-#include "tools/links/dependencies.h"
+#include "tools/links/places.h"
 #include "tools/verify/types.h"
 #include "tools/verify/verify_attributes.h"
 #include "tools/verify/verify_classic.h"

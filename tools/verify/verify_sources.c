@@ -6,15 +6,7 @@
 
 #include "tools/base/paths.h"
 #include "tools/base/texts.h"
-#include "tools/links/sources.h"
-
-#include <errno.h>
-
-struct source_check {
-    const struct h5press_verifier *verifier;
-    h5press_file_comparison compare;
-    struct h5press_text_set compared; /* pairs of paths, which several owners may share */
-};
+#include "tools/links/graph.h"
 
 bool h5press_same_bytes(FILE *a, FILE *b, uint64_t count)
 {
@@ -32,120 +24,95 @@ bool h5press_same_bytes(FILE *a, FILE *b, uint64_t count)
     return true;
 }
 
-static bool compare_bytes(const char *path_a, const char *path_b, bool *same,
-                          struct h5press_error *error)
+bool h5press_same_contents(const char *path_a, const char *path_b)
 {
     FILE *a = fopen(path_a, "rb");
-    if (!a)
-        return h5press_fail(error, "%s: %s", path_a, strerror(errno));
-    FILE *b = fopen(path_b, "rb");
-    if (b) {
-        *same = h5press_same_bytes(a, b, UINT64_MAX);
+    FILE *b = a ? fopen(path_b, "rb") : NULL;
+    bool same = b && h5press_same_bytes(a, b, UINT64_MAX);
+    if (a)
+        fclose(a);
+    if (b)
         fclose(b);
-    } else {
-        h5press_set_error(error, "%s: %s", path_b, strerror(errno));
-    }
-    fclose(a);
-    return b != NULL;
+    return same;
 }
 
-/* Takes over `text`, which is NULL if it could not be made. */
-static bool note(const struct h5press_verifier *verifier, const char *owner, char *text)
+/* Takes over `text`. */
+static void note(const struct h5press_verifier *verifier, const char *owner, char *text)
 {
-    bool ok = text && h5press_note_difference(verifier->verdict, owner, text, verifier->error);
+    h5press_note_difference(verifier->verdict, owner, text, verifier->error);
     free(text);
-    return ok;
 }
 
-static bool adopt_findings(const struct h5press_verifier *verifier,
+static void adopt_findings(const struct h5press_verifier *verifier,
                            const struct h5press_source *source, const struct h5press_verdict *inner)
 {
-    struct h5press_error *error = verifier->error;
     verifier->verdict->datasets += inner->datasets;
     verifier->verdict->changed += inner->changed;
     for (size_t i = 0; i < inner->count; i++)
-        if (!note(verifier, source->owner,
-                  h5press_format("in its source '%s', %s: %s", source->name,
-                                 inner->differences[i].path, inner->differences[i].text)))
-            return false;
+        note(verifier, source->owner,
+             h5press_format("in its source '%s', %s: %s", source->name, inner->differences[i].path,
+                            inner->differences[i].text));
     for (size_t i = 0; i < inner->compared_count; i++) {
         struct h5press_compared dataset = inner->compared[i];
         SCOPED char *path = h5press_format("%s:%s", source->name, dataset.path);
         dataset.path = path;
-        if (!path || !h5press_note_compared(verifier->verdict, &dataset, error))
-            return false;
+        h5press_note_compared(verifier->verdict, &dataset, verifier->error);
     }
-    return true;
 }
 
-static bool compare_found(struct source_check *check, const struct h5press_source *a,
-                          const struct h5press_source *b)
+static bool compare_found(const struct h5press_verifier *verifier, h5press_file_comparison compare,
+                          const struct h5press_source *a, const struct h5press_source *b)
 {
-    const struct h5press_verifier *verifier = check->verifier;
     struct h5press_error *error = verifier->error;
-    if (h5press_same_file(a->found, b->found) || (a->is_listed_file && b->is_listed_file))
-        return true;
-    SCOPED char *pair = h5press_format("%s\n%s", a->found, b->found);
-    bool is_new = false;
-    if (!pair || !(is_new = h5press_text_set_add(&check->compared, pair), true))
-        return false;
-    if (!is_new)
-        return true;
-    bool same = false;
-    if (!compare_bytes(a->found, b->found, &same, error))
-        return false;
-    if (same)
+    if (h5press_same_file(a->found, b->found) || h5press_same_contents(a->found, b->found))
         return true;
     if (a->kind == H5PRESS_SOURCE_STORAGE) {
         verifier->verdict->changed++;
-        return note(verifier, a->owner,
-                    h5press_format("its external file '%s' has other bytes", a->name));
+        note(verifier, a->owner,
+             h5press_format("its external file '%s' has other bytes, or cannot be read", a->name));
+        return true;
     }
     SCOPED_VERDICT inner = {0};
-    if (!check->compare(verifier, a->found, b->found, &inner))
+    if (!compare(verifier, a->found, b->found, &inner))
         return h5press_fail(error, "%s: in its source '%s', %s", a->owner, a->name, error->text);
-    return adopt_findings(verifier, a, &inner);
-}
-
-static const struct h5press_source *found_in(const struct h5press_sources *sources,
-                                             const struct h5press_source *like)
-{
-    const struct h5press_source *match = h5press_matching_source(sources, like);
-    return match && match->found ? match : NULL;
-}
-
-static bool note_lost(const struct h5press_verifier *verifier, const struct h5press_sources *finder,
-                      const struct h5press_sources *other, const char *which)
-{
-    for (size_t i = 0; i < finder->count; i++) {
-        const struct h5press_source *source = &finder->at[i];
-        if (source->found && !found_in(other, source) &&
-            !note(verifier, source->owner,
-                  h5press_format("it takes data from '%s', which only the %s file finds",
-                                 source->name, which)))
-            return false;
-    }
+    adopt_findings(verifier, a, &inner);
     return true;
+}
+
+static void note_lost(const struct h5press_verifier *verifier, const struct h5press_graph *finder,
+                      const struct h5press_graph *other, const char *which)
+{
+    for (size_t i = 0; i < finder->source_count; i++) {
+        const struct h5press_source *source = &finder->sources[i];
+        if (source->found && !h5press_found_source(other, source))
+            note(verifier, source->owner,
+                 h5press_format("it takes data from '%s', which only the %s file finds",
+                                source->name, which));
+    }
 }
 
 bool h5press_verify_sources(const struct h5press_verifier *verifier, const char *path_a,
                             const char *path_b, h5press_file_comparison compare)
 {
-    SCOPED_SOURCES a = {0};
-    SCOPED_SOURCES b = {0};
-    struct h5press_error *error = verifier->error;
-    if (!h5press_list_sources(verifier->pairing.a, path_a, H5PRESS_WORK_BESIDE, &a, error) ||
-        !h5press_list_sources(verifier->pairing.b, path_b, H5PRESS_WORK_BESIDE, &b, error))
+    SCOPED_GRAPH a = {0};
+    SCOPED_GRAPH b = {0};
+    struct h5press_reader reader_a = {path_a, H5PRESS_WORK_BESIDE, NULL};
+    struct h5press_reader reader_b = {path_b, H5PRESS_WORK_BESIDE, NULL};
+    if (!h5press_build_graph(verifier->pairing.a, reader_a, &a, verifier->error) ||
+        !h5press_build_graph(verifier->pairing.b, reader_b, &b, verifier->error))
         return false;
-    if (!note_lost(verifier, &a, &b, "first") || !note_lost(verifier, &b, &a, "second"))
-        return false;
-    struct source_check check = {.verifier = verifier, .compare = compare};
-    bool ok = true;
-    for (size_t i = 0; ok && i < a.count; i++) {
-        const struct h5press_source *partner = found_in(&b, &a.at[i]);
-        if (a.at[i].found && partner)
-            ok = compare_found(&check, &a.at[i], partner);
+    note_lost(verifier, &a, &b, "first");
+    note_lost(verifier, &b, &a, "second");
+    SCOPED_TEXT_SET compared = {0}; /* pairs of paths, which several owners may share */
+    for (size_t i = 0; i < a.source_count; i++) {
+        const struct h5press_source *source = &a.sources[i];
+        const struct h5press_source *partner = h5press_found_source(&b, source);
+        if (!source->found || !partner || (source->is_top_file && partner->is_top_file))
+            continue;
+        SCOPED char *pair = h5press_format("%s\n%s", source->found, partner->found);
+        if (h5press_text_set_add(&compared, pair) &&
+            !compare_found(verifier, compare, source, partner))
+            return false;
     }
-    h5press_text_set_free(&check.compared);
-    return ok;
+    return true;
 }

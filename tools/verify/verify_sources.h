@@ -18,3 +18,6 @@ bool h5press_verify_sources(const struct h5press_verifier *verifier, const char 
 
 /* Whether two streams have the same next `count` bytes, or the same bytes up to a common end. */
 bool h5press_same_bytes(FILE *a, FILE *b, uint64_t count);
+
+/* Whether both files can be read, and have the same bytes. */
+bool h5press_same_contents(const char *path_a, const char *path_b);
