@@ -44,6 +44,19 @@ static const char *const texts[REASON_COUNT] = {
     [REASON_UNRELATED_NEIGHBOURS] =
         "its neighbouring values are unrelated, so its real information cannot be measured",
     [REASON_ALL_BITS_NEEDED] = "all of its mantissa bits hold information",
+    [REASON_EMPTY] = "it is empty",
+    [REASON_POINTERS] = ("it holds references or variable-length data, whose values filters do not "
+                         "see; an existing gzip filter stays"),
+    [REASON_READ_BY_ALL] = "it is a coordinate, so it gets gzip, which every reader has",
+    [REASON_OTHER_DIMENSIONS] = "the chunk lengths do not fit its dimensions",
+    [REASON_TOO_SMALL_FOR_CHUNKS] = "it is too small to gain from chunks",
+    [REASON_INDEX_COSTS_MORE] = "a chunk index would cost more than compression saves",
+    [REASON_TINY_CHUNKS] = "its chunks are too small to gain from compression",
+    [REASON_NO_NEW_FILTERS] = "it gets no new filters",
+    [REASON_BOUND_NEEDS_PREDICT] = "only --codec predict rounds to an error bound",
+    [REASON_PARTS_NEED_BOUND] = "filters round complex numbers and arrays only to an error bound",
+    [REASON_CHECKSUM] = "netCDF moves its checksum ahead of the filters in a copy",
+    [REASON_UNKNOWN_MARKERS] = "a filter would not know its missing values",
 };
 
 const char *h5press_reason_text(enum h5press_reason reason)

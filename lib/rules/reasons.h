@@ -1,4 +1,4 @@
-/* Why a dataset is not rounded. */
+/* Why a dataset is not rounded, or does not get the codec or chunks that were asked for. */
 #pragma once
 
 #include "common/util.h"
@@ -56,6 +56,22 @@ enum h5press_reason {
     REASON_UNRELATED_NEIGHBOURS,
     REASON_ALL_BITS_NEEDED,
 
+    /* It does not get the codec or the chunks. */
+    REASON_EMPTY,
+    REASON_POINTERS,
+    REASON_READ_BY_ALL,
+    REASON_OTHER_DIMENSIONS,
+    REASON_TOO_SMALL_FOR_CHUNKS,
+    REASON_INDEX_COSTS_MORE,
+    REASON_TINY_CHUNKS,
+
+    /* No filter can round what is appended to it. */
+    REASON_NO_NEW_FILTERS,
+    REASON_BOUND_NEEDS_PREDICT,
+    REASON_PARTS_NEED_BOUND,
+    REASON_CHECKSUM,
+    REASON_UNKNOWN_MARKERS,
+
     REASON_COUNT
 };
 
@@ -66,6 +82,12 @@ const char *h5press_reason_text(enum h5press_reason reason);
 static inline bool h5press_is_coordinate(enum h5press_reason reason)
 {
     return reason == REASON_COORDINATE || reason == REASON_BOUNDS;
+}
+
+/* Whether a share of its range is nothing, as for rain in a dry month. */
+static inline bool h5press_lacks_range(enum h5press_reason reason)
+{
+    return reason == REASON_NO_VALUES || reason == REASON_CONSTANT || reason == REASON_NO_SHARE;
 }
 
 static inline bool h5press_fixes_chunks(enum h5press_reason reason)

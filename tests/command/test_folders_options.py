@@ -61,7 +61,14 @@ def test_what_fits_no_file_fails_before_anything_is_written(option, reason, shar
 
 
 @pytest.mark.parametrize(
-    ("first", "second"), [("--error 0.01", "--error 0.1"), ("--digits sea=1", "--bits sea=9")]
+    ("first", "second"),
+    [
+        ("--error 0.01", "--error 0.1"),
+        ("--digits sea=1", "--bits sea=9"),
+        ("--digits sea=1", "--digits /sea=2"),
+        ("--codec a/./b=gzip", "--codec //a/b/=none"),
+        ("--chunks sea=1", "--chunks /sea=auto"),
+    ],
 )
 def test_options_that_contradict_each_other_fail_once(first, second):
     done = run("h5press", "repack", *first.split(), *second.split(), "in", "out", code=1)

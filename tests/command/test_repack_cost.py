@@ -219,3 +219,58 @@ def test_inspect_counts_skips_among_many_chunks():
             chunk = bytes(9) if is_raw else zlib.compress(bytes(9))
             dataset.id.write_direct_chunk((9 * number,), chunk, filter_mask=int(is_raw))
     assert skips("t.h5") == 6
+
+
+# Notes each dataset that the command opens, by either call.
+OPEN_SPY = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#define SPY(name) int64_t name(int64_t at, const char *path, int64_t list) { \\
+    if (strstr(path, "data")) fprintf(stderr, "%s\\n", strstr(path, "data")); \\
+    return ((int64_t (*)(int64_t, const char *, int64_t))dlsym(RTLD_NEXT, #name))(at, path, list); }
+SPY(H5Dopen2)
+SPY(H5Oopen)
+"""
+
+
+@pytest.mark.parametrize("options", [[], ["--digits", "2"], ["--bits", "9"]])
+def test_a_verified_repack_opens_a_dataset_four_times(options):
+    count = 300  # more than a copy holds open
+    with h5py.File("in.h5", "w", track_order=True) as file:
+        scale = file.create_dataset("x", data=np.arange(8000.0))
+        scale.make_scale()
+        for number in range(count):
+            values = np.random.default_rng(number).normal(280, 9, 8000).astype("f4")
+            dataset = file.create_dataset(f"data_set{number}", data=values)
+            dataset.attrs.update(units="K", missing_value=np.float32(-999))
+            dataset.dims[0].attach_scale(scale)
+    Path("spy.c").write_text(OPEN_SPY)
+    run("cc", "-shared", "-fPIC", "spy.c", "-o", "spy.so", "-ldl")
+    spied = {"LD_PRELOAD": str(Path("spy.so").absolute())}
+    result = run("h5press", "repack", "in.h5", "out.h5", *options, env=spied)
+    assert "verified" in result.stdout
+    assert f"{count if options else 0} rounded" in result.stdout
+    opens = collections.Counter(line for line in result.stderr.split() if line.startswith("data"))
+    assert len(opens) == count
+    assert max(opens.values()) <= 4
+
+
+def test_references_lead_past_the_datasets_that_a_copy_holds_open():
+    with h5py.File("in.h5", "w") as file:
+        targets = [file.create_dataset(f"n{number}", data=[number]) for number in range(600)]
+        file["a"] = np.array([target.ref for target in targets], h5py.ref_dtype)
+        for number, target in enumerate(targets):
+            target.attrs["other"] = targets[number * 7 % 600].ref
+        file["a"].attrs["region"] = targets[-1].regionref[:1]
+        file["a"].attrs["group"] = file.create_group("z/z").ref
+    run("h5press", "repack", "in.h5", "out.h5")
+    with h5py.File("out.h5") as file:
+        targets = [file[reference] for reference in file["a"]]
+        assert [target[0] for target in targets] == list(range(600))
+        others = [file[target.attrs["other"]][0] for target in targets]
+        assert others == [number * 7 % 600 for number in range(600)]
+        assert file[file["a"].attrs["region"]][0] == 599
+        assert file[file["a"].attrs["group"]] == file["z/z"]

@@ -52,11 +52,8 @@ static void add_rule(enum h5press_option option, char *text, const char *origin)
 {
     struct h5press_error error;
     struct h5press_choices *choices = &parsed.choices;
-    if (!h5press_grow(&choices->rules, choices->rule_count, sizeof *choices->rules, &error))
-        exit(complain("%s", error.text));
-    choices->rules[choices->rule_count++] =
-        (struct h5press_rule){.option = option, .text = text, .origin = origin};
-    if (!h5press_check_rule_syntax(option, text, &error))
+    h5press_make_room(&choices->rules, choices->rule_count, sizeof *choices->rules);
+    if (!h5press_parse_rule(option, text, origin, &choices->rules[choices->rule_count++], &error))
         usage_error_at(origin, h5press_option_name(option), error.text);
 }
 
@@ -76,9 +73,7 @@ static void read_options_file(const char *path, const struct poptOption *options
     if (!h5press_read_options_file(path, &file_words, &error))
         usage_error_at("", "--options", error.text);
     size_t count = file_words.count - next;
-    SCOPED const char **words = h5press_calloc(count + 1, sizeof *words, &error);
-    if (!words)
-        exit(complain("%s", error.text));
+    SCOPED const char **words = h5press_allocate(count + 1, sizeof *words);
     for (size_t i = 0; i < count; i++) {
         words[i] = file_words.at[next + i].text;
         if (strcmp(words[i], "--json") == 0)

@@ -51,8 +51,8 @@ static void summarize_verdict(const struct h5press_verdict *verdict,
 {
     struct h5press_file_summary *summary = &outcome->summary;
     summary->rounded_datasets = verdict->rounded_count;
-    for (size_t i = 0; i < verdict->compared_count; i++) {
-        const struct h5press_compared *dataset = &verdict->compared[i];
+    for (size_t i = 0; i < verdict->paired_count; i++) {
+        const struct h5press_paired *dataset = &verdict->paired[i];
         consider_loss(&summary->error, dataset->loss.largest_error, dataset->path);
         consider_loss(&summary->share_of_range, dataset->loss.share_of_range, dataset->path);
     }

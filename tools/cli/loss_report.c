@@ -33,14 +33,14 @@ static void add_measure(struct table *table, double value, const char *unit)
         add_cell(table, "-");
 }
 
-static void add_row(struct table *table, const struct h5press_compared *dataset)
+static void add_row(struct table *table, const struct h5press_paired *dataset)
 {
     const struct h5press_loss *loss = &dataset->loss;
     add_cell(table, "%s", dataset->path);
     add_cell(table, "%s", SIZE(loss->bytes_before));
     add_cell(table, "%s", SIZE(loss->bytes_after));
-    if (dataset->claim.count > 0)
-        add_cell(table, "%s", h5press_format_steps(&dataset->claim).text);
+    if (dataset->rounding.count > 0)
+        add_cell(table, "%s", h5press_format_steps(&dataset->rounding).text);
     else /* one that differs has no claim, whatever it records */
         add_cell(table, "%s", isnan(loss->largest_error) ? "-" : "none");
     add_measure(table, loss->largest_error, "");
@@ -53,16 +53,15 @@ static void add_row(struct table *table, const struct h5press_compared *dataset)
         add_cell(table, "%llu", (unsigned long long)loss->new_zeros);
 }
 
-static size_t count_exact(const struct h5press_compared *datasets, size_t count,
-                          uint64_t least_bytes)
+static size_t count_exact(const struct h5press_paired *datasets, size_t count, uint64_t least_bytes)
 {
     size_t exact = 0;
     for (size_t i = 0; i < count; i++)
-        exact += datasets[i].claim.count == 0 && datasets[i].loss.bytes_before >= least_bytes;
+        exact += datasets[i].rounding.count == 0 && datasets[i].loss.bytes_before >= least_bytes;
     return exact;
 }
 
-void print_losses(const struct h5press_compared *datasets, size_t count)
+void print_losses(const struct h5press_paired *datasets, size_t count)
 {
     static const char *const headings[] = {"dataset",  "before",        "after",
                                            "rounding", "largest error", "RMS error",
@@ -74,7 +73,7 @@ void print_losses(const struct h5press_compared *datasets, size_t count)
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         add_cell(&table, "%s", headings[i]);
     for (size_t i = 0; i < count; i++)
-        if (datasets[i].claim.count > 0 || datasets[i].loss.bytes_before >= least_bytes)
+        if (datasets[i].rounding.count > 0 || datasets[i].loss.bytes_before >= least_bytes)
             add_row(&table, &datasets[i]);
     if (table.cells.count == COUNT_OF(headings))
         h5press_texts_free(&table.cells);

@@ -8,4 +8,4 @@
 void add_loss_json(json_t *entry, const struct h5press_loss *loss);
 
 /* A table of the datasets that store anything. Of very many, it leaves out the small exact ones. */
-void print_losses(const struct h5press_compared *datasets, size_t count);
+void print_losses(const struct h5press_paired *datasets, size_t count);

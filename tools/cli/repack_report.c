@@ -45,7 +45,7 @@ static json_t *json_plan(const char *path, const struct h5press_dataset_plan *pl
     json_object_set_new(entry, "digits", json_precision(plan->rounding, H5PRESS_ROUND_DIGITS));
     json_object_set_new(entry, "bits", json_precision(plan->rounding, H5PRESS_ROUND_BITS));
     json_object_set_new(entry, "error", json_precision(plan->rounding, H5PRESS_ROUND_ERROR));
-    json_object_set_new(entry, "note", json_text(plan->note));
+    json_object_set_new(entry, "note", json_text(h5press_reason_text(plan->note)));
     json_object_set_new(entry, "kept_exact", json_text(h5press_reason_text(plan->kept_exact)));
     json_object_set_new(entry, "suggested_option",
                         has_suggestion(plan)
@@ -66,9 +66,8 @@ struct plan_text describe_plan(const struct h5press_dataset_plan *plan)
         snprintf(rounding, sizeof rounding, ", %s %s",
                  h5press_format_precision(plan->rounding).text, unit_of(plan->rounding));
     const char *kept_exact = h5press_reason_text(plan->kept_exact);
-    bool says_the_same = plan->note == kept_exact;
-    if (plan->note && !says_the_same)
-        snprintf(reasons, sizeof reasons, "; %s", plan->note);
+    if (plan->note && plan->note != plan->kept_exact)
+        snprintf(reasons, sizeof reasons, "; %s", h5press_reason_text(plan->note));
     size_t used = strlen(reasons);
     if (kept_exact)
         snprintf(reasons + used, sizeof reasons - used, "; %s, so it is not rounded", kept_exact);
@@ -168,8 +167,8 @@ json_t *repack_json(const struct h5press_repack_request *request,
             continue;
         json_t *entry = json_plan(result->inventory.objects[i].path, &result->plans[i]);
         size_t number = json_array_size(datasets);
-        add_loss_json(entry, number < result->verdict.compared_count
-                                 ? &result->verdict.compared[number].loss
+        add_loss_json(entry, number < result->verdict.paired_count
+                                 ? &result->verdict.paired[number].loss
                                  : NULL);
         json_array_append_new(datasets, entry);
     }
@@ -267,7 +266,7 @@ void print_repack(const struct h5press_repack_request *request,
     for (size_t i = 0; request->dry_run && i < result->inventory.count; i++)
         if (result->inventory.objects[i].type == H5O_TYPE_DATASET)
             say("%s: %s", result->inventory.objects[i].path, describe_plan(&result->plans[i]).text);
-    print_losses(result->verdict.compared, result->verdict.compared_count);
+    print_losses(result->verdict.paired, result->verdict.paired_count);
     if (request->dry_run)
         say("Dry run: nothing was written.");
     else

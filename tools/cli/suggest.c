@@ -33,9 +33,7 @@ static bool is_printable(const char *path)
  */
 static char *as_word(const char *path)
 {
-    char *word = calloc(strlen(path) + 1, sizeof "'\\''");
-    if (!word)
-        exit(complain("out of memory"));
+    char *word = h5press_allocate(strlen(path) + 1, sizeof "'\\''");
     const char *quote = needs_quotes(path) ? "'" : "";
     bool is_glob = !is_printable(path);
     bool in_utf8 = is_utf8(path);
@@ -57,14 +55,6 @@ static char *as_word(const char *path)
     }
     stpcpy(end, quote);
     return word;
-}
-
-static char *path_of(const struct h5press_suggestions *result, size_t index)
-{
-    char *path = h5press_netcdf_path(result->inventory.objects[index].path);
-    if (!path)
-        exit(complain("out of memory"));
-    return path;
 }
 
 static void print_suggestion(const char *path, struct h5press_rounding rounding,
@@ -92,7 +82,7 @@ static void report_text(const char *file, double share, const struct h5press_sug
         if (!h5press_plan_rounds(&result->plans[i]))
             continue;
         example = &result->plans[i];
-        SCOPED char *path = path_of(result, i);
+        SCOPED char *path = h5press_netcdf_path(result->inventory.objects[i].path);
         print_suggestion(path, example->asked, &result->forecasts[i]);
         total.exact_bytes += result->forecasts[i].exact_bytes;
         total.rounded_bytes += result->forecasts[i].rounded_bytes;
@@ -104,7 +94,7 @@ static void report_text(const char *file, double share, const struct h5press_sug
     else
         say("# There is nothing to round.");
     for (size_t i = 0; i < result->inventory.count; i++) {
-        SCOPED char *path = path_of(result, i);
+        SCOPED char *path = h5press_netcdf_path(result->inventory.objects[i].path);
         if (result->plans[i].kept_exact)
             say("# %s stays exact, because %s.", path,
                 h5press_reason_text(result->plans[i].kept_exact));
@@ -121,7 +111,7 @@ static void report_json(const char *file, double share, const struct h5press_sug
         bool is_measured = plan->largest_sampled > 0 && plan->informative_bits >= 0;
         if (result->inventory.objects[i].type != H5O_TYPE_DATASET)
             continue;
-        SCOPED char *path = path_of(result, i);
+        SCOPED char *path = h5press_netcdf_path(result->inventory.objects[i].path);
         json_array_append_new(
             datasets,
             json_pack(
@@ -166,15 +156,11 @@ int command_suggest(int argc, const char **argv)
     const char *file = parse_arguments(argc, argv, &syntax)->operands[0];
 
     struct h5press_error error;
-    struct h5press_rule rules[] = {
-        {.option = OPTION_KEEP, .text = given.keep ? given.keep : default_share},
-        {.option = OPTION_CODEC, .text = given.codec},
-    };
-    double share = 0;
-    if (!h5press_parse_share(rules[0].text, &share, &error))
+    struct h5press_rule rules[2];
+    const char *keep = given.keep ? given.keep : default_share;
+    if (!h5press_parse_general_rule(OPTION_KEEP, keep, &rules[0], &error))
         usage_error("--keep", error.text);
-    struct h5press_compression codec;
-    if (given.codec && !h5press_parse_codec(given.codec, &codec, &error))
+    if (given.codec && !h5press_parse_general_rule(OPTION_CODEC, given.codec, &rules[1], &error))
         usage_error("--codec", error.text);
 
     h5press_accelerate(); /* if it fails, a dataset that needs its guard on nbit is refused */
@@ -184,7 +170,7 @@ int command_suggest(int argc, const char **argv)
     struct h5press_suggestions result = {0};
     bool ok = h5press_suggest(file, &choices, &resources, &result, &error);
     if (ok)
-        (given.json ? report_json : report_text)(file, share, &result);
+        (given.json ? report_json : report_text)(file, rules[0].share_of_information, &result);
     h5press_suggestions_free(&result);
     return ok ? EXIT_SUCCESS : complain("%s", error.text);
 }

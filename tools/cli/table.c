@@ -9,13 +9,10 @@ enum { WIDEST_COLUMN = 48 };
 
 void add_cell(struct table *table, const char *format, ...)
 {
-    SCOPED char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    SCOPED char *text = h5press_format_from(format, arguments);
     va_end(arguments);
-    if (length < 0)
-        exit(complain("out of memory"));
     h5press_texts_add(&table->cells, text, SIZE_MAX);
 }
 
@@ -32,9 +29,7 @@ static void print_row(const struct table *table, char *const *cells, const size_
 {
     SCOPED char *line = NULL;
     size_t size = 0;
-    FILE *text = open_memstream(&line, &size);
-    if (!text)
-        exit(complain("out of memory"));
+    FILE *text = h5press_or_exit(open_memstream(&line, &size));
     for (size_t i = 0; table->alignments[i]; i++) {
         int padding = (int)(widths[i] - min_u64(widths[i], width_of(cells[i])));
         bool is_right = table->alignments[i] == 'r';

@@ -5,10 +5,10 @@
 static json_t *compared_json(const struct h5press_verdict *verdict)
 {
     json_t *compared = json_array();
-    for (size_t i = 0; i < verdict->compared_count; i++) {
-        const struct h5press_compared *dataset = &verdict->compared[i];
+    for (size_t i = 0; i < verdict->paired_count; i++) {
+        const struct h5press_paired *dataset = &verdict->paired[i];
         json_t *entry = json_pack("{so ss}", "path", json_text(dataset->path), "claim",
-                                  h5press_format_steps(&dataset->claim).text);
+                                  h5press_format_steps(&dataset->rounding).text);
         add_loss_json(entry, &dataset->loss);
         json_array_append_new(compared, entry);
     }
@@ -30,7 +30,7 @@ json_t *verdict_json(const struct h5press_verdict *verdict)
 
 void print_verdict(const struct h5press_verdict *verdict)
 {
-    print_losses(verdict->compared, verdict->compared_count);
+    print_losses(verdict->paired, verdict->paired_count);
     for (size_t i = 0; i < verdict->count; i++)
         say("%s: %s", verdict->differences[i].path, verdict->differences[i].text);
     if (verdict->count)

@@ -24,19 +24,23 @@ static herr_t add_name(hid_t object, const char *name, const H5A_info_t *info, v
 bool h5press_list_attributes(hid_t object, struct h5press_texts *names, bool *ordered,
                              struct h5press_error *error)
 {
-    SCOPED_ID properties = creation_properties(object);
+    /* Asking for the order is slow, and most objects have none to tell. */
+    struct h5press_object_facts facts;
+    bool has_several = !h5press_object_facts(object, ".", &facts) || facts.attribute_count > 1;
+    SCOPED_ID properties = has_several ? creation_properties(object) : H5I_INVALID_HID;
     unsigned order = 0;
-    H5Pget_attr_creation_order(properties, &order);
+    if (has_several)
+        H5Pget_attr_creation_order(properties, &order);
     *ordered = order != 0;
     return h5press_ok(H5Aiterate2(object, order ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME, H5_ITER_INC,
                                   NULL, add_name, names),
                       "cannot list the attributes", error);
 }
 
-bool h5press_attribute_read(hid_t object, const char *name, struct h5press_attribute *attribute,
-                            struct h5press_error *error)
+/* Of an attribute that has only its id. */
+static bool read_values(struct h5press_attribute *attribute, struct h5press_error *error)
 {
-    if (!h5press_ok(attribute->id = H5Aopen(object, name, H5P_DEFAULT), "cannot open it", error) ||
+    if (!h5press_ok(attribute->id, "cannot open it", error) ||
         !h5press_ok(attribute->type = H5Aget_type(attribute->id), "cannot read its type", error) ||
         !h5press_ok(attribute->space = H5Aget_space(attribute->id), "cannot read its shape", error))
         return false;
@@ -46,6 +50,13 @@ bool h5press_attribute_read(hid_t object, const char *name, struct h5press_attri
            (attribute->count == 0 ||
             h5press_ok(H5Aread(attribute->id, attribute->type, attribute->values), "cannot read it",
                        error));
+}
+
+bool h5press_attribute_read(hid_t object, const char *name, struct h5press_attribute *attribute,
+                            struct h5press_error *error)
+{
+    attribute->id = H5Aopen(object, name, H5P_DEFAULT);
+    return read_values(attribute, error);
 }
 
 void h5press_attribute_free(struct h5press_attribute *attribute)
@@ -60,19 +71,45 @@ void h5press_attribute_free(struct h5press_attribute *attribute)
 char *h5press_comment(hid_t object)
 {
     ssize_t length = H5Oget_comment(object, NULL, 0);
-    char *comment = length > 0 ? calloc((size_t)length + 1, 1) : NULL;
-    if (comment)
-        H5Oget_comment(object, comment, (size_t)length + 1);
+    if (length <= 0)
+        return NULL;
+    char *comment = h5press_allocate((size_t)length + 1, 1);
+    H5Oget_comment(object, comment, (size_t)length + 1);
     return comment;
+}
+
+void h5press_list_attributes_at(hid_t file, const char *path, size_t count,
+                                struct h5press_texts *names)
+{
+    /* Each look-up goes through those before it. */
+    enum { MOST_LOOKED_UP = 64 };
+    if (count > MOST_LOOKED_UP) {
+        H5Aiterate_by_name(file, path, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, add_name, names,
+                           H5P_DEFAULT);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        char name[UINT16_MAX + 1]; /* the format's limit */
+        SCOPED_ID attribute =
+            H5Aopen_by_idx(file, path, H5_INDEX_NAME, H5_ITER_NATIVE, i, H5P_DEFAULT, H5P_DEFAULT);
+        if (H5Aget_name(attribute, sizeof name, name) >= 0)
+            h5press_texts_add(names, name, SIZE_MAX);
+    }
 }
 
 void h5press_attribute_texts(hid_t object, const char *name, struct h5press_texts *texts)
 {
+    if (H5Aexists(object, name) > 0)
+        h5press_attribute_texts_at(object, ".", name, texts);
+}
+
+void h5press_attribute_texts_at(hid_t file, const char *path, const char *name,
+                                struct h5press_texts *texts)
+{
     struct h5press_error ignored;
-    SCOPED_ATTRIBUTE attribute = {0};
-    if (H5Aexists(object, name) <= 0 ||
-        !h5press_attribute_read(object, name, &attribute, &ignored) ||
-        H5Tget_class(attribute.type) != H5T_STRING)
+    SCOPED_ATTRIBUTE attribute = {.id =
+                                      H5Aopen_by_name(file, path, name, H5P_DEFAULT, H5P_DEFAULT)};
+    if (!read_values(&attribute, &ignored) || H5Tget_class(attribute.type) != H5T_STRING)
         return;
     bool variable = H5Tis_variable_str(attribute.type) > 0;
     size_t size = H5Tget_size(attribute.type);
@@ -94,8 +131,8 @@ struct h5press_numbers h5press_read_numbers(hid_t object, const char *name)
     numbers.is_integer = class == H5T_INTEGER;
     numbers.is_float32 = class == H5T_FLOAT && H5Tget_size(attribute.type) == sizeof(float);
     if (class == H5T_INTEGER || class == H5T_FLOAT) {
-        numbers.at = h5press_calloc(attribute.count, sizeof *numbers.at, &ignored);
-        if (numbers.at && H5Aread(attribute.id, H5T_NATIVE_DOUBLE, numbers.at) >= 0)
+        numbers.at = h5press_allocate(attribute.count, sizeof *numbers.at);
+        if (H5Aread(attribute.id, H5T_NATIVE_DOUBLE, numbers.at) >= 0)
             numbers.count = attribute.count;
     }
     return numbers;

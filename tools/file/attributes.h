@@ -3,7 +3,8 @@
 #include "tools/base/texts.h"
 #include "tools/file/h5.h"
 
-/* An object's attributes: in creation order if it tracks that, which *ordered tells. */
+/* An object's attributes: in creation order if it has several and tracks that, which *ordered
+ * tells. */
 bool h5press_list_attributes(hid_t object, struct h5press_texts *names, bool *ordered,
                              struct h5press_error *error);
 
@@ -26,6 +27,12 @@ char *h5press_comment(hid_t object);
 
 /* Adds the strings of an attribute to `texts`; none if it is absent or not text. */
 void h5press_attribute_texts(hid_t object, const char *name, struct h5press_texts *texts);
+
+/* For an object that is not open, and has `count` attributes. They come in no particular order. */
+void h5press_list_attributes_at(hid_t file, const char *path, size_t count,
+                                struct h5press_texts *names);
+void h5press_attribute_texts_at(hid_t file, const char *path, const char *name,
+                                struct h5press_texts *texts);
 
 /* Reads up to `room` numbers, and returns how many; none if it is absent or not numeric. */
 size_t h5press_attribute_numbers(hid_t object, const char *name, double *numbers, size_t room);

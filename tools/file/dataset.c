@@ -16,17 +16,11 @@ static void choose_slab(struct h5press_dataset *dataset)
     }
 }
 
-static bool is_elsewhere(hid_t dcpl)
-{
-    return H5Pget_layout(dcpl) == H5D_VIRTUAL || H5Pget_external_count(dcpl) > 0;
-}
-
-bool h5press_dataset_open(hid_t file, const char *path, struct h5press_dataset *dataset,
-                          struct h5press_error *error)
+bool h5press_dataset_describe(struct h5press_dataset *dataset, struct h5press_error *error)
 {
     const struct h5press_host *host = h5press_linked_host();
     const char *what = "cannot open the dataset";
-    if (!h5press_ok(dataset->id = H5Dopen2(file, path, H5P_DEFAULT), what, error) ||
+    if (!h5press_ok(dataset->id, what, error) ||
         !h5press_ok(dataset->type = H5Dget_type(dataset->id), what, error) ||
         !h5press_ok(dataset->space = H5Dget_space(dataset->id), what, error) ||
         !h5press_ok(dataset->dcpl = H5Dget_create_plist(dataset->id), what, error))
@@ -37,9 +31,9 @@ bool h5press_dataset_open(hid_t file, const char *path, struct h5press_dataset *
         !h5press_pipeline_read(host, dataset->dcpl, &dataset->pipeline))
         return h5press_ok(-1, what, error);
     dataset->floats = h5press_floats_of(&dataset->element, &members);
-    dataset->classic = h5press_classic_variable(file, path);
     dataset->layout = H5Pget_layout(dataset->dcpl);
-    dataset->is_elsewhere = is_elsewhere(dataset->dcpl);
+    dataset->is_elsewhere =
+        dataset->layout == H5D_VIRTUAL || H5Pget_external_count(dataset->dcpl) > 0;
     dataset->has_pointers = h5press_type_has_pointers(host, dataset->type);
     dataset->element_size = H5Tget_size(dataset->type);
     int rank = H5Sget_simple_extent_dims(dataset->space, dataset->whole.count, dataset->max_shape);
@@ -54,12 +48,21 @@ bool h5press_dataset_open(hid_t file, const char *path, struct h5press_dataset *
             h5press_ok(H5Pget_chunk(dataset->dcpl, rank, dataset->chunk), what, error));
 }
 
+bool h5press_dataset_open(hid_t file, const char *path, struct h5press_dataset *dataset,
+                          struct h5press_error *error)
+{
+    dataset->classic = h5press_classic_variable(file, path);
+    dataset->id = H5Dopen2(file, path, H5P_DEFAULT);
+    return h5press_dataset_describe(dataset, error);
+}
+
 bool h5press_dataset_open_listed(const struct h5press_inventory *inventory, size_t index,
                                  const struct h5press_resources *resources,
                                  struct h5press_dataset *dataset, struct h5press_error *error)
 {
     dataset->kept_chunks = &inventory->objects[index].chunks;
     dataset->resources = resources;
+    dataset->lacks_attributes = inventory->objects[index].attribute_count == 0;
     return h5press_dataset_open(inventory->file, inventory->objects[index].path, dataset, error);
 }
 
@@ -69,6 +72,7 @@ void h5press_dataset_close(struct h5press_dataset *dataset)
     h5press_release_id(&dataset->space);
     h5press_release_id(&dataset->type);
     h5press_release_id(&dataset->id);
+    dataset->id = dataset->type = dataset->space = dataset->dcpl = H5I_INVALID_HID;
 }
 
 bool h5press_may_be_elsewhere(const struct h5press_inventory *inventory, size_t index)
@@ -76,9 +80,8 @@ bool h5press_may_be_elsewhere(const struct h5press_inventory *inventory, size_t 
     struct h5press_object *object = &inventory->objects[index];
     if (object->type != H5O_TYPE_DATASET || object->is_known_to_be_here)
         return false;
-    SCOPED_ID dataset = H5Dopen2(inventory->file, object->path, H5P_DEFAULT);
-    SCOPED_ID dcpl = H5Dget_create_plist(dataset);
-    object->is_known_to_be_here = dcpl >= 0 && !is_elsewhere(dcpl);
+    /* A dataset has a heap of its own only for its mappings, or the names of its external files. */
+    object->is_known_to_be_here = h5press_metadata_of(inventory->file, object->path).has_no_heap;
     return !object->is_known_to_be_here;
 }
 

@@ -15,6 +15,7 @@ struct h5press_dataset {
     H5D_layout_t layout;
     bool is_elsewhere; /* virtual, or in external files: its values are never read or written */
     bool has_pointers;
+    bool lacks_attributes; /* only known if it was opened as listed */
     size_t element_size;
     struct h5press_element element;
     struct h5press_parts floats; /* what can be rounded in an element: itself, or its parts */
@@ -38,6 +39,9 @@ bool h5press_dataset_open(hid_t file, const char *path, struct h5press_dataset *
                           struct h5press_error *error);
 void h5press_dataset_close(struct h5press_dataset *dataset);
 
+/* Fills in the rest of a dataset that has only its id. */
+bool h5press_dataset_describe(struct h5press_dataset *dataset, struct h5press_error *error);
+
 /*
  * Opens object number `index`, for work on its values. Its chunks are then listed only once while
  * the inventory is open, with progress shown through `resources`, which may be NULL.
@@ -46,8 +50,8 @@ bool h5press_dataset_open_listed(const struct h5press_inventory *inventory, size
                                  const struct h5press_resources *resources,
                                  struct h5press_dataset *dataset, struct h5press_error *error);
 
-/* Whether object number `index` is a dataset that is virtual, is in external files, or does not
- * open. */
+/* Whether object number `index` is a dataset that has virtual or external sources, or is
+ * unreadable. */
 bool h5press_may_be_elsewhere(const struct h5press_inventory *inventory, size_t index);
 
 /* Such as "3x4", "scalar" or "null". */

@@ -1,7 +1,47 @@
 #include "tools/file/dataset_io.h"
 
 #include "lib/h5press.h"
-#include "tools/file/allowance.h"
+
+/*
+ * A limit on the memory that one read gives to variable-length values. Their sizes are unknown
+ * until they are read, so HDF5 gets an allocator that refuses once the allowance is spent.
+ */
+struct allowance {
+    uint64_t bytes_left;
+    bool is_spent; /* an allocation was refused for that reason */
+    /* A read that fails leaves no trace of some of its allocations, so all are noted here. */
+    void **allocations;
+    size_t count;
+};
+
+/* What a value costs beyond its bytes: malloc's header and rounding, and its note. */
+enum { OVERHEAD_BYTES = 48 };
+
+static void *allocate(size_t size, void *context)
+{
+    struct allowance *allowance = context;
+    uint64_t cost = (uint64_t)size + OVERHEAD_BYTES;
+    if (cost > allowance->bytes_left) {
+        allowance->is_spent = true;
+        return NULL;
+    }
+    h5press_make_room(&allowance->allocations, allowance->count, sizeof(void *));
+    allowance->bytes_left -= cost;
+    void *memory = malloc(size);
+    allowance->allocations[allowance->count++] = memory;
+    return memory;
+}
+
+static void release(void *memory, void *context)
+{
+    struct allowance *allowance = context;
+    for (size_t i = allowance->count; i-- > 0;)
+        if (allowance->allocations[i] == memory) {
+            allowance->allocations[i] = NULL;
+            break;
+        }
+    free(memory);
+}
 
 static void clear_box(const struct h5press_dataset *dataset, const struct h5press_box *box,
                       uint8_t *values)
@@ -79,11 +119,14 @@ enum h5press_read_result h5press_read_within(const struct h5press_dataset *datas
     bool has_fill = h5press_fill_status(dataset) == H5D_FILL_VALUE_USER_DEFINED;
 
     clear_box(dataset, box, values);
-    struct h5press_allowance allowance = {.bytes_left = most_bytes};
-    SCOPED_ID dxpl = h5press_allowance_properties(&allowance);
+    struct allowance allowance = {.bytes_left = most_bytes};
+    SCOPED_ID dxpl = H5Pcreate(H5P_DATASET_XFER);
+    H5Pset_vlen_mem_manager(dxpl, allocate, &allowance, release, &allowance);
     bool ok = has_fill ? read_written_chunks(dataset, box, dxpl, values, error)
                        : read_part(dataset, box, box, dxpl, values, error);
-    h5press_allowance_close(&allowance, ok);
+    for (size_t i = 0; !ok && i < allowance.count; i++)
+        free(allowance.allocations[i]);
+    free(allowance.allocations);
     if (!ok) {
         clear_box(dataset, box, values);
         return allowance.is_spent ? H5PRESS_READ_TOO_LARGE : H5PRESS_READ_FAILED;
@@ -91,6 +134,14 @@ enum h5press_read_result h5press_read_within(const struct h5press_dataset *datas
     if (has_fill && !fill_unwritten_chunks(dataset, box, values, error))
         return H5PRESS_READ_FAILED;
     return H5PRESS_READ_DONE;
+}
+
+/* Asking libh5press for the best way would cost more than a small dataset takes by the plain one.
+ */
+static bool is_plain_whole(const struct h5press_dataset *dataset, const struct h5press_box *box)
+{
+    return dataset->layout != H5D_CHUNKED &&
+           h5press_volume(box->rank, box->count) == dataset->elements;
 }
 
 bool h5press_read_box(const struct h5press_dataset *dataset, const struct h5press_box *box,
@@ -102,23 +153,21 @@ bool h5press_read_box(const struct h5press_dataset *dataset, const struct h5pres
         return h5press_read_within(dataset, box, values, UINT64_MAX, error) == H5PRESS_READ_DONE;
     if (!h5press_fills_gaps(dataset))
         clear_box(dataset, box, values);
+    if (is_plain_whole(dataset, box))
+        return h5press_ok(
+            H5Dread(dataset->id, dataset->type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values),
+            "cannot read", error);
     return h5press_read(dataset->id, dataset->type, box->start, box->count, values, threads) >= 0 ||
            h5press_fail(error, "%s", h5press_last_error());
-}
-
-uint8_t *h5press_read_new_box(const struct h5press_dataset *dataset, const struct h5press_box *box,
-                              struct h5press_error *error)
-{
-    uint8_t *values = h5press_calloc(1, h5press_shape_bytes(dataset, box->count), error);
-    if (values && h5press_read_box(dataset, box, values, 1, error))
-        return values;
-    free(values);
-    return NULL;
 }
 
 bool h5press_write_box(const struct h5press_dataset *dataset, const struct h5press_box *box,
                        const uint8_t *values, unsigned threads, struct h5press_error *error)
 {
+    if (is_plain_whole(dataset, box))
+        return h5press_ok(
+            H5Dwrite(dataset->id, dataset->type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values),
+            "cannot write", error);
     return h5press_write(dataset->id, dataset->type, box->start, box->count, values, threads) >=
                0 ||
            h5press_fail(error, "%s", h5press_last_error());

@@ -11,11 +11,6 @@
 bool h5press_read_box(const struct h5press_dataset *dataset, const struct h5press_box *box,
                       uint8_t *values, unsigned threads, struct h5press_error *error);
 
-/* The same on one thread, into memory for free(). NULL on failure. For a dataset without pointers.
- */
-uint8_t *h5press_read_new_box(const struct h5press_dataset *dataset, const struct h5press_box *box,
-                              struct h5press_error *error);
-
 enum h5press_read_result { H5PRESS_READ_DONE, H5PRESS_READ_TOO_LARGE, H5PRESS_READ_FAILED };
 
 /* For a dataset with pointers: reads the box, unless what they point at takes over `most_bytes`. */

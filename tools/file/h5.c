@@ -36,21 +36,6 @@ bool h5press_ok(int64_t status, const char *what, struct h5press_error *error)
     return false;
 }
 
-bool h5press_grow(void *array_variable, size_t count, size_t size, struct h5press_error *error)
-{
-    /* The capacity is the next power of two. */
-    bool is_full = (count & (count - 1)) == 0;
-    if (!is_full)
-        return true;
-    void *array = NULL;
-    memcpy(&array, array_variable, sizeof array);
-    array = reallocarray(array, max_u64(2 * count, 1), size);
-    if (!array)
-        return h5press_fail(error, "out of memory for a list of %zu items", count);
-    memcpy(array_variable, &array, sizeof array);
-    return true;
-}
-
 hid_t h5press_create_in_memory(hid_t fcpl, size_t increment, struct h5press_error *error)
 {
     /* HDF5 tells files in memory apart by name. */
@@ -80,23 +65,25 @@ bool h5press_object_facts(hid_t location, const char *name, struct h5press_objec
     facts->address = info.addr;
 #endif
     facts->type = info.type;
-    facts->has_attributes = info.num_attrs > 0;
+    facts->attribute_count = (size_t)info.num_attrs;
     return true;
 }
 
-uint64_t h5press_metadata_bytes(hid_t file, const char *path)
+struct h5press_metadata h5press_metadata_of(hid_t file, const char *path)
 {
 #if H5_VERSION_GE(1, 12, 0)
     H5O_native_info_t info;
     if (H5Oget_native_info_by_name(file, path, &info, H5O_NATIVE_INFO_ALL, H5P_DEFAULT) < 0)
-        return 0;
+        return (struct h5press_metadata){0};
 #else
     H5O_info_t info;
     if (H5Oget_info_by_name2(file, path, &info, H5O_INFO_HDR | H5O_INFO_META_SIZE, H5P_DEFAULT) < 0)
-        return 0;
+        return (struct h5press_metadata){0};
 #endif
-    return info.hdr.space.total + info.meta_size.obj.index_size + info.meta_size.obj.heap_size +
-           info.meta_size.attr.index_size + info.meta_size.attr.heap_size;
+    uint64_t bytes = info.hdr.space.total + info.meta_size.obj.index_size +
+                     info.meta_size.obj.heap_size + info.meta_size.attr.index_size +
+                     info.meta_size.attr.heap_size;
+    return (struct h5press_metadata){bytes, info.meta_size.obj.heap_size == 0};
 }
 
 void h5press_reclaim(hid_t type, size_t count, void *values)

@@ -27,9 +27,6 @@ const struct h5press_host *h5press_linked_host(void);
 /* Whether `status`, just returned by HDF5, is a success. Otherwise fails with HDF5's reason. */
 bool h5press_ok(int64_t status, const char *what, struct h5press_error *error);
 
-/* Makes room for item number `count` in an array that has only ever grown through this call. */
-bool h5press_grow(void *array_variable, size_t count, size_t size, struct h5press_error *error);
-
 /* A new file in memory, in the 1.8 format where that serves. It grows by `increment` bytes at a
  * time. */
 hid_t h5press_create_in_memory(hid_t fcpl, size_t increment, struct h5press_error *error);
@@ -37,12 +34,16 @@ hid_t h5press_create_in_memory(hid_t fcpl, size_t increment, struct h5press_erro
 struct h5press_object_facts {
     H5O_type_t type;
     haddr_t address; /* identifies the object in its file */
-    bool has_attributes;
+    size_t attribute_count;
 };
 bool h5press_object_facts(hid_t location, const char *name, struct h5press_object_facts *facts);
 
-/* The bytes of an object's header, indexes and heaps. */
-uint64_t h5press_metadata_bytes(hid_t file, const char *path);
+/* All zero if the object's header cannot be read. */
+struct h5press_metadata {
+    uint64_t bytes;   /* of its header, indexes and heaps */
+    bool has_no_heap; /* other than for attributes */
+};
+struct h5press_metadata h5press_metadata_of(hid_t file, const char *path);
 
 /* Frees the variable-length parts of `count` values that HDF5 has read. */
 void h5press_reclaim(hid_t type, size_t count, void *values);

@@ -1,7 +1,6 @@
 #include "tools/file/input.h"
 
 #include "tools/file/classic/classic.h"
-#include "tools/file/user_links.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -156,9 +155,44 @@ static hid_t open_hdf5(const char *path, FILE *stream, struct h5press_error *err
     return file;
 }
 
+static hid_t lead_nowhere(const char *name, hid_t group, const void *value, size_t size, hid_t lapl,
+                          hid_t dxpl)
+{
+    (void)name, (void)group, (void)value, (void)size, (void)lapl, (void)dxpl;
+    return H5I_INVALID_HID;
+}
+
+static ssize_t give_value(const char *name, const void *value, size_t size, void *buffer,
+                          size_t room)
+{
+    (void)name;
+    if (buffer && size > 0)
+        memcpy(buffer, value, min_u64(size, room));
+    return (ssize_t)size;
+}
+
+/*
+ * HDF5 shows and makes a user-defined link only if its class is registered. So each class gets one
+ * that hands over the stored bytes and leads nowhere.
+ */
+static bool admit_user_links(struct h5press_error *error)
+{
+    for (int id = H5L_TYPE_EXTERNAL + 1; id <= H5L_TYPE_MAX; id++) {
+        const H5L_class_t class = {.version = H5L_LINK_CLASS_T_VERS,
+                                   .id = (H5L_type_t)id,
+                                   .comment = "kept as it is",
+                                   .trav_func = lead_nowhere,
+                                   .query_func = give_value};
+        if (H5Lis_registered(class.id) <= 0 &&
+            !h5press_ok(H5Lregister(&class), "cannot register user-defined links", error))
+            return false;
+    }
+    return true;
+}
+
 hid_t h5press_open_input(const char *path, struct h5press_error *error)
 {
-    if (!h5press_admit_user_links(error))
+    if (!admit_user_links(error))
         return H5I_INVALID_HID;
     FILE *stream = open_regular_file(path, error);
     if (!stream)

@@ -17,16 +17,13 @@ static size_t *find_slot(const struct h5press_inventory *inventory, haddr_t addr
     }
 }
 
-static bool make_room_for_object(struct h5press_inventory *inventory, struct h5press_error *error)
+static void make_room_for_object(struct h5press_inventory *inventory)
 {
-    if (!h5press_grow(&inventory->objects, inventory->count, sizeof *inventory->objects, error))
-        return false;
+    h5press_make_room(&inventory->objects, inventory->count, sizeof *inventory->objects);
     if (2 * inventory->count < inventory->slot_count)
-        return true;
+        return;
     size_t slot_count = max_u64(FIRST_SLOT_COUNT, 2 * inventory->slot_count);
-    size_t *slots = h5press_calloc(slot_count, sizeof *slots, error);
-    if (!slots)
-        return false;
+    size_t *slots = h5press_allocate(slot_count, sizeof *slots);
     for (size_t i = 0; i < slot_count; i++)
         slots[i] = H5PRESS_NO_OBJECT;
     free(inventory->by_address);
@@ -34,7 +31,6 @@ static bool make_room_for_object(struct h5press_inventory *inventory, struct h5p
     inventory->slot_count = slot_count;
     for (size_t i = 0; i < inventory->count; i++)
         *find_slot(inventory, inventory->objects[i].address) = i;
-    return true;
 }
 
 size_t h5press_object_at(const struct h5press_inventory *inventory, haddr_t address)
@@ -86,18 +82,15 @@ static size_t add_object(struct h5press_inventory *inventory, hid_t group, const
                           H5PRESS_MAX_DEPTH);
         return H5PRESS_NO_OBJECT;
     }
-    if (!make_room_for_object(inventory, error))
-        return H5PRESS_NO_OBJECT;
+    make_room_for_object(inventory);
     char *path = h5press_format("%s/%s", depth > 1 ? parent : "", name);
-    if (!path)
-        return H5PRESS_NO_OBJECT;
     *find_slot(inventory, facts.address) = inventory->count;
     inventory->objects[inventory->count] =
         (struct h5press_object){.path = path,
                                 .type = facts.type,
                                 .address = facts.address,
                                 .depth = depth,
-                                .has_attributes = facts.has_attributes};
+                                .attribute_count = facts.attribute_count};
     return inventory->count++;
 }
 
@@ -112,12 +105,10 @@ static bool add_link(const struct listing *listing, hid_t group, const char *nam
 {
     struct h5press_inventory *inventory = listing->inventory;
     struct h5press_error *error = listing->error;
-    if (!h5press_grow(&inventory->links, inventory->link_count, sizeof *inventory->links, error))
-        return false;
+    h5press_make_room(&inventory->links, inventory->link_count, sizeof *inventory->links);
     struct h5press_link *link = &inventory->links[inventory->link_count++];
-    *link = (struct h5press_link){strdup(name), info->type, info->cset, H5PRESS_NO_OBJECT, NULL, 0};
-    if (!link->name)
-        return h5press_fail(error, "out of memory for the list of links");
+    *link = (struct h5press_link){h5press_format("%s", name), info->type, info->cset,
+                                  H5PRESS_NO_OBJECT,          NULL,       0};
     if (info->type == H5L_TYPE_HARD) {
         const struct h5press_object *parent = &inventory->objects[listing->group];
         size_t known = inventory->count;
@@ -127,9 +118,8 @@ static bool add_link(const struct listing *listing, hid_t group, const char *nam
         return link->target != H5PRESS_NO_OBJECT;
     }
     link->value_size = info->u.val_size;
-    link->value = h5press_calloc(link->value_size + 1, 1, error);
-    return link->value &&
-           h5press_ok(H5Lget_val(group, name, link->value, link->value_size, H5P_DEFAULT), name,
+    link->value = h5press_allocate(link->value_size + 1, 1);
+    return h5press_ok(H5Lget_val(group, name, link->value, link->value_size, H5P_DEFAULT), name,
                       error);
 }
 

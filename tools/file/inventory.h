@@ -30,7 +30,7 @@ struct h5press_object {
     haddr_t address;
     size_t parent; /* the group in which it is first found */
     unsigned depth;
-    bool has_attributes;
+    size_t attribute_count;
     bool links_ordered; /* a group that tracks creation order; other groups list by name */
     size_t first_link;
     size_t link_count;

@@ -106,3 +106,19 @@ bool h5press_axis_is_named(const struct h5press_inventory *inventory, size_t obj
     return axis == 0 ? has_base_name(inventory, object, name)
                      : has_netcdf_dimension(inventory, dataset->id, axis, name);
 }
+
+bool h5press_file_has_axis(const struct h5press_inventory *inventory, const char *name)
+{
+    struct h5press_error ignored;
+    for (size_t i = 0; i < inventory->count; i++) {
+        const struct h5press_object *object = &inventory->objects[i];
+        SCOPED_DATASET dataset = {0};
+        if (object->type != H5O_TYPE_DATASET || object->attribute_count == 0 ||
+            !h5press_dataset_open(inventory->file, object->path, &dataset, &ignored))
+            continue;
+        for (int axis = 0; axis < dataset.whole.rank; axis++)
+            if (h5press_axis_is_named(inventory, i, &dataset, axis, name))
+                return true;
+    }
+    return false;
+}

@@ -22,3 +22,6 @@ bool h5press_is_bare_dimension(hid_t object);
 /* Whether axis `axis` of the object has that name: its label, or the name of its scale. */
 bool h5press_axis_is_named(const struct h5press_inventory *inventory, size_t object,
                            const struct h5press_dataset *dataset, int axis, const char *name);
+
+/* Whether any dataset has such an axis. */
+bool h5press_file_has_axis(const struct h5press_inventory *inventory, const char *name);

@@ -30,11 +30,3 @@ static inline struct h5press_box h5press_tiles_at(const struct h5press_tiles *ti
 {
     return h5press_tile_box(tiles->whole, tiles->shape, tiles->all ? index : tiles->numbers[index]);
 }
-
-/* The middle tile of part number `index`, when the set is cut into `parts` equal ones. */
-static inline struct h5press_box h5press_tiles_sample(const struct h5press_tiles *tiles,
-                                                      uint64_t index, uint64_t parts)
-{
-    double fraction = ((double)index + 0.5) / (double)parts;
-    return h5press_tiles_at(tiles, (uint64_t)(fraction * (double)h5press_tiles_size(tiles)));
-}

@@ -66,8 +66,8 @@ static bool fill_node(struct h5press_type_tree *node, hid_t type, struct h5press
 
 struct h5press_type_tree *h5press_type_tree(hid_t type, struct h5press_error *error)
 {
-    struct h5press_type_tree *node = h5press_calloc(1, sizeof *node, error);
-    if (node && !fill_node(node, type, error))
+    struct h5press_type_tree *node = h5press_allocate(1, sizeof *node);
+    if (!fill_node(node, type, error))
         h5press_type_tree_free(&node);
     return node;
 }
@@ -153,25 +153,21 @@ static hsize_t *selection_numbers(hid_t space, size_t *count)
 {
     enum { PATTERN_ARRAYS = 4, CORNERS = 2 };
     size_t rank = (size_t)H5Sget_simple_extent_ndims(space);
-    struct h5press_error ignored;
     hsize_t *list = NULL;
     if (H5Sget_select_type(space) == H5S_SEL_POINTS) {
         hsize_t points = (hsize_t)H5Sget_select_elem_npoints(space);
         *count = points * rank;
-        list = h5press_calloc(*count, sizeof *list, &ignored);
-        if (list)
-            H5Sget_select_elem_pointlist(space, 0, points, list);
+        list = h5press_allocate(*count, sizeof *list);
+        H5Sget_select_elem_pointlist(space, 0, points, list);
     } else if (H5Sis_regular_hyperslab(space) > 0) {
         *count = PATTERN_ARRAYS * rank;
-        list = h5press_calloc(*count, sizeof *list, &ignored);
-        if (list)
-            H5Sget_regular_hyperslab(space, list, list + rank, list + 2 * rank, list + 3 * rank);
+        list = h5press_allocate(*count, sizeof *list);
+        H5Sget_regular_hyperslab(space, list, list + rank, list + 2 * rank, list + 3 * rank);
     } else {
         hsize_t blocks = (hsize_t)H5Sget_select_hyper_nblocks(space);
         *count = blocks * CORNERS * rank;
-        list = h5press_calloc(*count, sizeof *list, &ignored);
-        if (list)
-            H5Sget_select_hyper_blocklist(space, 0, blocks, list);
+        list = h5press_allocate(*count, sizeof *list);
+        H5Sget_select_hyper_blocklist(space, 0, blocks, list);
     }
     return list;
 }
@@ -187,8 +183,7 @@ bool h5press_same_selection(hid_t a, hid_t b)
     size_t count_b = 0;
     SCOPED hsize_t *list_a = selection_numbers(a, &count_a);
     SCOPED hsize_t *list_b = selection_numbers(b, &count_b);
-    return list_a && list_b && count_a == count_b &&
-           memcmp(list_a, list_b, count_a * sizeof *list_a) == 0;
+    return count_a == count_b && memcmp(list_a, list_b, count_a * sizeof *list_a) == 0;
 }
 
 static bool same_reference(const struct h5press_type_tree *node, const uint8_t *a, const uint8_t *b,

@@ -228,7 +228,7 @@ static void repack_file(struct mirror *mirror, const struct h5press_folder_repac
     struct h5press_repack_request request = folder->request;
     request.input = mirror->input;
     request.output = mirror->output;
-    request.choices.paths_may_be_absent = true;
+    request.choices.rules_may_misfit = true;
     request.choices.linkage.exact = h5press_exact_in(&folder->survey, mirror->input);
     request.resources = *mirror->resources;
     SCOPED_REPACK_RESULT result = {0};

@@ -5,34 +5,26 @@
  */
 #include "tools/folders/rule_fit.h"
 
+#include "tools/file/netcdf.h"
 #include "tools/folders/triage.h"
 #include "tools/folders/workers.h"
 
 #define YES 'y'
 #define NO 'n'
 
-struct dimension {
+struct question {
     const struct h5press_rule *rule;
-    char *name;
+    const char *dimension; /* NULL if it is about the rule as a whole */
 };
 
 struct search {
     const struct h5press_repack_request *folders;
-    struct dimension *dimensions;
-    size_t dimension_count;
-    char *answers; /* so far: for the rules, and then for the dimensions */
+    const struct question *questions; /* for the rules, and then for the dimensions */
+    char *answers;                    /* so far */
     bool is_over;
     size_t unreadable;
     struct h5press_error first_failure;
 };
-
-static void end_search(struct search *search)
-{
-    for (size_t i = 0; i < search->dimension_count; i++)
-        free(search->dimensions[i].name);
-    free(search->dimensions);
-    free(search->answers);
-}
 
 /* A rule that the file refuses names something in it. Its repack will give the reason. */
 static enum h5press_scope scope_in(const struct h5press_inventory *inventory,
@@ -44,23 +36,14 @@ static enum h5press_scope scope_in(const struct h5press_inventory *inventory,
     return resolved ? resolved->scope : SCOPE_DATASET;
 }
 
-static bool has_dimension(const struct h5press_inventory *inventory, const char *name)
-{
-    SCOPED char *text = h5press_format("%s=1", name);
-    struct h5press_rule rule = {.option = OPTION_CHUNKS, .text = text};
-    return text && scope_in(inventory, &rule) == SCOPE_FILE;
-}
-
 /* Only the plan shows whether a glob or chunk lengths apply, and making it may read the values. */
 static bool answer_by_plan(const struct search *search, const struct h5press_inventory *inventory,
                            struct h5press_resources *resources, char *answers,
                            struct h5press_error *error)
 {
     struct h5press_choices choices = search->folders->choices;
-    SCOPED bool *fitted = h5press_calloc(choices.rule_count, sizeof *fitted, error);
-    if (!fitted)
-        return false;
-    choices.paths_may_be_absent = true;
+    SCOPED bool *fitted = h5press_allocate(choices.rule_count, sizeof *fitted);
+    choices.rules_may_misfit = true;
     choices.rule_fitted = fitted;
     choices.destination = search->folders->input;
     SCOPED struct h5press_dataset_plan *plans = h5press_plan(inventory, &choices, resources, error);
@@ -82,11 +65,11 @@ static void answer(const void *context, const struct h5press_entry *entry,
     SCOPED char *path = h5press_join(search->folders->input, entry->path);
     char *answers = outcome->report = h5press_format("%s", search->answers);
     SCOPED_INVENTORY inventory = {0};
-    if (!path || !answers || !h5press_inventory_open(path, &inventory, &outcome->reason))
+    if (!h5press_inventory_open(path, &inventory, &outcome->reason))
         return;
-    for (size_t i = 0; i < search->dimension_count; i++)
-        if (has_dimension(&inventory, search->dimensions[i].name))
-            answers[choices->rule_count + i] = YES;
+    for (size_t i = choices->rule_count; answers[i]; i++)
+        if (h5press_file_has_axis(&inventory, search->questions[i].dimension))
+            answers[i] = YES;
     bool needs_plan = false;
     for (size_t i = 0; i < choices->rule_count; i++) {
         if (answers[i] == YES)
@@ -112,83 +95,51 @@ static void take_answers(void *context, const char *path,
     search->is_over = !strchr(search->answers, NO);
 }
 
-static bool ask_about_dimensions(struct search *search, const struct h5press_rule *rule,
-                                 struct h5press_error *error)
+static size_t pose_questions(const struct h5press_choices *choices, struct question *questions)
 {
-    struct h5press_chunks chunks;
-    struct h5press_error ignored;
-    bool is_list = rule->option == OPTION_CHUNKS &&
-                   h5press_parse_chunks(rule->text, &chunks, &ignored) &&
-                   chunks.kind == CHUNKS_NAMED;
-    /* A list of one, or a name with '=' in it, may be a PATH and its chunks. */
-    for (int i = 0; is_list && chunks.shape.rank > 1 && i < chunks.shape.rank; i++) {
-        if (strchr(chunks.names[i], '='))
-            return true;
-        if (!h5press_grow(&search->dimensions, search->dimension_count, sizeof *search->dimensions,
-                          error))
-            return false;
-        char *name = h5press_format("%s", chunks.names[i]);
-        if (!name)
-            return false;
-        search->dimensions[search->dimension_count++] = (struct dimension){rule, name};
+    size_t count = choices->rule_count;
+    for (size_t i = 0; i < choices->rule_count; i++) {
+        const struct h5press_rule *rule = questions[i].rule = &choices->rules[i];
+        /* A list of one may be a PATH and its chunks. */
+        bool is_list =
+            !rule->path && rule->chunks.kind == CHUNKS_NAMED && rule->chunks.shape.rank > 1;
+        for (int axis = 0; is_list && axis < rule->chunks.shape.rank; axis++)
+            questions[count++] = (struct question){rule, rule->chunks.names[axis]};
     }
-    return true;
-}
-
-static bool fits_any_file(const struct h5press_rule *rule)
-{
-    struct h5press_shape shape;
-    struct h5press_error ignored;
-    return !strchr(rule->text, '=') &&
-           (rule->option != OPTION_CHUNKS || !h5press_parse_shape(rule->text, &shape, &ignored));
-}
-
-static bool pose_questions(struct search *search, struct h5press_error *error)
-{
-    const struct h5press_choices *choices = &search->folders->choices;
-    for (size_t i = 0; i < choices->rule_count; i++)
-        if (!ask_about_dimensions(search, &choices->rules[i], error))
-            return false;
-    size_t count = choices->rule_count + search->dimension_count;
-    search->answers = h5press_calloc(count + 1, 1, error);
-    if (!search->answers)
-        return false;
-    for (size_t i = 0; i < count; i++)
-        search->answers[i] =
-            i < choices->rule_count && fits_any_file(&choices->rules[i]) ? YES : NO;
-    search->is_over = !strchr(search->answers, NO);
-    return true;
+    return count;
 }
 
 static bool explain_misfit(const struct search *search, struct h5press_error *error)
 {
-    const struct h5press_choices *choices = &search->folders->choices;
-    size_t index = (size_t)(strchr(search->answers, NO) - search->answers);
-    const struct h5press_rule *rule = NULL;
-    if (index < choices->rule_count) {
-        rule = &choices->rules[index];
-        h5press_set_error(error, "it fits no file in %s", search->folders->input);
-    } else {
-        const struct dimension *dimension = &search->dimensions[index - choices->rule_count];
-        rule = dimension->rule;
-        h5press_set_error(error, "no file in %s has a dimension '%s'", search->folders->input,
-                          dimension->name);
-    }
+    struct question open = search->questions[strchr(search->answers, NO) - search->answers];
+    const struct h5press_rule *rule = open.rule;
+    const char *folder = search->folders->input;
+    if (open.dimension)
+        h5press_set_error(error, "no file in %s has a dimension '%s'", folder, open.dimension);
+    else
+        h5press_set_error(error, "it fits no file in %s", folder);
     if (search->unreadable)
         h5press_set_error(error, "%s; %zu could not be checked, such as %s", error->text,
                           search->unreadable, search->first_failure.text);
-    return h5press_fail(error, "%s%s %s: %s", h5press_rule_origin(rule),
-                        h5press_option_name(rule->option), rule->text, error->text);
+    return h5press_fail(error, "%s%s %s: %s", rule->origin, h5press_option_name(rule->option),
+                        rule->text, error->text);
 }
 
 bool h5press_check_rules_fit(const struct h5press_repack_request *folders,
                              const struct h5press_tree *tree, struct h5press_error *error)
 {
     static const char *const no_phases[] = {NULL};
-    __attribute__((cleanup(end_search))) struct search search = {.folders = folders};
-    if (!h5press_check_rules_agree(folders->choices.rules, folders->choices.rule_count, error) ||
-        !pose_questions(&search, error))
+    const struct h5press_choices *choices = &folders->choices;
+    if (!h5press_check_rules_agree(choices->rules, choices->rule_count, error))
         return false;
+    SCOPED struct question *questions =
+        h5press_allocate(choices->rule_count * (1 + H5PRESS_RANK_LIMIT), sizeof *questions);
+    size_t count = pose_questions(choices, questions);
+    SCOPED char *answers = h5press_allocate(count + 1, 1);
+    for (size_t i = 0; i < count; i++)
+        answers[i] =
+            questions[i].rule->path || h5press_rule_gives_lengths(questions[i].rule) ? NO : YES;
+    struct search search = {folders, questions, answers, .is_over = !strchr(answers, NO)};
     SCOPED_QUEUE queue = {0};
     for (size_t i = 0; i < tree->count && !search.is_over; i++)
         if (tree->at[i].kind == H5PRESS_ENTRY_FILE)

@@ -117,7 +117,7 @@ bool h5press_verify_master(const char *root_a, const char *root_b, const char *p
             h5press_format("rounding has changed which of its values are missing, in %s of %s",
                            data->path, below_root);
         if (comparison.missing_has_changed)
-            h5press_note_difference(verdict, name, text, error);
+            h5press_note_difference(verdict, name, text);
         else if (comparison.has_changed && reasons[owner] != REASON_NONE)
             h5press_warn(warnings,
                          "%s: %s, but its values are those of %s in %s, which are rounded", name,

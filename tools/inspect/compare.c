@@ -2,11 +2,12 @@
 
 #include "lib/h5press.h"
 #include "tools/file/dataset_io.h"
+#include "tools/plan/trial.h"
 #include "tools/rounding/variable.h"
+#include "tools/stream/sampler.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <time.h>
 
 #define SAMPLE_BYTES (24 * MIB)
 enum { MAX_SAMPLES = 256, ROUNDS = 3 };
@@ -14,7 +15,7 @@ enum { MAX_SAMPLES = 256, ROUNDS = 3 };
 struct sample {
     struct h5press_dataset_plan plan; /* with the sample as the one chunk */
     hid_t type;
-    struct h5press_element element;
+    hid_t dcpl;                      /* with the dataset's fill */
     struct h5press_pipeline present; /* the dataset's filters */
     struct h5press_parts floats;
     uint8_t *values;
@@ -32,6 +33,7 @@ static void free_samples(struct samples *samples)
 {
     for (size_t i = 0; i < samples->count; i++) {
         h5press_release_id(&samples->at[i].type);
+        h5press_release_id(&samples->at[i].dcpl);
         free(samples->at[i].values);
     }
     free(samples->at);
@@ -51,26 +53,28 @@ static void name_present_codec(const struct h5press_dataset *dataset, struct sam
     snprintf(samples->present_name, sizeof name, "%s", is_mixed ? "present: various" : name);
 }
 
-static bool add_sample(const struct h5press_dataset *dataset,
-                       const struct h5press_dataset_plan *plan, const struct h5press_box *box,
-                       struct samples *samples, struct h5press_error *error)
+static bool add_sample(const struct h5press_sampler *sampler,
+                       const struct h5press_dataset_plan *plan, struct samples *samples,
+                       struct h5press_error *error)
 {
-    if (!h5press_grow(&samples->at, samples->count, sizeof *samples->at, error))
-        return false;
-    size_t bytes = h5press_shape_bytes(dataset, box->count);
+    const struct h5press_dataset *dataset = sampler->dataset;
+    size_t bytes = h5press_shape_bytes(dataset, sampler->box.count);
+    h5press_make_room(&samples->at, samples->count, sizeof *samples->at);
     struct sample *sample = &samples->at[samples->count++];
     *sample = (struct sample){.plan = *plan,
                               .type = H5Tcopy(dataset->type),
-                              .element = dataset->element,
+                              .dcpl = H5Pcreate(H5P_DATASET_CREATE),
+                              .present = dataset->pipeline,
                               .floats = dataset->floats,
                               .values = h5press_calloc(3, bytes, error)};
-    if (!sample->values || !h5press_read_box(dataset, box, sample->values, 1, error))
+    SCOPED uint8_t *fill = h5press_read_fill(dataset, error);
+    if (!sample->values || !fill)
         return false;
-    sample->present = dataset->pipeline;
     name_present_codec(dataset, samples);
-    memcpy(sample->plan.chunk, box->count, sizeof box->count);
+    memcpy(sample->plan.chunk, sampler->box.count, sizeof sample->plan.chunk);
     sample->plan.bytes = bytes;
     sample->plan.fletcher32 = false;
+    memcpy(sample->values, sampler->values, bytes);
     sample->rounded = memcpy(sample->values + bytes, sample->values, bytes);
     sample->rounded_for_predict = memcpy(sample->values + 2 * bytes, sample->values, bytes);
     if (h5press_plan_rounds(plan)) {
@@ -79,7 +83,9 @@ static bool add_sample(const struct h5press_dataset *dataset,
                              bytes);
         h5press_round_values(&variable, plan->rounding, sample->rounded_for_predict, bytes);
     }
-    return true;
+    return h5press_fill_status(dataset) != H5D_FILL_VALUE_USER_DEFINED ||
+           h5press_ok(H5Pset_fill_value(sample->dcpl, sample->type, fill), "cannot set the fill",
+                      error);
 }
 
 /* Gives the dataset its share of the sample. Fractions of a chunk add up in *due for later ones. */
@@ -89,52 +95,22 @@ static bool sample_dataset(const struct h5press_inventory *inventory, size_t ind
                            struct samples *samples, struct h5press_error *error)
 {
     SCOPED_DATASET dataset = {0};
-    SCOPED_TILES tiles = {.whole = &dataset.whole, .shape = plan->chunk};
+    SCOPED_SAMPLER sampler = {0};
     if (!h5press_dataset_open_listed(inventory, index, resources, &dataset, error) ||
-        !h5press_mark_written(&dataset, &tiles, error))
+        !h5press_sampler_open(&sampler, &dataset, plan->chunk, error))
         return false;
-    uint64_t count = h5press_tiles_size(&tiles);
     double share = (double)plan->bytes / (double)resources->total_bytes;
     *due += share * MAX_SAMPLES / fmax(1, (double)plan->chunk_bytes * MAX_SAMPLES / SAMPLE_BYTES);
-    uint64_t wanted = dataset.has_pointers ? 0 : min_u64(count, (uint64_t)*due);
+    uint64_t wanted = dataset.has_pointers ? 0 : min_u64(sampler.count, (uint64_t)*due);
     if (wanted > 0)
         *due = fmod(*due, 1);
     for (uint64_t i = 0; i < wanted; i++) {
-        struct h5press_box box = h5press_tiles_sample(&tiles, i, wanted);
-        if (!add_sample(&dataset, plan, &box, samples, error))
+        uint64_t tile = h5press_sampler_pick(&sampler, (double)i + 0.5, wanted);
+        if (!h5press_sampler_read(&sampler, tile, error) ||
+            !add_sample(&sampler, plan, samples, error))
             return false;
     }
     return true;
-}
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
-struct tally {
-    uint64_t stored;
-    double writing;
-    double reading;
-    double largest_error;
-};
-
-/* Gives the trial the fill of the sample's dataset, as far as a filter heeds it. */
-static bool set_fill(const struct sample *sample, hid_t dcpl, struct h5press_error *error)
-{
-    const struct h5press_parts number = {.count = 1, .at = {sample->element}};
-    const struct h5press_parts *parts = sample->floats.count > 0 ? &sample->floats : &number;
-    if (!parts->at[0].has_fill && !parts->at[1].has_fill)
-        return true;
-    SCOPED uint8_t *fill = h5press_calloc(1, sample->element.size, error);
-    for (size_t i = 0; fill && i < parts->count; i++) {
-        const struct h5press_element *part = &parts->at[i % COUNT_OF(parts->at)];
-        (part->big_endian ? store_be : store_le)(fill + i * part->size, part->fill, part->size);
-    }
-    return fill &&
-           h5press_ok(H5Pset_fill_value(dcpl, sample->type, fill), "cannot set the fill", error);
 }
 
 static bool apply_present(const struct sample *sample, hid_t dcpl, struct h5press_error *error)
@@ -163,41 +139,28 @@ static double largest_error(const struct sample *sample, const uint8_t *read_bac
 }
 
 /* No codec stands for the sample's present filters, which may round. */
-static bool try_sample(hid_t file, const struct sample *sample, struct h5press_compression codec,
-                       bool rounded, struct tally *tally, struct h5press_error *error)
+static bool try_sample(hid_t *file, const struct sample *sample, struct h5press_compression codec,
+                       struct h5press_trial *trial, struct h5press_cost *cost,
+                       struct h5press_error *error)
 {
     struct h5press_dataset_plan plan = sample->plan;
     plan.codec = codec;
     const uint8_t *values = sample->values;
-    if (rounded)
+    if (trial->rounded)
         values = codec.recipe->can_round ? sample->rounded_for_predict : sample->rounded;
     SCOPED uint8_t *back = h5press_calloc(1, plan.bytes, error);
-    SCOPED_ID dcpl = H5Pcreate(H5P_DATASET_CREATE);
-    SCOPED_ID dapl = H5Pcreate(H5P_DATASET_ACCESS);
-    SCOPED_ID space = H5Screate_simple(plan.whole.rank, plan.chunk, NULL);
-    H5Pset_chunk_cache(dapl, 0, 0, 1);
+    SCOPED_ID dcpl = H5Pcopy(sample->dcpl);
     bool is_present = !codec.filter;
-    if (!back || !set_fill(sample, dcpl, error))
+    if (!back || (is_present ? !apply_present(sample, dcpl, error)
+                             : !h5press_apply_plan(&plan, dcpl, error)))
         return false;
-    if (is_present ? !apply_present(sample, dcpl, error) : !h5press_apply_plan(&plan, dcpl, error))
-        return false;
-    SCOPED_ID dataset = H5Dcreate_anon(file, sample->type, space, dcpl, dapl);
     memset(back, 1, plan.bytes); /* so that the read is not charged for fresh pages */
-    if (!h5press_ok(dataset, "cannot compress", error))
+    struct h5press_specimen specimen = {sample->type, dcpl,   plan.whole.rank,
+                                        plan.chunk,   values, back};
+    if (!h5press_try_specimen(file, &specimen, cost, error))
         return false;
-    double start = now();
-    if (!h5press_ok(H5Dwrite(dataset, sample->type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values),
-                    "cannot compress", error))
-        return false;
-    double middle = now();
-    if (!h5press_ok(H5Dread(dataset, sample->type, H5S_ALL, H5S_ALL, H5P_DEFAULT, back),
-                    "cannot decompress", error))
-        return false;
-    tally->reading += now() - middle;
-    tally->writing += middle - start;
-    tally->stored += H5Dget_storage_size(dataset);
-    if (rounded || is_present)
-        tally->largest_error = fmax(tally->largest_error, largest_error(sample, back));
+    if (trial->rounded || is_present)
+        trial->largest_error = fmax(trial->largest_error, largest_error(sample, back));
     return is_present || memcmp(back, values, plan.bytes) == 0 ||
            h5press_fail(error, "a codec returned different values");
 }
@@ -206,21 +169,18 @@ static bool run_trial(const struct samples *samples, const char *name,
                       struct h5press_compression codec, bool rounded, struct h5press_trials *trials,
                       struct h5press_error *error)
 {
-    SCOPED_ID file = h5press_create_in_memory(H5P_DEFAULT, 4 * MIB, error);
-    if (file < 0)
-        return false;
+    SCOPED_ID file = H5I_INVALID_HID;
     struct h5press_trial *trial = &trials->at[trials->count];
     *trial = (struct h5press_trial){.rounded = rounded};
     snprintf(trial->name, sizeof trial->name, "%s", name);
     for (int round = 0; round < ROUNDS; round++) {
-        struct tally tally = {0};
+        struct h5press_cost cost = {0};
         for (size_t i = 0; i < samples->count; i++)
-            if (!try_sample(file, &samples->at[i], codec, rounded, &tally, error))
+            if (!try_sample(&file, &samples->at[i], codec, trial, &cost, error))
                 return false;
-        trial->ratio = (double)trials->bytes / (double)tally.stored;
-        trial->write_speed = fmax(trial->write_speed, (double)trials->bytes / tally.writing / 1e6);
-        trial->read_speed = fmax(trial->read_speed, (double)trials->bytes / tally.reading / 1e6);
-        trial->largest_error = tally.largest_error;
+        trial->ratio = (double)trials->bytes / (double)cost.stored;
+        trial->write_speed = fmax(trial->write_speed, (double)trials->bytes / cost.writing / 1e6);
+        trial->read_speed = fmax(trial->read_speed, (double)trials->bytes / cost.reading / 1e6);
     }
     trials->count++;
     return true;
@@ -288,16 +248,12 @@ static struct h5press_dataset_plan *plan_for_predict(const struct h5press_invent
                                                      struct h5press_resources *resources,
                                                      struct h5press_error *error)
 {
-    SCOPED struct h5press_rule *rules =
-        h5press_calloc(choices->rule_count + 1, sizeof *rules, error);
-    if (!rules)
-        return NULL;
+    SCOPED struct h5press_rule *rules = h5press_allocate(choices->rule_count + 1, sizeof *rules);
     for (size_t i = 0; i < choices->rule_count; i++)
         rules[i] = choices->rules[i];
     struct h5press_choices with_predict = *choices;
     with_predict.rules = rules;
-    rules[with_predict.rule_count++] =
-        (struct h5press_rule){.option = OPTION_CODEC, .text = "predict"};
+    h5press_parse_general_rule(OPTION_CODEC, "predict", &rules[with_predict.rule_count++], error);
     return h5press_plan(inventory, &with_predict, resources, error);
 }
 

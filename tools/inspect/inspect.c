@@ -3,8 +3,8 @@
 #include "lib/advice/advice.h"
 #include "lib/units.h"
 #include "tools/base/paths.h"
+#include "tools/file/file_format.h"
 #include "tools/file/nbit.h"
-#include "tools/file/user_block.h"
 #include "tools/links/graph.h"
 
 #include <stdio.h>
@@ -202,7 +202,7 @@ bool h5press_inspect(const char *path, size_t block_size,
     for (size_t i = 0; i < inventory.count; i++) {
         const struct h5press_object *object = &inventory.objects[i];
         if (!classic)
-            file->metadata_bytes += h5press_metadata_bytes(inventory.file, object->path);
+            file->metadata_bytes += h5press_metadata_of(inventory.file, object->path).bytes;
         if (object->type != H5O_TYPE_DATASET)
             continue;
         SCOPED_DATASET dataset = {0};

@@ -1,11 +1,27 @@
 #include "tools/inspect/suggest.h"
 
 #include "tools/plan/trial.h"
+#include "tools/rounding/variable.h"
 
 #include <float.h>
 #include <math.h>
 
 #define SAMPLE_BYTES (8 * MIB)
+
+static bool estimate_bytes(hid_t *trial_file, const struct h5press_dataset *dataset,
+                           const struct h5press_dataset_plan *plan, uint64_t *bytes,
+                           struct h5press_error *error)
+{
+    struct h5press_variable variable = h5press_read_variable(dataset);
+    struct h5press_trial_sizes sizes;
+    if (!h5press_try_plan(trial_file, dataset, &variable, plan,
+                          divide_up(SAMPLE_BYTES, plan->chunk_bytes), &sizes, error))
+        return false;
+    double scale =
+        (double)sizes.written_chunks * (double)plan->chunk_bytes / (double)max_u64(sizes.raw, 1);
+    *bytes = (uint64_t)((double)sizes.stored * scale);
+    return true;
+}
 
 static bool forecast(const struct h5press_suggestions *result, size_t index, hid_t *trial_file,
                      const struct h5press_resources *resources, struct h5press_error *error)
@@ -25,21 +41,10 @@ static bool forecast(const struct h5press_suggestions *result, size_t index, hid
     if (!plan->chunked)
         return true;
 
-    SCOPED_TILES tiles = {.whole = &dataset.whole, .shape = plan->chunk};
-    struct h5press_trial_sizes sizes;
-    size_t chunks = divide_up(SAMPLE_BYTES, plan->chunk_bytes);
-    if (!h5press_mark_written(&dataset, &tiles, error) ||
-        !h5press_try_plan(trial_file, &dataset, plan, chunks, &sizes, error))
-        return false;
-    if (sizes.raw == 0) {
-        forecast->exact_bytes = forecast->rounded_bytes = 0;
-        return true;
-    }
-    double scale =
-        (double)h5press_tiles_size(&tiles) * (double)plan->chunk_bytes / (double)sizes.raw;
-    forecast->exact_bytes = (uint64_t)((double)sizes.exact * scale);
-    forecast->rounded_bytes = (uint64_t)((double)sizes.rounded * scale);
-    return true;
+    struct h5press_dataset_plan unrounded = *plan;
+    unrounded.rounding = H5PRESS_NO_ROUNDING;
+    return estimate_bytes(trial_file, &dataset, &unrounded, &forecast->exact_bytes, error) &&
+           estimate_bytes(trial_file, &dataset, plan, &forecast->rounded_bytes, error);
 }
 
 bool h5press_suggest(const char *path, const struct h5press_choices *choices,
@@ -52,13 +57,13 @@ bool h5press_suggest(const char *path, const struct h5press_choices *choices,
     result->plans = h5press_plan(inventory, choices, resources, error);
     if (!result->plans)
         return false;
-    result->forecasts = h5press_calloc(inventory->count, sizeof *result->forecasts, error);
+    result->forecasts = h5press_allocate(inventory->count, sizeof *result->forecasts);
     SCOPED_ID trial_file = H5I_INVALID_HID;
-    for (size_t i = 0; result->forecasts && i < inventory->count; i++)
+    for (size_t i = 0; i < inventory->count; i++)
         if (h5press_plan_rounds(&result->plans[i]) &&
             !forecast(result, i, &trial_file, resources, error))
             return h5press_blame(&inventory->objects[i], error);
-    return result->forecasts != NULL;
+    return true;
 }
 
 void h5press_suggestions_free(struct h5press_suggestions *result)

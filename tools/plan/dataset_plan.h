@@ -17,7 +17,7 @@ struct h5press_choices {
     struct h5press_linkage linkage;
     const char *destination; /* for its file system's block size */
     /* For one file of many: a rule that names or fits nothing in it is no error. */
-    bool paths_may_be_absent;
+    bool rules_may_misfit;
     bool *rule_fitted; /* if not NULL, one for each rule; planning sets those that fit the file */
 };
 
@@ -33,9 +33,9 @@ struct h5press_dataset_plan {
     bool rounds_again;            /* the input had a rounding whose error adds to this one */
     bool records_filters; /* the record gains the rounding of filters that the output lacks */
     bool is_measurement;  /* no convention protects it */
-    /* For reports. The texts are static, and are NULL where there is nothing to say. */
-    const char *note;          /* why the codec or chunks given without a PATH are not applied */
-    const char *appends_exact; /* why --round-appends is not */
+    /* For reports. */
+    enum h5press_reason note; /* why the codec or chunks given without a PATH are not applied */
+    enum h5press_reason appends_exact;  /* why --round-appends is not */
     enum h5press_reason kept_exact;     /* why the rounding given without a PATH is not */
     struct h5press_rounding asked;      /* before it was fitted to the codec */
     struct h5press_rounding suggestion; /* one that would suit, if that rounding is too coarse */
@@ -46,6 +46,8 @@ struct h5press_dataset_plan {
     struct h5press_box whole;
     uint64_t bytes;
     uint64_t chunk_bytes;
+    uint64_t input_chunk_bytes;
+    unsigned input_filters;
 };
 
 static inline bool h5press_plan_compresses(const struct h5press_dataset_plan *plan)

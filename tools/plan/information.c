@@ -124,9 +124,10 @@ static void count_pairs(const struct h5press_neighbours *sample, size_t size, st
     }
 }
 
-static void weigh_bits(const struct tally *tally, struct h5press_information *information)
+/* From the sign downwards. What chance explains stays 0. */
+static void weigh_bits(const struct tally *tally, size_t size, double *of_bit)
 {
-    unsigned bits = 8 * (unsigned)information->element_size;
+    unsigned bits = 8 * (unsigned)size;
     double by_chance = 1 - entropy(fmin(1, 0.5 + confidence_bound / (2 * sqrt(tally->pairs))));
     for (unsigned place = 0; place < bits; place++) {
         unsigned bit = bits - 1 - place;
@@ -137,42 +138,32 @@ static void weigh_bits(const struct tally *tally, struct h5press_information *in
                        surprise(1 - first - second + both);
         double mutual = entropy(first) + entropy(second) - joint;
         if (mutual > by_chance)
-            information->of_bit[place] = mutual;
-        else if (bit < ieee_mantissa_bits(information->element_size) &&
-                 entropy(first) > noise_entropy)
+            of_bit[place] = mutual;
+        else if (bit < ieee_mantissa_bits(size) && entropy(first) > noise_entropy)
             return;
     }
 }
 
-bool h5press_measure_information(const struct h5press_neighbours *sample, size_t size,
-                                 struct h5press_information *information,
-                                 struct h5press_error *error)
+int h5press_informative_bits(const struct h5press_neighbours *sample, size_t size, double share)
 {
-    *information = (struct h5press_information){.element_size = size};
-    SCOPED struct tally *tally = h5press_calloc(1, sizeof *tally, error);
-    if (!tally)
-        return false;
+    SCOPED struct tally *tally = h5press_allocate(1, sizeof *tally);
+    double of_bit[8 * sizeof(double)] = {0};
     count_pairs(sample, size, tally);
     if (tally->pairs > 0)
-        weigh_bits(tally, information);
-    return true;
-}
-
-int h5press_bits_to_keep(const struct h5press_information *information, double share)
-{
+        weigh_bits(tally, size, of_bit);
     /* Chance alone lifts one bit in a hundred just over its bound. That is no ground for rounding.
      */
     static const double least_total = 0.01;
-    int bits = 8 * (int)information->element_size;
-    int ahead_of_mantissa = bits - (int)ieee_mantissa_bits(information->element_size);
+    int bits = 8 * (int)size;
+    int ahead_of_mantissa = bits - (int)ieee_mantissa_bits(size);
     double total = 0;
     for (int place = 0; place < bits; place++)
-        total += information->of_bit[place];
+        total += of_bit[place];
     if (total < least_total)
         return -1;
     double kept = 0;
     int count = 0;
     while (count < bits && (count < ahead_of_mantissa || kept < share * total))
-        kept += information->of_bit[count++];
+        kept += of_bit[count++];
     return count - ahead_of_mantissa;
 }

@@ -41,7 +41,7 @@ static bool plan_dataset(const struct planner *planner, size_t index, struct h5p
 {
     static bool (*const steps[])(const struct h5press_subject *, struct h5press_error *) = {
         h5press_plan_codec, h5press_plan_chunks, check_chunk_size, h5press_plan_rounding,
-        h5press_plan_economy};
+        h5press_plan_savings};
 
     const struct h5press_inventory *inventory = planner->inventory;
     SCOPED_DATASET dataset = {0};
@@ -50,6 +50,8 @@ static bool plan_dataset(const struct planner *planner, size_t index, struct h5p
         return false;
     struct h5press_dataset_plan *plan = &planner->plans[index];
     plan->whole = dataset.whole;
+    plan->input_chunk_bytes = h5press_shape_bytes(&dataset, dataset.chunk);
+    plan->input_filters = dataset.pipeline.count;
     plan->bytes = dataset.is_elsewhere ? 0 : h5press_dataset_bytes(&dataset);
     planner->resources->total_bytes += plan->bytes;
     struct h5press_variable variable = h5press_read_variable(&dataset);
@@ -99,8 +101,8 @@ static bool check_lengths_have_use(const struct planner *planner, const struct h
             largest = i;
     }
     return h5press_fail(error, "%s--chunks %s fits no dataset; the largest, %s, has rank %d",
-                        h5press_rule_origin(rule), rule->text,
-                        planner->inventory->objects[largest].path, plans[largest].whole.rank);
+                        rule->origin, rule->text, planner->inventory->objects[largest].path,
+                        plans[largest].whole.rank);
 }
 
 /* So is a glob that leaves out every dataset that it decides on. */
@@ -108,13 +110,12 @@ static bool check_glob_has_use(const struct planner *planner, const struct h5pre
                                struct h5press_error *error)
 {
     bool rounds = h5press_rule_rounds(rule);
-    const char *reason = NULL;
+    enum h5press_reason reason = REASON_NONE;
     const char *path = NULL;
     for (size_t i = 0; i < planner->inventory->count; i++) {
         if (rule_for(planner, rounds ? OPTION_DIGITS : rule->option, i) != rule)
             continue;
-        reason =
-            rounds ? h5press_reason_text(planner->plans[i].kept_exact) : planner->plans[i].note;
+        reason = rounds ? planner->plans[i].kept_exact : planner->plans[i].note;
         path = planner->inventory->objects[i].path;
         if (!reason)
             return true;
@@ -122,8 +123,18 @@ static bool check_glob_has_use(const struct planner *planner, const struct h5pre
     if (!path)
         return true;
     h5press_set_error(error, "it skips every dataset that it matches, such as %s, because %s", path,
-                      reason);
+                      h5press_reason_text(reason));
     return h5press_refuse(rule, error->text, error);
+}
+
+/* So is a share of the range, for a dataset that has none. */
+static bool check_has_range(const struct planner *planner, const struct h5press_rule *rule,
+                            struct h5press_error *error)
+{
+    enum h5press_reason reason = planner->plans[rule->object].kept_exact;
+    return !h5press_lacks_range(reason) ||
+           h5press_refuse(rule, h5press_reason_text(reason), error) ||
+           h5press_blame(&planner->inventory->objects[rule->object], error);
 }
 
 static bool check_rules_have_use(const struct planner *planner, struct h5press_error *error)
@@ -134,9 +145,11 @@ static bool check_rules_have_use(const struct planner *planner, struct h5press_e
         bool fits = rule->scope != SCOPE_NOTHING;
         if (rule->scope == SCOPE_GLOB)
             fits = check_glob_has_use(planner, rule, error);
+        else if (rule->scope == SCOPE_DATASET && h5press_rule_rounds(rule))
+            fits = check_has_range(planner, rule, error);
         else if (rule->scope == SCOPE_FILE && h5press_rule_gives_lengths(rule))
             fits = check_lengths_have_use(planner, rule, error);
-        if (!fits && !choices->paths_may_be_absent)
+        if (!fits && !choices->rules_may_misfit)
             return false;
         if (fits && choices->rule_fitted)
             choices->rule_fitted[i] = true;
@@ -176,7 +189,7 @@ struct h5press_dataset_plan *h5press_plan(const struct h5press_inventory *invent
                                           struct h5press_error *error)
 {
     SCOPED struct h5press_rule *rules = h5press_resolve_rules(
-        inventory, choices->rules, choices->rule_count, choices->paths_may_be_absent, error);
+        inventory, choices->rules, choices->rule_count, choices->rules_may_misfit, error);
     struct h5press_choices resolved = *choices;
     resolved.rules = rules;
     if (!rules)
@@ -187,10 +200,10 @@ struct h5press_dataset_plan *h5press_plan(const struct h5press_inventory *invent
     if (!protections)
         return NULL;
 
-    struct h5press_dataset_plan *plans = h5press_calloc(inventory->count, sizeof *plans, error);
+    struct h5press_dataset_plan *plans = h5press_allocate(inventory->count, sizeof *plans);
     SCOPED_ID trial_file = H5I_INVALID_HID;
     struct planner planner = {inventory, &resolved, protections, resources, plans, &trial_file};
-    if (plans && plan_datasets(&planner, error))
+    if (plan_datasets(&planner, error))
         return plans;
     free(plans);
     return NULL;

@@ -79,7 +79,7 @@ static bool take_lengths(const struct h5press_subject *subject, const struct h5p
         plan->chunk[axis] = min_u64(chunk[axis], max_u64(1, dataset->max_shape[axis]));
         if (plan->chunk[axis] < chunk[axis] && h5press_rule_is_binding(rule))
             return h5press_fail(error, "%scannot apply --chunks %s: axis %d has only %llu elements",
-                                h5press_rule_origin(rule), rule->text, axis,
+                                rule->origin, rule->text, axis,
                                 (unsigned long long)plan->chunk[axis]);
     }
     plan->chunked = true;
@@ -113,7 +113,7 @@ static bool keep_or_advise(const struct h5press_subject *subject, const struct h
 
 /* For a dataset whose layout cannot change. */
 static bool keep_layout(const struct h5press_subject *subject, const struct h5press_rule *rule,
-                        const char *reason, struct h5press_error *error)
+                        enum h5press_reason reason, struct h5press_error *error)
 {
     subject->plan->chunked = subject->dataset->layout == H5D_CHUNKED;
     if (!subject->plan->chunked && h5press_plan_compresses(subject->plan)) {
@@ -129,11 +129,11 @@ bool h5press_plan_chunks(const struct h5press_subject *subject, struct h5press_e
 {
     const struct h5press_rule *rule = subject->chunks_rule;
     memcpy(subject->plan->chunk, subject->dataset->chunk, sizeof subject->plan->chunk);
-    const char *obstacle = h5press_why_no_chunks(subject->dataset);
+    enum h5press_reason obstacle = h5press_why_no_chunks(subject->dataset);
     if (obstacle)
         return keep_layout(subject, rule, obstacle, error);
     if (h5press_fixes_chunks(subject->protection))
-        return keep_layout(subject, rule, h5press_reason_text(subject->protection), error);
+        return keep_layout(subject, rule, subject->protection, error);
     if (!h5press_rule_gives_lengths(rule))
         return keep_or_advise(subject, rule, error);
 
@@ -144,6 +144,6 @@ bool h5press_plan_chunks(const struct h5press_subject *subject, struct h5press_e
     if (h5press_rule_is_binding(rule))
         return h5press_refuse(rule, why_not.text, error);
     if (h5press_rule_has_path(rule) && !subject->plan->note)
-        subject->plan->note = "the chunk lengths do not fit its dimensions";
+        subject->plan->note = REASON_OTHER_DIMENSIONS;
     return keep_or_advise(subject, NULL, error);
 }

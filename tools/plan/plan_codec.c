@@ -11,14 +11,14 @@ bool h5press_plan_codec(const struct h5press_subject *subject, struct h5press_er
         plan->kept = h5press_keep_filters(dataset);
         return true;
     }
-    const char *obstacle = h5press_why_no_chunks(dataset);
+    enum h5press_reason obstacle = h5press_why_no_chunks(dataset);
     if (!obstacle && !dataset->has_pointers) {
         plan->fletcher32 = h5press_find_stage(dataset, H5PRESS_ID_FLETCHER32) != NULL;
         bool would_lock_out =
             h5press_plan_needs_plugin(plan) && h5press_is_coordinate(subject->protection);
         if (would_lock_out && !h5press_rule_has_path(rule)) {
             plan->codec = h5press_default_compression();
-            plan->note = "it is a coordinate, so it gets gzip, which every reader has";
+            plan->note = REASON_READ_BY_ALL;
         }
         return true;
     }
@@ -32,8 +32,5 @@ bool h5press_plan_codec(const struct h5press_subject *subject, struct h5press_er
         plan->codec = h5press_default_compression();
         plan->codec.level = (int)gzip->values.at[0];
     }
-    return h5press_leave_out(subject, rule,
-                             "it holds references or variable-length data, whose values filters do "
-                             "not see; an existing gzip filter stays",
-                             error);
+    return h5press_leave_out(subject, rule, REASON_POINTERS, error);
 }

@@ -86,31 +86,27 @@ bool h5press_plan_rounding(const struct h5press_subject *subject, struct h5press
     plan->kept_exact = decision.reason;
     plan->suggestion = decision.suggestion;
     plan->took_general_rounding = h5press_plan_rounds(plan) && !h5press_rule_has_path(rule);
-    /* One file of many may well have no range, as rain has none in a dry month. */
-    bool lacks_range = decision.reason == REASON_NO_VALUES || decision.reason == REASON_CONSTANT ||
-                       decision.reason == REASON_NO_SHARE;
     bool may_stay_exact = !h5press_rule_is_binding(rule) ||
                           decision.reason == REASON_NO_SPARE_BITS ||
-                          (lacks_range && subject->choices->paths_may_be_absent);
+                          h5press_lacks_range(decision.reason);
     return h5press_plan_rounds(plan) || may_stay_exact ||
            h5press_refuse(rule, h5press_reason_text(decision.reason), error);
 }
 
-/* Why no filter can round what is appended to the dataset; NULL if one can. */
-static const char *why_no_filter(const struct h5press_subject *subject)
+/* Why no filter can round what is appended to the dataset. */
+static enum h5press_reason why_no_filter(const struct h5press_subject *subject)
 {
     const struct h5press_dataset_plan *plan = subject->plan;
     if (!h5press_plan_compresses(plan))
-        return "it gets no new filters";
+        return REASON_NO_NEW_FILTERS;
     if (plan->rounding.kind == H5PRESS_ROUND_ERROR && !plan->codec.recipe->can_round)
-        return "only --codec predict rounds to an error bound";
+        return REASON_BOUND_NEEDS_PREDICT;
     if (subject->dataset->element.kind != H5PRESS_FLOAT &&
         h5press_rounding_of_parts(plan->rounding).kind == H5PRESS_ROUND_NONE)
-        return "filters round complex numbers and arrays only to an error bound";
+        return REASON_PARTS_NEED_BOUND;
     if (plan->fletcher32)
-        return "netCDF moves its checksum ahead of the filters in a copy";
-    return h5press_has_markers(subject->variable) ? "a filter would not know its missing values"
-                                                  : NULL;
+        return REASON_CHECKSUM;
+    return h5press_has_markers(subject->variable) ? REASON_UNKNOWN_MARKERS : REASON_NONE;
 }
 
 void h5press_plan_record(const struct h5press_subject *subject)

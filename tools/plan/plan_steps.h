@@ -25,40 +25,40 @@ bool h5press_plan_chunks(const struct h5press_subject *subject, struct h5press_e
 bool h5press_plan_rounding(const struct h5press_subject *subject, struct h5press_error *error);
 
 /* Takes back the chunks, codec or rounding that no PATH asked for, where they would not pay. */
-bool h5press_plan_economy(const struct h5press_subject *subject, struct h5press_error *error);
+bool h5press_plan_savings(const struct h5press_subject *subject, struct h5press_error *error);
 
 /* With the codec and rounding settled: what the record and the filters are to say of it. */
 void h5press_plan_record(const struct h5press_subject *subject);
 
-/* Why the dataset cannot have chunks; NULL if it can. */
-static inline const char *h5press_why_no_chunks(const struct h5press_dataset *dataset)
+/* Why the dataset cannot have chunks. */
+static inline enum h5press_reason h5press_why_no_chunks(const struct h5press_dataset *dataset)
 {
     if (dataset->layout == H5D_VIRTUAL)
-        return h5press_reason_text(REASON_VIRTUAL);
+        return REASON_VIRTUAL;
     if (dataset->is_elsewhere)
-        return h5press_reason_text(REASON_EXTERNAL);
+        return REASON_EXTERNAL;
     if (dataset->whole.rank == 0)
-        return h5press_reason_text(REASON_SCALAR);
+        return REASON_SCALAR;
     if (dataset->layout != H5D_CHUNKED && dataset->elements == 0)
-        return "it is empty";
-    return NULL;
+        return REASON_EMPTY;
+    return REASON_NONE;
 }
 
 /* Fails, saying why the rule cannot be applied. */
 static inline bool h5press_refuse(const struct h5press_rule *rule, const char *reason,
                                   struct h5press_error *error)
 {
-    return h5press_fail(error, "%scannot apply %s %s: %s", h5press_rule_origin(rule),
+    return h5press_fail(error, "%scannot apply %s %s: %s", rule->origin,
                         h5press_option_name(rule->option), rule->text, reason);
 }
 
 /* For a codec or chunks that cannot be applied: an error if the rule binds, or else a note. */
 static inline bool h5press_leave_out(const struct h5press_subject *subject,
-                                     const struct h5press_rule *rule, const char *reason,
+                                     const struct h5press_rule *rule, enum h5press_reason reason,
                                      struct h5press_error *error)
 {
     if (h5press_rule_is_binding(rule))
-        return h5press_refuse(rule, reason, error);
+        return h5press_refuse(rule, h5press_reason_text(reason), error);
     if (!subject->plan->note)
         subject->plan->note = reason;
     return true;

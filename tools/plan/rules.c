@@ -61,28 +61,40 @@ static bool parse_value(const char *text, struct h5press_rule *rule, struct h5pr
     return h5press_rounding_check(rule->rounding, error);
 }
 
-/* What follows the last '=' is a whole value, or the last length of a list by name. */
-bool h5press_check_rule_syntax(enum h5press_option option, const char *text,
-                               struct h5press_error *error)
+bool h5press_parse_general_rule(enum h5press_option option, const char *text,
+                                struct h5press_rule *rule, struct h5press_error *error)
 {
-    struct h5press_rule rule = {.option = option};
-    const char *equals = strrchr(text, '=');
-    return parse_value(equals ? equals + 1 : text, &rule, error);
+    *rule = (struct h5press_rule){.option = option, .text = text, .origin = ""};
+    return parse_value(text, rule, error);
 }
 
-static bool file_has_axis(const struct h5press_inventory *inventory, const char *name)
+/* Paths and names of dimensions may hold '=', so any may end the PATH. The longest comes first. */
+bool h5press_parse_rule(enum h5press_option option, const char *text, const char *origin,
+                        struct h5press_rule *rule, struct h5press_error *error)
 {
-    struct h5press_error ignored;
-    for (size_t i = 0; i < inventory->count; i++) {
-        SCOPED_DATASET dataset = {0};
-        if (inventory->objects[i].type != H5O_TYPE_DATASET ||
-            !h5press_dataset_open(inventory->file, inventory->objects[i].path, &dataset, &ignored))
+    struct h5press_rule *last = NULL;
+    const struct h5press_rule blank = {.option = option, .text = text, .origin = origin};
+    *rule = blank;
+    if (parse_value(text, rule, error))
+        last = rule;
+    for (size_t length = strlen(text); length-- > 0;) {
+        struct h5press_rule reading = blank;
+        if (text[length] != '=')
             continue;
-        for (int axis = 0; axis < dataset.whole.rank; axis++)
-            if (h5press_axis_is_named(inventory, i, &dataset, axis, name))
-                return true;
+        if (!parse_value(text + length + 1, &reading, error)) {
+            if (!last)
+                return false;
+            continue;
+        }
+        reading.path = h5press_format("%.*s", (int)length, text);
+        reading.is_glob = strpbrk(reading.path, "*?[") != NULL;
+        struct h5press_rule *place = last ? h5press_allocate(1, sizeof *place) : rule;
+        *place = reading;
+        if (last)
+            last->next_reading = place;
+        last = place;
     }
-    return false;
+    return last != NULL;
 }
 
 /* The first of the names that no dataset has as a dimension, or NULL. Counts those that one has. */
@@ -91,7 +103,7 @@ static const char *unknown_axis(const struct h5press_inventory *inventory,
 {
     const char *unknown = NULL;
     for (int i = 0; chunks->kind == CHUNKS_NAMED && i < chunks->shape.rank; i++) {
-        if (file_has_axis(inventory, chunks->names[i]))
+        if (h5press_file_has_axis(inventory, chunks->names[i]))
             ++*known;
         else if (!unknown)
             unknown = chunks->names[i];
@@ -102,63 +114,49 @@ static const char *unknown_axis(const struct h5press_inventory *inventory,
 /* As in a shell, * and ? stay within a group. With ** anywhere in the pattern, they do not. */
 static bool glob_fits(const struct h5press_rule *rule, const struct h5press_object *object)
 {
-    SCOPED char *pattern = strndup(rule->text, rule->path_length);
-    SCOPED char *path = h5press_netcdf_path(object->path);
-    if (!pattern || !path || object->type != H5O_TYPE_DATASET)
+    if (object->type != H5O_TYPE_DATASET)
         return false;
+    const char *pattern = rule->path;
+    SCOPED char *path = h5press_netcdf_path(object->path);
     int flags = strstr(pattern, "**") ? 0 : FNM_PATHNAME;
     bool starts_at_slash = pattern[0] == '/' || strncmp(pattern, "**", 2) == 0;
     return fnmatch(pattern, starts_at_slash ? path : path + 1, flags) == 0;
 }
 
-/* Sets the scope for the PATH that is the text's first `length` bytes. A name beats a pattern. */
-static bool resolve_path(const struct h5press_inventory *inventory, struct h5press_rule *rule,
-                         size_t length, struct h5press_error *error)
+/* A name beats a pattern. */
+static enum h5press_scope scope_of_path(const struct h5press_inventory *inventory,
+                                        struct h5press_rule *rule)
 {
-    SCOPED char *path = strndup(rule->text, length);
-    if (!path)
-        return h5press_fail(error, "out of memory");
-    rule->object = h5press_variable_named(inventory, path);
-    if (rule->object != H5PRESS_NO_OBJECT) {
-        rule->scope = SCOPE_DATASET;
-        return inventory->objects[rule->object].type == H5O_TYPE_DATASET ||
-               h5press_fail(error, "'%s' is not a dataset", path);
-    }
-    rule->path_length = length;
-    for (size_t i = 0; strpbrk(path, "*?[") && i < inventory->count && !rule->scope; i++)
+    rule->object = h5press_variable_named(inventory, rule->path);
+    if (rule->object != H5PRESS_NO_OBJECT)
+        return SCOPE_DATASET;
+    for (size_t i = 0; rule->is_glob && i < inventory->count; i++)
         if (glob_fits(rule, &inventory->objects[i]))
-            rule->scope = SCOPE_GLOB;
-    return true;
+            return SCOPE_GLOB;
+    return SCOPE_NOTHING;
 }
 
-static bool resolve(const struct h5press_inventory *inventory, struct h5press_rule *rule,
-                    bool may_be_absent, struct h5press_error *error)
+static bool resolve(const struct h5press_inventory *inventory, const struct h5press_rule *given,
+                    bool may_be_absent, struct h5press_rule *rule, struct h5press_error *error)
 {
-    const char *text = rule->text;
-    const char *unknown = NULL;
     int known_axes = 0;
-    if (parse_value(text, rule, error)) {
-        unknown = unknown_axis(inventory, &rule->chunks, &known_axes);
-        if (!unknown) {
-            rule->scope = SCOPE_FILE;
-            return true;
-        }
+    const char *unknown = given->path ? NULL : unknown_axis(inventory, &given->chunks, &known_axes);
+    if (unknown)
         h5press_set_error(error, "the file has no dimension or dataset '%s'", unknown);
-    }
-    /* Any '=' may end the path. The longest path is tried first. */
-    for (size_t length = strlen(text); length-- > 0;) {
-        struct h5press_error ignored;
-        if (text[length] != '=' || !parse_value(text + length + 1, rule, &ignored))
-            continue;
-        if (!resolve_path(inventory, rule, length, error))
-            return false;
+    for (const struct h5press_rule *reading = unknown ? given->next_reading : given; reading;
+         reading = reading->next_reading) {
+        *rule = *reading;
+        rule->scope = rule->path ? scope_of_path(inventory, rule) : SCOPE_FILE;
+        if (rule->scope == SCOPE_DATASET &&
+            inventory->objects[rule->object].type != H5O_TYPE_DATASET)
+            return h5press_fail(error, "'%s' is not a dataset", rule->path);
         if (rule->scope != SCOPE_NOTHING)
             return true;
         if (!unknown)
-            h5press_set_error(error, "the file has no dataset '%.*s'", (int)length, text);
+            h5press_set_error(error, "the file has no dataset '%s'", rule->path);
     }
-    if (may_be_absent && known_axes > 0 && parse_value(text, rule, error))
-        rule->scope = SCOPE_FILE;
+    *rule = *given;
+    rule->scope = known_axes > 0 ? SCOPE_FILE : SCOPE_NOTHING;
     return may_be_absent;
 }
 
@@ -173,50 +171,52 @@ static bool clash(const struct h5press_rule *a, const struct h5press_rule *b)
     if (topic(a) != topic(b) || a->scope != b->scope)
         return false;
     if (a->scope == SCOPE_GLOB)
-        return a->path_length == b->path_length && strncmp(a->text, b->text, a->path_length) == 0;
+        return strcmp(a->path, b->path) == 0;
     return a->scope == SCOPE_FILE || (a->scope == SCOPE_DATASET && a->object == b->object);
 }
 
 static bool refuse_pair(const struct h5press_rule *a, const struct h5press_rule *b,
                         struct h5press_error *error)
 {
-    return h5press_fail(error, "%s%s %s and %s%s %s are for the same data; give one",
-                        h5press_rule_origin(a), h5press_option_name(a->option), a->text,
-                        h5press_rule_origin(b), h5press_option_name(b->option), b->text);
+    return h5press_fail(error, "%s%s %s and %s%s %s are for the same data; give one", a->origin,
+                        h5press_option_name(a->option), a->text, b->origin,
+                        h5press_option_name(b->option), b->text);
 }
 
-/* The bytes up to and including the last '='. */
-static size_t length_before_value(const struct h5press_rule *rule)
+/* To HDF5, slashes and the name "." ahead of a name mean nothing. */
+static const char *skip_to_name(const char *path)
 {
-    const char *equals = strrchr(rule->text, '=');
-    return equals ? (size_t)(equals + 1 - rule->text) : 0;
+    while (path[0] == '/' || (path[0] == '.' && (path[1] == '/' || !path[1])))
+        path++;
+    return path;
+}
+
+static bool same_names(const char *a, const char *b)
+{
+    a = skip_to_name(a);
+    b = skip_to_name(b);
+    size_t length = strcspn(a, "/");
+    if (length != strcspn(b, "/") || strncmp(a, b, length) != 0)
+        return false;
+    return length == 0 || same_names(a + length, b + length);
+}
+
+static bool select_alike(const struct h5press_rule *a, const struct h5press_rule *b)
+{
+    a = !a->path && a->next_reading ? a->next_reading : a;
+    b = !b->path && b->next_reading ? b->next_reading : b;
+    if (!a->path || !b->path)
+        return a->path == b->path;
+    return a->is_glob ? strcmp(a->path, b->path) == 0 : same_names(a->path, b->path);
 }
 
 bool h5press_check_rules_agree(const struct h5press_rule *rules, size_t count,
                                struct h5press_error *error)
 {
-    for (const struct h5press_rule *rule = rules; rule < rules + count; rule++) {
-        size_t length = length_before_value(rule);
+    for (const struct h5press_rule *rule = rules; rule < rules + count; rule++)
         for (const struct h5press_rule *other = rules; other < rule; other++)
-            if (topic(other) == topic(rule) && length_before_value(other) == length &&
-                strncmp(other->text, rule->text, length) == 0)
+            if (topic(other) == topic(rule) && select_alike(other, rule))
                 return refuse_pair(other, rule, error);
-    }
-    return true;
-}
-
-/* Resolves rule number `last`, and checks it against those before it. */
-static bool resolve_next(const struct h5press_inventory *inventory, struct h5press_rule *rules,
-                         size_t last, bool may_be_absent, struct h5press_error *error)
-{
-    struct h5press_rule *rule = &rules[last];
-    const char *name = h5press_option_name(rule->option);
-    if (!resolve(inventory, rule, may_be_absent, error))
-        return h5press_fail(error, "%s%s %s: %s", h5press_rule_origin(rule), name, rule->text,
-                            error->text);
-    for (const struct h5press_rule *other = rules; other < rule; other++)
-        if (clash(other, rule))
-            return refuse_pair(other, rule, error);
     return true;
 }
 
@@ -224,17 +224,19 @@ struct h5press_rule *h5press_resolve_rules(const struct h5press_inventory *inven
                                            const struct h5press_rule *given, size_t count,
                                            bool may_be_absent, struct h5press_error *error)
 {
-    struct h5press_rule *rules = h5press_calloc(count, sizeof *rules, error);
-    for (size_t i = 0; rules && i < count; i++) {
-        rules[i].option = given[i].option;
-        rules[i].text = given[i].text;
-        rules[i].origin = given[i].origin;
-        if (!resolve_next(inventory, rules, i, may_be_absent, error)) {
-            free(rules);
-            return NULL;
-        }
+    struct h5press_rule *rules = h5press_allocate(count, sizeof *rules);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = resolve(inventory, &given[i], may_be_absent, &rules[i], error) ||
+             h5press_fail(error, "%s%s %s: %s", given[i].origin,
+                          h5press_option_name(given[i].option), given[i].text, error->text);
+        for (size_t other = 0; ok && other < i; other++)
+            ok = !clash(&rules[other], &rules[i]) || refuse_pair(&rules[other], &rules[i], error);
     }
-    return rules;
+    if (ok)
+        return rules;
+    free(rules);
+    return NULL;
 }
 
 static bool is_for(const struct h5press_inventory *inventory, const struct h5press_rule *rule,
@@ -261,7 +263,7 @@ const struct h5press_rule *h5press_rule_for(const struct h5press_inventory *inve
 const struct h5press_rule *h5press_general_rounding(const struct h5press_rule *rules, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (topic(&rules[i]) == OPTION_DIGITS && !strchr(rules[i].text, '='))
+        if (topic(&rules[i]) == OPTION_DIGITS && !rules[i].path)
             return &rules[i];
     return NULL;
 }

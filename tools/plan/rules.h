@@ -27,12 +27,16 @@ enum h5press_scope {
 
 struct h5press_rule {
     enum h5press_option option;
-    const char *text;
-    const char *origin; /* such as "options, line 3: ", to go ahead of messages; or NULL */
-    /* The rest is set only in the copies that h5press_resolve_rules() makes. */
+    const char *text;   /* for messages only */
+    const char *origin; /* such as "options, line 3: " or "", to go ahead of messages */
+    const char *path;   /* NULL if it has none */
+    bool is_glob;       /* unless a dataset has that very name */
+    /* "time=1" may be a dimension and its length, or a PATH and its chunks. The file tells which.
+     */
+    const struct h5press_rule *next_reading;
+    /* These two are set only in the copies that h5press_resolve_rules() makes. */
     enum h5press_scope scope;
-    size_t object;      /* for SCOPE_DATASET */
-    size_t path_length; /* for SCOPE_GLOB: the pattern is the start of the text */
+    size_t object; /* for SCOPE_DATASET */
     struct h5press_compression codec;
     bool keeps_filters; /* --codec keep, which leaves `codec` as none */
     struct h5press_chunks chunks;
@@ -45,18 +49,21 @@ struct h5press_rule {
 /* Such as "--codec". */
 const char *h5press_option_name(enum h5press_option option);
 
-/* Whether the text is valid for some file. */
-bool h5press_check_rule_syntax(enum h5press_option option, const char *text,
-                               struct h5press_error *error);
+/* The rule lives as long as the process, and so must the two texts. */
+bool h5press_parse_rule(enum h5press_option option, const char *text, const char *origin,
+                        struct h5press_rule *rule, struct h5press_error *error);
+
+/* For a text that is only a value. */
+bool h5press_parse_general_rule(enum h5press_option option, const char *text,
+                                struct h5press_rule *rule, struct h5press_error *error);
 
 /* Fails if two rules would set the same thing for the same datasets in whichever file. */
 bool h5press_check_rules_agree(const struct h5press_rule *rules, size_t count,
                                struct h5press_error *error);
 
 /*
- * Copies of the rules, to be freed, with their values and scopes filled in. Paths and dimension
- * names may hold '=', so only the file can tell where a value starts. Returns NULL if two rules set
- * the same thing for the same datasets, or if one does not fit the file and `may_be_absent` is off.
+ * The reading of each rule that fits the file, with its scope, to be freed. NULL if two rules set
+ * the same thing for the same datasets, or if one does not fit and `may_be_absent` is off.
  */
 struct h5press_rule *h5press_resolve_rules(const struct h5press_inventory *inventory,
                                            const struct h5press_rule *given, size_t count,
@@ -85,11 +92,6 @@ static inline bool h5press_rule_has_path(const struct h5press_rule *rule)
 static inline bool h5press_rule_is_binding(const struct h5press_rule *rule)
 {
     return rule && rule->scope == SCOPE_DATASET;
-}
-
-static inline const char *h5press_rule_origin(const struct h5press_rule *rule)
-{
-    return rule->origin ? rule->origin : "";
 }
 
 /* Whether a resolved --chunks rule, which may be NULL, is other than keep or auto. */

@@ -134,12 +134,10 @@ bool h5press_find_safe_roundings(const struct h5press_dataset *dataset,
     size_t size = dataset->element_size;
     int along = main_axis(&dataset->whole);
     SCOPED_NEIGHBOURS sample = {0};
-    struct h5press_information information;
-    if (!h5press_sample_neighbours(dataset, variable, along, MAIN_PAIRS, &sample, error) ||
-        !h5press_measure_information(&sample, size, &information, error))
+    if (!h5press_sample_neighbours(dataset, variable, along, MAIN_PAIRS, &sample, error))
         return false;
     *safe = (struct h5press_safe_roundings){
-        .bits = {H5PRESS_ROUND_BITS, h5press_bits_to_keep(&information, share)},
+        .bits = {H5PRESS_ROUND_BITS, h5press_informative_bits(&sample, size, share)},
         .largest_magnitude = unit_of(&sample)};
     safe->informative_bits = safe->bits.precision;
     if (safe->bits.precision < 0) {

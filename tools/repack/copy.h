@@ -1,7 +1,6 @@
 /* Copies a file's contents into a new, empty file, by a plan. */
 #pragma once
 
-#include "tools/file/values.h"
 #include "tools/plan/plan.h"
 
 struct h5press_copy {
@@ -15,16 +14,7 @@ struct h5press_copy {
     bool is_draft; /* it will be copied again by the same plans, so it must gain no object */
 };
 
-/* Groups, committed types, empty datasets and links; then attributes, which may refer to any. */
-bool h5press_copy_structure(const struct h5press_copy *copy, struct h5press_error *error);
-
-bool h5press_copy_values(const struct h5press_copy *copy, struct h5press_error *error);
+bool h5press_copy_contents(const struct h5press_copy *copy, struct h5press_error *error);
 
 /* Gives `to` the creation order, attribute storage and time stamping of `from`. */
 void h5press_copy_object_properties(hid_t from, hid_t to, bool is_group);
-
-/* The creation properties for a dataset's copy. */
-hid_t h5press_planned_properties(const struct h5press_dataset *source,
-                                 const struct h5press_dataset_plan *plan,
-                                 const struct h5press_translation *translation,
-                                 struct h5press_error *error);

@@ -2,7 +2,7 @@
  * Property lists are built afresh. Those that HDF5 hands out can hold addresses in the old file,
  * such as that of a variable-length fill value, and a copy made with them is unreadable.
  */
-#include "tools/repack/copy.h"
+#include "tools/repack/copy_steps.h"
 
 #include "tools/links/places.h"
 
@@ -81,4 +81,27 @@ hid_t h5press_planned_properties(const struct h5press_dataset *source,
     if (ok)
         H5Iinc_ref(dcpl);
     return ok ? dcpl : H5I_INVALID_HID;
+}
+
+hid_t h5press_type_in_copy(struct h5press_builder *builder, hid_t type, struct h5press_error *error)
+{
+    struct h5press_object_facts facts;
+    if (H5Tcommitted(type) <= 0 || !h5press_object_facts(type, ".", &facts))
+        return type;
+    for (size_t i = 0; i < builder->type_count; i++)
+        if (builder->types[i].address == facts.address)
+            return builder->types[i].copy;
+    h5press_make_room(&builder->types, builder->type_count, sizeof *builder->types);
+    struct h5press_copied_type *copied = &builder->types[builder->type_count++];
+    *copied = (struct h5press_copied_type){facts.address, H5Tcopy(type), H5I_INVALID_HID};
+    if (h5press_object_at(builder->copy->from, facts.address) == H5PRESS_NO_OBJECT &&
+        H5Iinc_ref(type) > 0)
+        copied->unlinked_source = type;
+    SCOPED_ID old = H5Tget_create_plist(type);
+    SCOPED_ID tcpl = H5Pcreate(H5P_DATATYPE_CREATE);
+    h5press_copy_object_properties(old, tcpl, false);
+    return h5press_ok(H5Tcommit_anon(builder->copy->to, copied->copy, tcpl, H5P_DEFAULT),
+                      "cannot commit a type", error)
+               ? copied->copy
+               : H5I_INVALID_HID;
 }

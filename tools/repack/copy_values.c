@@ -1,4 +1,4 @@
-#include "tools/repack/copy.h"
+#include "tools/repack/copy_steps.h"
 
 #include "lib/io/stored_chunk.h"
 #include "tools/file/attributes.h"
@@ -10,9 +10,8 @@ struct copier {
     const struct h5press_dataset *source;
     const struct h5press_dataset *target;
     const struct h5press_type_tree *tree;
-    bool rounds;
-    struct h5press_variable variable; /* if it rounds */
-    struct h5press_ends ends;         /* of what it has rounded, if attributes state them */
+    const struct h5press_variable *variable; /* if it rounds */
+    struct h5press_ends ends;                /* of what it has rounded, if attributes state them */
 };
 
 static bool copy_batch(void *context, const struct h5press_batch *batch,
@@ -23,12 +22,12 @@ static bool copy_batch(void *context, const struct h5press_batch *batch,
     const struct h5press_copy *copy = copier->copy;
     struct h5press_translation translation = {
         .from = copy->from, .to = copy->to, .lost = copy->lost_references};
-    if (copier->rounds &&
-        !h5press_round_batch(&copier->variable, copier->plan->rounding, copier->plan->chunk,
+    if (copier->variable &&
+        !h5press_round_batch(copier->variable, copier->plan->rounding, copier->plan->chunk,
                              &batch->box, batch->values, error))
         return false;
-    if (copier->variable.states_extremes)
-        h5press_add_data_to_ends(&copier->variable, batch->values,
+    if (copier->variable && copier->variable->states_extremes)
+        h5press_add_data_to_ends(copier->variable, batch->values,
                                  count * copier->source->element_size, &copier->ends);
     return h5press_translate_references(copier->tree, batch->values, count, &translation, error) &&
            h5press_write_batch(copier->target, copier->plan->chunk, batch, error);
@@ -68,7 +67,7 @@ static bool restate_extremes(const struct copier *copier, struct h5press_error *
             continue;
         SCOPED_NUMBERS extremes = h5press_read_numbers(target, names.at[i]);
         for (size_t j = 0; j < extremes.count; j++)
-            extremes.at[j] = h5press_restate_extreme(&copier->variable, copier->plan->rounding,
+            extremes.at[j] = h5press_restate_extreme(copier->variable, copier->plan->rounding,
                                                      &copier->ends, extremes.at[j]);
         SCOPED_ID attribute = H5Aopen(target, names.at[i], H5P_DEFAULT);
         ok = extremes.count == 0 || h5press_ok(H5Awrite(attribute, H5T_NATIVE_DOUBLE, extremes.at),
@@ -77,39 +76,33 @@ static bool restate_extremes(const struct copier *copier, struct h5press_error *
     return ok;
 }
 
-static bool copy_dataset(const struct h5press_copy *copy, size_t index, struct h5press_error *error)
+bool h5press_copy_values(const struct h5press_copy *copy, const struct h5press_twins *twins,
+                         struct h5press_error *error)
 {
-    const struct h5press_dataset_plan *plan = &copy->plans[index];
-    const char *path = copy->from->objects[index].path;
-    SCOPED_DATASET source = {0};
-    SCOPED_DATASET target = {0};
-    SCOPED_TILES tiles = {.whole = &source.whole, .shape = plan->chunk};
-    if (!h5press_dataset_open_listed(copy->from, index, copy->resources, &source, error) ||
-        !h5press_dataset_open(copy->to, path, &target, error) ||
-        !h5press_mark_written(&source, &tiles, error))
+    const struct h5press_dataset_plan *plan = &copy->plans[twins->index];
+    const struct h5press_dataset *source = &twins->source;
+    SCOPED_TILES tiles = {.whole = &source->whole, .shape = plan->chunk};
+    SCOPED_TREE tree = h5press_type_tree(source->type, error);
+    if (!tree || !h5press_mark_written(source, &tiles, error))
         return false;
-    SCOPED_TREE tree = h5press_type_tree(source.type, error);
-    struct copier copier = {copy,    plan,
-                            &source, &target,
-                            tree,    .rounds = h5press_plan_rounds(plan) && !copy->already_planned};
-    if (copier.rounds)
-        copier.variable = h5press_read_variable(&source);
-    struct h5press_walk walk = {&source, &tiles, false, copy_batch, &copier};
+    /* Writing needs only the type, the shape and the layout. Kept filters are read from the copy.
+     */
+    SCOPED_DATASET target = {.id = twins->target};
+    H5Iinc_ref(target.id);
+    if (plan->kept.any && !h5press_dataset_describe(&target, error))
+        return false;
+    struct h5press_dataset written = *source;
+    written.id = target.id;
+    written.layout = plan->chunked ? H5D_CHUNKED : source->layout;
+    bool rounds = h5press_plan_rounds(plan) && !copy->already_planned;
+    struct copier copier = {copy,     plan, source,
+                            &written, tree, .variable = rounds ? &twins->variable : NULL};
+    struct h5press_walk walk = {source, &tiles, false, copy_batch, &copier};
     bool is_unchanged =
-        plan->kept.any && !h5press_plan_rounds(plan) && h5press_chunks_are_alike(&source, &target);
-    bool as_stored = (copy->already_planned || is_unchanged) && source.pipeline.count > 0 &&
-                     !source.has_pointers;
-    return tree &&
-           (as_stored ? copy_stored_chunks(&copier, &tiles, error)
+        plan->kept.any && !h5press_plan_rounds(plan) && h5press_chunks_are_alike(source, &target);
+    bool as_stored = (copy->already_planned || is_unchanged) && source->pipeline.count > 0 &&
+                     !source->has_pointers;
+    return (as_stored ? copy_stored_chunks(&copier, &tiles, error)
                       : h5press_walk(&walk, copy->resources, error)) &&
-           (!copier.variable.states_extremes || restate_extremes(&copier, error)) &&
-           h5press_close(&target.id, error);
-}
-
-bool h5press_copy_values(const struct h5press_copy *copy, struct h5press_error *error)
-{
-    for (size_t i = 0; i < copy->from->count; i++)
-        if (copy->plans[i].bytes > 0 && !copy_dataset(copy, i, error))
-            return h5press_blame(&copy->from->objects[i], error);
-    return true;
+           (!rounds || !twins->variable.states_extremes || restate_extremes(&copier, error));
 }

@@ -19,10 +19,8 @@ static const struct {
 
 static bool has_word(hid_t file, const char *path, const char *attribute, const char *word)
 {
-    SCOPED_ID object = H5Oopen(file, path, H5P_DEFAULT);
     SCOPED_TEXTS texts = {0};
-    if (object >= 0)
-        h5press_attribute_texts(object, attribute, &texts);
+    h5press_attribute_texts_at(file, path, attribute, &texts);
     const char *text = texts.count ? texts.at[0] : NULL;
     for (const char *at = text; at && *at; at += strcspn(at, ", "), at += strspn(at, ", "))
         if (strncasecmp(at, word, strlen(word)) == 0)

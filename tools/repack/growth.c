@@ -55,13 +55,12 @@ static void add(struct tally *tally, int64_t bytes, const char *path)
     }
 }
 
-static enum cause why_values_grew(const struct h5press_dataset *before,
-                                  const struct h5press_dataset_plan *plan)
+static enum cause why_values_grew(const struct h5press_dataset_plan *plan)
 {
-    bool was_compressed = before->pipeline.count > (plan->fletcher32 ? 1U : 0U);
+    bool was_compressed = plan->input_filters > (plan->fletcher32 ? 1U : 0U);
     if (!h5press_plan_encodes(plan))
         return was_compressed ? NO_CODEC : PADDED_CHUNKS;
-    bool has_smaller_chunks = plan->chunk_bytes < h5press_shape_bytes(before, before->chunk);
+    bool has_smaller_chunks = plan->chunk_bytes < plan->input_chunk_bytes;
     if (has_smaller_chunks && plan->chunk_bytes < 4 * KIB)
         return SMALL_CHUNKS;
     if (!was_compressed)
@@ -76,12 +75,10 @@ static int64_t tally_dataset(const struct h5press_growth *growth, size_t index,
     const char *path = growth->input->objects[index].path;
     const struct h5press_dataset_plan *plan = &growth->plans[index];
     int64_t values = (int64_t)sizes->bytes_after - (int64_t)sizes->bytes_before;
-    int64_t metadata = (int64_t)h5press_metadata_bytes(growth->output->file, path) -
-                       (int64_t)h5press_metadata_bytes(growth->input->file, path);
-    struct h5press_error ignored; /* it has been opened before */
-    SCOPED_DATASET before = {0};
-    if (values > 0 && h5press_dataset_open(growth->input->file, path, &before, &ignored))
-        add(&tallies[why_values_grew(&before, plan)], values, path);
+    int64_t metadata = (int64_t)h5press_metadata_of(growth->output->file, path).bytes -
+                       (int64_t)h5press_metadata_of(growth->input->file, path).bytes;
+    if (values > 0)
+        add(&tallies[why_values_grew(plan)], values, path);
     bool has_many_chunks = plan->chunked && plan->bytes > plan->chunk_bytes;
     if (metadata > 0)
         add(&tallies[has_many_chunks ? INDEXES : STRUCTURE], metadata, path);

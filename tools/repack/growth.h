@@ -9,7 +9,7 @@ struct h5press_growth {
     const struct h5press_inventory *input;
     const struct h5press_inventory *output;
     const struct h5press_dataset_plan *plans;
-    const struct h5press_compared *sizes; /* of each dataset, in the order of the plans */
+    const struct h5press_paired *sizes; /* of each dataset, in the order of the plans */
     uint64_t input_bytes;
     uint64_t output_bytes; /* more than input_bytes */
     bool is_paged;         /* the output */

@@ -1,5 +1,5 @@
 /* The line has no date, so that the same input and options always give the same output. */
-#include "tools/repack/history.h"
+#include "tools/repack/copy_steps.h"
 
 #include "lib/h5press.h"
 #include "lib/rules/record.h"
@@ -14,7 +14,7 @@ enum { MOST_NAMED = 20 };
 static void print_rounding(FILE *text, const char *stored_path, struct h5press_rounding rounding)
 {
     SCOPED char *path = h5press_netcdf_path(stored_path);
-    for (const char *at = (path ? path : stored_path) + 1; *at; at++)
+    for (const char *at = path + 1; *at; at++)
         fputc(iscntrl((unsigned char)*at) ? '?' : *at, text);
     fprintf(text, " (%s)", h5press_format_steps(&(struct h5press_steps){1, {rounding}}).text);
 }

@@ -175,9 +175,7 @@ bool h5press_output_write(struct h5press_output *output, const char *destination
     copy->to = create_file(output->path, copy->from->file, space, error);
     if (copy->to < 0)
         return false;
-    if (!h5press_copy_structure(copy, error) || !flush(copy->to, error))
-        return false;
-    if (!h5press_copy_values(copy, error) || !flush(copy->to, error))
+    if (!h5press_copy_contents(copy, error) || !flush(copy->to, error))
         return false;
     hid_t model = copy->from->file;
     if (!h5press_close(&copy->to, error) ||

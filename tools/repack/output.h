@@ -3,7 +3,6 @@
 
 #include "tools/base/temporaries.h"
 #include "tools/file/file_format.h"
-#include "tools/file/user_block.h"
 #include "tools/repack/copy.h"
 
 #include <sys/stat.h>

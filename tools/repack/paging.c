@@ -110,7 +110,7 @@ struct h5press_reader_settings h5press_reader_settings(const struct h5press_inve
     uint64_t cache = H5PRESS_DEFAULT_CACHE;
     uint64_t chunks = 1;
     for (size_t i = 0; i < output->count; i++)
-        metadata += h5press_metadata_bytes(output->file, output->objects[i].path);
+        metadata += h5press_metadata_of(output->file, output->objects[i].path).bytes;
     for (size_t i = 0; i < plan_count; i++) {
         if (!plans[i].chunked)
             continue;

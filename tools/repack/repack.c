@@ -50,7 +50,8 @@ static void warn_of_rounding(const struct h5press_choices *choices,
     for (size_t i = 0; i < result->inventory.count; i++)
         if (result->plans[i].appends_exact)
             h5press_warn(warnings, "what is appended to %s will not be rounded, because %s",
-                         result->inventory.objects[i].path, result->plans[i].appends_exact);
+                         result->inventory.objects[i].path,
+                         h5press_reason_text(result->plans[i].appends_exact));
     for (size_t i = 0; i < result->inventory.count; i++)
         if (result->plans[i].rounds_again)
             h5press_warn(warnings, "%s was rounded before; the errors of the two roundings add up",
@@ -148,15 +149,14 @@ static bool note_sizes(struct h5press_repack_result *result,
         if (!h5press_dataset_open_listed(&result->inventory, i, NULL, &before, error) ||
             !h5press_dataset_open(written->file, object->path, &after, error))
             return h5press_blame(object, error);
-        struct h5press_compared sizes = {object->path,
-                                         .loss = {.bytes_before = h5press_stored_bytes(&before),
-                                                  .bytes_after = h5press_stored_bytes(&after)}};
+        struct h5press_paired sizes = {object->path,
+                                       .loss = {.bytes_before = h5press_stored_bytes(&before),
+                                                .bytes_after = h5press_stored_bytes(&after)}};
         if (h5press_plan_rounds(&result->plans[i])) {
-            h5press_steps_add(&sizes.claim, result->plans[i].rounding);
+            h5press_steps_add(&sizes.rounding, result->plans[i].rounding);
             h5press_set_errors_unknown(&sizes.loss);
         }
-        if (!h5press_note_compared(&result->verdict, &sizes, error))
-            return false;
+        h5press_note_paired(&result->verdict, &sizes);
     }
     return true;
 }
@@ -198,7 +198,7 @@ bool h5press_verify_repack(struct h5press_repack_request *request,
         .input = &result->inventory,
         .output = &written,
         .plans = result->plans,
-        .sizes = result->verdict.compared,
+        .sizes = result->verdict.paired,
         .input_bytes = result->input_bytes,
         .output_bytes = output->bytes,
         .is_paged = result->space.page_size != 0,

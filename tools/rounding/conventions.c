@@ -7,17 +7,15 @@
 
 #include <limits.h>
 
-static void add_attributes(struct h5press_outline *outline, hid_t file, const char *path)
+static void add_attributes(struct h5press_outline *outline, hid_t file,
+                           const struct h5press_object *object)
 {
-    SCOPED_ID object = H5Oopen(file, path, H5P_DEFAULT);
     SCOPED_TEXTS names = {0};
-    bool ordered = false;
-    struct h5press_error ignored; /* copying or comparing the attributes reports it */
-    h5press_list_attributes(object, &names, &ordered, &ignored);
+    h5press_list_attributes_at(file, object->path, object->attribute_count, &names);
     for (size_t i = 0; i < names.count; i++) {
         SCOPED_TEXTS texts = {0};
         if (h5press_conventions_read(names.at[i]))
-            h5press_attribute_texts(object, names.at[i], &texts);
+            h5press_attribute_texts_at(file, object->path, names.at[i], &texts);
         for (size_t j = 0; j < max_u64(texts.count, 1); j++)
             h5press_outline_add_text(outline, names.at[i], j < texts.count ? texts.at[j] : "");
     }
@@ -53,8 +51,8 @@ static enum h5press_reason *read_outline(const struct h5press_inventory *invento
         const struct h5press_object *object = &inventory->objects[i];
         bool is_group = object->type == H5O_TYPE_GROUP;
         h5press_outline_add_node(&outline, object->parent, is_group);
-        if (object->has_attributes && (is_group || !only_chunks))
-            add_attributes(&outline, inventory->file, object->path);
+        if (object->attribute_count > 0 && (is_group || !only_chunks))
+            add_attributes(&outline, inventory->file, object);
         add_links(&outline, inventory, i);
     }
     for (size_t i = 0; i < inventory->link_count; i++)

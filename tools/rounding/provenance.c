@@ -14,9 +14,9 @@ bool h5press_is_netcdf(const struct h5press_inventory *inventory)
                                         "_Netcdf4Coordinates"};
     /* The first mark is on the root of all but old files, which have the others on dimensions. */
     for (size_t i = 0; inventory->objects[0].links_ordered && i < inventory->count; i++) {
-        SCOPED_ID object = H5Oopen(inventory->file, inventory->objects[i].path, H5P_DEFAULT);
-        for (size_t mark = 0; mark < COUNT_OF(marks); mark++)
-            if (H5Aexists(object, marks[mark]) > 0)
+        const struct h5press_object *object = &inventory->objects[i];
+        for (size_t mark = 0; object->attribute_count > 0 && mark < COUNT_OF(marks); mark++)
+            if (H5Aexists_by_name(inventory->file, object->path, marks[mark], H5P_DEFAULT) > 0)
                 return true;
     }
     return false;
@@ -33,23 +33,23 @@ static bool is_all_zero(const uint8_t *bytes, size_t count)
 char *h5press_read_root_text(hid_t root, const char *name)
 {
     if (H5Aexists(root, name) <= 0)
-        return strdup("");
+        return h5press_allocate(1, 1);
     struct h5press_error ignored;
     SCOPED_ATTRIBUTE attribute = {0};
     if (!h5press_attribute_read(root, name, &attribute, &ignored) ||
         H5Tget_class(attribute.type) != H5T_STRING || attribute.count > 1)
         return NULL;
     if (attribute.count == 0)
-        return strdup("");
+        return h5press_allocate(1, 1);
     if (H5Tis_variable_str(attribute.type) > 0) {
         const char *text = NULL;
         memcpy(&text, attribute.values, sizeof text);
-        return strdup(text ? text : "");
+        return h5press_format("%s", text ? text : "");
     }
     size_t size = H5Tget_size(attribute.type);
     size_t length = strnlen((const char *)attribute.values, size);
     return is_all_zero(attribute.values + length, size - length)
-               ? strndup((const char *)attribute.values, length)
+               ? h5press_or_exit(strndup((const char *)attribute.values, length))
                : NULL;
 }
 
@@ -154,7 +154,7 @@ bool h5press_write_container(hid_t from, hid_t to, const char *name, struct h5pr
     SCOPED char *list = h5press_format("%s%s%s", earlier, *earlier ? " " : "", name);
     if (H5Aexists(to, H5PRESS_COORDINATES) > 0)
         H5Adelete(to, H5PRESS_COORDINATES);
-    return list && h5press_write_root_text(from, to, H5PRESS_COORDINATES, list, error);
+    return h5press_write_root_text(from, to, H5PRESS_COORDINATES, list, error);
 }
 
 bool h5press_lists_container(hid_t file, const char *later, const char *earlier)

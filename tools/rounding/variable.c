@@ -52,7 +52,7 @@ struct h5press_variable h5press_read_variable(const struct h5press_dataset *data
     SCOPED_TEXTS names = {0};
     bool ordered = false;
     struct h5press_error ignored; /* copying or comparing the attributes reports it */
-    if (dataset->floats.count > 0)
+    if (dataset->floats.count > 0 && !dataset->lacks_attributes)
         h5press_list_attributes(dataset->id, &names, &ordered, &ignored);
     for (size_t i = 0; i < names.count; i++)
         note_attribute(&variable, dataset, names.at[i]);

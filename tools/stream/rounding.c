@@ -1,7 +1,5 @@
 #include "tools/stream/rounding.h"
 
-#include "tools/file/dataset_io.h"
-
 /* Smaller chunks are surveyed several at a time. */
 #define SMALLEST_BLOCK (256 * KIB)
 
@@ -35,42 +33,34 @@ bool h5press_round_batch(const struct h5press_variable *variable, struct h5press
     return true;
 }
 
-static bool find_blocks(struct h5press_block_reader *reader)
-{
-    const struct h5press_dataset *dataset = reader->dataset;
-    if (reader->tiles.whole)
-        return true;
-    memcpy(reader->shape, dataset->chunk, sizeof reader->shape);
-    for (int axis = dataset->whole.rank - 1; axis >= 0; axis--) {
-        uint64_t fitting = SMALLEST_BLOCK / h5press_shape_bytes(dataset, reader->shape);
-        uint64_t chunks = divide_up(dataset->whole.count[axis], reader->shape[axis]);
-        reader->shape[axis] *= max_u64(1, min_u64(fitting, chunks));
-    }
-    reader->tiles = (struct h5press_tiles){.whole = &dataset->whole, .shape = reader->shape};
-    return h5press_mark_written(dataset, &reader->tiles, reader->error);
-}
-
 static bool count_blocks(void *context, uint64_t *blocks, uint64_t *bytes)
 {
     struct h5press_block_reader *reader = context;
-    if (!find_blocks(reader))
-        return false;
-    *blocks = h5press_tiles_size(&reader->tiles);
-    *bytes = h5press_shape_bytes(reader->dataset, reader->shape);
-    return true;
+    const struct h5press_dataset *dataset = reader->dataset;
+    hsize_t shape[H5PRESS_RANK_LIMIT];
+    memcpy(shape, dataset->chunk, sizeof shape);
+    for (int axis = dataset->whole.rank - 1; axis >= 0; axis--) {
+        uint64_t fitting = SMALLEST_BLOCK / h5press_shape_bytes(dataset, shape);
+        uint64_t chunks = divide_up(dataset->whole.count[axis], shape[axis]);
+        shape[axis] *= max_u64(1, min_u64(fitting, chunks));
+    }
+    bool ok = reader->sampler.dataset ||
+              h5press_sampler_open(&reader->sampler, dataset, shape, reader->error);
+    *blocks = reader->sampler.count;
+    *bytes = h5press_shape_bytes(dataset, shape);
+    return ok;
 }
 
 static bool survey_block(void *context, uint64_t index, struct h5press_survey *survey)
 {
-    const struct h5press_block_reader *reader = context;
-    struct h5press_box box = h5press_tiles_at(&reader->tiles, index);
-    SCOPED uint8_t *values = h5press_read_new_box(reader->dataset, &box, reader->error);
-    struct h5press_block block = {values, box.rank, {0}};
-    for (int axis = 0; axis < box.rank; axis++)
-        block.shape[axis] = box.count[axis];
-    if (values)
-        h5press_survey_add(survey, &block);
-    return values != NULL;
+    struct h5press_block_reader *reader = context;
+    if (!h5press_sampler_read(&reader->sampler, index, reader->error))
+        return false;
+    struct h5press_block block = {reader->sampler.values, reader->sampler.box.rank, {0}};
+    for (int axis = 0; axis < block.rank; axis++)
+        block.shape[axis] = reader->sampler.box.count[axis];
+    h5press_survey_add(survey, &block);
+    return true;
 }
 
 static bool add_to_ends(void *context, const struct h5press_batch *batch,
@@ -88,22 +78,20 @@ static bool find_ends(void *context, struct h5press_ends *ends)
     struct h5press_block_reader *reader = context;
     const struct h5press_dataset *dataset = reader->dataset;
     reader->ends = ends;
-    SCOPED_TILES chunks = {.whole = &dataset->whole, .shape = dataset->chunk};
-    if (!h5press_mark_written(dataset, &chunks, reader->error))
+    SCOPED_SAMPLER chunks = {0};
+    if (!h5press_sampler_open(&chunks, dataset, dataset->chunk, reader->error))
         return false;
     struct h5press_resources unreported = *reader->resources;
     unreported.progress = NULL;
-    struct h5press_walk walk = {dataset, &chunks, false, add_to_ends, reader};
-    if (chunks.all)
+    struct h5press_walk walk = {dataset, &chunks.tiles, false, add_to_ends, reader};
+    if (chunks.tiles.all)
         return h5press_walk(&walk, &unreported, reader->error);
     /* A walk's batches would take in the gaps between written chunks, which hold no data. */
     for (uint64_t i = 0; i < chunks.count; i++) {
-        struct h5press_batch batch = {.box = h5press_tiles_at(&chunks, i)};
-        SCOPED uint8_t *values = h5press_read_new_box(dataset, &batch.box, reader->error);
-        batch.values = values;
-        if (!values)
+        if (!h5press_sampler_read(&chunks, i, reader->error))
             return false;
-        add_to_ends(reader, &batch, reader->error);
+        h5press_add_data_to_ends(reader->variable, chunks.values,
+                                 h5press_shape_bytes(dataset, chunks.box.count), ends);
     }
     return true;
 }
@@ -115,5 +103,5 @@ struct h5press_blocks h5press_blocks_of(struct h5press_block_reader *reader)
 
 void h5press_block_reader_free(struct h5press_block_reader *reader)
 {
-    h5press_tiles_free(&reader->tiles);
+    h5press_sampler_close(&reader->sampler);
 }

@@ -3,6 +3,7 @@
 
 #include "lib/rules/decide.h"
 #include "tools/rounding/variable.h"
+#include "tools/stream/sampler.h"
 #include "tools/stream/walk.h"
 
 /* Rounds a batch in place, tile by tile as a filter would, so that its size changes no value. */
@@ -16,8 +17,7 @@ struct h5press_block_reader {
     const struct h5press_variable *variable;
     const struct h5press_resources *resources;
     struct h5press_error *error;
-    hsize_t shape[H5PRESS_RANK_LIMIT];
-    struct h5press_tiles tiles;
+    struct h5press_sampler sampler;
     struct h5press_ends *ends;
 };
 

@@ -8,12 +8,10 @@
 #include <signal.h>
 #include <unistd.h>
 
-#define DATASET_NAME "copy"
-
 static hid_t create_and_unlink(const char *folder, struct h5press_error *error)
 {
     SCOPED char *path = h5press_format("%s/" H5PRESS_SCRATCH_PREFIX "XXXXXX", folder);
-    int descriptor = path ? mkstemp(path) : -1;
+    int descriptor = mkstemp(path);
     if (descriptor < 0) {
         h5press_set_error(error, "cannot make a scratch file in %s: %s", folder, strerror(errno));
         return H5I_INVALID_HID;
@@ -38,11 +36,11 @@ static hid_t create_file(const char *folder, struct h5press_error *error)
 }
 
 bool h5press_scratch_copy_create(const char *folder, const struct h5press_dataset *source,
-                                 const hsize_t *chunk, struct h5press_scratch_copy *copy,
+                                 const hsize_t *chunk, struct h5press_dataset *copy,
                                  struct h5press_error *error)
 {
-    copy->file = create_file(folder, error);
-    SCOPED uint8_t *fill = copy->file >= 0 ? h5press_read_fill(source, error) : NULL;
+    SCOPED_ID file = create_file(folder, error);
+    SCOPED uint8_t *fill = file >= 0 ? h5press_read_fill(source, error) : NULL;
     if (!fill)
         return false;
     SCOPED_ID type = H5Tcopy(source->type);
@@ -51,14 +49,7 @@ bool h5press_scratch_copy_create(const char *folder, const struct h5press_datase
     if (h5press_fills_gaps(source))
         H5Pset_fill_value(dcpl, type, fill);
     h5press_set_predict(dcpl, H5PRESS_LOSSLESS, 0);
-    SCOPED_ID created =
-        H5Dcreate2(copy->file, DATASET_NAME, type, source->space, H5P_DEFAULT, dcpl, H5P_DEFAULT);
-    return h5press_ok(created, "cannot make a scratch dataset", error) &&
-           h5press_dataset_open(copy->file, DATASET_NAME, &copy->dataset, error);
-}
-
-void h5press_scratch_copy_close(struct h5press_scratch_copy *copy)
-{
-    h5press_dataset_close(&copy->dataset);
-    h5press_release_id(&copy->file);
+    copy->id = H5Dcreate2(file, "copy", type, source->space, H5P_DEFAULT, dcpl, H5P_DEFAULT);
+    return h5press_ok(copy->id, "cannot make a scratch dataset", error) &&
+           h5press_dataset_describe(copy, error);
 }

@@ -128,9 +128,7 @@ static bool visit_some(struct walker *walker, struct h5press_error *error)
 {
     const struct h5press_tiles *tiles = walker->walk->tiles;
     struct h5press_batch *batch = &walker->batch;
-    SCOPED struct h5press_wanted_tile *wanted = h5press_calloc(tiles->count, sizeof *wanted, error);
-    if (!wanted)
-        return false;
+    SCOPED struct h5press_wanted_tile *wanted = h5press_allocate(tiles->count, sizeof *wanted);
     for (size_t i = 0; i < tiles->count; i++) {
         struct h5press_box tile = h5press_tiles_at(tiles, i);
         wanted[i].batch = h5press_tile_number(tiles->whole, walker->shape, tile.start);
@@ -209,11 +207,11 @@ static bool walk_through_scratch(const struct h5press_walk *walk,
 {
     hsize_t crossing[H5PRESS_RANK_LIMIT];
     h5press_crossing_shape(walk->source, walk->tiles->shape, budget, crossing);
-    SCOPED_SCRATCH_COPY scratch = {0};
+    SCOPED_DATASET scratch = {0};
     SCOPED_TILES written = {.whole = &walk->source->whole, .shape = crossing};
-    struct h5press_walk there = {walk->source, &written, false, write_scratch, &scratch.dataset};
+    struct h5press_walk there = {walk->source, &written, false, write_scratch, &scratch};
     struct h5press_walk back = *walk;
-    back.source = &scratch.dataset;
+    back.source = &scratch;
     return h5press_scratch_copy_create(resources->scratch_folder, walk->source, crossing, &scratch,
                                        error) &&
            h5press_mark_written(walk->source, &written, error) &&

@@ -6,34 +6,27 @@ void h5press_verdict_free(struct h5press_verdict *verdict)
         free(verdict->differences[i].path);
         free(verdict->differences[i].text);
     }
-    for (size_t i = 0; i < verdict->compared_count; i++)
-        free(verdict->compared[i].path);
+    for (size_t i = 0; i < verdict->paired_count; i++)
+        free(verdict->paired[i].path);
     free(verdict->differences);
-    free(verdict->compared);
+    free(verdict->paired);
 }
 
-bool h5press_note_difference(struct h5press_verdict *verdict, const char *path, const char *text,
-                             struct h5press_error *error)
+void h5press_note_difference(struct h5press_verdict *verdict, const char *path, const char *text)
 {
-    if (!h5press_grow(&verdict->differences, verdict->count, sizeof *verdict->differences, error))
-        return false;
-    struct h5press_difference *difference = &verdict->differences[verdict->count++];
-    *difference = (struct h5press_difference){.path = strdup(path), .text = strdup(text)};
-    return (difference->path && difference->text) || h5press_fail(error, "out of memory");
+    h5press_make_room(&verdict->differences, verdict->count, sizeof *verdict->differences);
+    verdict->differences[verdict->count++] = (struct h5press_difference){
+        .path = h5press_format("%s", path), .text = h5press_format("%s", text)};
 }
 
-bool h5press_note_compared(struct h5press_verdict *verdict, const struct h5press_compared *dataset,
-                           struct h5press_error *error)
+void h5press_note_paired(struct h5press_verdict *verdict, const struct h5press_paired *dataset)
 {
-    if (!h5press_grow(&verdict->compared, verdict->compared_count, sizeof *verdict->compared,
-                      error))
-        return false;
-    struct h5press_compared *copy = &verdict->compared[verdict->compared_count++];
+    h5press_make_room(&verdict->paired, verdict->paired_count, sizeof *verdict->paired);
+    struct h5press_paired *copy = &verdict->paired[verdict->paired_count++];
     *copy = *dataset;
-    copy->path = strdup(dataset->path);
-    verdict->rounded_count += dataset->claim.count > 0;
+    copy->path = h5press_format("%s", dataset->path);
+    verdict->rounded_count += dataset->rounding.count > 0;
     verdict->largest_error = fmax(verdict->largest_error, dataset->loss.largest_error);
-    return copy->path || h5press_fail(error, "out of memory");
 }
 
 void h5press_settle_records(struct h5press_verdict *verdict)

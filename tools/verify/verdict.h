@@ -12,17 +12,17 @@ struct h5press_difference {
 };
 
 /* A dataset that both files have. */
-struct h5press_compared {
+struct h5press_paired {
     char *path;
-    struct h5press_steps claim; /* no steps unless it is the same but for that rounding */
+    struct h5press_steps rounding; /* no steps unless it is the same but for that rounding */
     struct h5press_loss loss;
 };
 
 struct h5press_verdict {
     struct h5press_difference *differences;
     size_t count;
-    struct h5press_compared *compared;
-    size_t compared_count;
+    struct h5press_paired *paired;
+    size_t paired_count;
     size_t rounded_count;
     size_t datasets;
     size_t changed; /* datasets whose values differ */
@@ -34,12 +34,10 @@ struct h5press_verdict {
 void h5press_verdict_free(struct h5press_verdict *verdict);
 
 /* Adds a difference, with copies of the path and the text. */
-bool h5press_note_difference(struct h5press_verdict *verdict, const char *path, const char *text,
-                             struct h5press_error *error);
+void h5press_note_difference(struct h5press_verdict *verdict, const char *path, const char *text);
 
 /* Adds the dataset, with a copy of its path. */
-bool h5press_note_compared(struct h5press_verdict *verdict, const struct h5press_compared *dataset,
-                           struct h5press_error *error);
+void h5press_note_paired(struct h5press_verdict *verdict, const struct h5press_paired *dataset);
 
 /*
  * A dataset whose values were round already differs from its original only by its record, just as

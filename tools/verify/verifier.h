@@ -20,5 +20,5 @@ struct h5press_verifier {
 };
 
 /* Notes a difference in the object at hand. */
-bool h5press_differs(const struct h5press_verifier *verifier, const char *format, ...)
+void h5press_differs(const struct h5press_verifier *verifier, const char *format, ...)
     PRINTF_LIKE(2, 3);

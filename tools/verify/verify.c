@@ -1,12 +1,19 @@
 #include "tools/verify/verify.h"
 
-#include "tools/file/user_block.h"
+#include "tools/file/file_format.h"
 #include "tools/verify/types.h"
-#include "tools/verify/verify_attributes.h"
-#include "tools/verify/verify_classic.h"
-#include "tools/verify/verify_dataset.h"
-#include "tools/verify/verify_links.h"
 #include "tools/verify/verify_sources.h"
+#include "tools/verify/verify_steps.h"
+
+void h5press_differs(const struct h5press_verifier *verifier, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    SCOPED char *text = h5press_format_from(format, arguments);
+    va_end(arguments);
+    h5press_note_difference(verifier->verdict, verifier->pairing.a->objects[verifier->object].path,
+                            text);
+}
 
 static bool verify_object(const struct h5press_verifier *verifier)
 {
@@ -22,10 +29,11 @@ static bool verify_object(const struct h5press_verifier *verifier)
     if (!h5press_ok(b, "cannot open it", verifier->error) ||
         !h5press_verify_attributes(verifier, a, b, NULL))
         return false;
-    if (object->type != H5O_TYPE_NAMED_DATATYPE)
-        return true;
-    const char *difference = h5press_type_difference(a, b, pairing);
-    return !difference || h5press_differs(verifier, "%s", difference);
+    bool is_type = object->type == H5O_TYPE_NAMED_DATATYPE;
+    const char *difference = is_type ? h5press_type_difference(a, b, pairing) : NULL;
+    if (difference)
+        h5press_differs(verifier, "%s", difference);
+    return true;
 }
 
 static bool same_user_block(hid_t a, hid_t b)
@@ -59,10 +67,8 @@ static bool verify_inventories(struct h5press_verifier verifier)
 {
     const struct h5press_inventory *a = verifier.pairing.a;
     const struct h5press_inventory *b = verifier.pairing.b;
-    SCOPED size_t *partner = h5press_calloc(a->count, sizeof *partner, verifier.error);
-    SCOPED bool *taken = h5press_calloc(b->count, sizeof *taken, verifier.error);
-    if (!partner || !taken)
-        return false;
+    SCOPED size_t *partner = h5press_allocate(a->count, sizeof *partner);
+    SCOPED bool *taken = h5press_allocate(b->count, sizeof *taken);
     for (size_t i = 1; i < a->count; i++)
         partner[i] = H5PRESS_NO_OBJECT;
     taken[0] = true; /* the roots are partners */
@@ -73,13 +79,12 @@ static bool verify_inventories(struct h5press_verifier verifier)
 
     if (!h5press_verify_skeletons(&verifier))
         return false;
-    if (!same_user_block(a->file, b->file) && !h5press_differs(&verifier, "the user blocks differ"))
-        return false;
+    if (!same_user_block(a->file, b->file))
+        h5press_differs(&verifier, "the user blocks differ");
     /* All objects are paired first, since a reference may point at any of them. */
     for (verifier.object = 0; verifier.object < a->count; verifier.object++)
-        if (partner[verifier.object] != H5PRESS_NO_OBJECT &&
-            !h5press_verify_links(&verifier, taken))
-            return h5press_blame(&a->objects[verifier.object], verifier.error);
+        if (partner[verifier.object] != H5PRESS_NO_OBJECT)
+            h5press_verify_links(&verifier, taken);
     for (verifier.object = 0; verifier.object < a->count; verifier.object++)
         if (partner[verifier.object] != H5PRESS_NO_OBJECT && !verify_object(&verifier))
             return h5press_blame(&a->objects[verifier.object], verifier.error);

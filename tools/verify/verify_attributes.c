@@ -1,10 +1,10 @@
-#include "tools/verify/verify_attributes.h"
+#include "tools/verify/verify_steps.h"
 
 #include "tools/file/attributes.h"
 #include "tools/file/classic/bookkeeping.h"
 #include "tools/rounding/provenance.h"
 #include "tools/verify/types.h"
-#include "tools/verify/verify_classic.h"
+#include "tools/verify/verify_steps.h"
 
 /* Whether an attribute such as actual_range holds the original's values, rounded or spared. */
 static bool has_rounded_extremes(const struct h5press_restated *restated, const char *name)
@@ -13,7 +13,8 @@ static bool has_rounded_extremes(const struct h5press_restated *restated, const 
     const struct h5press_steps *steps = claims->added.count > 0 ? &claims->added : &claims->steps;
     SCOPED_NUMBERS before = h5press_read_numbers(restated->original->id, name);
     SCOPED_NUMBERS after = h5press_read_numbers(restated->rounded->id, name);
-    if (before.count == 0 || before.count != after.count)
+    if (h5press_attribute_states(name) != H5PRESS_STATES_EXTREMES || before.count == 0 ||
+        before.count != after.count)
         return false;
     for (size_t i = 0; i < before.count; i++) {
         double expected = before.at[i];
@@ -38,30 +39,26 @@ static bool verify_attribute(const struct h5press_verifier *verifier, hid_t obje
                              hid_t object_b, const char *name,
                              const struct h5press_restated *restated)
 {
-    if (H5Aexists(object_b, name) <= 0)
-        return h5press_differs(verifier, "attribute '%s' is only in the first file", name);
     SCOPED_ATTRIBUTE a = {0};
     SCOPED_ATTRIBUTE b = {0};
     if (!h5press_attribute_read(object_a, name, &a, verifier->error) ||
         !h5press_attribute_read(object_b, name, &b, verifier->error))
         return h5press_fail(verifier->error, "attribute '%s': %s", name, verifier->error->text);
-    const char *types = h5press_type_difference(a.type, b.type, &verifier->pairing);
-    if (types || !h5press_same_shape(a.space, b.space, false) ||
-        !h5press_same_maximum_shape(a.space, b.space))
-        return h5press_differs(verifier, "attribute '%s' has another type or shape: %s", name,
-                               types ? types : "the shapes differ");
-    if (!same_name_encoding(name, a.id, b.id))
-        return h5press_differs(verifier, "the name of attribute '%s' has another character set",
-                               name);
     SCOPED_TREE tree = h5press_type_tree(a.type, verifier->error);
     if (!tree)
         return false;
-    if (h5press_first_difference(tree, a.values, b.values, a.count, &verifier->pairing) == a.count)
-        return true;
-    if (restated && h5press_attribute_states(name) == H5PRESS_STATES_EXTREMES &&
-        has_rounded_extremes(restated, name))
-        return true;
-    return h5press_differs(verifier, "attribute '%s' has other values", name);
+    const char *types = h5press_type_difference(a.type, b.type, &verifier->pairing);
+    if (types || !h5press_same_shape(a.space, b.space, false) ||
+        !h5press_same_maximum_shape(a.space, b.space))
+        h5press_differs(verifier, "attribute '%s' has another type or shape: %s", name,
+                        types ? types : "the shapes differ");
+    else if (!same_name_encoding(name, a.id, b.id))
+        h5press_differs(verifier, "the name of attribute '%s' has another character set", name);
+    else if (h5press_first_difference(tree, a.values, b.values, a.count, &verifier->pairing) <
+                 a.count &&
+             !(restated && has_rounded_extremes(restated, name)))
+        h5press_differs(verifier, "attribute '%s' has other values", name);
+    return true;
 }
 
 /* Whether rounding rewrites or removes the attribute, so that it need not be the same. */
@@ -131,20 +128,22 @@ static bool verify_dimensions(const struct h5press_verifier *verifier, hid_t a, 
     for (size_t i = 0; i < COUNT_OF(telling); i++) {
         bool in_a = H5Aexists(a, telling[i].name) > 0;
         bool in_b = H5Aexists(b, telling[i].name) > 0;
-        if (in_a != in_b && !telling[i].is_optional)
-            return h5press_differs(verifier, "the dimensions differ");
+        if (in_a != in_b && !telling[i].is_optional) {
+            h5press_differs(verifier, "the dimensions differ");
+            break;
+        }
         if (in_a && in_b && !verify_attribute(verifier, a, b, telling[i].name, NULL))
             return false;
     }
     return true;
 }
 
-static bool verify_comments(const struct h5press_verifier *verifier, hid_t a, hid_t b)
+static void verify_comments(const struct h5press_verifier *verifier, hid_t a, hid_t b)
 {
     SCOPED char *comment_a = h5press_comment(a);
     SCOPED char *comment_b = h5press_comment(b);
-    return strcmp(comment_a ? comment_a : "", comment_b ? comment_b : "") == 0 ||
-           h5press_differs(verifier, "the comments differ");
+    if (strcmp(comment_a ? comment_a : "", comment_b ? comment_b : "") != 0)
+        h5press_differs(verifier, "the comments differ");
 }
 
 bool h5press_verify_attributes(const struct h5press_verifier *verifier, hid_t a, hid_t b,
@@ -154,8 +153,8 @@ bool h5press_verify_attributes(const struct h5press_verifier *verifier, hid_t a,
     SCOPED_TEXTS names_b = {0};
     bool ordered_a = false;
     bool ordered_b = false;
-    if (!verify_comments(verifier, a, b) ||
-        !list_to_compare(verifier, a, restated, &names_a, &ordered_a) ||
+    verify_comments(verifier, a, b);
+    if (!list_to_compare(verifier, a, restated, &names_a, &ordered_a) ||
         !list_to_compare(verifier, b, restated, &names_b, &ordered_b))
         return false;
 
@@ -164,17 +163,19 @@ bool h5press_verify_attributes(const struct h5press_verifier *verifier, hid_t a,
 
     size_t differences_before = verifier->verdict->count;
     for (size_t i = 0; i < names_a.count; i++)
-        if (!verify_attribute(verifier, a, b, names_a.at[i], restated))
+        if (H5Aexists(b, names_a.at[i]) <= 0)
+            h5press_differs(verifier, "attribute '%s' is only in the first file", names_a.at[i]);
+        else if (!verify_attribute(verifier, a, b, names_a.at[i], restated))
             return false;
     for (size_t i = 0; i < names_b.count; i++)
-        if (H5Aexists(a, names_b.at[i]) <= 0 &&
-            !h5press_differs(verifier, "attribute '%s' is only in the second file", names_b.at[i]))
-            return false;
+        if (H5Aexists(a, names_b.at[i]) <= 0)
+            h5press_differs(verifier, "attribute '%s' is only in the second file", names_b.at[i]);
 
-    if (verifier->verdict->count > differences_before || !ordered_a || !ordered_b)
-        return true;
-    for (size_t i = 0; i < names_a.count && i < names_b.count; i++)
-        if (strcmp(names_a.at[i], names_b.at[i]) != 0)
-            return h5press_differs(verifier, "the attributes were created in another order");
+    bool has_order = verifier->verdict->count == differences_before && ordered_a && ordered_b;
+    bool is_reordered = false;
+    for (size_t i = 0; has_order && i < names_a.count && i < names_b.count; i++)
+        is_reordered |= strcmp(names_a.at[i], names_b.at[i]) != 0;
+    if (is_reordered)
+        h5press_differs(verifier, "the attributes were created in another order");
     return true;
 }

@@ -1,4 +1,4 @@
-#include "tools/verify/verify_classic.h"
+#include "tools/verify/verify_steps.h"
 
 #include "tools/file/netcdf.h"
 

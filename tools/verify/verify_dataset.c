@@ -1,10 +1,8 @@
-#include "tools/verify/verify_dataset.h"
+#include "tools/verify/verify_steps.h"
 
 #include "tools/links/places.h"
 #include "tools/verify/types.h"
-#include "tools/verify/verify_attributes.h"
-#include "tools/verify/verify_classic.h"
-#include "tools/verify/verify_values.h"
+#include "tools/verify/verify_steps.h"
 
 static bool same_mapping(hid_t a, hid_t b, size_t index)
 {
@@ -30,25 +28,25 @@ static bool same_places(const struct h5press_dataset *a, const struct h5press_da
     return true;
 }
 
-/* Reports how the types, shapes and sources differ. Sets whether the values can still be compared.
- */
+/* Reports how the types, shapes and sources differ. Returns whether the values can be compared. */
 static bool verify_form(const struct h5press_verifier *verifier, const struct h5press_dataset *a,
-                        const struct h5press_dataset *b, bool *is_comparable)
+                        const struct h5press_dataset *b)
 {
-    *is_comparable = false;
+    size_t differences_before = verifier->verdict->count;
     const char *types = h5press_type_difference(a->type, b->type, &verifier->pairing);
     if (types)
-        return h5press_differs(verifier, "%s", types);
-    if (!h5press_same_shape(a->space, b->space, a->layout == H5D_VIRTUAL))
-        return h5press_differs(verifier, "the shapes differ: %s and %s",
-                               h5press_format_shape(a).text, h5press_format_shape(b).text);
-    if (!same_places(a, b))
-        return h5press_differs(verifier, "the virtual or external sources differ");
-    *is_comparable = true;
-    return h5press_same_maximum_shape(a->space, b->space) ||
-           h5press_differs(verifier, "the maximum shapes differ: [%s] and [%s]",
-                           h5press_format_extents(a->whole.rank, a->max_shape, ", ").text,
-                           h5press_format_extents(b->whole.rank, b->max_shape, ", ").text);
+        h5press_differs(verifier, "%s", types);
+    else if (!h5press_same_shape(a->space, b->space, a->layout == H5D_VIRTUAL))
+        h5press_differs(verifier, "the shapes differ: %s and %s", h5press_format_shape(a).text,
+                        h5press_format_shape(b).text);
+    else if (!same_places(a, b))
+        h5press_differs(verifier, "the virtual or external sources differ");
+    bool is_comparable = verifier->verdict->count == differences_before;
+    if (is_comparable && !h5press_same_maximum_shape(a->space, b->space))
+        h5press_differs(verifier, "the maximum shapes differ: [%s] and [%s]",
+                        h5press_format_extents(a->whole.rank, a->max_shape, ", ").text,
+                        h5press_format_extents(b->whole.rank, b->max_shape, ", ").text);
+    return is_comparable;
 }
 
 /* Writers such as h5py choose between the two times that do fill by the layout, which may differ.
@@ -74,15 +72,15 @@ static bool verify_fill(const struct h5press_verifier *verifier, const struct h5
 {
     if (h5press_compares_as_netcdf(verifier))
         return true; /* netCDF-3 has every value written, and _FillValue is an attribute */
-    if (!same_fill_time(a, b) && !h5press_differs(verifier, "the fill times differ"))
-        return false;
+    if (!same_fill_time(a, b))
+        h5press_differs(verifier, "the fill times differ");
     SCOPED_TREE tree = h5press_type_tree(a->type, verifier->error);
     SCOPED uint8_t *fill_a = h5press_read_fill(a, verifier->error);
     SCOPED uint8_t *fill_b = h5press_read_fill(b, verifier->error);
     bool ok = tree && fill_a && fill_b;
     if (ok && (has_undefined_fill(a) != has_undefined_fill(b) ||
                h5press_first_difference(tree, fill_a, fill_b, 1, &verifier->pairing) == 0))
-        ok = h5press_differs(verifier, "the fill values differ");
+        h5press_differs(verifier, "the fill values differ");
     h5press_reclaim(a->type, 1, fill_a);
     h5press_reclaim(b->type, 1, fill_b);
     return ok;
@@ -103,24 +101,25 @@ static bool records_fit_values(const struct h5press_claims *claims,
     return !claims->first_is_rounded && !findings->some_unrounded;
 }
 
-static bool report_records(const struct h5press_verifier *verifier,
+static void report_records(const struct h5press_verifier *verifier,
                            const struct h5press_record records[2])
 {
     struct h5press_record record_a = records[0];
     struct h5press_record record_b = records[1];
     if ((record_a.is_own && !record_b.is_own) || record_b.steps.count == 0)
-        return h5press_differs(verifier,
-                               "the rounding record '%s' is only in the first file; if the second "
-                               "is the original, give that first",
-                               h5press_format_steps(&record_a.steps).text);
-    return h5press_differs(verifier, "the rounding records differ: '%s' and '%s'",
-                           h5press_format_steps(&record_a.steps).text,
-                           h5press_format_steps(&record_b.steps).text);
+        h5press_differs(verifier,
+                        "the rounding record '%s' is only in the first file; if the second "
+                        "is the original, give that first",
+                        h5press_format_steps(&record_a.steps).text);
+    else
+        h5press_differs(verifier, "the rounding records differ: '%s' and '%s'",
+                        h5press_format_steps(&record_a.steps).text,
+                        h5press_format_steps(&record_b.steps).text);
 }
 
 static bool verify_contents(const struct h5press_verifier *verifier,
                             const struct h5press_dataset *a, const struct h5press_dataset *b,
-                            struct h5press_compared *compared)
+                            struct h5press_paired *paired)
 {
     const struct h5press_variable variable = h5press_read_variable(a);
     const struct h5press_record records[] = {variable.record, h5press_read_variable(b).record};
@@ -133,7 +132,7 @@ static bool verify_contents(const struct h5press_verifier *verifier,
         return false;
     struct h5press_value_findings findings = {0};
     if (a->is_elsewhere) {
-        h5press_set_errors(&compared->loss, &findings.errors);
+        h5press_set_errors(&paired->loss, &findings.errors);
         return true;
     }
 
@@ -142,10 +141,9 @@ static bool verify_contents(const struct h5press_verifier *verifier,
     struct h5press_verdict *verdict = verifier->verdict;
     verdict->changed += findings.differ;
     if (!findings.differ)
-        h5press_set_errors(&compared->loss, &findings.errors);
+        h5press_set_errors(&paired->loss, &findings.errors);
     if (!records_fit_values(&claims, &findings)) {
-        if (!report_records(verifier, records))
-            return false;
+        report_records(verifier, records);
         verdict->differences[verdict->count - 1].unless_second_is_original =
             claims.first_is_rounded && !findings.some_unrounded;
         return true;
@@ -154,7 +152,7 @@ static bool verify_contents(const struct h5press_verifier *verifier,
         return true;
     verdict->second_is_original |= claims.first_is_rounded && findings.errors.largest > 0;
     if (records_differ || findings.errors.largest > 0)
-        compared->claim = claims.steps.count > 0 ? claims.steps : claims.shared;
+        paired->rounding = claims.steps.count > 0 ? claims.steps : claims.shared;
     return true;
 }
 
@@ -169,17 +167,15 @@ bool h5press_verify_dataset(const struct h5press_verifier *verifier)
         !h5press_dataset_open_listed(pairing->b, partner, verifier->resources, &b, verifier->error))
         return false;
     verifier->verdict->datasets++;
-    bool is_comparable = false;
-    if (!verify_form(verifier, &a, &b, &is_comparable))
-        return false;
-    struct h5press_compared compared = {.path = pairing->a->objects[verifier->object].path};
-    h5press_set_errors_unknown(&compared.loss);
-    bool ok = is_comparable ? verify_contents(verifier, &a, &b, &compared)
-                            : h5press_verify_attributes(verifier, a.id, b.id, NULL);
+    struct h5press_paired paired = {.path = pairing->a->objects[verifier->object].path};
+    h5press_set_errors_unknown(&paired.loss);
+    bool ok = verify_form(verifier, &a, &b) ? verify_contents(verifier, &a, &b, &paired)
+                                            : h5press_verify_attributes(verifier, a.id, b.id, NULL);
     if (!ok)
         return false;
     /* Only now, as this costs less once the chunks are listed. */
-    compared.loss.bytes_before = h5press_stored_bytes(&a);
-    compared.loss.bytes_after = h5press_stored_bytes(&b);
-    return h5press_note_compared(verifier->verdict, &compared, verifier->error);
+    paired.loss.bytes_before = h5press_stored_bytes(&a);
+    paired.loss.bytes_after = h5press_stored_bytes(&b);
+    h5press_note_paired(verifier->verdict, &paired);
+    return true;
 }

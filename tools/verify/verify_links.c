@@ -1,8 +1,8 @@
-#include "tools/verify/verify_links.h"
+#include "tools/verify/verify_steps.h"
 
 #include "tools/file/attributes.h"
 #include "tools/rounding/provenance.h"
-#include "tools/verify/verify_classic.h"
+#include "tools/verify/verify_steps.h"
 
 static int compare_links(const void *a, const void *b)
 {
@@ -10,38 +10,35 @@ static int compare_links(const void *a, const void *b)
 }
 
 static struct h5press_link *links_by_name(const struct h5press_inventory *inventory,
-                                          const struct h5press_object *group,
-                                          struct h5press_error *error)
+                                          const struct h5press_object *group)
 {
-    struct h5press_link *links = h5press_calloc(group->link_count, sizeof *links, error);
-    for (size_t i = 0; links && i < group->link_count; i++)
+    struct h5press_link *links = h5press_allocate(group->link_count, sizeof *links);
+    for (size_t i = 0; i < group->link_count; i++)
         links[i] = inventory->links[group->first_link + i];
-    if (links)
-        qsort(links, group->link_count, sizeof *links, compare_links);
+    qsort(links, group->link_count, sizeof *links, compare_links);
     return links;
 }
 
 /* Hard links must pair objects one to one. */
-static bool pair_link(const struct h5press_verifier *verifier, const struct h5press_link *a,
+static void pair_link(const struct h5press_verifier *verifier, const struct h5press_link *a,
                       const struct h5press_link *b, bool *taken)
 {
     const struct h5press_pairing *pairing = &verifier->pairing;
-    if (a->type != b->type)
-        return h5press_differs(verifier, "'%s' is another kind of link", a->name);
-    if (a->encoding != b->encoding && !h5press_is_ascii(a->name) &&
-        !h5press_differs(verifier, "the name '%s' has another character set", a->name))
-        return false;
-    if (a->type != H5L_TYPE_HARD)
-        return (a->value_size == b->value_size && memcmp(a->value, b->value, a->value_size) == 0) ||
-               h5press_differs(verifier, "link '%s' has another target", a->name);
-    if (pairing->a->objects[a->target].type != pairing->b->objects[b->target].type)
-        return h5press_differs(verifier, "'%s' is another kind of object", a->name);
-    if (pairing->partner[a->target] == H5PRESS_NO_OBJECT && !taken[b->target]) {
+    if (a->type == b->type && a->encoding != b->encoding && !h5press_is_ascii(a->name))
+        h5press_differs(verifier, "the name '%s' has another character set", a->name);
+    if (a->type != b->type) {
+        h5press_differs(verifier, "'%s' is another kind of link", a->name);
+    } else if (a->type != H5L_TYPE_HARD) {
+        if (a->value_size != b->value_size || memcmp(a->value, b->value, a->value_size) != 0)
+            h5press_differs(verifier, "link '%s' has another target", a->name);
+    } else if (pairing->a->objects[a->target].type != pairing->b->objects[b->target].type) {
+        h5press_differs(verifier, "'%s' is another kind of object", a->name);
+    } else if (pairing->partner[a->target] == H5PRESS_NO_OBJECT && !taken[b->target]) {
         pairing->partner[a->target] = b->target;
         taken[b->target] = true;
+    } else if (pairing->partner[a->target] != b->target) {
+        h5press_differs(verifier, "'%s' does not share its object with the same links", a->name);
     }
-    return pairing->partner[a->target] == b->target ||
-           h5press_differs(verifier, "'%s' does not share its object with the same links", a->name);
 }
 
 /* For two groups with the same names. */
@@ -73,7 +70,7 @@ static struct h5press_object group_to_compare(const struct h5press_verifier *ver
     return group;
 }
 
-bool h5press_verify_links(const struct h5press_verifier *verifier, bool *taken)
+void h5press_verify_links(const struct h5press_verifier *verifier, bool *taken)
 {
     const struct h5press_pairing *pairing = &verifier->pairing;
     struct h5press_object group_a =
@@ -82,31 +79,26 @@ bool h5press_verify_links(const struct h5press_verifier *verifier, bool *taken)
         group_to_compare(verifier, pairing->b, pairing->partner[verifier->object], pairing->a);
     const struct h5press_object *a = &group_a;
     const struct h5press_object *b = &group_b;
-    SCOPED struct h5press_link *links_a = links_by_name(pairing->a, a, verifier->error);
-    SCOPED struct h5press_link *links_b = links_by_name(pairing->b, b, verifier->error);
-    if (!links_a || !links_b)
-        return false;
+    SCOPED struct h5press_link *links_a = links_by_name(pairing->a, a);
+    SCOPED struct h5press_link *links_b = links_by_name(pairing->b, b);
 
     size_t differences_before = verifier->verdict->count;
-    size_t i = 0;
-    size_t j = 0;
-    bool ok = true;
-    while (ok && (i < a->link_count || j < b->link_count)) {
+    for (size_t i = 0, j = 0; i < a->link_count || j < b->link_count;) {
         int order = i < a->link_count ? -1 : 1;
         if (i < a->link_count && j < b->link_count)
             order = compare_links(&links_a[i], &links_b[j]);
         if (order < 0)
-            ok = h5press_differs(verifier, "'%s' is only in the first file", links_a[i++].name);
+            h5press_differs(verifier, "'%s' is only in the first file", links_a[i++].name);
         else if (order > 0)
-            ok = h5press_differs(verifier, "'%s' is only in the second file", links_b[j++].name);
+            h5press_differs(verifier, "'%s' is only in the second file", links_b[j++].name);
         else
-            ok = pair_link(verifier, &links_a[i++], &links_b[j++], taken);
+            pair_link(verifier, &links_a[i++], &links_b[j++], taken);
     }
-    if (!ok || verifier->verdict->count > differences_before)
-        return ok;
-    if (h5press_compares_as_netcdf(verifier))
-        return h5press_same_variable_order(pairing, a, b) ||
-               h5press_differs(verifier, "the variables are in another order");
-    return same_order(pairing, a, b) ||
-           h5press_differs(verifier, "the links were created in another order");
+    if (verifier->verdict->count > differences_before)
+        return;
+    bool as_netcdf = h5press_compares_as_netcdf(verifier);
+    if (as_netcdf && !h5press_same_variable_order(pairing, a, b))
+        h5press_differs(verifier, "the variables are in another order");
+    if (!as_netcdf && !same_order(pairing, a, b))
+        h5press_differs(verifier, "the links were created in another order");
 }

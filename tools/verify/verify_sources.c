@@ -39,7 +39,7 @@ bool h5press_same_contents(const char *path_a, const char *path_b)
 /* Takes over `text`. */
 static void note(const struct h5press_verifier *verifier, const char *owner, char *text)
 {
-    h5press_note_difference(verifier->verdict, owner, text, verifier->error);
+    h5press_note_difference(verifier->verdict, owner, text);
     free(text);
 }
 
@@ -52,11 +52,11 @@ static void adopt_findings(const struct h5press_verifier *verifier,
         note(verifier, source->owner,
              h5press_format("in its source '%s', %s: %s", source->name, inner->differences[i].path,
                             inner->differences[i].text));
-    for (size_t i = 0; i < inner->compared_count; i++) {
-        struct h5press_compared dataset = inner->compared[i];
+    for (size_t i = 0; i < inner->paired_count; i++) {
+        struct h5press_paired dataset = inner->paired[i];
         SCOPED char *path = h5press_format("%s:%s", source->name, dataset.path);
         dataset.path = path;
-        h5press_note_compared(verifier->verdict, &dataset, verifier->error);
+        h5press_note_paired(verifier->verdict, &dataset);
     }
 }
 

@@ -3,7 +3,7 @@
  * as repack would round it. That settles nearly every value at once, and only the rest, such as
  * another program's ties, are searched for one by one.
  */
-#include "tools/verify/verify_values.h"
+#include "tools/verify/verify_steps.h"
 
 #include "common/ieee.h"
 #include "tools/file/dataset_io.h"
@@ -108,7 +108,7 @@ static size_t first_unexplained(const struct comparison *comparison, const uint8
 }
 
 /* The index counts floats if the dataset has any, and otherwise elements. */
-static bool report(const struct comparison *comparison, const struct h5press_batch *batch,
+static void report(const struct comparison *comparison, const struct h5press_batch *batch,
                    size_t index)
 {
     const struct h5press_element *element = &comparison->a->floats.at[0];
@@ -119,16 +119,17 @@ static bool report(const struct comparison *comparison, const struct h5press_bat
         rest /= batch->box.count[axis];
     }
     struct h5press_extents_text where = h5press_format_extents(batch->box.rank, position, ", ");
-    if (comparison->a->floats.count == 0)
-        return h5press_differs(comparison->verifier, "the values differ at [%s]", where.text);
-
     int digits = element->size == sizeof(float) ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
     const struct h5press_steps *steps = &comparison->claims->steps;
-    return h5press_differs(comparison->verifier, "the values differ at [%s]: %.*g and %.*g%s%s",
-                           where.text, digits, h5press_float_at(element, batch->values, index),
-                           digits, h5press_float_at(element, batch->spare, index),
-                           steps->count > 0 ? ", which is not explained by " : "",
-                           h5press_format_steps(steps).text);
+    comparison->findings->differ = true;
+    if (comparison->a->floats.count == 0)
+        h5press_differs(comparison->verifier, "the values differ at [%s]", where.text);
+    else
+        h5press_differs(comparison->verifier, "the values differ at [%s]: %.*g and %.*g%s%s",
+                        where.text, digits, h5press_float_at(element, batch->values, index), digits,
+                        h5press_float_at(element, batch->spare, index),
+                        steps->count > 0 ? ", which is not explained by " : "",
+                        h5press_format_steps(steps).text);
 }
 
 /* An index for report(), or the one after the last. */
@@ -175,7 +176,7 @@ static bool compare_batch(void *context, const struct h5press_batch *batch,
     size_t end = count * max_u64(comparison->a->floats.count, 1);
     size_t index = ok ? first_difference(comparison, batch, count) : end;
     if (index < end)
-        comparison->findings->differ = report(comparison, batch, index);
+        report(comparison, batch, index);
     else if (ok && comparison->claims->added.count > 0 && comparison->findings->errors.largest == 0)
         ok = check_is_rounded(comparison, batch, error);
     h5press_reclaim(b->type, count, batch->spare);

@@ -70,24 +70,21 @@ static int compare_variables(const void *a, const void *b)
     return strcmp(first->name.text, second->name.text);
 }
 
-static bool index_variables(struct h5press_classic *classic, struct h5press_error *error)
+static void index_variables(struct h5press_classic *classic)
 {
     const struct h5press_schema *schema = &classic->schema;
-    classic->variables = h5press_calloc(schema->variable_count, sizeof *classic->variables, error);
-    if (!classic->variables)
-        return false;
+    classic->variables = h5press_allocate(schema->variable_count, sizeof *classic->variables);
     for (size_t i = 0; i < schema->variable_count; i++)
         classic->variables[i] = (struct h5press_classic_variable){
             classic, (int)i, h5press_dataset_name(schema, &schema->variables[i])};
     qsort(classic->variables, schema->variable_count, sizeof *classic->variables,
           compare_variables);
-    return true;
 }
 
 static bool load(const char *path, struct h5press_classic *classic, struct h5press_error *error)
 {
-    classic->path = strdup(path);
-    classic->stream = classic->path ? fopen(path, "rb") : NULL;
+    classic->path = h5press_format("%s", path);
+    classic->stream = fopen(path, "rb");
     if (!classic->stream || fstat(fileno(classic->stream), &classic->status) != 0)
         return h5press_fail(error, "%s", strerror(errno));
     uint64_t bytes = (uint64_t)classic->status.st_size;
@@ -97,17 +94,14 @@ static bool load(const char *path, struct h5press_classic *classic, struct h5pre
     if (!h5press_schema_read(classic->ncid, &classic->schema, error) ||
         !h5press_check_whole(&classic->layout, &classic->schema, bytes, error))
         return false;
-    if (!index_variables(classic, error))
-        return false;
+    index_variables(classic);
     classic->skeleton = h5press_build_skeleton(&classic->schema, error);
     return classic->skeleton >= 0;
 }
 
 hid_t h5press_classic_open(const char *path, struct h5press_error *error)
 {
-    struct h5press_classic *classic = h5press_calloc(1, sizeof *classic, error);
-    if (!classic)
-        return H5I_INVALID_HID;
+    struct h5press_classic *classic = h5press_allocate(1, sizeof *classic);
     classic->ncid = NOT_OPEN;
     if (!load(path, classic, error)) {
         free_classic(classic);

@@ -133,8 +133,7 @@ bool h5press_layout_read(FILE *stream, uint64_t file_bytes, struct h5press_layou
     skip_dimensions(&reader);
     skip_attributes(&reader);
     for (uint64_t left = read_list_length(&reader); left > 0 && !reader.problem; left--) {
-        if (!h5press_grow(&layout->offsets, layout->variable_count, sizeof *layout->offsets, error))
-            return false;
+        h5press_make_room(&layout->offsets, layout->variable_count, sizeof *layout->offsets);
         layout->offsets[layout->variable_count++] = read_variable_offset(&reader);
     }
     layout->format = reader.version->name;

@@ -39,9 +39,7 @@ static bool read_attribute(int ncid, int owner, int index, struct h5press_nc_att
 static bool read_attributes(int ncid, int owner, int count, struct h5press_nc_attributes *list,
                             struct h5press_error *error)
 {
-    list->at = h5press_calloc((size_t)count, sizeof *list->at, error);
-    if (!list->at)
-        return false;
+    list->at = h5press_allocate((size_t)count, sizeof *list->at);
     for (int i = 0; i < count; i++) {
         struct h5press_nc_attribute *attribute = &list->at[list->count++];
         if (!read_attribute(ncid, owner, i, attribute, error))
@@ -87,10 +85,8 @@ bool h5press_schema_read(int ncid, struct h5press_schema *schema, struct h5press
     if (!h5press_nc_ok(h5press_nc.inq(ncid, &dimensions, &variables, &attributes, &unlimited),
                        "cannot list its contents", error))
         return false;
-    schema->dimensions = h5press_calloc((size_t)dimensions, sizeof *schema->dimensions, error);
-    schema->variables = h5press_calloc((size_t)variables, sizeof *schema->variables, error);
-    if (!schema->dimensions || !schema->variables)
-        return false;
+    schema->dimensions = h5press_allocate((size_t)dimensions, sizeof *schema->dimensions);
+    schema->variables = h5press_allocate((size_t)variables, sizeof *schema->variables);
     for (int id = 0; id < dimensions; id++) {
         struct h5press_nc_dimension *dimension = &schema->dimensions[schema->dimension_count++];
         dimension->is_unlimited = id == unlimited;

@@ -72,8 +72,7 @@ static bool attach_scales(const struct builder *builder, const struct h5press_nc
     hvl_t list[H5PRESS_RANK_LIMIT];
     for (int axis = 0; axis < variable->rank; axis++) {
         struct scale *scale = &builder->scales[variable->dimensions[axis]];
-        if (!h5press_grow(&scale->uses, scale->use_count, sizeof *scale->uses, builder->error))
-            return false;
+        h5press_make_room(&scale->uses, scale->use_count, sizeof *scale->uses);
         struct use *use = &scale->uses[scale->use_count++];
         memset(use, 0, sizeof *use); /* its padding is stored too */
         use->dataset = reference;
@@ -189,9 +188,7 @@ static bool build(const struct builder *builder)
 
 hid_t h5press_build_skeleton(const struct h5press_schema *schema, struct h5press_error *error)
 {
-    SCOPED struct scale *scales = h5press_calloc(schema->dimension_count, sizeof *scales, error);
-    if (!scales)
-        return H5I_INVALID_HID;
+    SCOPED struct scale *scales = h5press_allocate(schema->dimension_count, sizeof *scales);
     hid_t file = create_file(error);
     bool ok = file >= 0 && build(&(struct builder){schema, file, scales, error});
     for (size_t i = 0; i < schema->dimension_count; i++)

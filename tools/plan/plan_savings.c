@@ -46,7 +46,7 @@ static void keep_exact(struct h5press_dataset_plan *plan)
     plan->kept_exact = REASON_NO_SMALLER;
 }
 
-static void leave_uncompressed(const struct h5press_subject *subject, const char *reason)
+static void leave_uncompressed(const struct h5press_subject *subject, enum h5press_reason reason)
 {
     struct h5press_dataset_plan *plan = subject->plan;
     if (h5press_plan_compresses(plan))
@@ -74,10 +74,11 @@ static bool try_first_part(const struct h5press_subject *subject, bool *is_clear
     part.chunk[0] /= PARTS;
     part.chunk_bytes = h5press_shape_bytes(subject->dataset, part.chunk);
     struct h5press_trial_sizes sizes;
-    if (!h5press_try_plan(subject->trial_file, subject->dataset, &part, 1, &sizes, error))
+    if (!h5press_try_plan(subject->trial_file, subject->dataset, subject->variable, &part, 1,
+                          &sizes, error))
         return false;
     uint64_t cost = index_bytes(subject) + DESCRIPTION_BYTES;
-    *is_clear = PARTS * sizes.rounded + 2 * cost < PARTS * sizes.raw;
+    *is_clear = PARTS * sizes.stored + 2 * cost < PARTS * sizes.raw;
     return true;
 }
 
@@ -91,19 +92,19 @@ static bool decide_by_trial(const struct h5press_subject *subject, bool is_small
     if (is_clear)
         return true;
     struct h5press_trial_sizes sizes;
-    if (!h5press_try_plan(subject->trial_file, subject->dataset, plan, SAMPLED_CHUNKS, &sizes,
-                          error))
+    if (!h5press_try_plan(subject->trial_file, subject->dataset, subject->variable, plan,
+                          SAMPLED_CHUNKS, &sizes, error))
         return false;
     if (sizes.raw == 0)
         return true;
-    if (is_small && sizes.rounded + index_bytes(subject) + DESCRIPTION_BYTES >= sizes.raw)
-        leave_uncompressed(subject, "a chunk index would cost more than compression saves");
-    else if (sizes.rounded >= sizes.raw)
-        leave_uncompressed(subject, "its chunks are too small to gain from compression");
+    if (is_small && sizes.stored + index_bytes(subject) + DESCRIPTION_BYTES >= sizes.raw)
+        leave_uncompressed(subject, REASON_INDEX_COSTS_MORE);
+    else if (sizes.stored >= sizes.raw)
+        leave_uncompressed(subject, REASON_TINY_CHUNKS);
     return true;
 }
 
-bool h5press_plan_economy(const struct h5press_subject *subject, struct h5press_error *error)
+bool h5press_plan_savings(const struct h5press_subject *subject, struct h5press_error *error)
 {
     const struct h5press_dataset_plan *plan = subject->plan;
     bool compresses = h5press_plan_compresses(plan);
@@ -113,8 +114,7 @@ bool h5press_plan_economy(const struct h5press_subject *subject, struct h5press_
         return true;
     bool is_small = chunks_are_optional(subject) && plan->bytes <= SMALL_DATASET;
     if (is_small && (plan->bytes < H5PRESS_TINY || !compresses)) {
-        leave_uncompressed(subject, compresses ? h5press_reason_text(REASON_TOO_SMALL)
-                                               : "it is too small to gain from chunks");
+        leave_uncompressed(subject, compresses ? REASON_TOO_SMALL : REASON_TOO_SMALL_FOR_CHUNKS);
         return true;
     }
     if (is_small || (compresses && plan->chunk_bytes < H5PRESS_TINY))
