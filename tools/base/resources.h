@@ -12,7 +12,6 @@ struct h5press_resources {
     const char *phase;
     uint64_t total_bytes;
     uint64_t done_bytes;
-    struct h5press_temporaries *temporaries; /* lists a repack's partial files; may be NULL */
 };
 
 /* Names the work that follows, and starts its progress from zero. */

@@ -1,28 +1,22 @@
-/*
- * A signal handler can take no lock, and may run at any moment. So entries are only ever added to
- * the list, never freed under it, and one that is no longer needed waits to be used again. Its
- * state says who may touch its path.
- */
+/* A signal handler may run at any moment, so an entry's state says who may touch its path. */
 #include "tools/base/temporaries.h"
 
-#include "tools/base/memory.h"
+#include "tools/base/paths.h"
 
 #include <limits.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <time.h>
 #include <unistd.h>
 
-enum state {
-    UNUSED,
-    FILLING, /* a repack is writing the path */
-    LISTED,
-    REMOVED, /* a handler has taken it, and it is never used again */
-};
+enum state { UNUSED, LISTED, REMOVED /* by a handler, and never used again */ };
+enum { MOST_PARTIALS = 2 }; /* a draft, and the paged file that is made from it */
 
-struct h5press_temporary {
-    struct h5press_temporary *next;
+static struct {
     atomic_int state;
     char path[PATH_MAX];
-};
+} partials[MOST_PARTIALS];
+static char tag[32];
 
 bool h5press_is_temporary_name(const char *name)
 {
@@ -30,50 +24,44 @@ bool h5press_is_temporary_name(const char *name)
            strncmp(name, H5PRESS_SCRATCH_PREFIX, strlen(H5PRESS_SCRATCH_PREFIX)) == 0;
 }
 
-static bool change_state(struct h5press_temporary *entry, int from, int to)
+void h5press_tag_partials(const char *text)
 {
-    return atomic_compare_exchange_strong(&entry->state, &from, to);
+    snprintf(tag, sizeof tag, "%s-", text);
 }
 
-static struct h5press_temporary *take_entry(struct h5press_temporaries *temporaries)
+const char *h5press_list_partial(const char *destination, struct h5press_error *error)
 {
-    for (struct h5press_temporary *entry = temporaries->first; entry; entry = entry->next)
-        if (change_state(entry, UNUSED, FILLING))
-            return entry;
-    struct h5press_temporary *entry = h5press_allocate(1, sizeof *entry);
-    atomic_init(&entry->state, FILLING);
-    do
-        entry->next = temporaries->first;
-    while (!atomic_compare_exchange_weak(&temporaries->first, &entry->next, entry));
-    return entry;
-}
-
-struct h5press_temporary *h5press_list_temporary(struct h5press_temporaries *temporaries,
-                                                 const char *path, struct h5press_error *error)
-{
-    size_t size = strlen(path) + 1;
-    if (size > PATH_MAX) {
-        h5press_set_error(error, "the path is too long: %s", path);
+    size_t i = 0;
+    while (i < MOST_PARTIALS && partials[i].state != UNUSED)
+        i++;
+    struct timespec now = {0};
+    timespec_get(&now, TIME_UTC);
+    if (i == MOST_PARTIALS ||
+        snprintf(partials[i].path, PATH_MAX, "%.*s" H5PRESS_PARTIAL_PREFIX "%s%ld-%zu-%lx",
+                 (int)(h5press_base_name(destination) - destination), destination, tag,
+                 (long)getpid(), i, (unsigned long)now.tv_nsec) >= PATH_MAX) {
+        h5press_set_error(error, "%s: %s",
+                          i == MOST_PARTIALS ? "too many partial files" : "the path is too long",
+                          destination);
         return NULL;
     }
-    struct h5press_temporary *entry = take_entry(temporaries);
-    memcpy(entry->path, path, size);
-    entry->state = LISTED;
-    return entry;
+    partials[i].state = LISTED;
+    return partials[i].path;
 }
 
-void h5press_unlist_temporary(struct h5press_temporary *entry)
+void h5press_unlist_partial(const char *path)
 {
-    if (entry)
-        change_state(entry, LISTED, UNUSED);
+    for (size_t i = 0; i < MOST_PARTIALS; i++)
+        if (path == partials[i].path)
+            atomic_compare_exchange_strong(&partials[i].state, &(int){LISTED}, UNUSED);
 }
 
-void h5press_remove_temporaries(struct h5press_temporaries *temporaries)
+void h5press_remove_partials(void)
 {
-    for (struct h5press_temporary *entry = temporaries->first; entry; entry = entry->next) {
-        change_state(entry, LISTED, REMOVED);
+    for (size_t i = 0; i < MOST_PARTIALS; i++) {
+        atomic_compare_exchange_strong(&partials[i].state, &(int){LISTED}, REMOVED);
         /* Also if another thread's handler took it: this one may end the process first. */
-        if (entry->state == REMOVED)
-            unlink(entry->path);
+        if (partials[i].state == REMOVED)
+            unlink(partials[i].path);
     }
 }

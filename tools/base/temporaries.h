@@ -1,4 +1,4 @@
-/* The temporary files of any number of repacks, kept where a signal handler can remove them. */
+/* The temporary files of this process, kept where a signal handler can remove them. */
 #pragma once
 
 #include "common/codec/error.h"
@@ -10,23 +10,17 @@
 /* Whether a file's name is that of a partial file or a scratch copy. */
 bool h5press_is_temporary_name(const char *name);
 
-struct h5press_temporary;
-
-/* Belongs to the caller, and starts zeroed. Repacks on several threads may share one. */
-struct h5press_temporaries {
-    struct h5press_temporary *_Atomic first;
-    char tag[32]; /* follows the prefix in the names of partial files */
-};
+/* The names of later partial files carry this text after their prefix. It is copied. */
+void h5press_tag_partials(const char *text);
 
 /*
- * Enters a path, before its file is made, so that the file never exists unlisted. Returns NULL with
- * the error set if the path is too long.
+ * Chooses and lists a name beside the destination. Unlike mkstemp()'s, it is known before the file
+ * exists, so a signal cannot come between. NULL with the error set if the path is too long.
  */
-struct h5press_temporary *h5press_list_temporary(struct h5press_temporaries *temporaries,
-                                                 const char *path, struct h5press_error *error);
+const char *h5press_list_partial(const char *destination, struct h5press_error *error);
 
-/* Takes an entry off the list, once its file is removed or renamed. Accepts NULL. */
-void h5press_unlist_temporary(struct h5press_temporary *entry);
+/* Takes a name off the list, once its file is removed or renamed. Accepts NULL. */
+void h5press_unlist_partial(const char *path);
 
 /* Removes every file that is listed. Safe in a signal handler, on any thread. */
-void h5press_remove_temporaries(struct h5press_temporaries *temporaries);
+void h5press_remove_partials(void);

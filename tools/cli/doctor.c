@@ -94,7 +94,7 @@ int command_doctor(int argc, const char **argv)
     const struct arguments *arguments = parse_arguments(argc, argv, &syntax);
 
     struct h5press_error error;
-    __attribute__((cleanup(h5press_diagnosis_free))) struct h5press_diagnosis diagnosis = {0};
+    static struct h5press_diagnosis diagnosis;
     if (!h5press_diagnose(arguments->count ? arguments->operands[0] : NULL, &diagnosis, &error))
         return complain("%s", error.text);
     if (json)

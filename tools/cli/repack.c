@@ -84,9 +84,7 @@ int command_repack(int argc, const char **argv)
         usage_error("--page-size", "a page is from 512 bytes to 1 GiB");
     struct h5press_shard shard = shard_option(given.shard, request.input);
 
-    static struct h5press_temporaries temporaries;
-    request.resources.temporaries = &temporaries;
-    remove_on_termination(&temporaries);
+    remove_on_termination();
     h5press_accelerate(); /* if it fails, a dataset that needs its guard on nbit is refused */
     if (h5press_is_folder(request.input))
         return repack_folder(&(struct h5press_folder_repack){.request = request, .shard = shard},

@@ -1,21 +1,14 @@
 #include "tools/cli/signals.h"
 
 #include "common/os/process.h"
+#include "tools/base/temporaries.h"
 
 #include <signal.h>
 #include <stdlib.h>
 
-/* A handler takes no argument, so this is how it learns of the list. */
-static struct h5press_temporaries *_Atomic watched;
-
-static void remove_watched(void)
-{
-    h5press_remove_temporaries(watched);
-}
-
 static void on_signal(int number)
 {
-    remove_watched();
+    h5press_remove_partials();
     h5press_os_end_workers();
     signal(number, SIG_DFL);
     raise(number);
@@ -36,11 +29,10 @@ static bool ends_the_process(int number)
     return true;
 }
 
-void remove_on_termination(struct h5press_temporaries *temporaries)
+void remove_on_termination(void)
 {
-    watched = temporaries;
-    atexit(remove_watched);   /* a library may exit when it cannot start a thread */
-    signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is a write error */
+    atexit(h5press_remove_partials); /* a library may exit when it cannot start a thread */
+    signal(SIGXFSZ, SIG_IGN);        /* so that a file size limit is a write error */
 
     /* After a stack overflow the handler needs a stack of its own. */
     static char spare_stack[64 * KIB];

@@ -18,7 +18,6 @@
 #include "tools/folders/ledger.h"
 
 #include "tools/base/temporaries.h"
-#include "tools/stream/scratch_copy.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -47,22 +46,6 @@ static bool is_of_1_1(const struct line *line)
     return strchr(line->output.text, ',') == strrchr(line->output.text, ',');
 }
 
-/* Passes over what is no whole line. */
-static bool read_line(FILE *stream, struct line *line)
-{
-    _Static_assert(sizeof line->output.text == 127 + 1, "the width of a field");
-    for (char text[2 * sizeof *line]; fgets(text, sizeof text, stream);) {
-        *line = (struct line){0};
-        int fields = sscanf(text, LINE_FORMAT("%127s"), line->output.text, line->input.text,
-                            line->options.text, line->verified.text, line->output_checksum.text,
-                            line->input_checksum.text, line->folder.text, line->exact.text,
-                            line->links.text);
-        if (fields == FIELDS || (fields == FIELDS_OF_1_1 && is_of_1_1(line)))
-            return true;
-    }
-    return false;
-}
-
 struct h5press_origin h5press_link_origin(const char *path, const char *target)
 {
     return (struct h5press_origin){
@@ -88,10 +71,27 @@ static char *ledger_path(const char *root, struct h5press_tag tag)
     return h5press_format("%s/" H5PRESS_LEDGER_FOLDER "/%s", root, tag.text);
 }
 
-static FILE *open_ledger(const char *root, const char *path)
+/* The whole lines of an output's ledger, for free(). *count starts at 0. */
+static struct line *read_ledger(const char *root, const char *path, size_t *count)
 {
     SCOPED char *ledger = ledger_path(root, h5press_tag_of(path));
-    return fopen(ledger, "r");
+    FILE *stream = fopen(ledger, "r");
+    struct line *lines = NULL;
+    _Static_assert(sizeof lines->output.text == 127 + 1, "the width of a field");
+    for (char text[2 * sizeof *lines]; stream && fgets(text, sizeof text, stream);) {
+        struct line line = {0};
+        int fields =
+            sscanf(text, LINE_FORMAT("%127s"), line.output.text, line.input.text, line.options.text,
+                   line.verified.text, line.output_checksum.text, line.input_checksum.text,
+                   line.folder.text, line.exact.text, line.links.text);
+        if (fields == FIELDS || (fields == FIELDS_OF_1_1 && is_of_1_1(&line))) {
+            h5press_make_room(&lines, *count, sizeof line);
+            lines[(*count)++] = line;
+        }
+    }
+    if (stream)
+        fclose(stream);
+    return lines;
 }
 
 /* What was kept exact for a master stays so when no master is left in the input. */
@@ -112,28 +112,24 @@ bool h5press_is_stamped_current(const char *root, const char *path,
                                 const struct h5press_file_state *output,
                                 const struct h5press_origin *origin)
 {
-    FILE *stream = open_ledger(root, path);
-    if (!stream)
-        return false;
-    bool is_current = false;
-    for (struct line line; !is_current && read_line(stream, &line);)
-        is_current = has_output_stamp(&line, output) && has_options(&line, origin) &&
-                     strcmp(origin->input.stamp.text, line.input.text) == 0;
-    fclose(stream);
-    return is_current;
+    size_t count = 0;
+    SCOPED struct line *lines = read_ledger(root, path, &count);
+    for (size_t i = 0; i < count; i++)
+        if (has_output_stamp(&lines[i], output) && has_options(&lines[i], origin) &&
+            strcmp(origin->input.stamp.text, lines[i].input.text) == 0)
+            return true;
+    return false;
 }
 
 bool h5press_is_known_unlinked(const char *root, const char *path, const char *input)
 {
-    FILE *stream = open_ledger(root, path);
-    if (!stream)
-        return false;
+    size_t count = 0;
+    SCOPED struct line *lines = read_ledger(root, path, &count);
     struct h5press_stamp stamp = h5press_input_state(input).stamp;
-    bool is_unlinked = false;
-    for (struct line line; !is_unlinked && read_line(stream, &line);)
-        is_unlinked = strcmp(stamp.text, line.input.text) == 0 && strcmp(line.links.text, "0") == 0;
-    fclose(stream);
-    return is_unlinked;
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(stamp.text, lines[i].input.text) == 0 && strcmp(lines[i].links.text, "0") == 0)
+            return true;
+    return false;
 }
 
 /* A file that takes the place of another in the same folder is its next version. */
@@ -163,15 +159,13 @@ enum h5press_output_kind h5press_judge_output(const char *root, const char *path
                                               struct h5press_origin *origin)
 {
     enum h5press_output_kind best = H5PRESS_OUTPUT_FOREIGN;
-    FILE *stream = open_ledger(root, path);
-    if (!stream)
-        return best;
-    for (struct line line; read_line(stream, &line);) {
-        enum h5press_output_kind kind = judge_by(&line, output, origin);
-        origin->is_unlinked |= kind == H5PRESS_OUTPUT_CURRENT && strcmp(line.links.text, "0") == 0;
+    size_t count = 0;
+    SCOPED struct line *lines = read_ledger(root, path, &count);
+    for (const struct line *line = lines; count-- > 0; line++) {
+        enum h5press_output_kind kind = judge_by(line, output, origin);
+        origin->is_unlinked |= kind == H5PRESS_OUTPUT_CURRENT && strcmp(line->links.text, "0") == 0;
         best = kind > best ? kind : best;
     }
-    fclose(stream);
     return best;
 }
 

@@ -1,7 +1,6 @@
 #include "tools/folders/mirror.h"
 
-#include "tools/folders/formats.h"
-#include "tools/repack/destination.h"
+#include "tools/folders/triage.h"
 #include "tools/repack/linked_files.h"
 #include "tools/verify/verify_sources.h"
 
@@ -180,8 +179,7 @@ static void enter_stamps(struct mirror *mirror, struct h5press_file_state *outpu
 static bool copy_file(struct mirror *mirror, struct h5press_error *error)
 {
     SCOPED_OUTPUT copy = {0};
-    if (!h5press_output_copy(&copy, mirror->input, mirror->output, mirror->resources->temporaries,
-                             error) ||
+    if (!h5press_output_copy(&copy, mirror->input, mirror->output, error) ||
         !h5press_output_finish(&copy, mirror->output, error) || !approve(mirror, copy.path, error))
         return false;
     if (strcmp(mirror->partial.checksum.text, mirror->origin.input.checksum.text) != 0)
@@ -260,14 +258,13 @@ static char *relative_link(const char *path, const char *target)
     return text;
 }
 
-static bool make_link(struct mirror *mirror, struct h5press_temporaries *temporaries,
-                      struct h5press_error *error)
+static bool make_link(struct mirror *mirror, struct h5press_error *error)
 {
     if (mirror->folders->dry_run)
         return true;
     SCOPED char *text = relative_link(mirror->entry->path, mirror->entry->detail);
-    SCOPED_OUTPUT link = {0};
-    if (!h5press_output_name(&link, mirror->output, temporaries, error))
+    SCOPED_OUTPUT link = {.path = h5press_list_partial(mirror->output, error)};
+    if (!link.path)
         return false;
     if (symlink(text, link.path) != 0)
         return h5press_fail(error, "cannot make the link %s: %s", mirror->output, strerror(errno));
@@ -308,14 +305,13 @@ void h5press_mirror_entry(const void *context, const struct h5press_entry *entry
     }
     if (!check_replaceable(&mirror, error))
         return;
-    struct h5press_temporaries *temporaries = resources->temporaries;
-    snprintf(temporaries->tag, sizeof temporaries->tag, "%s-", h5press_tag_of(entry->path).text);
+    h5press_tag_partials(h5press_tag_of(entry->path).text);
     if (mirror.is_storage) {
         h5press_set_error(error, "another file has raw values in it");
         copy_entry(&mirror, outcome);
     } else if (entry->kind != H5PRESS_ENTRY_LINK) {
         repack_file(&mirror, folder, outcome);
-    } else if (make_link(&mirror, temporaries, error)) {
+    } else if (make_link(&mirror, error)) {
         outcome->status = H5PRESS_FILE_LINKED;
     }
     struct h5press_file_state state = h5press_output_state(output);

@@ -7,8 +7,7 @@
 #include "tools/repack/repack.h"
 
 struct h5press_folder_repack {
-    /* For every file, except that `input` and `output` are the folders. It must list its
-     * temporaries. */
+    /* For every file, except that `input` and `output` are the folders. */
     struct h5press_repack_request request;
     struct h5press_shard shard;
     /* Runs in the worker, and fills in an outcome's summary, details or report. */

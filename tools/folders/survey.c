@@ -6,8 +6,8 @@
  */
 #include "tools/folders/survey.h"
 
-#include "tools/folders/formats.h"
 #include "tools/folders/ledger.h"
+#include "tools/folders/triage.h"
 #include "tools/folders/workers.h"
 
 enum { FILE_TEXT, PATH_TEXT, REASON_TEXT, TEXTS_OF_A_FINDING };

@@ -1,9 +1,117 @@
 #include "tools/folders/triage.h"
 
-#include "tools/folders/formats.h"
+#include "tools/base/paths.h"
+#include "tools/file/classic/classic.h"
+#include "tools/file/input.h"
 
+#include <ctype.h>
+#include <stdio.h>
 #include <strings.h>
 #include <sys/stat.h>
+
+#define NOT_DATA "not an HDF5 or netCDF file"
+
+/* What a file starts with. */
+enum content {
+    CONTENT_DATA, /* the signature of HDF5 or netCDF */
+    CONTENT_UNREADABLE,
+    CONTENT_WRAPPER, /* an archive of files or notes on one, which may bear its name */
+    CONTENT_OTHER,   /* text, or another known format */
+    CONTENT_EMPTY,
+    CONTENT_ZEROS,
+    CONTENT_UNKNOWN, /* or what a failed download leaves, such as a web page */
+};
+
+enum { START_BYTES = 512 };
+
+static const struct {
+    size_t offset;
+    const char *bytes;
+    size_t length;
+    enum content content;
+} signatures[] = {
+    {0, "CDF\x01", 4, CONTENT_DATA},
+    {0, "CDF\x02", 4, CONTENT_DATA},
+    {0, "CDF\x05", 4, CONTENT_DATA},
+    {0, "\x89HDF", 4, CONTENT_DATA},
+    /* macOS keeps the Finder's notes on x.nc in ._x.nc. */
+    {0, "\x00\x05\x16\x07", 4, CONTENT_WRAPPER},
+    /* HDF5 would open a tar archive's first member, and take the header for a user block. */
+    {257, "ustar", 5, CONTENT_WRAPPER},
+};
+
+/* With its dot, or "". */
+static const char *ending_of(const char *path)
+{
+    const char *name = h5press_base_name(path);
+    const char *dot = strrchr(name, '.');
+    return dot ? dot : "";
+}
+
+static bool ends_in_one_of(const char *path, const char *const *endings, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcasecmp(ending_of(path), endings[i]) == 0)
+            return true;
+    return false;
+}
+
+/* Whether the name ends as only those of HDF5 and netCDF files do. */
+static bool has_data_name(const char *path)
+{
+    static const char *const endings[] = {
+        ".nc",  ".nc3",  ".nc4",  ".ncdf", ".netcdf", ".h5",    ".hdf5", ".he5",   ".nxs", ".nx5",
+        ".cxi", ".h5ad", ".h5mu", ".h5md", ".nwb",    ".fast5", ".cool", ".mcool", ".loom"};
+    return ends_in_one_of(path, endings, COUNT_OF(endings));
+}
+
+/* Whether it ends as those do, and those of other formats too. */
+static bool has_ambiguous_name(const char *path)
+{
+    static const char *const endings[] = {".hdf", ".cdf", ".mat"};
+    return ends_in_one_of(path, endings, COUNT_OF(endings));
+}
+
+static enum content content_without_signature(const char *start, size_t length)
+{
+    size_t zeros = 0;
+    size_t controls = 0;
+    for (size_t i = 0; i < length; i++) {
+        zeros += start[i] == '\0';
+        controls += iscntrl((unsigned char)start[i]) && !isspace((unsigned char)start[i]);
+    }
+    if (zeros == length)
+        return length ? CONTENT_ZEROS : CONTENT_EMPTY;
+    bool is_text = controls == 0 && !h5press_download_stand_in(start);
+    return is_text || h5press_other_format(start) ? CONTENT_OTHER : CONTENT_UNKNOWN;
+}
+
+/* No more than signatures is read. */
+static enum content content_of(const char *path)
+{
+    FILE *stream = fopen(path, "rb");
+    if (!stream)
+        return CONTENT_UNREADABLE;
+    char start[START_BYTES + 1] = "";
+    size_t length = fread(start, 1, START_BYTES, stream);
+    bool is_unreadable = ferror(stream);
+    fclose(stream);
+    if (is_unreadable)
+        return CONTENT_UNREADABLE;
+    if (memcmp(start, "CDF", strlen("CDF")) == 0)
+        h5press_classic_prepare(); /* or each worker would load libnetcdf anew */
+    for (size_t i = 0; i < COUNT_OF(signatures); i++)
+        if (memcmp(start + signatures[i].offset, signatures[i].bytes, signatures[i].length) == 0)
+            return signatures[i].content;
+    return H5Fis_hdf5(path) > 0 ? CONTENT_DATA : content_without_signature(start, length);
+}
+
+bool h5press_may_be_data(const char *path)
+{
+    enum content content = content_of(path);
+    return content == CONTENT_DATA || content == CONTENT_UNREADABLE ||
+           (content != CONTENT_WRAPPER && has_data_name(path));
+}
 
 void h5press_surroundings_free(struct h5press_surroundings *surroundings)
 {
@@ -15,7 +123,7 @@ static bool is_data_file(const char *root, const char *path)
     SCOPED char *whole_path = h5press_join(root, path);
     struct stat status;
     return stat(whole_path, &status) == 0 && S_ISREG(status.st_mode) &&
-           h5press_content_of(whole_path) == H5PRESS_CONTENT_DATA;
+           content_of(whole_path) == CONTENT_DATA;
 }
 
 static int compare_endings(const void *a, const void *b)
@@ -29,8 +137,8 @@ static void learn_endings(struct h5press_surroundings *surroundings)
     struct h5press_texts *endings = &surroundings->endings;
     for (size_t i = 0; i < surroundings->tree->count; i++) {
         const struct h5press_entry *entry = &surroundings->tree->at[i];
-        const char *ending = h5press_ending_of(entry->path);
-        bool is_known = h5press_has_data_name(entry->path) ||
+        const char *ending = ending_of(entry->path);
+        bool is_known = has_data_name(entry->path) ||
                         (endings->count && !strcasecmp(ending, endings->at[endings->count - 1]));
         if (entry->kind == H5PRESS_ENTRY_FILE && !is_known &&
             is_data_file(surroundings->root, entry->path))
@@ -42,15 +150,15 @@ static void learn_endings(struct h5press_surroundings *surroundings)
 }
 
 /* What is amiss with a file of this content, were it meant to be data; NULL if nothing is. */
-static const char *damage_of(enum h5press_content content)
+static const char *damage_of(enum content content)
 {
     switch (content) {
-    case H5PRESS_CONTENT_EMPTY:
+    case CONTENT_EMPTY:
         return "it is empty";
-    case H5PRESS_CONTENT_ZEROS:
+    case CONTENT_ZEROS:
         return "it starts with nothing but zeros";
-    case H5PRESS_CONTENT_UNKNOWN:
-        return "it is " H5PRESS_NOT_DATA;
+    case CONTENT_UNKNOWN:
+        return "it is " NOT_DATA;
     default:
         return NULL;
     }
@@ -64,20 +172,19 @@ static bool is_lost_data(struct h5press_surroundings *surroundings,
     if (!is_broken_link && entry->kind != H5PRESS_ENTRY_FILE)
         return false;
     SCOPED char *path = h5press_join(surroundings->root, entry->path);
-    enum h5press_content content = h5press_content_of(path);
+    enum content content = content_of(path);
     const char *damage = is_broken_link ? entry->detail : damage_of(content);
     if (is_data_file(surroundings->other_root, entry->path)) {
         h5press_set_error(reason, "%s, but %s has a data file of that name",
-                          damage ? damage : "it is " H5PRESS_NOT_DATA, surroundings->other_root);
+                          damage ? damage : "it is " NOT_DATA, surroundings->other_root);
         return true;
     }
-    const char *ending = h5press_ending_of(path);
+    const char *ending = ending_of(path);
     /* Programs and empty markers have no ending either. */
-    if (!damage || (!*ending && content != H5PRESS_CONTENT_ZEROS))
+    if (!damage || (!*ending && content != CONTENT_ZEROS))
         return false;
     h5press_set_error(reason, "%s, but it is named like a data file", damage);
-    if (h5press_has_data_name(path) ||
-        (h5press_has_ambiguous_name(path) && content != H5PRESS_CONTENT_UNKNOWN))
+    if (has_data_name(path) || (has_ambiguous_name(path) && content != CONTENT_UNKNOWN))
         return true;
     if (!surroundings->has_endings)
         learn_endings(surroundings);
@@ -115,5 +222,5 @@ void h5press_tell_unmirrored(const struct h5press_observer *observer,
     else if (entry->kind == H5PRESS_ENTRY_OTHER || entry->kind == H5PRESS_ENTRY_BROKEN)
         h5press_tell(observer, entry->path, H5PRESS_FILE_SKIPPED, entry->detail);
     else
-        h5press_tell(observer, entry->path, H5PRESS_FILE_SKIPPED, H5PRESS_NOT_DATA);
+        h5press_tell(observer, entry->path, H5PRESS_FILE_SKIPPED, NOT_DATA);
 }

@@ -1,4 +1,4 @@
-/* Which entries of a folder are a shard's, and which of those need a worker. */
+/* Which entries of a folder are data, which are a shard's, and which have been data. */
 #pragma once
 
 #include "tools/folders/outcome.h"
@@ -19,6 +19,12 @@ void h5press_surroundings_free(struct h5press_surroundings *surroundings);
 
 /* Folders belong to no shard. One that cannot be listed belongs to all, as its files might. */
 bool h5press_is_in_shard(const struct h5press_entry *entry, struct h5press_shard shard);
+
+/*
+ * Whether the file is HDF5 or netCDF, or ought to be by its name, or cannot be read to tell. A
+ * damaged file thus counts, and fails later with its reason.
+ */
+bool h5press_may_be_data(const char *path);
 
 /* Whether the entry is a data file, or a link to a folder or data file in the same tree. */
 bool h5press_is_mirrored(const char *root, const struct h5press_entry *entry);

@@ -217,25 +217,3 @@ bool h5press_diagnose(const char *file, struct h5press_diagnosis *diagnosis,
            add_own_needs(diagnosis, &inventory, error) &&
            add_linked_needs(diagnosis, &inventory, file, error);
 }
-
-void h5press_diagnosis_free(struct h5press_diagnosis *diagnosis)
-{
-    for (size_t i = 0; i < diagnosis->folder_count; i++) {
-        free(diagnosis->folders[i].path);
-        free(diagnosis->folders[i].problem);
-    }
-    for (size_t i = 0; i < diagnosis->plugin_count; i++) {
-        free(diagnosis->plugins[i].path);
-        free(diagnosis->plugins[i].name);
-        free(diagnosis->plugins[i].problem);
-    }
-    for (size_t i = 0; i < diagnosis->need_count; i++) {
-        free(diagnosis->needs[i].name);
-        free(diagnosis->needs[i].dataset);
-        free(diagnosis->needs[i].file);
-    }
-    free(diagnosis->folders);
-    free(diagnosis->plugins);
-    free(diagnosis->needs);
-    h5press_texts_free(&diagnosis->unchecked);
-}

@@ -39,8 +39,8 @@ struct h5press_diagnosis {
 
 /*
  * Loads each plugin, as HDF5 would. The needs are those of `file`, which may be NULL, and of what a
- * reader reaches through its external links and virtual datasets. The diagnosis starts zeroed.
+ * reader reaches through its external links and virtual datasets. The diagnosis starts zeroed,
+ * and lasts as long as the process, like the plugins.
  */
 bool h5press_diagnose(const char *file, struct h5press_diagnosis *diagnosis,
                       struct h5press_error *error);
-void h5press_diagnosis_free(struct h5press_diagnosis *diagnosis);

@@ -1,22 +1,21 @@
 #include "tools/repack/output.h"
 
 #include "tools/base/paths.h"
-#include "tools/repack/destination.h"
+#include "tools/file/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <time.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #define PRIVATE_MODE (S_IRUSR | S_IWUSR)
 #define OPEN_MODE (PRIVATE_MODE | S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH)
+#define ALL_RIGHTS ((mode_t)(S_IRWXU | S_IRWXG | S_IRWXO))
+#define SAME_OWNER ((uid_t)(-1))
 
 static void forget_temporary(struct h5press_output *output)
 {
-    h5press_unlist_temporary(output->entry);
-    free(output->path);
-    output->entry = NULL;
+    h5press_unlist_partial(output->path);
     output->path = NULL;
 }
 
@@ -44,29 +43,11 @@ static bool create_empty(const char *path, mode_t asked, mode_t *given)
     return true;
 }
 
-/* Unlike mkstemp()'s, the name is known before the file exists, so a signal cannot come between. */
-bool h5press_output_name(struct h5press_output *output, const char *destination,
-                         struct h5press_temporaries *temporaries, struct h5press_error *error)
-{
-    struct timespec now = {0};
-    timespec_get(&now, TIME_UTC);
-    int folder_length = (int)(h5press_base_name(destination) - destination);
-    /* The address tells apart the repacks of one process. */
-    output->path = h5press_format("%.*s" H5PRESS_PARTIAL_PREFIX "%s%ld-%jx-%lx", folder_length,
-                                  destination, temporaries ? temporaries->tag : "", (long)getpid(),
-                                  (uintmax_t)(uintptr_t)output, (unsigned long)now.tv_nsec);
-    if (temporaries)
-        output->entry = h5press_list_temporary(temporaries, output->path, error);
-    if (!temporaries || output->entry)
-        return true;
-    forget_temporary(output);
-    return false;
-}
-
 static bool create_temporary(struct h5press_output *output, const char *destination,
-                             struct h5press_temporaries *temporaries, struct h5press_error *error)
+                             struct h5press_error *error)
 {
-    if (!h5press_output_name(output, destination, temporaries, error))
+    output->path = h5press_list_partial(destination, error);
+    if (!output->path)
         return false;
     /* A trial file shows what the umask and the folder's defaults allow. umask() itself can only
      * be read by changing it, for every thread. */
@@ -152,9 +133,9 @@ static bool copy_start(FILE *in, uint64_t count, struct h5press_output *output,
 }
 
 bool h5press_output_copy(struct h5press_output *output, const char *input, const char *destination,
-                         struct h5press_temporaries *temporaries, struct h5press_error *error)
+                         struct h5press_error *error)
 {
-    return create_temporary(output, destination, temporaries, error) &&
+    return create_temporary(output, destination, error) &&
            copy_start(fopen(input, "rb"), UINT64_MAX, output, error);
 }
 
@@ -169,7 +150,7 @@ bool h5press_output_write(struct h5press_output *output, const char *destination
                           struct h5press_error *error)
 {
     h5press_output_discard(output);
-    if (!create_temporary(output, destination, copy->resources->temporaries, error))
+    if (!create_temporary(output, destination, error))
         return false;
     /* After a failure the file stays open: on a full disk, closing it can crash HDF5. */
     copy->to = create_file(output->path, copy->from->file, space, error);
@@ -184,6 +165,82 @@ bool h5press_output_write(struct h5press_output *output, const char *destination
     struct stat status;
     output->bytes = stat(output->path, &status) == 0 ? (uint64_t)status.st_size : 0;
     return true;
+}
+
+/* The two kinds of lock do not see each other. HDF5 takes the first where the system has it. */
+static bool is_locked(int descriptor)
+{
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+        flock(descriptor, LOCK_UN);
+    else if (errno == EWOULDBLOCK)
+        return true;
+    struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    return fcntl(descriptor, F_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
+}
+
+bool h5press_check_unlocked(const char *path, struct h5press_error *error)
+{
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return true;
+    bool locked = is_locked(descriptor);
+    struct stat status;
+    bool is_regular = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+    close(descriptor);
+    if (locked)
+        return h5press_fail(error,
+                            "%s is open and locked in another program, which would go on using "
+                            "the old file; close it there, or write to another name",
+                            path);
+    /* A writer in SWMR mode, or with locking turned off, holds no lock. */
+    if (is_regular && h5press_is_marked_for_writing(path))
+        return h5press_fail(error,
+                            "%s is marked as open for writing; wait until the writer ends, or if "
+                            "that has crashed, remove the file",
+                            path);
+    return true;
+}
+
+/*
+ * Under another group, people move between "group" and "others". Both then get only the rights
+ * that both had.
+ */
+static mode_t for_any_group(mode_t mode)
+{
+    static const struct {
+        mode_t group, others;
+    } rights[] = {{S_IRGRP, S_IROTH}, {S_IWGRP, S_IWOTH}, {S_IXGRP, S_IXOTH}};
+    for (size_t i = 0; i < COUNT_OF(rights); i++)
+        if (!(mode & rights[i].group) || !(mode & rights[i].others))
+            mode &= ~(rights[i].group | rights[i].others);
+    return mode;
+}
+
+/*
+ * Takes from `usual_mode` the rights of those who cannot read the input. If the input's group
+ * decides who can, the file gets that group. Where a file system keeps no modes, fchmod() fails.
+ */
+static void restrict_like(int descriptor, const struct stat *input, mode_t usual_mode)
+{
+    bool group_reads = input->st_mode & S_IRGRP;
+    bool others_read = input->st_mode & S_IROTH;
+    mode_t mode = usual_mode & ALL_RIGHTS;
+    if (!group_reads)
+        mode &= ~(mode_t)S_IRWXG;
+    if (!others_read)
+        mode &= ~(mode_t)S_IRWXO;
+    if (group_reads != others_read && fchown(descriptor, SAME_OWNER, input->st_gid) != 0)
+        mode = for_any_group(mode);
+    fchmod(descriptor, mode);
+}
+
+static void inherit_rights(int descriptor, const struct stat *replaced)
+{
+    mode_t mode = replaced->st_mode & ALL_RIGHTS;
+    if (fchown(descriptor, replaced->st_uid, replaced->st_gid) != 0 &&
+        fchown(descriptor, SAME_OWNER, replaced->st_gid) != 0)
+        mode = for_any_group(mode);
+    fchmod(descriptor, mode);
 }
 
 /* EINVAL comes from file systems that have nothing to sync. */
@@ -210,9 +267,9 @@ bool h5press_output_finish(const struct h5press_output *output, const char *dest
         return fail_system(error, "cannot write", destination);
     struct stat replaced;
     if (lstat(destination, &replaced) == 0 && S_ISREG(replaced.st_mode))
-        h5press_inherit_rights(descriptor, &replaced);
+        inherit_rights(descriptor, &replaced);
     else
-        h5press_restrict_like(descriptor, &output->input, output->usual_mode);
+        restrict_like(descriptor, &output->input, output->usual_mode);
     return sync_and_close(descriptor) || fail_system(error, "cannot write", destination);
 }
 

@@ -1,7 +1,6 @@
 #include "tools/repack/single_file.h"
 
 #include "tools/base/paths.h"
-#include "tools/repack/destination.h"
 #include "tools/repack/linked_files.h"
 
 #include <errno.h>
