@@ -360,10 +360,11 @@ def test_files_that_the_input_depends_on():
         in repack("--force", "in.h5", "absent.h5", code=1).stderr
     )
     Path("elsewhere").mkdir()
-    assert (
-        "/virtual takes data from 'absent.h5', which is beside"
-        in repack("", "in.h5", "elsewhere/out.h5").stderr
-    )
+    lost = "takes data from 'absent.h5', which the output will not find"
+    refusal = repack("", "in.h5", "elsewhere/out.h5", code=1).stderr
+    assert "which the output will not find" in refusal
+    assert not Path("elsewhere/out.h5").exists()
+    assert lost in repack("--allow-lost-sources", "in.h5", "elsewhere/out.h5").stderr
 
 
 def test_a_reference_to_a_deleted_object_becomes_null_with_a_warning():

@@ -5,7 +5,8 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/options_file.h"
 #include "tools/cli/print.h"
-#include "tools/cli/progress.h"
+
+#include <unistd.h>
 
 static char program[32];
 static poptContext context;
@@ -19,17 +20,12 @@ static bool is_option(const char *word, const char *option)
     return strncmp(word, option, length) == 0 && (word[length] == '\0' || word[length] == '=');
 }
 
-static bool is_on_command_line(const char *option)
+/* Where a file last gave an option, unless the command line did. For values checked later. */
+static const char *origin_of(const char *option)
 {
     for (const char **word = command_line; word && *word; word++)
         if (is_option(*word, option))
-            return true;
-    return false;
-}
-
-/* Where an option was last given in a file, for errors in values that are checked later. */
-static const char *origin_of(const char *option)
-{
+            return "";
     for (size_t i = file_words.count; i-- > 0;)
         if (is_option(file_words.at[i].text, option))
             return file_words.at[i].origin;
@@ -45,7 +41,7 @@ static _Noreturn void usage_error_at(const char *origin, const char *option, con
 
 void usage_error(const char *option, const char *text)
 {
-    usage_error_at(is_on_command_line(option) ? "" : origin_of(option), option, text);
+    usage_error_at(origin_of(option), option, text);
 }
 
 static void add_rule(enum h5press_option option, char *text, const char *origin)
@@ -176,6 +172,6 @@ struct h5press_resources resource_options(const char *threads, const char *memor
                                             h5press_default_threads()),
         .memory = size_option("--memory", memory, 1024 * MIB),
         .scratch_folder = scratch && *scratch ? scratch : P_tmpdir,
-        .progress = progress_bar(),
+        .progress = isatty(STDERR_FILENO) ? draw_bar : NULL,
     };
 }

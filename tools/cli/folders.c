@@ -3,9 +3,8 @@
 
 #include "tools/base/paths.h"
 #include "tools/cli/arguments.h"
-#include "tools/cli/progress.h"
-#include "tools/cli/repack_report.h"
-#include "tools/cli/verify_report.h"
+#include "tools/cli/print.h"
+#include "tools/cli/reports.h"
 
 #include <limits.h>
 #include <math.h>
@@ -17,7 +16,8 @@ struct folder_report {
     bool is_repack;
     bool dry_run;
     bool json;
-    /* The rest starts zeroed. */
+    json_t *format_changes; /* the number of files for each, by its words */
+                            /* The rest starts zeroed. */
     size_t files;
     size_t counts[H5PRESS_FILE_STATUSES];
     uint64_t input_bytes;
@@ -27,7 +27,6 @@ struct folder_report {
     struct h5press_worst worst_error;
     struct h5press_worst worst_share; /* of a dataset's range */
     enum plugin_need plugin_need;
-    json_t *format_changes;        /* the number of files for each, by its words; may be NULL */
     struct h5press_texts troubles; /* a line for each file that failed or differs */
 };
 
@@ -46,11 +45,6 @@ static const struct {
     [H5PRESS_FILE_SKIPPED] = {"skipped", "skipped", true, true},
     [H5PRESS_FILE_FAILED] = {"failed", "failed", true, true},
 };
-
-static bool has_status(const struct folder_report *report, size_t status)
-{
-    return report->is_repack ? statuses[status].in_repack : statuses[status].in_verify;
-}
 
 /* Prints the members of an object without its braces, and frees it. */
 static void print_members(json_t *object)
@@ -102,26 +96,6 @@ static void consider_file(struct h5press_worst *worst, const struct h5press_wors
     consider_loss(worst, own->value, place);
 }
 
-struct change_text {
-    char text[64];
-};
-
-/* Counts the change of format, if there is one, and gives it as the end of a file's line. */
-static struct change_text note_format_change(struct folder_report *report,
-                                             struct h5press_format_change change)
-{
-    struct change_text words = {""};
-    if (!change.from)
-        return words;
-    snprintf(words.text, sizeof words.text, "from %s to %s", change.from, change.to);
-    if (!report->format_changes)
-        report->format_changes = json_object();
-    json_int_t count = json_integer_value(json_object_get(report->format_changes, words.text));
-    json_object_set_new(report->format_changes, words.text, json_integer(count + 1));
-    snprintf(words.text, sizeof words.text, ", now %s", change.to);
-    return words;
-}
-
 static void print_lines(struct folder_report *report, const char *path,
                         const struct h5press_file_outcome *outcome)
 {
@@ -132,7 +106,14 @@ static void print_lines(struct folder_report *report, const char *path,
     report->plugin_need = (enum plugin_need)max_u64(report->plugin_need, summary->plugin_need);
     consider_file(&report->worst_error, &summary->error, path);
     consider_file(&report->worst_share, &summary->share_of_range, path);
-    struct change_text change = note_format_change(report, summary->format_change);
+    char change[64] = "";
+    if (summary->format_change.from) {
+        SCOPED char *words =
+            h5press_format("from %s to %s", summary->format_change.from, summary->format_change.to);
+        json_int_t count = json_integer_value(json_object_get(report->format_changes, words));
+        json_object_set_new(report->format_changes, words, json_integer(count + 1));
+        snprintf(change, sizeof change, ", now %s", summary->format_change.to);
+    }
     char rounding[96] = "";
     if (exact)
         snprintf(rounding, sizeof rounding, ", %zu dataset(s) rounded and %zu kept exact", rounded,
@@ -149,7 +130,7 @@ static void print_lines(struct folder_report *report, const char *path,
         else
             say("%s: %s -> %s (%.2fx)%s%s%s", path, SIZE(outcome->input_bytes),
                 SIZE(outcome->output_bytes),
-                (double)outcome->input_bytes / (double)outcome->output_bytes, change.text, rounding,
+                (double)outcome->input_bytes / (double)outcome->output_bytes, change, rounding,
                 error);
         for (size_t i = 0; i < outcome->details.count; i++)
             say("  %s", outcome->details.at[i]);
@@ -200,7 +181,7 @@ static void end_json(const struct folder_report *report, const char *error)
         begin_json(report);
     json_t *totals = json_pack("{sI}", "files", (json_int_t)report->files);
     for (size_t i = 0; i < H5PRESS_FILE_STATUSES; i++)
-        if (has_status(report, i))
+        if (report->is_repack ? statuses[i].in_repack : statuses[i].in_verify)
             json_object_set_new(totals, statuses[i].key,
                                 json_integer((json_int_t)report->counts[i]));
     json_object_set_new(totals, "input_bytes", json_integer((json_int_t)report->input_bytes));
@@ -351,7 +332,8 @@ int repack_folder(struct h5press_folder_repack *folder, bool json)
                                    .shard = folder->shard,
                                    .is_repack = true,
                                    .dry_run = request->dry_run,
-                                   .json = json};
+                                   .json = json,
+                                   .format_changes = json_object()};
     folder->describe = json ? report_repack : summarize_repack;
     folder->observer = (struct h5press_observer){on_outcome, show_folder_progress, &report};
     struct h5press_error error;
@@ -360,8 +342,11 @@ int repack_folder(struct h5press_folder_repack *folder, bool json)
 
 int verify_folders(struct h5press_folder_check *check, bool json)
 {
-    struct folder_report report = {
-        .input = check->a, .output = check->b, .shard = check->shard, .json = json};
+    struct folder_report report = {.input = check->a,
+                                   .output = check->b,
+                                   .shard = check->shard,
+                                   .json = json,
+                                   .format_changes = json_object()};
     check->describe = json ? report_verdict : summarize_verdict;
     check->observer = (struct h5press_observer){on_outcome, show_folder_progress, &report};
     struct h5press_error error;

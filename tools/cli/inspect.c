@@ -4,8 +4,6 @@
 #include "tools/cli/print.h"
 #include "tools/cli/table.h"
 
-#include <limits.h>
-
 struct lists {
     json_t *datasets;
     json_t *linked_datasets;
@@ -17,17 +15,11 @@ static bool has_chunks(const struct h5press_dataset *dataset)
     return dataset->layout == H5D_CHUNKED && !dataset->classic;
 }
 
-/* Such as "/entry/data", or in another file "data_1.h5:/entry/data". */
-struct whole_name {
-    char text[2 * PATH_MAX];
-};
-
-static struct whole_name whole_name(const struct h5press_dataset_report *report)
+/* Such as "/entry/data", or in another file "data_1.h5:/entry/data". For free(). */
+static char *whole_name(const struct h5press_dataset_report *report)
 {
-    struct whole_name name;
-    snprintf(name.text, sizeof name.text, "%s%s%s", report->file ? report->file : "",
-             report->file ? ":" : "", report->path);
-    return name;
+    return h5press_format("%s%s%s", report->file ? report->file : "", report->file ? ":" : "",
+                          report->path);
 }
 
 static void add_warnings(json_t *list, const char *path, const struct h5press_warnings *warnings)
@@ -66,7 +58,8 @@ static void add_dataset(void *context, const struct h5press_dataset_report *repo
     if (report->file)
         json_object_set_new(entry, "file", json_text(report->file));
     json_array_append_new(report->file ? lists->linked_datasets : lists->datasets, entry);
-    add_warnings(lists->warnings, whole_name(report).text, &report->warnings);
+    SCOPED char *name = whole_name(report);
+    add_warnings(lists->warnings, name, &report->warnings);
 }
 
 static int report_json(const char *path, size_t block_size)
@@ -94,7 +87,7 @@ static int report_json(const char *path, size_t block_size)
 /* The first warning of one kind, and how many datasets have it. */
 struct kind_of_warning {
     struct h5press_warning first;
-    struct whole_name dataset;
+    char *dataset;
     size_t count;
 };
 
@@ -131,7 +124,8 @@ static void list_dataset(void *context, const struct h5press_dataset_report *rep
     struct table *table = &listing->table;
     const struct h5press_dataset *dataset = report->dataset;
     int rank = dataset->whole.rank;
-    add_cell(table, "%s", whole_name(report).text);
+    SCOPED char *name = whole_name(report);
+    add_cell(table, "%s", name);
     add_cell(table, "%s", report->type);
     add_cell(table, "%s", h5press_format_shape(dataset).text);
     if (has_chunks(dataset))
@@ -147,20 +141,6 @@ static void list_dataset(void *context, const struct h5press_dataset_report *rep
         add_cell(table, "-");
     for (size_t i = 0; i < report->warnings.count; i++)
         count_warning(listing, report, &report->warnings.at[i]);
-}
-
-static void print_warnings(const struct listing *listing, const struct h5press_warnings *of_file)
-{
-    for (const struct kind_of_warning *kind = listing->kinds;
-         kind < listing->kinds + listing->kind_count; kind++) {
-        say("warning, for %zu dataset(s), such as %s: %s", kind->count, kind->dataset.text,
-            kind->first.text.text);
-        say("    fix: %s", kind->first.mend);
-    }
-    for (size_t i = 0; i < of_file->count; i++) {
-        say("warning: %s", of_file->at[i].text.text);
-        say("    fix: %s", of_file->at[i].mend);
-    }
 }
 
 static void print_file(const char *path, const struct h5press_file_report *file)
@@ -186,18 +166,25 @@ static int report_text(const char *path, size_t block_size)
 {
     static const char *const headings[] = {"dataset", "type",   "shape", "chunks",
                                            "filters", "stored", "ratio"};
-    struct listing listing = {.table.alignments = "lllllrr"};
+    static struct listing listing = {.table.alignments = "lllllrr"};
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         add_cell(&listing.table, "%s", headings[i]);
     struct h5press_error error;
     struct h5press_file_report file;
-    if (!h5press_inspect(path, block_size, list_dataset, &listing, &file, &error)) {
-        h5press_texts_free(&listing.table.cells);
+    if (!h5press_inspect(path, block_size, list_dataset, &listing, &file, &error))
         return complain("%s", error.text);
-    }
     print_table(&listing.table);
     print_file(path, &file);
-    print_warnings(&listing, &file.warnings);
+    for (size_t i = 0; i < listing.kind_count; i++) {
+        const struct kind_of_warning *kind = &listing.kinds[i];
+        say("warning, for %zu dataset(s), such as %s: %s", kind->count, kind->dataset,
+            kind->first.text.text);
+        say("    fix: %s", kind->first.mend);
+    }
+    for (size_t i = 0; i < file.warnings.count; i++) {
+        say("warning: %s", file.warnings.at[i].text.text);
+        say("    fix: %s", file.warnings.at[i].mend);
+    }
     return EXIT_SUCCESS;
 }
 

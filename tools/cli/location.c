@@ -1,6 +1,7 @@
 #include "tools/cli/location.h"
 
 #include "common/os/os.h"
+#include "tools/base/memory.h"
 
 #include <libgen.h>
 #include <stdio.h>
@@ -8,10 +9,9 @@
 static const char *beside_command(const char *relative, char resolved[H5PRESS_MAX_PATH])
 {
     char command[H5PRESS_MAX_PATH];
-    char path[2 * H5PRESS_MAX_PATH];
     if (!h5press_os_program_path(command))
         return NULL;
-    snprintf(path, sizeof path, "%s/%s", dirname(command), relative);
+    SCOPED char *path = h5press_format("%s/%s", dirname(command), relative);
     return h5press_os_real_path(path, resolved) ? resolved : NULL;
 }
 
@@ -26,8 +26,7 @@ const char *own_library(const char *name)
     static const char *const folders[] = {BIN_TO_LIBRARIES, "../lib"};
     static char path[H5PRESS_MAX_PATH];
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        char relative[H5PRESS_MAX_PATH];
-        snprintf(relative, sizeof relative, "%s/%s", folders[i], name);
+        SCOPED char *relative = h5press_format("%s/%s", folders[i], name);
         if (beside_command(relative, path))
             return path;
     }

@@ -1,4 +1,5 @@
-#include "tools/cli/loss_report.h"
+/* What each dataset has saved and lost, as repack and verify both report it. */
+#include "tools/cli/reports.h"
 
 #include "tools/cli/table.h"
 

@@ -1,24 +1,14 @@
 /* popt splits each line into words. It knows no comments, and lets a quote stay open. */
 #include "tools/cli/options_file.h"
 
-#include "common/util.h"
-#include "tools/base/memory.h"
+#include "tools/cli/print.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <jansson.h>
 #include <popt.h>
-#include <stdio.h>
 
 #define LARGEST_FILE (16 * MIB)
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
-static bool is_utf8_text(const char *bytes, size_t size)
-{
-    json_t *text = json_stringn(bytes, size);
-    json_decref(text);
-    return text && strlen(bytes) == size;
-}
 
 /* Cuts off a comment, or a backslash that continues the line. False if a quote stays open. */
 static bool keep_only_words(char *line)
@@ -60,21 +50,6 @@ static bool add_line(char *line, const char *origin, struct h5press_words *words
     return true;
 }
 
-static bool add_lines(const char *path, char *text, struct h5press_words *words,
-                      struct h5press_error *error)
-{
-    for (size_t number = 1; *text; number++) {
-        char *line = text;
-        char *end = line + strcspn(line, "\r\n");
-        text = end + (strncmp(end, "\r\n", 2) == 0 ? 2 : *end != '\0');
-        *end = '\0';
-        SCOPED char *origin = h5press_format("%s, line %zu: ", path, number);
-        if (!add_line(line, origin, words, error))
-            return false;
-    }
-    return true;
-}
-
 bool h5press_read_options_file(const char *path, struct h5press_words *words,
                                struct h5press_error *error)
 {
@@ -89,12 +64,21 @@ bool h5press_read_options_file(const char *path, struct h5press_words *words,
         return false;
     if (size == LARGEST_FILE)
         return h5press_fail(error, "%s is too large for a file of options: 16 MiB or more", path);
-    if (!is_utf8_text(text, size))
+    if (!is_utf8(text) || strlen(text) != size)
         return h5press_fail(error,
                             "%s is not text in UTF-8. Choose that encoding in your editor's Save "
                             "As, or use PowerShell's Out-File -Encoding utf8",
                             path);
     size_t mark = strlen(BYTE_ORDER_MARK);
-    return add_lines(path, text + (strncmp(text, BYTE_ORDER_MARK, mark) == 0 ? mark : 0), words,
-                     error);
+    char *rest = text + (strncmp(text, BYTE_ORDER_MARK, mark) == 0 ? mark : 0);
+    for (size_t number = 1; *rest; number++) {
+        char *line = rest;
+        char *end = line + strcspn(line, "\r\n");
+        rest = end + (strncmp(end, "\r\n", 2) == 0 ? 2 : *end != '\0');
+        *end = '\0';
+        SCOPED char *origin = h5press_format("%s, line %zu: ", path, number);
+        if (!add_line(line, origin, words, error))
+            return false;
+    }
+    return true;
 }

@@ -3,12 +3,10 @@
 #include "tools/cli/arguments.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/folders.h"
-#include "tools/cli/heap.h"
 #include "tools/cli/print.h"
-#include "tools/cli/repack_report.h"
-#include "tools/cli/signals.h"
+#include "tools/cli/reports.h"
+#include "tools/cli/setup.h"
 #include "tools/repack/linked_files.h"
-#include "tools/repack/single_file.h"
 
 int command_repack(int argc, const char **argv)
 {

@@ -1,8 +1,7 @@
-#include "tools/cli/repack_report.h"
+#include "tools/cli/reports.h"
 
 #include "filters/catalogue.h"
 #include "tools/cli/location.h"
-#include "tools/cli/loss_report.h"
 #include "tools/file/plugin_path.h"
 
 static bool has_level(const struct h5press_dataset_plan *plan)

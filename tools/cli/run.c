@@ -8,30 +8,19 @@
 #include <libgen.h>
 #include <unistd.h>
 
+static void set_variable(const char *variable, const char *value)
+{
+    if (setenv(variable, value, 1) != 0)
+        exit(complain("cannot set %s: %s", variable, strerror(errno)));
+}
+
 /* Puts `first` ahead of the variable's value, or ahead of `otherwise` if it has none. */
-static bool prepend(const char *variable, const char *first, const char *otherwise)
+static void prepend(const char *variable, const char *first, const char *otherwise)
 {
     const char *rest = getenv(variable);
     rest = rest && *rest ? rest : otherwise;
-    SCOPED char *value = NULL;
-    return asprintf(&value, "%s%s%s", first, *rest ? ":" : "", rest) >= 0 &&
-           setenv(variable, value, 1) == 0;
-}
-
-static bool preload(const char *library)
-{
-    if (!strchr(library, ' '))
-        return prepend("LD_PRELOAD", library, "");
-    /* LD_PRELOAD is split at spaces too, but the search path is not. */
-    SCOPED char *folder = strdup(library);
-    return folder && prepend("LD_LIBRARY_PATH", dirname(folder), "") &&
-           prepend("LD_PRELOAD", strrchr(library, '/') + 1, "");
-}
-
-static bool set_threads(unsigned threads)
-{
-    SCOPED char *value = NULL;
-    return asprintf(&value, "%u", threads) >= 0 && setenv("H5PRESS_THREADS", value, 1) == 0;
+    SCOPED char *value = h5press_format("%s%s%s", first, *rest ? ":" : "", rest);
+    set_variable(variable, value);
 }
 
 int command_run(int argc, const char **argv)
@@ -61,8 +50,17 @@ int command_run(int argc, const char **argv)
         return complain("cannot find the h5press plugins and preload library beside this command");
     /* Setting the variable replaces HDF5's default folder, which may hold other plugins. */
     const char *standard = access(H5_DEFAULT_PLUGINDIR, R_OK) == 0 ? H5_DEFAULT_PLUGINDIR : "";
-    bool ready = prepend("HDF5_PLUGIN_PATH", plugins, standard) && preload(library);
-    if (ready && (!threads_text || set_threads(threads)))
-        execvp(arguments->operands[0], (char *const *)arguments->operands);
+    prepend("HDF5_PLUGIN_PATH", plugins, standard);
+    /* LD_PRELOAD is split at spaces too, but the search path is not. */
+    SCOPED char *folder = h5press_format("%s", library);
+    if (strchr(library, ' ')) {
+        prepend("LD_LIBRARY_PATH", dirname(folder), "");
+        library = strrchr(library, '/') + 1;
+    }
+    prepend("LD_PRELOAD", library, "");
+    SCOPED char *count = h5press_format("%u", threads);
+    if (threads_text)
+        set_variable("H5PRESS_THREADS", count);
+    execvp(arguments->operands[0], (char *const *)arguments->operands);
     return complain("cannot run %s: %s", arguments->operands[0], strerror(errno));
 }

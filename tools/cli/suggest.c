@@ -3,12 +3,10 @@
 #include "tools/cli/arguments.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/print.h"
-#include "tools/cli/repack_report.h"
+#include "tools/cli/reports.h"
 #include "tools/file/netcdf.h"
 
 #include <ctype.h>
-
-static const char default_share[] = "99%";
 
 static bool needs_quotes(const char *path)
 {
@@ -16,15 +14,6 @@ static bool needs_quotes(const char *path)
         if (!isalnum((unsigned char)*at) && !strchr("/_.+-", *at))
             return true;
     return false;
-}
-
-static bool is_printable(const char *path)
-{
-    bool in_utf8 = is_utf8(path);
-    for (const char *at = path; *at; at++)
-        if (unprintable_length(at, in_utf8) > 0)
-            return false;
-    return true;
 }
 
 /*
@@ -35,8 +24,10 @@ static char *as_word(const char *path)
 {
     char *word = h5press_allocate(strlen(path) + 1, sizeof "'\\''");
     const char *quote = needs_quotes(path) ? "'" : "";
-    bool is_glob = !is_printable(path);
     bool in_utf8 = is_utf8(path);
+    bool is_glob = false;
+    for (const char *at = path; *at; at++)
+        is_glob |= unprintable_length(at, in_utf8) > 0;
     char *end = stpcpy(word, quote);
     for (const char *at = path; *at;) {
         size_t hidden = unprintable_length(at, in_utf8);
@@ -157,7 +148,7 @@ int command_suggest(int argc, const char **argv)
 
     struct h5press_error error;
     struct h5press_rule rules[2];
-    const char *keep = given.keep ? given.keep : default_share;
+    const char *keep = given.keep ? given.keep : "99%";
     if (!h5press_parse_general_rule(OPTION_KEEP, keep, &rules[0], &error))
         usage_error("--keep", error.text);
     if (given.codec && !h5press_parse_general_rule(OPTION_CODEC, given.codec, &rules[1], &error))

@@ -2,19 +2,8 @@
 
 #include "tools/cli/print.h"
 
-#include <stdarg.h>
-
 /* A longer cell pushes the rest of its own row aside, and not every row's. */
 enum { WIDEST_COLUMN = 48 };
-
-void add_cell(struct table *table, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    SCOPED char *text = h5press_format_from(format, arguments);
-    va_end(arguments);
-    h5press_texts_add(&table->cells, text, SIZE_MAX);
-}
 
 /* In characters of UTF-8, whose later bytes all start with the bits 10. */
 static size_t width_of(const char *text)

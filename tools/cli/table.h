@@ -11,7 +11,7 @@ struct table {
     struct h5press_texts cells;
 };
 
-void add_cell(struct table *table, const char *format, ...) __attribute__((format(printf, 2, 3)));
+#define add_cell(table, ...) h5press_warn(&(table)->cells, __VA_ARGS__)
 
 /* Prints the table and frees it. */
 void print_table(struct table *table);

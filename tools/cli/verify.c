@@ -4,8 +4,8 @@
 #include "tools/cli/arguments.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/folders.h"
-#include "tools/cli/heap.h"
-#include "tools/cli/verify_report.h"
+#include "tools/cli/reports.h"
+#include "tools/cli/setup.h"
 
 int command_verify(int argc, const char **argv)
 {

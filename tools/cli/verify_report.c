@@ -1,6 +1,4 @@
-#include "tools/cli/verify_report.h"
-
-#include "tools/cli/loss_report.h"
+#include "tools/cli/reports.h"
 
 static json_t *compared_json(const struct h5press_verdict *verdict)
 {

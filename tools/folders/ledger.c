@@ -169,7 +169,7 @@ enum h5press_output_kind h5press_judge_output(const char *root, const char *path
     return best;
 }
 
-static int lock_ledger(const char *root, struct h5press_tag tag, struct h5press_error *error)
+int h5press_lock_output(const char *root, struct h5press_tag tag, struct h5press_error *error)
 {
     SCOPED char *ledger = ledger_path(root, tag);
     int lock = open(ledger, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, LEDGER_MODE);
@@ -181,11 +181,6 @@ static int lock_ledger(const char *root, struct h5press_tag tag, struct h5press_
         return -1;
     }
     return lock;
-}
-
-int h5press_lock_output(const char *root, const char *path, struct h5press_error *error)
-{
-    return lock_ledger(root, h5press_tag_of(path), error);
 }
 
 bool h5press_enter_output(int lock, struct h5press_file_state *output,
@@ -229,7 +224,7 @@ static void clear_temporary(const char *root, const char *path, struct h5press_s
     if (!read_key(name, &key) || !h5press_shard_has(shard, key))
         return;
     struct h5press_error ignored;
-    int lock = lock_ledger(root, tag_of_key(key), &ignored);
+    int lock = h5press_lock_output(root, tag_of_key(key), &ignored);
     if (lock >= 0) {
         unlink(path);
         close(lock);

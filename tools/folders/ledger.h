@@ -37,21 +37,21 @@ enum h5press_output_kind h5press_judge_output(const char *root, const char *path
                                               struct h5press_file_state *output,
                                               struct h5press_origin *origin);
 
-/*
- * Takes the sole right to write that output, until the descriptor that it returns is closed or the
- * process ends. Returns -1 if another run has the right, or the ledger cannot be made.
- */
-int h5press_lock_output(const char *root, const char *path, struct h5press_error *error);
-
-/* Adds to a locked ledger that this file is made from that origin. Takes both checksums. */
-bool h5press_enter_output(int lock, struct h5press_file_state *output,
-                          struct h5press_origin *origin, struct h5press_error *error);
-
-/* What the names of an output's partial files are to carry. */
+/* What an output's ledger is named, and what the names of its partial files are to carry. */
 struct h5press_tag {
     char text[sizeof "0123456789abcdef"];
 };
 struct h5press_tag h5press_tag_of(const char *path);
+
+/*
+ * Takes the sole right to write that output, until the descriptor that it returns is closed or the
+ * process ends. Returns -1 if another run has the right, or the ledger cannot be made.
+ */
+int h5press_lock_output(const char *root, struct h5press_tag tag, struct h5press_error *error);
+
+/* Adds to a locked ledger that this file is made from that origin. Takes both checksums. */
+bool h5press_enter_output(int lock, struct h5press_file_state *output,
+                          struct h5press_origin *origin, struct h5press_error *error);
 
 /* Removes the partial files of the shard's outputs that no run is writing any more. */
 bool h5press_clear_partials(const char *root, struct h5press_shard shard,

@@ -1,4 +1,5 @@
-#include "tools/folders/mirror.h"
+/* Makes one output of a folder repack: a repacked file, a copy or a symbolic link. */
+#include "tools/folders/repack_folder.h"
 
 #include "tools/folders/triage.h"
 #include "tools/repack/linked_files.h"
@@ -176,25 +177,25 @@ static void enter_stamps(struct mirror *mirror, struct h5press_file_state *outpu
         h5press_enter_output(mirror->lock, output, &mirror->origin, &ignored);
 }
 
-static bool copy_file(struct mirror *mirror, struct h5press_error *error)
-{
-    SCOPED_OUTPUT copy = {0};
-    if (!h5press_output_copy(&copy, mirror->input, mirror->output, error) ||
-        !h5press_output_finish(&copy, mirror->output, error) || !approve(mirror, copy.path, error))
-        return false;
-    if (strcmp(mirror->partial.checksum.text, mirror->origin.input.checksum.text) != 0)
-        return h5press_fail(error, "its copy failed verification");
-    return h5press_output_rename(&copy, mirror->output, error);
-}
-
 /* `outcome` has the reason for the copy. */
 static void copy_entry(struct mirror *mirror, struct h5press_file_outcome *outcome)
 {
-    if (!mirror->folders->dry_run && !copy_file(mirror, &outcome->reason))
-        return;
+    struct h5press_error *error = &outcome->reason;
+    if (!mirror->folders->dry_run) {
+        SCOPED_OUTPUT copy = {0};
+        if (!h5press_output_copy(&copy, mirror->input, mirror->output, error) ||
+            !h5press_output_finish(&copy, mirror->output, error) ||
+            !approve(mirror, copy.path, error))
+            return;
+        bool is_same =
+            strcmp(mirror->partial.checksum.text, mirror->origin.input.checksum.text) == 0 ||
+            h5press_fail(error, "its copy failed verification");
+        if (!is_same || !h5press_output_rename(&copy, mirror->output, error))
+            return;
+        outcome->output_bytes = mirror->entry->bytes;
+    }
     outcome->status = H5PRESS_FILE_COPIED;
     outcome->input_bytes = mirror->entry->bytes;
-    outcome->output_bytes = mirror->folders->dry_run ? 0 : mirror->entry->bytes;
 }
 
 static bool take_steps(struct mirror *mirror, struct h5press_repack_request *request,
@@ -289,12 +290,9 @@ void h5press_mirror_entry(const void *context, const struct h5press_entry *entry
                                           h5press_is_storage(&folder->survey, input),
                             .lock = -1,
                             .resources = resources};
-    if (!folders->dry_run) {
-        mirror.lock = h5press_lock_output(folders->output, entry->path, error);
-        if (mirror.lock < 0)
-            return;
-    }
-    if (!check_folders(&mirror, error))
+    if (!folders->dry_run)
+        mirror.lock = h5press_lock_output(folders->output, h5press_tag_of(entry->path), error);
+    if ((!folders->dry_run && mirror.lock < 0) || !check_folders(&mirror, error))
         return;
     examine_output(&mirror);
     /* Only the stamps have changed, or another run has finished it since this one began. */

@@ -1,8 +1,7 @@
 /* What became of each file of a folder, and who is told. */
 #pragma once
 
-#include "tools/base/texts.h"
-#include "tools/repack/format_change.h"
+#include "tools/repack/repack.h"
 
 enum h5press_status {
     H5PRESS_FILE_REPACKED, /* or in a dry run, would be */

@@ -1,7 +1,5 @@
 #include "tools/folders/repack_folder.h"
 
-#include "tools/folders/mirror.h"
-#include "tools/folders/rule_fit.h"
 #include "tools/folders/triage.h"
 #include "tools/folders/workers.h"
 
@@ -34,13 +32,6 @@ static bool mirror_folder(const struct h5press_repack_request *request, const ch
     return make_folder(output, mode, error);
 }
 
-static bool is_link_below(const char *root, const char *path)
-{
-    SCOPED char *whole_path = h5press_join(root, path);
-    struct stat status;
-    return lstat(whole_path, &status) == 0 && S_ISLNK(status.st_mode);
-}
-
 static bool is_below(const char *path, const char *folder)
 {
     return strncmp(path, folder, strlen(folder)) == 0 && path[strlen(folder)] == '/';
@@ -60,7 +51,8 @@ static bool mirror_folders(const struct h5press_folder_repack *folder,
         if (tree->at[i].kind != H5PRESS_ENTRY_FOLDER || (failed && is_below(path, failed)))
             continue;
         struct h5press_error reason;
-        if (is_link_below(request->output, path))
+        SCOPED char *output = h5press_join(request->output, path);
+        if (h5press_output_state(output).is_link)
             h5press_set_error(&reason, "in the output it is a symbolic link; remove that");
         else if (mirror_folder(request, path, &reason))
             continue;
@@ -76,7 +68,7 @@ static bool is_storage(struct h5press_folder_repack *folder, const struct h5pres
 {
     if (entry->kind != H5PRESS_ENTRY_FILE && entry->kind != H5PRESS_ENTRY_LINK)
         return false;
-    if (!folder->survey.is_done)
+    if (!folder->survey.root)
         h5press_survey_tree(&folder->request, tree, &folder->survey);
     return h5press_is_storage(&folder->survey, input);
 }
@@ -91,9 +83,9 @@ static void repack_tree(struct h5press_folder_repack *folder, const struct h5pre
     bool rounds = h5press_may_round(&request->choices);
     if (rounds)
         h5press_survey_tree(request, tree, &folder->survey);
-    SCOPED_SURROUNDINGS surroundings = {
+    struct h5press_surroundings surroundings = {
         .root = request->input, .tree = tree, .other_root = request->output};
-    SCOPED_QUEUE queue = {0};
+    struct h5press_queue queue = {0};
     for (size_t i = 0; i < tree->count; i++) {
         const struct h5press_entry *entry = &tree->at[i];
         if (!h5press_is_in_shard(entry, folder->shard))
@@ -114,6 +106,7 @@ static void repack_tree(struct h5press_folder_repack *folder, const struct h5pre
         else
             h5press_tell_unmirrored(observer, &surroundings, entry);
     }
+    h5press_texts_free(&surroundings.endings);
     h5press_queue_sort(&queue);
     struct h5press_work work = {
         .run = h5press_mirror_entry,

@@ -1,7 +1,42 @@
-/* Repacks each data file below one folder to the same path below another. */
+/* Repacks each data file below one folder to the same path below another, and the steps of that. */
 #pragma once
 
-#include "tools/folders/mirror.h"
+#include "tools/folders/ledger.h"
+#include "tools/folders/outcome.h"
+#include "tools/folders/survey.h"
+#include "tools/repack/repack.h"
+
+struct h5press_folder_repack {
+    /* For every file, except that `input` and `output` are the folders. */
+    struct h5press_repack_request request;
+    struct h5press_shard shard;
+    /* Runs in the worker, and fills in an outcome's summary, details or report. */
+    void (*describe)(const struct h5press_repack_request *request,
+                     const struct h5press_repack_result *result,
+                     struct h5press_file_outcome *outcome);
+    struct h5press_observer observer;
+    struct h5press_survey survey; /* starts zeroed */
+};
+
+/* Whether the stamps show that the output is finished. If so, sets the outcome. */
+bool h5press_is_up_to_date(const struct h5press_folder_repack *folder,
+                           const struct h5press_entry *entry, struct h5press_file_outcome *outcome);
+
+/* The work of a worker. `context` is a struct h5press_folder_repack. */
+void h5press_mirror_entry(const void *context, const struct h5press_entry *entry,
+                          struct h5press_resources *resources,
+                          struct h5press_file_outcome *outcome);
+
+/* Whether any option rounds, so that it matters what masters say. */
+bool h5press_may_round(const struct h5press_choices *choices);
+
+/*
+ * Fails, naming the option, if one contradicts another, or fits no file of the tree in whichever
+ * shard. Files are opened only until all have fitted. `folders` is the request whose input is the
+ * tree's root.
+ */
+bool h5press_check_rules_fit(const struct h5press_repack_request *folders,
+                             const struct h5press_tree *tree, struct h5press_error *error);
 
 /*
  * Outputs that an earlier run made from the same input with the same options are left as they are.

@@ -1,9 +1,10 @@
 /*
+ * In a folder, an option that names a dataset or dimensions must fit some file, but not each.
  * This runs before anything is written, so a misspelt name costs no work, and every shard comes to
  * the same answer. There is a question for each rule, and one more for each dimension that a list
  * of chunk lengths names. A worker answers for its file with a letter for each.
  */
-#include "tools/folders/rule_fit.h"
+#include "tools/folders/repack_folder.h"
 
 #include "tools/file/netcdf.h"
 #include "tools/folders/triage.h"
@@ -128,7 +129,6 @@ static bool explain_misfit(const struct search *search, struct h5press_error *er
 bool h5press_check_rules_fit(const struct h5press_repack_request *folders,
                              const struct h5press_tree *tree, struct h5press_error *error)
 {
-    static const char *const no_phases[] = {NULL};
     const struct h5press_choices *choices = &folders->choices;
     if (!h5press_check_rules_agree(choices->rules, choices->rule_count, error))
         return false;
@@ -140,14 +140,13 @@ bool h5press_check_rules_fit(const struct h5press_repack_request *folders,
         answers[i] =
             questions[i].rule->path || h5press_rule_gives_lengths(questions[i].rule) ? NO : YES;
     struct search search = {folders, questions, answers, .is_over = !strchr(answers, NO)};
-    SCOPED_QUEUE queue = {0};
+    struct h5press_queue queue = {0};
     for (size_t i = 0; i < tree->count && !search.is_over; i++)
         if (tree->at[i].kind == H5PRESS_ENTRY_FILE)
             h5press_queue_add(&queue, &tree->at[i]);
     struct h5press_work work = {
         .run = answer,
         .context = &search,
-        .phases = no_phases,
         .resources = &folders->resources,
         .observer = &(struct h5press_observer){take_answers, NULL, &search},
         .is_enough = &search.is_over,

@@ -12,11 +12,6 @@
 
 enum { FILE_TEXT, PATH_TEXT, REASON_TEXT, TEXTS_OF_A_FINDING };
 
-struct surveyor {
-    const char *root;
-    struct h5press_survey *survey;
-};
-
 static void add_finding(struct h5press_texts *answer, const char *file, const char *path,
                         enum h5press_reason reason)
 {
@@ -52,7 +47,7 @@ static void read_master(const void *context, const struct h5press_entry *entry,
                         struct h5press_resources *resources, struct h5press_file_outcome *outcome)
 {
     (void)resources;
-    SCOPED char *path = h5press_join(((const struct surveyor *)context)->root, entry->path);
+    SCOPED char *path = h5press_join(((const struct h5press_survey *)context)->root, entry->path);
     SCOPED_INVENTORY inventory = {0};
     struct h5press_reader beside = {path, H5PRESS_WORK_BESIDE, NULL};
     struct h5press_reader here = {path, H5PRESS_WORK_HERE, NULL};
@@ -82,23 +77,22 @@ static void take_finding(struct h5press_survey *survey, char *const *texts)
 
 static void take_answer(void *context, const char *path, const struct h5press_file_outcome *outcome)
 {
-    const struct surveyor *surveyor = context;
-    SCOPED char *file = h5press_join(surveyor->root, path);
+    struct h5press_survey *survey = context;
+    SCOPED char *file = h5press_join(survey->root, path);
     if (outcome->status == H5PRESS_FILE_FAILED)
-        json_object_set_new(surveyor->survey->failures, h5press_file_identity(file).text,
+        json_object_set_new(survey->failures, h5press_file_identity(file).text,
                             json_string_nocheck(outcome->reason.text));
     for (size_t i = 0; i < outcome->details.count; i += TEXTS_OF_A_FINDING)
-        take_finding(surveyor->survey, &outcome->details.at[i]);
+        take_finding(survey, &outcome->details.at[i]);
 }
 
 void h5press_survey_tree(const struct h5press_repack_request *folders,
                          const struct h5press_tree *tree, struct h5press_survey *survey)
 {
-    static const char *const no_phases[] = {NULL};
-    *survey = (struct h5press_survey){.is_done = true,
+    *survey = (struct h5press_survey){.root = folders->input,
                                       .exact = h5press_or_exit(json_object()),
                                       .failures = h5press_or_exit(json_object())};
-    SCOPED_QUEUE queue = {0};
+    struct h5press_queue queue = {0};
     for (size_t i = 0; i < tree->count; i++) {
         const struct h5press_entry *entry = &tree->at[i];
         SCOPED char *path = h5press_join(folders->input, entry->path);
@@ -107,11 +101,10 @@ void h5press_survey_tree(const struct h5press_repack_request *folders,
             h5press_may_be_data(path) && H5Fis_hdf5(path) != 0)
             h5press_queue_add(&queue, entry);
     }
-    struct surveyor surveyor = {folders->input, survey};
-    struct h5press_observer observer = {take_answer, NULL, &surveyor};
-    h5press_work_through(&(struct h5press_work){read_master, &surveyor, no_phases,
-                                                &folders->resources, &observer, NULL},
-                         &queue);
+    struct h5press_observer observer = {take_answer, NULL, survey};
+    h5press_work_through(
+        &(struct h5press_work){read_master, survey, NULL, &folders->resources, &observer, NULL},
+        &queue);
 }
 
 static int compare_paths(const void *a, const void *b)

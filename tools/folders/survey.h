@@ -8,7 +8,7 @@
 
 /* Starts zeroed. */
 struct h5press_survey {
-    bool is_done;
+    const char *root;                /* of the tree, once it is surveyed */
     struct h5press_text_set storage; /* the identities of files of raw external storage */
     json_t *exact;                   /* by a file's identity: a reason for each dataset's path */
     json_t *failures;                /* by a file's identity: why it could not be read */

@@ -108,11 +108,9 @@ static void add_name(struct lister *lister, const struct level *folder, const ch
 
 static int is_listed(const struct dirent *entry)
 {
-    static const char *const left_out[] = {".", "..", H5PRESS_LEDGER_FOLDER};
-    for (size_t i = 0; i < COUNT_OF(left_out); i++)
-        if (strcmp(entry->d_name, left_out[i]) == 0)
-            return false;
-    return true;
+    const char *name = entry->d_name;
+    return strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
+           strcmp(name, H5PRESS_LEDGER_FOLDER) != 0;
 }
 
 static int compare_names(const struct dirent **a, const struct dirent **b)

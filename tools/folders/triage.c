@@ -1,6 +1,5 @@
 #include "tools/folders/triage.h"
 
-#include "tools/base/paths.h"
 #include "tools/file/classic/classic.h"
 #include "tools/file/input.h"
 
@@ -113,11 +112,6 @@ bool h5press_may_be_data(const char *path)
            (content != CONTENT_WRAPPER && has_data_name(path));
 }
 
-void h5press_surroundings_free(struct h5press_surroundings *surroundings)
-{
-    h5press_texts_free(&surroundings->endings);
-}
-
 static bool is_data_file(const char *root, const char *path)
 {
     SCOPED char *whole_path = h5press_join(root, path);
@@ -150,19 +144,9 @@ static void learn_endings(struct h5press_surroundings *surroundings)
 }
 
 /* What is amiss with a file of this content, were it meant to be data; NULL if nothing is. */
-static const char *damage_of(enum content content)
-{
-    switch (content) {
-    case CONTENT_EMPTY:
-        return "it is empty";
-    case CONTENT_ZEROS:
-        return "it starts with nothing but zeros";
-    case CONTENT_UNKNOWN:
-        return "it is " NOT_DATA;
-    default:
-        return NULL;
-    }
-}
+static const char *const damages[] = {[CONTENT_EMPTY] = "it is empty",
+                                      [CONTENT_ZEROS] = "it starts with nothing but zeros",
+                                      [CONTENT_UNKNOWN] = ("it is " NOT_DATA)};
 
 /* Whether a file that shows no sign of being data has been data, by the files around it. */
 static bool is_lost_data(struct h5press_surroundings *surroundings,
@@ -173,7 +157,7 @@ static bool is_lost_data(struct h5press_surroundings *surroundings,
         return false;
     SCOPED char *path = h5press_join(surroundings->root, entry->path);
     enum content content = content_of(path);
-    const char *damage = is_broken_link ? entry->detail : damage_of(content);
+    const char *damage = is_broken_link ? entry->detail : damages[content];
     if (is_data_file(surroundings->other_root, entry->path)) {
         h5press_set_error(reason, "%s, but %s has a data file of that name",
                           damage ? damage : "it is " NOT_DATA, surroundings->other_root);
@@ -215,12 +199,12 @@ void h5press_tell_unmirrored(const struct h5press_observer *observer,
                              const struct h5press_entry *entry)
 {
     struct h5press_error reason;
+    bool has_reason = entry->kind == H5PRESS_ENTRY_OTHER || entry->kind == H5PRESS_ENTRY_BROKEN;
     if (entry->kind == H5PRESS_ENTRY_UNLISTED)
         h5press_tell(observer, entry->path, H5PRESS_FILE_FAILED, entry->detail);
     else if (is_lost_data(surroundings, entry, &reason))
         h5press_tell(observer, entry->path, H5PRESS_FILE_FAILED, reason.text);
-    else if (entry->kind == H5PRESS_ENTRY_OTHER || entry->kind == H5PRESS_ENTRY_BROKEN)
-        h5press_tell(observer, entry->path, H5PRESS_FILE_SKIPPED, entry->detail);
     else
-        h5press_tell(observer, entry->path, H5PRESS_FILE_SKIPPED, NOT_DATA);
+        h5press_tell(observer, entry->path, H5PRESS_FILE_SKIPPED,
+                     has_reason ? entry->detail : NOT_DATA);
 }

@@ -10,12 +10,8 @@ struct h5press_surroundings {
     const char *other_root; /* the folder that mirrors this one */
     /* The rest starts zeroed. */
     bool has_endings;
-    struct h5press_texts endings; /* of the tree's data files, sorted */
+    struct h5press_texts endings; /* of the tree's data files, sorted; the owner frees them */
 };
-
-#define SCOPED_SURROUNDINGS                                                                        \
-    __attribute__((cleanup(h5press_surroundings_free))) struct h5press_surroundings
-void h5press_surroundings_free(struct h5press_surroundings *surroundings);
 
 /* Folders belong to no shard. One that cannot be listed belongs to all, as its files might. */
 bool h5press_is_in_shard(const struct h5press_entry *entry, struct h5press_shard shard);

@@ -182,7 +182,8 @@ static void compare_entry(const void *context, const struct h5press_entry *entry
 static void queue_pairs(const struct h5press_folder_check *check, const struct h5press_tree *tree,
                         struct h5press_queue *queue)
 {
-    SCOPED_SURROUNDINGS surroundings = {.root = check->a, .tree = tree, .other_root = check->b};
+    struct h5press_surroundings surroundings = {
+        .root = check->a, .tree = tree, .other_root = check->b};
     for (size_t i = 0; i < tree->count; i++) {
         const struct h5press_entry *entry = &tree->at[i];
         if (!h5press_is_in_shard(entry, check->shard))
@@ -195,6 +196,7 @@ static void queue_pairs(const struct h5press_folder_check *check, const struct h
         else
             h5press_queue_add(queue, entry);
     }
+    h5press_texts_free(&surroundings.endings);
     h5press_queue_sort(queue);
 }
 
@@ -203,7 +205,8 @@ static bool tell_of_extras(const struct h5press_folder_check *check, struct h5pr
     SCOPED_FOLDER_TREE tree = {0};
     if (!h5press_list_tree(check->b, check->a, &tree, error))
         return false;
-    SCOPED_SURROUNDINGS surroundings = {.root = check->b, .tree = &tree, .other_root = check->a};
+    struct h5press_surroundings surroundings = {
+        .root = check->b, .tree = &tree, .other_root = check->a};
     for (size_t i = 0; i < tree.count; i++) {
         const struct h5press_entry *entry = &tree.at[i];
         if (!h5press_is_in_shard(entry, check->shard) || !is_absent(check->a, entry->path))
@@ -214,6 +217,7 @@ static bool tell_of_extras(const struct h5press_folder_check *check, struct h5pr
         else
             h5press_tell_unmirrored(&check->observer, &surroundings, entry);
     }
+    h5press_texts_free(&surroundings.endings);
     return true;
 }
 
@@ -225,7 +229,7 @@ bool h5press_verify_folders(const struct h5press_folder_check *check, struct h5p
     if (!h5press_same_file(check->a, check->b) && !h5press_check_apart(check->a, check->b, error))
         return false;
     SCOPED_FOLDER_TREE tree = {0};
-    SCOPED_QUEUE queue = {0};
+    struct h5press_queue queue = {0};
     struct h5press_work work = {
         .run = compare_entry,
         .context = check,

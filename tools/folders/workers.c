@@ -53,11 +53,6 @@ void h5press_queue_add(struct h5press_queue *queue, const struct h5press_entry *
     queue->at[queue->count++] = entry;
 }
 
-void h5press_queue_free(struct h5press_queue *queue)
-{
-    free(queue->at);
-}
-
 static int compare_sizes(const void *a, const void *b)
 {
     const struct h5press_entry *first = *(const struct h5press_entry *const *)a;
@@ -88,7 +83,7 @@ static void send_progress(const char *phase, double fraction)
     const char *const *phases = own_job->work->phases;
     double done = 0;
     size_t count = 0;
-    for (; phases[count]; count++)
+    for (; phases && phases[count]; count++)
         if (phase && strcmp(phase, phases[count]) == 0)
             done = (double)count + (fraction < 1 ? fraction : 1);
     uint64_t percent = count ? (uint64_t)(PERCENT * done) / count : 0;
@@ -273,5 +268,6 @@ void h5press_work_through(const struct h5press_work *work, const struct h5press_
 
     run_queue(pool, queue, max_u64(1, pool->slots / queue->count));
     run_queue(pool, &pool->retries, pool->slots);
-    h5press_queue_free(&pool->retries);
+    free(pool->retries.at);
+    free(queue->at);
 }

@@ -11,9 +11,7 @@ struct h5press_queue {
     size_t count;
 };
 
-#define SCOPED_QUEUE __attribute__((cleanup(h5press_queue_free))) struct h5press_queue
 void h5press_queue_add(struct h5press_queue *queue, const struct h5press_entry *entry);
-void h5press_queue_free(struct h5press_queue *queue);
 
 /* Puts the largest first, so that no large file is left to run alone at the end. */
 void h5press_queue_sort(struct h5press_queue *queue);
@@ -26,7 +24,7 @@ struct h5press_work {
     void (*run)(const void *context, const struct h5press_entry *entry,
                 struct h5press_resources *resources, struct h5press_file_outcome *outcome);
     const void *context;
-    /* The phases that take a file's time, in order, up to a NULL. */
+    /* The phases that take a file's time, in order, up to a NULL. May itself be NULL. */
     const char *const *phases;
     const struct h5press_resources *resources;
     const struct h5press_observer *observer; /* its on_progress may be NULL */
@@ -35,6 +33,6 @@ struct h5press_work {
 
 /*
  * A file that fails or crashes its worker is tried once more at the end with all the resources, if
- * it had only a part.
+ * it had only a part. Frees the queue.
  */
 void h5press_work_through(const struct h5press_work *work, const struct h5press_queue *queue);

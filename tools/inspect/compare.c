@@ -241,22 +241,6 @@ static bool run_trials(const struct samples *samples, bool rounds,
     return true;
 }
 
-/* The plan of a repack with a codec that can round, as that keeps an error bound as it was given.
- */
-static struct h5press_dataset_plan *plan_for_predict(const struct h5press_inventory *inventory,
-                                                     const struct h5press_choices *choices,
-                                                     struct h5press_resources *resources,
-                                                     struct h5press_error *error)
-{
-    SCOPED struct h5press_rule *rules = h5press_allocate(choices->rule_count + 1, sizeof *rules);
-    for (size_t i = 0; i < choices->rule_count; i++)
-        rules[i] = choices->rules[i];
-    struct h5press_choices with_predict = *choices;
-    with_predict.rules = rules;
-    h5press_parse_general_rule(OPTION_CODEC, "predict", &rules[with_predict.rule_count++], error);
-    return h5press_plan(inventory, &with_predict, resources, error);
-}
-
 bool h5press_compare(const char *path, const struct h5press_choices *choices,
                      struct h5press_resources *resources, struct h5press_trials *trials,
                      struct h5press_error *error)
@@ -264,8 +248,15 @@ bool h5press_compare(const char *path, const struct h5press_choices *choices,
     SCOPED_INVENTORY inventory = {0};
     if (!h5press_inventory_open(path, &inventory, error))
         return false;
+    /* A codec that can round keeps an error bound as it was given. */
+    SCOPED struct h5press_rule *rules = h5press_allocate(choices->rule_count + 1, sizeof *rules);
+    for (size_t i = 0; i < choices->rule_count; i++)
+        rules[i] = choices->rules[i];
+    struct h5press_choices with_predict = *choices;
+    with_predict.rules = rules;
+    h5press_parse_general_rule(OPTION_CODEC, "predict", &rules[with_predict.rule_count++], error);
     SCOPED struct h5press_dataset_plan *plans =
-        plan_for_predict(&inventory, choices, resources, error);
+        h5press_plan(&inventory, &with_predict, resources, error);
     if (!plans)
         return false;
     __attribute__((cleanup(free_samples))) struct samples samples = {0};

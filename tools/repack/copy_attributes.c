@@ -1,5 +1,10 @@
+#include "lib/h5press.h"
 #include "tools/file/attributes.h"
+#include "tools/file/netcdf.h"
 #include "tools/repack/copy_steps.h"
+
+#include <ctype.h>
+#include <stdio.h>
 
 static bool copy_attribute(struct h5press_builder *builder, hid_t from, hid_t to, const char *name,
                            struct h5press_error *error)
@@ -95,13 +100,55 @@ bool h5press_describe_dataset(struct h5press_builder *builder, const struct h5pr
     return true;
 }
 
+enum { MOST_NAMED = 20 };
+
+static void print_rounding(FILE *text, const char *stored_path, struct h5press_rounding rounding)
+{
+    SCOPED char *path = h5press_netcdf_path(stored_path);
+    for (const char *at = path + 1; *at; at++)
+        fputc(iscntrl((unsigned char)*at) ? '?' : *at, text);
+    fprintf(text, " (%s)", h5press_format_steps(&(struct h5press_steps){1, {rounding}}).text);
+}
+
+/*
+ * A rounded netCDF file's new history, to be freed; NULL if no line can be added. The line has no
+ * date, so that the same input and options always give the same output.
+ */
+static char *extend_history(const struct h5press_inventory *inventory,
+                            const struct h5press_dataset_plan *plans)
+{
+    SCOPED char *earlier = h5press_read_root_text(inventory->file, H5PRESS_HISTORY);
+    if (!earlier)
+        return NULL;
+    char *history = NULL;
+    size_t size = 0;
+    FILE *text = h5press_or_exit(open_memstream(&history, &size));
+    bool ends_a_line = !*earlier || earlier[strlen(earlier) - 1] == '\n';
+    fprintf(text, "%s%s" H5PRESS_SIGNATURE "%s repack: rounded ", earlier, ends_a_line ? "" : "\n",
+            h5press_version());
+    size_t count = 0;
+    for (size_t i = 0; i < inventory->count; i++) {
+        if (!h5press_plan_rounds(&plans[i]) || ++count > MOST_NAMED)
+            continue;
+        fputs(count > 1 ? ", " : "", text);
+        print_rounding(text, inventory->objects[i].path, plans[i].rounding);
+    }
+    if (count > MOST_NAMED)
+        fprintf(text, " and %zu more; see each variable's " H5PRESS_RECORD_ATTRIBUTE,
+                count - MOST_NAMED);
+    if (fclose(text) == 0 && count > 0)
+        return history;
+    free(history);
+    return NULL;
+}
+
 /* A longer history takes the place of the earlier among the root's attributes. */
 bool h5press_describe_other(struct h5press_builder *builder, hid_t from, hid_t to, bool is_root,
                             struct h5press_error *error)
 {
     const struct h5press_copy *copy = builder->copy;
     bool gains_history = is_root && builder->is_rounded_netcdf && !copy->already_planned;
-    SCOPED char *history = gains_history ? h5press_extend_history(copy->from, copy->plans) : NULL;
+    SCOPED char *history = gains_history ? extend_history(copy->from, copy->plans) : NULL;
     builder->history = history;
     bool ok = copy_attributes(builder, from, to, NULL, error);
     builder->history = NULL;

@@ -1,4 +1,4 @@
-/* The parts of a copy. For copy*.c and history.c only. */
+/* The parts of a copy. For copy*.c only. */
 #pragma once
 
 #include "tools/file/values.h"
@@ -58,10 +58,6 @@ bool h5press_describe_dataset(struct h5press_builder *builder, const struct h5pr
                               struct h5press_error *error);
 bool h5press_describe_other(struct h5press_builder *builder, hid_t from, hid_t to, bool is_root,
                             struct h5press_error *error);
-
-/* A rounded netCDF file's new history, to be freed; NULL if no line can be added. */
-char *h5press_extend_history(const struct h5press_inventory *inventory,
-                             const struct h5press_dataset_plan *plans);
 
 bool h5press_copy_values(const struct h5press_copy *copy, const struct h5press_twins *twins,
                          struct h5press_error *error);

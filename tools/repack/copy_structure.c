@@ -52,9 +52,8 @@ static hid_t make_dataset(struct h5press_builder *builder, size_t index,
     if (type < 0)
         return type;
     hid_t dataset = H5Dcreate_anon(copy->to, type, source->space, dcpl, H5P_DEFAULT);
-    if (!h5press_ok(dataset, "cannot create the dataset", error))
-        return dataset;
-    H5Iinc_ref(twins->target = dataset);
+    if (h5press_ok(dataset, "cannot create the dataset", error))
+        H5Iinc_ref(twins->target = dataset);
     return dataset;
 }
 

@@ -3,7 +3,8 @@
  * down to a cause. What no dataset accounts for belongs to the file: its pages, or its own
  * structures.
  */
-#include "tools/repack/growth.h"
+/* Why an output is larger than its input. */
+#include "tools/repack/repack.h"
 
 #include "lib/units.h"
 
@@ -69,14 +70,14 @@ static enum cause why_values_grew(const struct h5press_dataset_plan *plan)
 }
 
 /* Returns the bytes that the dataset gained, which are negative if it shrank. */
-static int64_t tally_dataset(const struct h5press_growth *growth, size_t index,
+static int64_t tally_dataset(const struct h5press_repack_result *result, hid_t output, size_t index,
                              const struct h5press_loss *sizes, struct tally tallies[CAUSES])
 {
-    const char *path = growth->input->objects[index].path;
-    const struct h5press_dataset_plan *plan = &growth->plans[index];
+    const char *path = result->inventory.objects[index].path;
+    const struct h5press_dataset_plan *plan = &result->plans[index];
     int64_t values = (int64_t)sizes->bytes_after - (int64_t)sizes->bytes_before;
-    int64_t metadata = (int64_t)h5press_metadata_of(growth->output->file, path).bytes -
-                       (int64_t)h5press_metadata_of(growth->input->file, path).bytes;
+    int64_t metadata = (int64_t)h5press_metadata_of(output, path).bytes -
+                       (int64_t)h5press_metadata_of(result->inventory.file, path).bytes;
     if (values > 0)
         add(&tallies[why_values_grew(plan)], values, path);
     bool has_many_chunks = plan->chunked && plan->bytes > plan->chunk_bytes;
@@ -85,22 +86,23 @@ static int64_t tally_dataset(const struct h5press_growth *growth, size_t index,
     return values + metadata;
 }
 
-void h5press_warn_of_growth(const struct h5press_growth *growth, struct h5press_texts *warnings)
+void h5press_warn_of_growth(struct h5press_repack_result *result, hid_t output)
 {
     struct tally tallies[CAUSES] = {{0}};
-    uint64_t gained = growth->output_bytes - growth->input_bytes;
+    uint64_t gained = result->output_bytes - result->input_bytes;
     int64_t unexplained = (int64_t)gained;
-    for (size_t i = 0, dataset = 0; i < growth->input->count; i++)
-        if (growth->input->objects[i].type == H5O_TYPE_DATASET)
-            unexplained -= tally_dataset(growth, i, &growth->sizes[dataset++].loss, tallies);
-    tallies[growth->is_paged ? PAGES : STRUCTURE].bytes += unexplained;
+    for (size_t i = 0, dataset = 0; i < result->inventory.count; i++)
+        if (result->inventory.objects[i].type == H5O_TYPE_DATASET)
+            unexplained -=
+                tally_dataset(result, output, i, &result->verdict.paired[dataset++].loss, tallies);
+    tallies[result->space.page_size ? PAGES : STRUCTURE].bytes += unexplained;
 
     size_t cause = 0;
     for (size_t i = 1; i < CAUSES; i++)
         if (tallies[i].bytes > tallies[cause].bytes)
             cause = i;
     const char *path = tallies[cause].largest_path;
-    h5press_warn(warnings,
+    h5press_warn(&result->warnings,
                  "the output is %s larger than the input. The main cause is %s%s%.300s. %s",
                  SIZE(gained), explanations[cause].what, path ? ", most of all in " : "",
                  path ? path : "", explanations[cause].advice);

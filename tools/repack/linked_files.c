@@ -17,30 +17,24 @@ struct check {
 };
 
 /* Writing the output must neither replace a source nor come before one in HDF5's search. */
-static bool check_name(const struct h5press_source *source, const char *output,
-                       struct h5press_error *error)
-{
-    for (size_t step = 0; step < source->tried.count; step++) {
-        if (!h5press_same_place(source->tried.at[step], output))
-            continue;
-        if (source->found && !h5press_same_file(source->found, output))
-            return h5press_fail(error,
-                                "%s: it takes data from %s, and would take it from %s instead; "
-                                "write to another name",
-                                source->owner, source->found, output);
-        if (access(output, F_OK) == 0)
-            return h5press_fail(error, "%s: it takes data from %s, which must not be replaced",
-                                source->owner, output);
-    }
-    return true;
-}
-
 static bool check_untouched(const struct h5press_graph *graph, const char *output,
                             struct h5press_error *error)
 {
-    for (size_t i = 0; i < graph->source_count; i++)
-        if (!check_name(&graph->sources[i], output, error))
-            return false;
+    for (size_t i = 0; i < graph->source_count; i++) {
+        const struct h5press_source *source = &graph->sources[i];
+        for (size_t step = 0; step < source->tried.count; step++) {
+            if (!h5press_same_place(source->tried.at[step], output))
+                continue;
+            if (source->found && !h5press_same_file(source->found, output))
+                return h5press_fail(error,
+                                    "%s: it takes data from %s, and would take it from %s instead; "
+                                    "write to another name",
+                                    source->owner, source->found, output);
+            if (access(output, F_OK) == 0)
+                return h5press_fail(error, "%s: it takes data from %s, which must not be replaced",
+                                    source->owner, output);
+        }
+    }
     return true;
 }
 

@@ -139,12 +139,6 @@ bool h5press_output_copy(struct h5press_output *output, const char *input, const
            copy_start(fopen(input, "rb"), UINT64_MAX, output, error);
 }
 
-/* Some metadata only gets its place in the file here, so an early flush keeps it all together. */
-static bool flush(hid_t file, struct h5press_error *error)
-{
-    return h5press_ok(H5Fflush(file, H5F_SCOPE_LOCAL), "cannot write", error);
-}
-
 bool h5press_output_write(struct h5press_output *output, const char *destination,
                           struct h5press_copy *copy, struct h5press_file_space space,
                           struct h5press_error *error)
@@ -156,10 +150,12 @@ bool h5press_output_write(struct h5press_output *output, const char *destination
     copy->to = create_file(output->path, copy->from->file, space, error);
     if (copy->to < 0)
         return false;
-    if (!h5press_copy_contents(copy, error) || !flush(copy->to, error))
-        return false;
     hid_t model = copy->from->file;
-    if (!h5press_close(&copy->to, error) ||
+    /* Some metadata only gets its place in the file at a flush, so an early one keeps it together.
+     */
+    if (!h5press_copy_contents(copy, error) ||
+        !h5press_ok(H5Fflush(copy->to, H5F_SCOPE_LOCAL), "cannot write", error) ||
+        !h5press_close(&copy->to, error) ||
         !copy_start(h5press_open_bytes(model), h5press_user_block_of(model), output, error))
         return false;
     struct stat status;
@@ -250,15 +246,6 @@ static bool sync_and_close(int descriptor)
     return close(descriptor) == 0 && ok;
 }
 
-/* The new name survives a power cut once its folder is synced. Not every system can do that. */
-static void sync_folder_of(const char *path)
-{
-    SCOPED char *folder = h5press_folder_of(path);
-    int descriptor = open(folder, O_RDONLY | O_CLOEXEC);
-    if (descriptor >= 0)
-        sync_and_close(descriptor);
-}
-
 bool h5press_output_finish(const struct h5press_output *output, const char *destination,
                            struct h5press_error *error)
 {
@@ -279,6 +266,10 @@ bool h5press_output_rename(struct h5press_output *output, const char *destinatio
     if (rename(output->path, destination) != 0)
         return fail_system(error, "cannot write", destination);
     forget_temporary(output);
-    sync_folder_of(destination);
+    /* The new name survives a power cut once its folder is synced. Not every system can do that. */
+    SCOPED char *folder = h5press_folder_of(destination);
+    int descriptor = open(folder, O_RDONLY | O_CLOEXEC);
+    if (descriptor >= 0)
+        sync_and_close(descriptor);
     return true;
 }

@@ -1,9 +1,52 @@
 #include "tools/repack/repack.h"
 
-#include "tools/repack/growth.h"
+#include "tools/file/attributes.h"
+#include "tools/file/classic/classic.h"
 #include "tools/verify/verify.h"
 
-#include <sys/stat.h>
+/* Kinds of file that are defined as netCDF-3, and that programs read without libnetcdf. */
+static const struct {
+    const char *kind;
+    const char *object;
+    const char *attribute;
+    const char *word; /* in the attribute's text, in any letter case */
+} netcdf3_kinds[] = {
+    {"AMBER", "/", "Conventions", "AMBER"}, /* and AMBERRESTART */
+    {"ANDI mass spectrometry", "/", "ms_template_revision", ""},
+    {"ANDI chromatography", "/", "aia_template_revision", ""},
+    {"MINC 1", "image", "varid", "MINC"},
+};
+
+static bool has_word(hid_t file, const char *path, const char *attribute, const char *word)
+{
+    SCOPED_TEXTS texts = {0};
+    h5press_attribute_texts_at(file, path, attribute, &texts);
+    const char *text = texts.count ? texts.at[0] : NULL;
+    for (const char *at = text; at && *at; at += strcspn(at, ", "), at += strspn(at, ", "))
+        if (strncasecmp(at, word, strlen(word)) == 0)
+            return true;
+    return false;
+}
+
+static const char *kind_needing_netcdf3(hid_t input)
+{
+    for (size_t i = 0; h5press_classic_behind(input) && i < COUNT_OF(netcdf3_kinds); i++)
+        if (has_word(input, netcdf3_kinds[i].object, netcdf3_kinds[i].attribute,
+                     netcdf3_kinds[i].word))
+            return netcdf3_kinds[i].kind;
+    return NULL;
+}
+
+/* `manages_space` tells whether the output is paged, or keeps track of its free space. */
+static struct h5press_format_change format_change_of(hid_t input, bool manages_space)
+{
+    if (h5press_classic_behind(input))
+        return (struct h5press_format_change){"netCDF-3", "netCDF-4"};
+    struct h5press_file_space before = h5press_file_space_of(input);
+    if (manages_space && !before.page_size && !before.persist && !h5press_has_v110_format(input))
+        return (struct h5press_format_change){"HDF5 1.8", "HDF5 1.10"};
+    return (struct h5press_format_change){NULL, NULL};
+}
 
 static bool choose_space(const struct h5press_repack_request *request,
                          struct h5press_repack_result *result, struct h5press_error *error)
@@ -34,7 +77,7 @@ bool h5press_open_repack(const struct h5press_repack_request *request,
         return false;
     struct stat input;
     result->input_bytes = stat(request->input, &input) == 0 ? (uint64_t)input.st_size : 0;
-    const char *kind = h5press_kind_needing_netcdf3(result->inventory.file);
+    const char *kind = kind_needing_netcdf3(result->inventory.file);
     result->stays_netcdf3 = kind && !request->to_netcdf4;
     return !result->stays_netcdf3 ||
            h5press_fail(error,
@@ -52,14 +95,14 @@ static void warn_of_rounding(const struct h5press_choices *choices,
             h5press_warn(warnings, "what is appended to %s will not be rounded, because %s",
                          result->inventory.objects[i].path,
                          h5press_reason_text(result->plans[i].appends_exact));
-    for (size_t i = 0; i < result->inventory.count; i++)
+    bool was_taken = false;
+    for (size_t i = 0; i < result->inventory.count; i++) {
+        was_taken |= result->plans[i].took_general_rounding;
         if (result->plans[i].rounds_again)
             h5press_warn(warnings, "%s was rounded before; the errors of the two roundings add up",
                          result->inventory.objects[i].path);
+    }
     const struct h5press_rule *rule = h5press_general_rounding(choices->rules, choices->rule_count);
-    bool was_taken = false;
-    for (size_t i = 0; i < result->inventory.count; i++)
-        was_taken |= result->plans[i].took_general_rounding;
     if (rule && !was_taken)
         h5press_warn(warnings,
                      "%s %s has no data to round in this file; --dry-run gives the reason for "
@@ -75,7 +118,7 @@ bool h5press_plan_repack(struct h5press_repack_request *request, const char *fol
     choices->linkage.graph = &result->graph;
     if (!choose_space(request, result, error))
         return false;
-    result->format_change = h5press_format_change_of(
+    result->format_change = format_change_of(
         result->inventory.file, choices->cloud || result->space.page_size || result->space.persist);
     result->plans = h5press_plan(&result->inventory, choices, &request->resources, error);
     if (result->plans)
@@ -114,28 +157,6 @@ bool h5press_write_repack(struct h5press_repack_request *request,
     return true;
 }
 
-static bool verify_against_plans(const struct h5press_repack_result *result,
-                                 const struct h5press_inventory *written,
-                                 struct h5press_resources *resources,
-                                 struct h5press_verdict *verdict, struct h5press_error *error)
-{
-    SCOPED struct h5press_rounding *roundings =
-        h5press_allocate(result->inventory.count, sizeof *roundings);
-    for (size_t i = 0; i < result->inventory.count; i++)
-        roundings[i] = result->plans[i].rounding;
-    return h5press_verify(&result->inventory, written, roundings, resources, verdict, error);
-}
-
-/* Nothing but a comparison shows whether a kept filter has changed the values a second time. */
-static bool needs_verifying(const struct h5press_repack_request *request,
-                            const struct h5press_repack_result *result)
-{
-    for (size_t i = 0; i < result->inventory.count; i++)
-        if (result->plans[i].kept.may_lose)
-            return true;
-    return request->verify;
-}
-
 /* Without a verification, the sizes are known and the errors of rounded datasets are not. */
 static bool note_sizes(struct h5press_repack_result *result,
                        const struct h5press_inventory *written, struct h5press_error *error)
@@ -161,27 +182,31 @@ static bool note_sizes(struct h5press_repack_result *result,
     return true;
 }
 
-static bool explain_failure(const struct h5press_repack_result *result, struct h5press_error *error)
+static bool compare_output(struct h5press_repack_request *request,
+                           const struct h5press_inventory *written,
+                           struct h5press_repack_result *result, struct h5press_error *error)
 {
+    /* Nothing but a comparison shows whether a kept filter has changed the values a second time. */
+    bool needs_verifying = request->verify;
+    for (size_t i = 0; i < result->inventory.count; i++)
+        needs_verifying |= result->plans[i].kept.may_lose;
+    if (!needs_verifying)
+        return note_sizes(result, written, error);
+    SCOPED struct h5press_rounding *roundings =
+        h5press_allocate(result->inventory.count, sizeof *roundings);
+    for (size_t i = 0; i < result->inventory.count; i++)
+        roundings[i] = result->plans[i].rounding;
+    if (!h5press_verify(&result->inventory, written, roundings, &request->resources,
+                        &result->verdict, error))
+        return h5press_fail(error, "cannot verify the output: %s", error->text);
+    if (result->verdict.count == 0)
+        return true;
     const struct h5press_difference *first = &result->verdict.differences[0];
     size_t index = h5press_object_named(&result->inventory, first->path);
     bool may_lose = index != H5PRESS_NO_OBJECT && result->plans[index].kept.may_lose;
-    return h5press_fail(error, "the output failed verification: %s: %s%s", first->path, first->text,
-                        may_lose ? "; its own filter can change values, so give it another "
-                                   "--codec than keep"
-                                 : "");
-}
-
-static bool compare_output(const struct h5press_repack_request *request,
-                           const struct h5press_inventory *written,
-                           struct h5press_resources *resources,
-                           struct h5press_repack_result *result, struct h5press_error *error)
-{
-    if (!needs_verifying(request, result))
-        return note_sizes(result, written, error);
-    if (!verify_against_plans(result, written, resources, &result->verdict, error))
-        return h5press_fail(error, "cannot verify the output: %s", error->text);
-    return result->verdict.count == 0 || explain_failure(result, error);
+    return h5press_fail(
+        error, "the output failed verification: %s: %s%s", first->path, first->text,
+        may_lose ? "; its own filter can change values, so give it another --codec than keep" : "");
 }
 
 bool h5press_verify_repack(struct h5press_repack_request *request,
@@ -190,21 +215,12 @@ bool h5press_verify_repack(struct h5press_repack_request *request,
 {
     SCOPED_INVENTORY written = {0};
     if (!h5press_inventory_open(output->path, &written, error) ||
-        !compare_output(request, &written, &request->resources, result, error))
+        !compare_output(request, &written, result, error))
         return false;
     if (result->space.page_size)
         result->reader = h5press_reader_settings(&written, result->plans, result->inventory.count);
-    struct h5press_growth growth = {
-        .input = &result->inventory,
-        .output = &written,
-        .plans = result->plans,
-        .sizes = result->verdict.paired,
-        .input_bytes = result->input_bytes,
-        .output_bytes = output->bytes,
-        .is_paged = result->space.page_size != 0,
-    };
     if (output->bytes > result->input_bytes)
-        h5press_warn_of_growth(&growth, &result->warnings);
+        h5press_warn_of_growth(result, written.file);
     return true;
 }
 

@@ -2,10 +2,17 @@
 #pragma once
 
 #include "tools/base/texts.h"
-#include "tools/repack/format_change.h"
 #include "tools/repack/output.h"
 #include "tools/repack/paging.h"
 #include "tools/verify/verdict.h"
+
+#define H5PRESS_CONVERT_OPTION "convert"
+
+/* Static texts, which are NULL if the format stays. */
+struct h5press_format_change {
+    const char *from;
+    const char *to;
+};
 
 struct h5press_repack_request {
     const char *input;
@@ -56,3 +63,10 @@ bool h5press_write_repack(struct h5press_repack_request *request,
 bool h5press_verify_repack(struct h5press_repack_request *request,
                            struct h5press_repack_result *result,
                            const struct h5press_output *output, struct h5press_error *error);
+
+/* All the steps, for a file that is repacked alone. Unless it succeeds, no file has changed. */
+bool h5press_repack(const struct h5press_repack_request *given,
+                    struct h5press_repack_result *result, struct h5press_error *error);
+
+/* Adds a warning that names the main cause of a larger output, and what to try. */
+void h5press_warn_of_growth(struct h5press_repack_result *result, hid_t output);

@@ -1,5 +1,4 @@
-#include "tools/repack/single_file.h"
-
+/* The driver for a file that is repacked alone. */
 #include "tools/base/paths.h"
 #include "tools/repack/linked_files.h"
 

@@ -1,4 +1,4 @@
-/* Leaves no partial file behind when the command is ended from outside, or crashes. */
+/* Sets up the process for long work on files. */
 #pragma once
 
 /*
@@ -7,3 +7,10 @@
  * ignored. Workers inherit all this, and a signal ends them before it ends their parent.
  */
 void remove_on_termination(void);
+
+/*
+ * Has malloc() reuse freed blocks of some megabytes, which it would otherwise give back to the
+ * kernel and map again, page by page. See mallopt(3).
+ * It can keep 64 MiB that was freed, so it is not for a user who has limited the memory.
+ */
+void tune_heap(void);

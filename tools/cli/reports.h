@@ -1,4 +1,4 @@
-/* The report on one repacked file. */
+/* The reports on one repacked file, and on the comparison of two. */
 #pragma once
 
 #include "tools/cli/print.h"
@@ -40,3 +40,15 @@ json_t *json_precision(struct h5press_rounding rounding, enum h5press_rounding_k
 
 /* "digits", "bits" or "error". */
 const char *unit_of(struct h5press_rounding rounding);
+
+/* For people, on standard output. */
+void print_verdict(const struct h5press_verdict *verdict);
+
+/* What --json prints for a pair of files, alone or as one of a folder's. The caller owns it. */
+json_t *verdict_json(const struct h5press_verdict *verdict);
+
+/* Adds what a dataset has saved and lost to its entry. For NULL, the keys are null. */
+void add_loss_json(json_t *entry, const struct h5press_loss *loss);
+
+/* A table of the datasets that store anything. Of very many, it leaves out the small exact ones. */
+void print_losses(const struct h5press_paired *datasets, size_t count);
