@@ -194,6 +194,9 @@ static struct h5press_rounding refine(struct h5press_interval bulk,
 static void check_precision(struct h5press_survey *survey, size_t size,
                             struct h5press_decision *decision)
 {
+    if (count_steps(h5press_survey_middle(survey), decision->rounding, size) >= FEWEST_STEPS &&
+        !makes_many_zeros(survey, decision->rounding, size))
+        return;
     struct h5press_interval bulk = h5press_survey_bulk(survey);
     if (count_steps(bulk, decision->rounding, size) < FEWEST_STEPS) {
         decision->reason = REASON_FEW_STEPS;

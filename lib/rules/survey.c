@@ -100,6 +100,23 @@ static int compare_numbers(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+struct h5press_interval h5press_survey_middle(const struct h5press_survey *survey)
+{
+    enum { FEW = 64 };
+    double few[FEW];
+    size_t count = min_u64(survey->pick_count, FEW);
+    for (size_t i = 0; i < count; i++)
+        few[i] = survey->picks[i * survey->pick_count / count];
+    qsort(few, count, sizeof *few, compare_numbers);
+    size_t distinct = 0;
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || few[i] != few[i - 1])
+            few[distinct++] = few[i];
+    if (distinct < FEW / 2)
+        return (struct h5press_interval){0, 0};
+    return (struct h5press_interval){few[distinct / 4], few[distinct - 1 - distinct / 4]};
+}
+
 /*
  * The core is all but a twentieth of the distinct values at each end, so a value that is piled up,
  * as a marker or a limit is, counts once. An outlier is further from the core than that is wide.

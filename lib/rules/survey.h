@@ -41,5 +41,9 @@ void h5press_survey_start(struct h5press_survey *survey, const struct h5press_va
 
 void h5press_survey_add(struct h5press_survey *survey, const struct h5press_block *block);
 
+/* The middle half of a few distinct picks, which lies well within the bulk and is quicker to find.
+ * It has no width if they are too few to tell. */
+struct h5press_interval h5press_survey_middle(const struct h5press_survey *survey);
+
 /* The range of the values without markers and outliers. It sorts the picks, so it comes last. */
 struct h5press_interval h5press_survey_bulk(struct h5press_survey *survey);

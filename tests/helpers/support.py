@@ -76,7 +76,7 @@ def by_path(entries):
 
 def claims(verdict):
     """From verify's report, the declared rounding of each dataset that has one."""
-    return {entry["path"]: entry["claim"] for entry in verdict["compared"] if entry["claim"]}
+    return {entry["path"]: entry["claim"] for entry in verdict["rounded"]}
 
 
 def compile_c(source, program, *flags):

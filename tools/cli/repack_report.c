@@ -46,6 +46,8 @@ static json_t *json_plan(const char *path, const struct h5press_dataset_plan *pl
     json_object_set_new(entry, "error", json_precision(plan->rounding, H5PRESS_ROUND_ERROR));
     json_object_set_new(entry, "note", json_text(h5press_reason_text(plan->note)));
     json_object_set_new(entry, "kept_exact", json_text(h5press_reason_text(plan->kept_exact)));
+    json_object_set_new(entry, "suggested_precision",
+                        json_precision(plan->suggestion, plan->asked.kind));
     json_object_set_new(entry, "suggested_option",
                         has_suggestion(plan)
                             ? json_sprintf("--%s %s", unit_of(plan->suggestion),
