@@ -3,7 +3,6 @@
 #include "common/os/os.h"
 
 #include <libgen.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
 const char *h5press_base_name(const char *path)
@@ -83,4 +82,32 @@ bool h5press_check_apart(const char *a, const char *b, struct h5press_error *err
         return h5press_fail(error, "%s is inside %s; neither folder may hold the other",
                             b_in_a ? b : a, b_in_a ? a : b);
     return true;
+}
+
+bool h5press_same_bytes(FILE *a, FILE *b, uint64_t count)
+{
+    uint8_t bytes_a[16 * KIB];
+    uint8_t bytes_b[sizeof bytes_a];
+    while (count > 0) {
+        size_t wanted = min_u64(count, sizeof bytes_a);
+        size_t length = fread(bytes_a, 1, wanted, a);
+        if (fread(bytes_b, 1, wanted, b) != length || memcmp(bytes_a, bytes_b, length) != 0)
+            return false;
+        if (length < wanted)
+            return !ferror(a) && !ferror(b);
+        count -= length;
+    }
+    return true;
+}
+
+bool h5press_same_contents(const char *path_a, const char *path_b)
+{
+    FILE *a = fopen(path_a, "rb");
+    FILE *b = a ? fopen(path_b, "rb") : NULL;
+    bool same = b && h5press_same_bytes(a, b, UINT64_MAX);
+    if (a)
+        fclose(a);
+    if (b)
+        fclose(b);
+    return same;
 }

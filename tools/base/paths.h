@@ -3,6 +3,8 @@
 
 #include "tools/base/memory.h"
 
+#include <stdio.h>
+
 /* The last part of a path. */
 const char *h5press_base_name(const char *path);
 
@@ -31,3 +33,9 @@ bool h5press_lies_in(const char *path, const char *folder);
 
 /* Fails if one folder is the other or lies in it. */
 bool h5press_check_apart(const char *a, const char *b, struct h5press_error *error);
+
+/* Whether two streams have the same next `count` bytes, or the same bytes up to a common end. */
+bool h5press_same_bytes(FILE *a, FILE *b, uint64_t count);
+
+/* Whether both files can be read, and have the same bytes. */
+bool h5press_same_contents(const char *path_a, const char *path_b);

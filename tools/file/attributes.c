@@ -143,13 +143,10 @@ void h5press_numbers_free(struct h5press_numbers *numbers)
     free(numbers->at);
 }
 
-size_t h5press_attribute_numbers(hid_t object, const char *name, double *numbers, size_t room)
+bool h5press_has_numbers(hid_t object, const char *name)
 {
-    SCOPED_NUMBERS all = h5press_read_numbers(object, name);
-    size_t count = min_u64(all.count, room);
-    for (size_t i = 0; i < count; i++)
-        numbers[i] = all.at[i];
-    return count;
+    SCOPED_NUMBERS numbers = h5press_read_numbers(object, name);
+    return numbers.count > 0;
 }
 
 bool h5press_holds_number(const struct h5press_numbers *numbers, size_t index, double value)
@@ -171,23 +168,22 @@ bool h5press_is_ascii(const char *name)
     return true;
 }
 
+bool h5press_write_attribute(hid_t object, const char *name, hid_t type, int64_t length,
+                             const void *values, struct h5press_error *error)
+{
+    SCOPED_ID space = length > 0 ? H5Screate_simple(1, (hsize_t[]){(hsize_t)length}, NULL)
+                                 : H5Screate(length == H5PRESS_SCALAR ? H5S_SCALAR : H5S_NULL);
+    SCOPED_ID attribute = H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+    SCOPED char *what = h5press_format("cannot add attribute '%s'", name);
+    return h5press_ok(attribute, what, error) &&
+           (length == 0 || h5press_ok(H5Awrite(attribute, type, values), what, error));
+}
+
 bool h5press_write_text(hid_t object, const char *name, const char *text,
                         struct h5press_error *error)
 {
     SCOPED_ID type = H5Tcopy(H5T_C_S1);
     H5Tset_size(type, strlen(text));
     H5Tset_strpad(type, H5T_STR_NULLPAD);
-    SCOPED_ID space = H5Screate(H5S_SCALAR);
-    SCOPED_ID attribute = H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
-    return h5press_ok(attribute, "cannot add an attribute", error) &&
-           h5press_ok(H5Awrite(attribute, type, text), "cannot add an attribute", error);
-}
-
-bool h5press_write_int(hid_t object, const char *name, int value, struct h5press_error *error)
-{
-    SCOPED_ID space = H5Screate_simple(1, (hsize_t[]){1}, NULL);
-    SCOPED_ID attribute = H5Acreate2(object, name, H5T_STD_I32LE, space, H5P_DEFAULT, H5P_DEFAULT);
-    return h5press_ok(attribute, "cannot add an attribute", error) &&
-           h5press_ok(H5Awrite(attribute, H5T_NATIVE_INT, &value), "cannot add an attribute",
-                      error);
+    return h5press_write_attribute(object, name, type, H5PRESS_SCALAR, text, error);
 }

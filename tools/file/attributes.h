@@ -34,9 +34,6 @@ void h5press_list_attributes_at(hid_t file, const char *path, size_t count,
 void h5press_attribute_texts_at(hid_t file, const char *path, const char *name,
                                 struct h5press_texts *texts);
 
-/* Reads up to `room` numbers, and returns how many; none if it is absent or not numeric. */
-size_t h5press_attribute_numbers(hid_t object, const char *name, double *numbers, size_t room);
-
 /* All the numbers of an attribute. */
 struct h5press_numbers {
     double *at;
@@ -49,6 +46,7 @@ struct h5press_numbers {
 /* None if it is absent, or holds something else. */
 struct h5press_numbers h5press_read_numbers(hid_t object, const char *name);
 void h5press_numbers_free(struct h5press_numbers *numbers);
+bool h5press_has_numbers(hid_t object, const char *name);
 
 /* Whether number `index` is `value`, as nearly as the attribute's type can hold it. */
 bool h5press_holds_number(const struct h5press_numbers *numbers, size_t index, double value);
@@ -60,5 +58,7 @@ bool h5press_is_ascii(const char *name);
 bool h5press_write_text(hid_t object, const char *name, const char *text,
                         struct h5press_error *error);
 
-/* Adds a number as netCDF writes it: an array of one int. */
-bool h5press_write_int(hid_t object, const char *name, int value, struct h5press_error *error);
+/* Adds an array of `length` values, which may be none, or else a scalar. */
+enum { H5PRESS_SCALAR = -1 };
+bool h5press_write_attribute(hid_t object, const char *name, hid_t type, int64_t length,
+                             const void *values, struct h5press_error *error);

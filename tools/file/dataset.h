@@ -7,6 +7,8 @@
 #include "tools/file/classic/classic.h"
 #include "tools/file/inventory.h"
 
+#include <limits.h>
+
 struct h5press_dataset {
     hid_t id;
     hid_t type;
@@ -95,3 +97,14 @@ static inline bool h5press_chunk_is_written(const struct h5press_dataset *datase
 {
     return h5press_stored_chunk_bytes(dataset, start) > 0;
 }
+
+/* One place where a virtual or external dataset has its values. Unused bytes are zero. */
+struct h5press_place {
+    char file[PATH_MAX];
+    char dataset[PATH_MAX];
+    off_t offset;
+    hsize_t size;
+};
+
+size_t h5press_count_places(const struct h5press_dataset *dataset);
+struct h5press_place h5press_place(const struct h5press_dataset *dataset, size_t index);

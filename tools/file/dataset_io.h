@@ -29,3 +29,12 @@ static inline double h5press_float_at(const struct h5press_element *element, con
     const uint8_t *at = values + index * size;
     return ieee_value(element->big_endian ? load_be(at, size) : load_le(at, size), size);
 }
+
+/*
+ * An nbit or scaleoffset filter with nothing to pack reports its buffer's capacity as the length.
+ * Between certain neighbours, HDF5 before 2.2 then reads wrong values and reports no error.
+ */
+bool h5press_has_nbit_hazard(const struct h5press_dataset *dataset);
+
+/* Call it before reading values. Fails if the dataset has the hazard and it cannot be averted. */
+bool h5press_guard_nbit(const struct h5press_dataset *dataset, struct h5press_error *error);

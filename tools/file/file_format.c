@@ -33,9 +33,9 @@ uint64_t h5press_user_block_of(hid_t file)
 
 FILE *h5press_open_bytes(hid_t file)
 {
-    const struct h5press_classic *classic = h5press_classic_behind(file);
+    const struct h5press_classic_facts *classic = h5press_classic_behind(file);
     if (classic)
-        return fopen(h5press_classic_facts(classic).path, "rb");
+        return fopen(classic->path, "rb");
     char path[PATH_MAX] = "";
     H5Fget_name(file, path, sizeof path);
     return fopen(path, "rb");

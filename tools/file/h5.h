@@ -1,6 +1,6 @@
 /*
- * The code in this folder works on whole files, for the h5press command. Unlike libh5press it is
- * linked to HDF5. This header has what all of it needs from HDF5, the same from 1.10 to 2.x.
+ * Unlike libh5press, the command is linked to HDF5. This header has what all of it needs from
+ * HDF5, the same from 1.10 to 2.x.
  */
 #pragma once
 

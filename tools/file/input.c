@@ -147,14 +147,6 @@ static bool starts_as_netcdf3(FILE *stream)
     return false;
 }
 
-static hid_t open_hdf5(const char *path, FILE *stream, struct h5press_error *error)
-{
-    hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
-    if (!h5press_ok(file, "cannot open it", error))
-        explain_failure(stream, error);
-    return file;
-}
-
 static hid_t lead_nowhere(const char *name, hid_t group, const void *value, size_t size, hid_t lapl,
                           hid_t dxpl)
 {
@@ -197,8 +189,11 @@ hid_t h5press_open_input(const char *path, struct h5press_error *error)
     FILE *stream = open_regular_file(path, error);
     if (!stream)
         return H5I_INVALID_HID;
-    hid_t file = starts_as_netcdf3(stream) ? h5press_classic_open(path, error)
-                                           : open_hdf5(path, stream, error);
+    bool is_netcdf3 = starts_as_netcdf3(stream);
+    hid_t file =
+        is_netcdf3 ? h5press_classic_open(path, error) : H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    if (!is_netcdf3 && !h5press_ok(file, "cannot open it", error))
+        explain_failure(stream, error);
     if (file < 0)
         h5press_set_error(error, "%s: %s", path, error->text);
     fclose(stream);

@@ -100,9 +100,9 @@ struct listing {
     struct h5press_error *error;
 };
 
-static bool add_link(const struct listing *listing, hid_t group, const char *name,
-                     const H5L_info_t *info)
+static herr_t add_link(hid_t group, const char *name, const H5L_info_t *info, void *context)
 {
+    const struct listing *listing = context;
     struct h5press_inventory *inventory = listing->inventory;
     struct h5press_error *error = listing->error;
     h5press_make_room(&inventory->links, inventory->link_count, sizeof *inventory->links);
@@ -115,17 +115,12 @@ static bool add_link(const struct listing *listing, hid_t group, const char *nam
         link->target = add_object(inventory, group, parent->path, name, parent->depth + 1, error);
         if (link->target == known)
             inventory->objects[known].parent = listing->group;
-        return link->target != H5PRESS_NO_OBJECT;
+        return link->target != H5PRESS_NO_OBJECT ? H5_ITER_CONT : H5_ITER_STOP;
     }
     link->value_size = info->u.val_size;
     link->value = h5press_allocate(link->value_size + 1, 1);
-    return h5press_ok(H5Lget_val(group, name, link->value, link->value_size, H5P_DEFAULT), name,
-                      error);
-}
-
-static herr_t visit_link(hid_t group, const char *name, const H5L_info_t *info, void *listing)
-{
-    return add_link(listing, group, name, info) ? H5_ITER_CONT : H5_ITER_STOP;
+    herr_t status = H5Lget_val(group, name, link->value, link->value_size, H5P_DEFAULT);
+    return h5press_ok(status, name, error) ? H5_ITER_CONT : H5_ITER_STOP;
 }
 
 static bool list_group(struct h5press_inventory *inventory, size_t index,
@@ -140,7 +135,7 @@ static bool list_group(struct h5press_inventory *inventory, size_t index,
     size_t first = inventory->link_count;
     struct listing listing = {inventory, index, error};
     herr_t status = H5Literate(group, order ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME, H5_ITER_INC, NULL,
-                               visit_link, &listing);
+                               add_link, &listing);
     struct h5press_object *object = &inventory->objects[index];
     object->links_ordered = order != 0;
     object->first_link = first;

@@ -11,7 +11,7 @@ size_t h5press_variable_named(const struct h5press_inventory *inventory, const c
     const char *name = h5press_base_name(path);
     SCOPED char *stored =
         h5press_format("%.*s" H5PRESS_NON_COORDINATE_PREFIX "%s", (int)(name - path), path, name);
-    size_t variable = stored ? h5press_object_named(inventory, stored) : H5PRESS_NO_OBJECT;
+    size_t variable = h5press_object_named(inventory, stored);
     return variable != H5PRESS_NO_OBJECT ? variable : h5press_object_named(inventory, path);
 }
 
@@ -34,11 +34,6 @@ static bool attribute_starts_with(hid_t object, const char *attribute, const cha
     return texts.count > 0 && strncasecmp(texts.at[0], start, strlen(start)) == 0;
 }
 
-static bool is_dimension_scale(hid_t object)
-{
-    return attribute_starts_with(object, "CLASS", "DIMENSION_SCALE");
-}
-
 bool h5press_is_bare_dimension(hid_t object)
 {
     return attribute_starts_with(object, "NAME", H5PRESS_BARE_DIMENSION_NAME);
@@ -55,17 +50,15 @@ static bool has_base_name(const struct h5press_inventory *inventory, size_t obje
 static bool has_netcdf_dimension(const struct h5press_inventory *inventory, hid_t dataset, int axis,
                                  const char *name)
 {
-    double ids[H5PRESS_RANK_LIMIT];
-    if (h5press_attribute_numbers(dataset, "_Netcdf4Coordinates", ids, COUNT_OF(ids)) <=
-        (size_t)axis)
+    SCOPED_NUMBERS ids = h5press_read_numbers(dataset, "_Netcdf4Coordinates");
+    if (ids.count <= (size_t)axis)
         return false;
     for (size_t i = 0; i < inventory->count; i++) {
-        double id = 0;
-        SCOPED_ID scale = has_base_name(inventory, i, name)
-                              ? H5Oopen(inventory->file, inventory->objects[i].path, H5P_DEFAULT)
-                              : H5I_INVALID_HID;
-        if (scale >= 0 && h5press_attribute_numbers(scale, "_Netcdf4Dimid", &id, 1) &&
-            id == ids[axis])
+        if (!has_base_name(inventory, i, name))
+            continue;
+        SCOPED_ID scale = H5Oopen(inventory->file, inventory->objects[i].path, H5P_DEFAULT);
+        SCOPED_NUMBERS id = h5press_read_numbers(scale, "_Netcdf4Dimid");
+        if (id.count > 0 && id.at[0] == ids.at[axis])
             return true;
     }
     return false;
@@ -101,7 +94,7 @@ bool h5press_axis_is_named(const struct h5press_inventory *inventory, size_t obj
         return true;
     if (has_scale_named(inventory, dataset->id, axis, name))
         return true;
-    if (!is_dimension_scale(dataset->id))
+    if (!attribute_starts_with(dataset->id, "CLASS", "DIMENSION_SCALE"))
         return false;
     return axis == 0 ? has_base_name(inventory, object, name)
                      : has_netcdf_dimension(inventory, dataset->id, axis, name);

@@ -13,7 +13,7 @@ size_t h5press_variable_named(const struct h5press_inventory *inventory, const c
 /* A link's name as netCDF shows it. */
 const char *h5press_netcdf_name(const char *name);
 
-/* An object's path as netCDF shows it, to be freed; NULL if memory ran out. */
+/* An object's path as netCDF shows it, to be freed. */
 char *h5press_netcdf_path(const char *path);
 
 /* Whether the dataset only stands for a dimension that has no variable. It holds no values. */

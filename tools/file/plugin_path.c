@@ -28,9 +28,7 @@ bool h5press_is_searched_by_default(const char *folder)
 static void append(struct h5press_search_description *description, const char *text)
 {
     size_t used = strlen(description->text);
-    size_t length = min_u64(strlen(text), sizeof description->text - 1 - used);
-    memcpy(description->text + used, text, length);
-    description->text[used + length] = '\0';
+    snprintf(description->text + used, sizeof description->text - used, "%s", text);
 }
 
 struct h5press_search_description h5press_describe_search(void)

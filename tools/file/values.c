@@ -199,12 +199,6 @@ static bool same_reference(const struct h5press_type_tree *node, const uint8_t *
            (node->kind == OBJECT_REFERENCE || h5press_same_selection(region_a, region_b));
 }
 
-static bool same_values(const struct h5press_type_tree *node, const uint8_t *a, const uint8_t *b,
-                        size_t count, const struct h5press_pairing *pairing)
-{
-    return h5press_first_difference(node, a, b, count, pairing) == count;
-}
-
 static bool same(const struct h5press_type_tree *node, const uint8_t *a, const uint8_t *b,
                  const struct h5press_pairing *pairing)
 {
@@ -222,9 +216,11 @@ static bool same(const struct h5press_type_tree *node, const uint8_t *a, const u
         memcpy(&sequences[0], a, sizeof *sequences);
         memcpy(&sequences[1], b, sizeof *sequences);
         return sequences[0].len == sequences[1].len &&
-               same_values(child, sequences[0].p, sequences[1].p, sequences[0].len, pairing);
+               h5press_first_difference(child, sequences[0].p, sequences[1].p, sequences[0].len,
+                                        pairing) == sequences[0].len;
     case ARRAY:
-        return same_values(child, a, b, node->size / child->size, pairing);
+        return h5press_first_difference(child, a, b, node->size / child->size, pairing) ==
+               node->size / child->size;
     case COMPOUND:
         while (child && same(child, a + child->offset, b + child->offset, pairing))
             child = child->next_sibling;

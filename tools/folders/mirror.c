@@ -1,9 +1,9 @@
 /* Makes one output of a folder repack: a repacked file, a copy or a symbolic link. */
 #include "tools/folders/repack_folder.h"
 
+#include "tools/base/paths.h"
 #include "tools/folders/triage.h"
 #include "tools/repack/linked_files.h"
-#include "tools/verify/verify_sources.h"
 
 #include <errno.h>
 #include <libgen.h>

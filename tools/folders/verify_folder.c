@@ -121,7 +121,7 @@ static bool verify_master(const struct h5press_folder_check *check, const char *
             h5press_format("rounding has changed which of its values are missing, in %s of %s",
                            data->path, below_root);
         if (comparison.missing_has_changed)
-            h5press_note_difference(verdict, name, text);
+            h5press_note_difference(verdict, name, "%s", text);
         else if (comparison.has_changed && reasons[owner] != REASON_NONE)
             h5press_warn(warnings,
                          "%s: %s, but its values are those of %s in %s, which are rounded", name,

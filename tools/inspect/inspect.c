@@ -3,8 +3,8 @@
 #include "lib/advice/advice.h"
 #include "lib/units.h"
 #include "tools/base/paths.h"
+#include "tools/file/dataset_io.h"
 #include "tools/file/file_format.h"
-#include "tools/file/nbit.h"
 #include "tools/links/graph.h"
 
 #include <stdio.h>
@@ -193,10 +193,10 @@ bool h5press_inspect(const char *path, size_t block_size,
         .block_size = block_size ? block_size : h5press_block_size(path),
         .space = h5press_file_space_of(inventory.file),
     };
-    const struct h5press_classic *classic = h5press_classic_behind(inventory.file);
+    const struct h5press_classic_facts *classic = h5press_classic_behind(inventory.file);
     if (classic) {
-        file->classic_format = h5press_classic_facts(classic).format;
-        file->metadata_bytes = h5press_classic_facts(classic).header_bytes;
+        file->classic_format = classic->format;
+        file->metadata_bytes = classic->header_bytes;
     }
     bool has_heap_data = false;
     for (size_t i = 0; i < inventory.count; i++) {

@@ -9,7 +9,6 @@
 #include "tools/links/graph.h"
 
 #include "tools/base/paths.h"
-#include "tools/links/places.h"
 
 #include <jansson.h>
 #include <sys/stat.h>

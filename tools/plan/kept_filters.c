@@ -23,12 +23,8 @@ static struct filter filter_at(const struct h5press_dataset *dataset, unsigned i
 
 static bool can_round(int id)
 {
-    static const int ids[] = {H5PRESS_ID_NBIT, H5PRESS_ID_SCALEOFFSET, H5PRESS_ID_BITROUND,
-                              H5PRESS_ID_QUANTIZE, H5PRESS_ID_PREDICT};
-    for (size_t i = 0; i < COUNT_OF(ids); i++)
-        if (id == ids[i])
-            return true;
-    return false;
+    return id == H5PRESS_ID_NBIT || id == H5PRESS_ID_SCALEOFFSET || id == H5PRESS_ID_BITROUND ||
+           id == H5PRESS_ID_QUANTIZE || id == H5PRESS_ID_PREDICT;
 }
 
 struct h5press_kept_filters h5press_keep_filters(const struct h5press_dataset *dataset)

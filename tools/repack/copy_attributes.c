@@ -36,9 +36,8 @@ struct restatement {
 /* Extremes that are numbers are corrected once the values are copied. */
 static bool is_outdated(const struct restatement *restatement, hid_t from, const char *name)
 {
-    double number = 0;
     bool is_text = h5press_attribute_states(name) == H5PRESS_STATES_EXTREMES &&
-                   h5press_attribute_numbers(from, name, &number, 1) == 0;
+                   !h5press_has_numbers(from, name);
     return h5press_outdates(&restatement->earlier, restatement->rounding, name, is_text);
 }
 

@@ -4,8 +4,6 @@
  */
 #include "tools/repack/copy_steps.h"
 
-#include "tools/links/places.h"
-
 void h5press_copy_object_properties(hid_t from, hid_t to, bool is_group)
 {
     unsigned order = 0;

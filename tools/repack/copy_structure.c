@@ -6,8 +6,8 @@
  * has its attributes and values. Those wait as long as they can, to keep the metadata together.
  * In a paged file, whose readers pay for each page of metadata, all values wait until the end.
  */
+#include "tools/file/dataset_io.h"
 #include "tools/file/file_format.h"
-#include "tools/file/nbit.h"
 #include "tools/repack/copy_steps.h"
 
 enum { UNMADE = 0, BEING_MADE = -1, LINKED = -2 };

@@ -3,7 +3,6 @@
 
 #include "tools/base/paths.h"
 #include "tools/verify/verify.h"
-#include "tools/verify/verify_sources.h"
 
 #include <unistd.h>
 

@@ -56,16 +56,12 @@ char *h5press_read_root_text(hid_t root, const char *name)
 bool h5press_write_root_text(hid_t from, hid_t to, const char *name, const char *text,
                              struct h5press_error *error)
 {
-    static const char what[] = "cannot write an attribute";
     SCOPED_ID earlier =
         H5Aexists(from, name) > 0 ? H5Aopen(from, name, H5P_DEFAULT) : H5I_INVALID_HID;
     SCOPED_ID type = earlier >= 0 ? H5Aget_type(earlier) : H5I_INVALID_HID;
     if (type < 0 || H5Tis_variable_str(type) <= 0)
         return h5press_write_text(to, name, text, error);
-    SCOPED_ID space = H5Screate_simple(1, (hsize_t[]){1}, NULL);
-    SCOPED_ID attribute = H5Acreate2(to, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
-    return h5press_ok(attribute, what, error) &&
-           h5press_ok(H5Awrite(attribute, type, &text), what, error);
+    return h5press_write_attribute(to, name, type, 1, &text, error);
 }
 
 bool h5press_history_continues(const char *later, const char *earlier)
@@ -174,6 +170,8 @@ bool h5press_write_quantization(hid_t variable, const struct h5press_steps *step
         return true;
     if (H5Aexists(variable, "quantization") > 0 || H5Aexists(variable, "quantization_nsb") > 0)
         return true;
+    uint8_t bits[sizeof(int32_t)];
+    store_le(bits, (uint64_t)coarsest.precision, sizeof bits);
     return h5press_write_text(variable, "quantization", container, error) &&
-           h5press_write_int(variable, "quantization_nsb", coarsest.precision, error);
+           h5press_write_attribute(variable, "quantization_nsb", H5T_STD_I32LE, 1, bits, error);
 }

@@ -69,8 +69,8 @@ bool h5press_sample_neighbours(const struct h5press_dataset *dataset,
         wanted = sampler.count;
     wanted = min_u64(sampler.count, min_u64(wanted, MOST_TILES));
 
-    sample->at = h5press_calloc(min_u64(dataset->elements, most_pairs), sizeof *sample->at, error);
-    for (uint64_t i = 0; sample->at && i < wanted; i++) {
+    sample->at = h5press_allocate(min_u64(dataset->elements, most_pairs), sizeof *sample->at);
+    for (uint64_t i = 0; i < wanted; i++) {
         size_t share = dataset->elements <= most_pairs ? most_pairs : most_pairs / wanted;
         if (!h5press_sampler_read(&sampler, h5press_sampler_pick(&sampler, (double)i + 0.5, wanted),
                                   error))
@@ -78,7 +78,7 @@ bool h5press_sample_neighbours(const struct h5press_dataset *dataset,
         take_pairs(&sampler, variable, axis, share, sample);
     }
     drop_markers(sample);
-    return sample->at != NULL;
+    return true;
 }
 
 void h5press_neighbours_free(struct h5press_neighbours *sample)

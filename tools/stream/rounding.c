@@ -3,16 +3,11 @@
 /* Smaller chunks are surveyed several at a time. */
 #define SMALLEST_BLOCK (256 * KIB)
 
-static size_t element_bytes(const struct h5press_variable *variable)
-{
-    return variable->floats.count * variable->floats.at[0].size;
-}
-
 bool h5press_round_batch(const struct h5press_variable *variable, struct h5press_rounding rounding,
                          const hsize_t *tile_shape, const struct h5press_box *box, uint8_t *values,
                          struct h5press_error *error)
 {
-    size_t size = element_bytes(variable);
+    size_t size = variable->floats.count * variable->floats.at[0].size;
     SCOPED uint8_t *apart = NULL;
     struct h5press_box tile;
     for (bool more = h5press_first_tile(box, tile_shape, &tile); more;

@@ -36,7 +36,7 @@ static struct h5press_claims planned_claims(struct h5press_rounding step,
     };
 }
 
-struct h5press_claims h5press_find_claims(const struct h5press_verifier *verifier,
+struct h5press_claims h5press_find_claims(const struct h5press_rounding *planned, bool exact,
                                           const struct h5press_dataset *a,
                                           const struct h5press_dataset *b,
                                           const struct h5press_record records[2])
@@ -50,15 +50,13 @@ struct h5press_claims h5press_find_claims(const struct h5press_verifier *verifie
     struct h5press_steps steps_b = claimed_steps(b, &record_b);
     struct h5press_steps only_a = without(&steps_a, &steps_b);
     struct h5press_steps only_b = without(&steps_b, &steps_a);
-    bool is_planned =
-        verifier->roundings && verifier->roundings[verifier->object].kind != H5PRESS_ROUND_NONE;
-    if (is_planned)
-        return planned_claims(verifier->roundings[verifier->object], &record_a, &record_b);
+    if (planned && planned->kind != H5PRESS_ROUND_NONE)
+        return planned_claims(*planned, &record_a, &record_b);
     if (record_a.is_unreadable || record_b.is_unreadable)
         return claims;
     if (only_a.count + only_b.count == 0 && record_a.steps.count != record_b.steps.count)
         return (struct h5press_claims){.records = H5PRESS_RECORDS_SPELT_OUT, .shared = steps_b};
-    if (verifier->exact || verifier->roundings)
+    if (exact || planned)
         return claims;
 
     bool b_continues = h5press_record_continues(&record_b, &record_a);

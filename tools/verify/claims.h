@@ -6,7 +6,6 @@
 #pragma once
 
 #include "tools/stream/rounding.h"
-#include "tools/verify/verifier.h"
 
 enum h5press_records {
     H5PRESS_RECORDS_SAME,      /* or not looked at: they are compared as any other attribute is */
@@ -24,8 +23,9 @@ struct h5press_claims {
     bool is_ordered;             /* the steps are known to be in the order that they were taken */
 };
 
-/* For two datasets of the same type, and their records. */
-struct h5press_claims h5press_find_claims(const struct h5press_verifier *verifier,
+/* For two datasets of the same type, and their records. `planned` is NULL unless repack has just
+ * made the second. */
+struct h5press_claims h5press_find_claims(const struct h5press_rounding *planned, bool exact,
                                           const struct h5press_dataset *a,
                                           const struct h5press_dataset *b,
                                           const struct h5press_record records[2]);

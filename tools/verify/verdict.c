@@ -12,11 +12,15 @@ void h5press_verdict_free(struct h5press_verdict *verdict)
     free(verdict->paired);
 }
 
-void h5press_note_difference(struct h5press_verdict *verdict, const char *path, const char *text)
+void h5press_note_difference(struct h5press_verdict *verdict, const char *path, const char *format,
+                             ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
     h5press_make_room(&verdict->differences, verdict->count, sizeof *verdict->differences);
     verdict->differences[verdict->count++] = (struct h5press_difference){
-        .path = h5press_format("%s", path), .text = h5press_format("%s", text)};
+        .path = h5press_format("%s", path), .text = h5press_format_from(format, arguments)};
+    va_end(arguments);
 }
 
 void h5press_note_paired(struct h5press_verdict *verdict, const struct h5press_paired *dataset)

@@ -33,8 +33,9 @@ struct h5press_verdict {
 #define SCOPED_VERDICT __attribute__((cleanup(h5press_verdict_free))) struct h5press_verdict
 void h5press_verdict_free(struct h5press_verdict *verdict);
 
-/* Adds a difference, with copies of the path and the text. */
-void h5press_note_difference(struct h5press_verdict *verdict, const char *path, const char *text);
+/* Adds a difference, with a copy of the path. */
+void h5press_note_difference(struct h5press_verdict *verdict, const char *path, const char *format,
+                             ...) PRINTF_LIKE(3, 4);
 
 /* Adds the dataset, with a copy of its path. */
 void h5press_note_paired(struct h5press_verdict *verdict, const struct h5press_paired *dataset);

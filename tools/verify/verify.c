@@ -1,19 +1,8 @@
 #include "tools/verify/verify.h"
 
+#include "tools/base/paths.h"
 #include "tools/file/file_format.h"
-#include "tools/verify/types.h"
-#include "tools/verify/verify_sources.h"
 #include "tools/verify/verify_steps.h"
-
-void h5press_differs(const struct h5press_verifier *verifier, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    SCOPED char *text = h5press_format_from(format, arguments);
-    va_end(arguments);
-    h5press_note_difference(verifier->verdict, verifier->pairing.a->objects[verifier->object].path,
-                            text);
-}
 
 static bool verify_object(const struct h5press_verifier *verifier)
 {
@@ -62,8 +51,7 @@ static uint64_t total_bytes(const struct h5press_inventory *inventory)
     return total;
 }
 
-/* Compares what is in the two files themselves. The pairing has only its inventories so far. */
-static bool verify_inventories(struct h5press_verifier verifier)
+bool h5press_verify_inventories(struct h5press_verifier verifier)
 {
     const struct h5press_inventory *a = verifier.pairing.a;
     const struct h5press_inventory *b = verifier.pairing.b;
@@ -77,7 +65,8 @@ static bool verify_inventories(struct h5press_verifier verifier)
         verifier.resources->total_bytes = total_bytes(a);
     h5press_begin_phase(verifier.resources, "verifying");
 
-    if (!h5press_verify_skeletons(&verifier))
+    if (!h5press_classic_check_skeleton(a->file, verifier.error) ||
+        !h5press_classic_check_skeleton(b->file, verifier.error))
         return false;
     if (!same_user_block(a->file, b->file))
         h5press_differs(&verifier, "the user blocks differ");
@@ -96,24 +85,11 @@ bool h5press_verify(const struct h5press_inventory *a, const struct h5press_inve
                     const struct h5press_rounding *roundings, struct h5press_resources *resources,
                     struct h5press_verdict *verdict, struct h5press_error *error)
 {
-    return verify_inventories((struct h5press_verifier){.pairing = {a, b, NULL},
-                                                        .roundings = roundings,
-                                                        .resources = resources,
-                                                        .verdict = verdict,
-                                                        .error = error});
-}
-
-static bool compare_sources(const struct h5press_verifier *outer, const char *path_a,
-                            const char *path_b, struct h5press_verdict *verdict)
-{
-    SCOPED_INVENTORY a = {0};
-    SCOPED_INVENTORY b = {0};
-    struct h5press_verifier inner = *outer;
-    inner.pairing = (struct h5press_pairing){&a, &b, NULL};
-    inner.verdict = verdict;
-    inner.object = 0;
-    return h5press_inventory_open(path_a, &a, outer->error) &&
-           h5press_inventory_open(path_b, &b, outer->error) && verify_inventories(inner);
+    return h5press_verify_inventories((struct h5press_verifier){.pairing = {a, b, NULL},
+                                                                .roundings = roundings,
+                                                                .resources = resources,
+                                                                .verdict = verdict,
+                                                                .error = error});
 }
 
 bool h5press_verify_files(const char *path_a, const char *path_b, bool exact,
@@ -129,6 +105,14 @@ bool h5press_verify_files(const char *path_a, const char *path_b, bool exact,
                                         .resources = resources,
                                         .verdict = verdict,
                                         .error = error};
-    return verify_inventories(verifier) &&
-           h5press_verify_sources(&verifier, path_a, path_b, compare_sources);
+    return h5press_verify_inventories(verifier) &&
+           h5press_verify_sources(&verifier, path_a, path_b);
+}
+
+bool h5press_compares_as_netcdf(const struct h5press_verifier *verifier)
+{
+    if (verifier->roundings)
+        return false; /* our own copy, which must match in every detail */
+    return h5press_classic_behind(verifier->pairing.a->file) ||
+           h5press_classic_behind(verifier->pairing.b->file);
 }

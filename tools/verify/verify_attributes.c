@@ -3,8 +3,6 @@
 #include "tools/file/attributes.h"
 #include "tools/file/classic/bookkeeping.h"
 #include "tools/rounding/provenance.h"
-#include "tools/verify/types.h"
-#include "tools/verify/verify_steps.h"
 
 /* Whether an attribute such as actual_range holds the original's values, rounded or spared. */
 static bool has_rounded_extremes(const struct h5press_restated *restated, const char *name)
@@ -66,14 +64,13 @@ static bool goes_with_rounding(const struct h5press_restated *restated, const ch
 {
     if (restated->claims->records == H5PRESS_RECORDS_SPELT_OUT)
         return strcmp(name, H5PRESS_RECORD_ATTRIBUTE) == 0;
-    double number = 0;
     switch (h5press_attribute_states(name)) {
     case H5PRESS_STATES_RECORD:
     case H5PRESS_STATES_PRECISION:
         return true;
     case H5PRESS_STATES_EXTREMES:
         return H5Aexists(restated->rounded->id, name) <= 0 &&
-               h5press_attribute_numbers(restated->original->id, name, &number, 1) == 0;
+               !h5press_has_numbers(restated->original->id, name);
     default:
         return false;
     }

@@ -1,9 +1,5 @@
 #include "tools/verify/verify_steps.h"
 
-#include "tools/links/places.h"
-#include "tools/verify/types.h"
-#include "tools/verify/verify_steps.h"
-
 static bool same_mapping(hid_t a, hid_t b, size_t index)
 {
     SCOPED_ID target_a = H5Pget_virtual_vspace(a, index);
@@ -104,17 +100,15 @@ static bool records_fit_values(const struct h5press_claims *claims,
 static void report_records(const struct h5press_verifier *verifier,
                            const struct h5press_record records[2])
 {
-    struct h5press_record record_a = records[0];
-    struct h5press_record record_b = records[1];
-    if ((record_a.is_own && !record_b.is_own) || record_b.steps.count == 0)
+    if ((records[0].is_own && !records[1].is_own) || records[1].steps.count == 0)
         h5press_differs(verifier,
                         "the rounding record '%s' is only in the first file; if the second "
                         "is the original, give that first",
-                        h5press_format_steps(&record_a.steps).text);
+                        h5press_format_steps(&records[0].steps).text);
     else
         h5press_differs(verifier, "the rounding records differ: '%s' and '%s'",
-                        h5press_format_steps(&record_a.steps).text,
-                        h5press_format_steps(&record_b.steps).text);
+                        h5press_format_steps(&records[0].steps).text,
+                        h5press_format_steps(&records[1].steps).text);
 }
 
 static bool verify_contents(const struct h5press_verifier *verifier,
@@ -123,7 +117,9 @@ static bool verify_contents(const struct h5press_verifier *verifier,
 {
     const struct h5press_variable variable = h5press_read_variable(a);
     const struct h5press_record records[] = {variable.record, h5press_read_variable(b).record};
-    struct h5press_claims claims = h5press_find_claims(verifier, a, b, records);
+    const struct h5press_rounding *planned =
+        verifier->roundings ? &verifier->roundings[verifier->object] : NULL;
+    struct h5press_claims claims = h5press_find_claims(planned, verifier->exact, a, b, records);
     struct h5press_restated restated = {&claims, &variable, claims.first_is_rounded ? b : a,
                                         claims.first_is_rounded ? a : b};
     bool records_differ = claims.records != H5PRESS_RECORDS_SAME;
@@ -131,12 +127,7 @@ static bool verify_contents(const struct h5press_verifier *verifier,
         !verify_fill(verifier, a, b))
         return false;
     struct h5press_value_findings findings = {0};
-    if (a->is_elsewhere) {
-        h5press_set_errors(&paired->loss, &findings.errors);
-        return true;
-    }
-
-    if (!h5press_verify_values(verifier, a, b, &variable, &claims, &findings))
+    if (!a->is_elsewhere && !h5press_verify_values(verifier, a, b, &variable, &claims, &findings))
         return false;
     struct h5press_verdict *verdict = verifier->verdict;
     verdict->changed += findings.differ;

@@ -1,8 +1,8 @@
 #include "tools/verify/verify_steps.h"
 
 #include "tools/file/attributes.h"
+#include "tools/file/netcdf.h"
 #include "tools/rounding/provenance.h"
-#include "tools/verify/verify_steps.h"
 
 static int compare_links(const void *a, const void *b)
 {
@@ -41,17 +41,33 @@ static void pair_link(const struct h5press_verifier *verifier, const struct h5pr
     }
 }
 
-/* For two groups with the same names. */
-static bool same_order(const struct h5press_pairing *pairing, const struct h5press_object *a,
-                       const struct h5press_object *b)
+/* The name of the group's next link, or NULL. To netCDF, a bare dimension is none. */
+static const char *next_name(const struct h5press_inventory *inventory,
+                             const struct h5press_object *group, bool as_netcdf, size_t *next)
 {
-    if (!a->links_ordered || !b->links_ordered)
-        return true;
-    for (size_t i = 0; i < a->link_count; i++)
-        if (compare_links(&pairing->a->links[a->first_link + i],
-                          &pairing->b->links[b->first_link + i]) != 0)
+    while (*next < group->link_count) {
+        const struct h5press_link *link = &inventory->links[group->first_link + (*next)++];
+        if (!as_netcdf || link->target == H5PRESS_NO_OBJECT)
+            return link->name;
+        SCOPED_ID object =
+            H5Oopen(inventory->file, inventory->objects[link->target].path, H5P_DEFAULT);
+        if (!h5press_is_bare_dimension(object))
+            return link->name;
+    }
+    return NULL;
+}
+
+static bool same_order(const struct h5press_pairing *pairing, const struct h5press_object *a,
+                       const struct h5press_object *b, bool as_netcdf)
+{
+    for (size_t next_a = 0, next_b = 0;;) {
+        const char *first = next_name(pairing->a, a, as_netcdf, &next_a);
+        const char *second = next_name(pairing->b, b, as_netcdf, &next_b);
+        if (!first || !second)
+            return first == second;
+        if (strcmp(first, second) != 0)
             return false;
-    return true;
+    }
 }
 
 /* A group without the CF container that rounding adds as the root's last link, if `other` lacks it.
@@ -97,8 +113,8 @@ void h5press_verify_links(const struct h5press_verifier *verifier, bool *taken)
     if (verifier->verdict->count > differences_before)
         return;
     bool as_netcdf = h5press_compares_as_netcdf(verifier);
-    if (as_netcdf && !h5press_same_variable_order(pairing, a, b))
+    if (as_netcdf && !same_order(pairing, a, b, true))
         h5press_differs(verifier, "the variables are in another order");
-    if (!as_netcdf && !same_order(pairing, a, b))
+    if (!as_netcdf && a->links_ordered && b->links_ordered && !same_order(pairing, a, b, false))
         h5press_differs(verifier, "the links were created in another order");
 }

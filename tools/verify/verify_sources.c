@@ -2,46 +2,11 @@
  * HDF5 also looks for sources in the reader's working folder, where one of the two files may find
  * the other's by chance. So each is taken as a reader in its own folder would find it.
  */
-#include "tools/verify/verify_sources.h"
+#include "tools/verify/verify_steps.h"
 
 #include "tools/base/paths.h"
 #include "tools/base/texts.h"
 #include "tools/links/graph.h"
-
-bool h5press_same_bytes(FILE *a, FILE *b, uint64_t count)
-{
-    uint8_t bytes_a[16 * KIB];
-    uint8_t bytes_b[sizeof bytes_a];
-    while (count > 0) {
-        size_t wanted = min_u64(count, sizeof bytes_a);
-        size_t length = fread(bytes_a, 1, wanted, a);
-        if (fread(bytes_b, 1, wanted, b) != length || memcmp(bytes_a, bytes_b, length) != 0)
-            return false;
-        if (length < wanted)
-            return !ferror(a) && !ferror(b);
-        count -= length;
-    }
-    return true;
-}
-
-bool h5press_same_contents(const char *path_a, const char *path_b)
-{
-    FILE *a = fopen(path_a, "rb");
-    FILE *b = a ? fopen(path_b, "rb") : NULL;
-    bool same = b && h5press_same_bytes(a, b, UINT64_MAX);
-    if (a)
-        fclose(a);
-    if (b)
-        fclose(b);
-    return same;
-}
-
-/* Takes over `text`. */
-static void note(const struct h5press_verifier *verifier, const char *owner, char *text)
-{
-    h5press_note_difference(verifier->verdict, owner, text);
-    free(text);
-}
 
 static void adopt_findings(const struct h5press_verifier *verifier,
                            const struct h5press_source *source, const struct h5press_verdict *inner)
@@ -49,9 +14,9 @@ static void adopt_findings(const struct h5press_verifier *verifier,
     verifier->verdict->datasets += inner->datasets;
     verifier->verdict->changed += inner->changed;
     for (size_t i = 0; i < inner->count; i++)
-        note(verifier, source->owner,
-             h5press_format("in its source '%s', %s: %s", source->name, inner->differences[i].path,
-                            inner->differences[i].text));
+        h5press_note_difference(verifier->verdict, source->owner, "in its source '%s', %s: %s",
+                                source->name, inner->differences[i].path,
+                                inner->differences[i].text);
     for (size_t i = 0; i < inner->paired_count; i++) {
         struct h5press_paired dataset = inner->paired[i];
         SCOPED char *path = h5press_format("%s:%s", source->name, dataset.path);
@@ -60,22 +25,31 @@ static void adopt_findings(const struct h5press_verifier *verifier,
     }
 }
 
-static bool compare_found(const struct h5press_verifier *verifier, h5press_file_comparison compare,
-                          const struct h5press_source *a, const struct h5press_source *b)
+static bool compare_found(const struct h5press_verifier *verifier, const struct h5press_source *a,
+                          const struct h5press_source *b)
 {
     struct h5press_error *error = verifier->error;
     if (h5press_same_file(a->found, b->found) || h5press_same_contents(a->found, b->found))
         return true;
     if (a->kind == H5PRESS_SOURCE_STORAGE) {
         verifier->verdict->changed++;
-        note(verifier, a->owner,
-             h5press_format("its external file '%s' has other bytes, or cannot be read", a->name));
+        h5press_note_difference(verifier->verdict, a->owner,
+                                "its external file '%s' has other bytes, or cannot be read",
+                                a->name);
         return true;
     }
-    SCOPED_VERDICT inner = {0};
-    if (!compare(verifier, a->found, b->found, &inner))
+    SCOPED_VERDICT verdict = {0};
+    SCOPED_INVENTORY first = {0};
+    SCOPED_INVENTORY second = {0};
+    struct h5press_verifier inner = {.pairing = {&first, &second, NULL},
+                                     .exact = verifier->exact,
+                                     .resources = verifier->resources,
+                                     .verdict = &verdict,
+                                     .error = error};
+    if (!h5press_inventory_open(a->found, &first, error) ||
+        !h5press_inventory_open(b->found, &second, error) || !h5press_verify_inventories(inner))
         return h5press_fail(error, "%s: in its source '%s', %s", a->owner, a->name, error->text);
-    adopt_findings(verifier, a, &inner);
+    adopt_findings(verifier, a, &verdict);
     return true;
 }
 
@@ -85,14 +59,14 @@ static void note_lost(const struct h5press_verifier *verifier, const struct h5pr
     for (size_t i = 0; i < finder->source_count; i++) {
         const struct h5press_source *source = &finder->sources[i];
         if (source->found && !h5press_found_source(other, source))
-            note(verifier, source->owner,
-                 h5press_format("it takes data from '%s', which only the %s file finds",
-                                source->name, which));
+            h5press_note_difference(verifier->verdict, source->owner,
+                                    "it takes data from '%s', which only the %s file finds",
+                                    source->name, which);
     }
 }
 
 bool h5press_verify_sources(const struct h5press_verifier *verifier, const char *path_a,
-                            const char *path_b, h5press_file_comparison compare)
+                            const char *path_b)
 {
     SCOPED_GRAPH a = {0};
     SCOPED_GRAPH b = {0};
@@ -110,8 +84,7 @@ bool h5press_verify_sources(const struct h5press_verifier *verifier, const char 
         if (!source->found || !partner || (source->is_top_file && partner->is_top_file))
             continue;
         SCOPED char *pair = h5press_format("%s\n%s", source->found, partner->found);
-        if (h5press_text_set_add(&compared, pair) &&
-            !compare_found(verifier, compare, source, partner))
+        if (h5press_text_set_add(&compared, pair) && !compare_found(verifier, source, partner))
             return false;
     }
     return true;

@@ -1,20 +1,33 @@
-/* The parts of a comparison of two files. For this folder only. */
+/*
+ * The parts of a comparison of two files, for this folder only. Every part returns false only if it
+ * cannot compare, with the error set. A difference is noted in the verdict, and the work goes on.
+ */
 #pragma once
 
+#include "tools/file/values.h"
 #include "tools/verify/claims.h"
+#include "tools/verify/verdict.h"
 
-/* Checks the skeleton that stands for each netCDF-3 file against that file. */
-bool h5press_verify_skeletons(const struct h5press_verifier *verifier);
+struct h5press_verifier {
+    struct h5press_pairing pairing;
+    const struct h5press_rounding *roundings; /* if the second file was just made with them */
+    bool exact;
+    struct h5press_resources *resources;
+    struct h5press_verdict *verdict;
+    size_t object; /* the one at hand, in the first file */
+    struct h5press_error *error;
+};
+
+/* Notes a difference in the object at hand. */
+#define h5press_differs(verifier, ...)                                                             \
+    h5press_note_difference((verifier)->verdict,                                                   \
+                            (verifier)->pairing.a->objects[(verifier)->object].path, __VA_ARGS__)
 
 /*
  * Whether only what netCDF's users see is compared. Any program may have converted the file, and
  * each has its own habits in HDF5, of which netCDF-3 knows nothing.
  */
 bool h5press_compares_as_netcdf(const struct h5press_verifier *verifier);
-
-/* Whether the variables of two groups with the same links are in the same order. */
-bool h5press_same_variable_order(const struct h5press_pairing *pairing,
-                                 const struct h5press_object *a, const struct h5press_object *b);
 
 /*
  * Compares the links of the group at hand with its partner's, and pairs the objects that they lead
@@ -48,3 +61,21 @@ bool h5press_verify_values(const struct h5press_verifier *verifier, const struct
 
 /* Compares the dataset at hand with its partner: type, shape, fill, attributes and values. */
 bool h5press_verify_dataset(const struct h5press_verifier *verifier);
+
+/* How two types differ, more strictly than HDF5 compares them, as in "the types differ"; NULL if
+ * they do not. */
+const char *h5press_type_difference(hid_t a, hid_t b, const struct h5press_pairing *pairing);
+
+/* With `sources_set_length`, as for a virtual dataset, unlimited axes may differ in length. */
+bool h5press_same_shape(hid_t a, hid_t b, bool sources_set_length);
+bool h5press_same_maximum_shape(hid_t a, hid_t b);
+
+/* Compares what is in the two files themselves. The pairing has only its inventories so far. */
+bool h5press_verify_inventories(struct h5press_verifier verifier);
+
+/*
+ * A source that only one of the files finds is a difference. Where each finds a file of its own,
+ * those two are compared. The paths are those by which the verifier's files were opened.
+ */
+bool h5press_verify_sources(const struct h5press_verifier *verifier, const char *path_a,
+                            const char *path_b);

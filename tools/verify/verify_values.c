@@ -7,7 +7,6 @@
 
 #include "common/ieee.h"
 #include "tools/file/dataset_io.h"
-#include "tools/file/nbit.h"
 
 #include <float.h>
 #include <math.h>

@@ -24,16 +24,10 @@ void h5press_classic_close(hid_t file)
     (void)file;
 }
 
-const struct h5press_classic *h5press_classic_behind(hid_t file)
+const struct h5press_classic_facts *h5press_classic_behind(hid_t file)
 {
     (void)file;
     return NULL;
-}
-
-struct h5press_classic_facts h5press_classic_facts(const struct h5press_classic *classic)
-{
-    (void)classic;
-    return (struct h5press_classic_facts){0};
 }
 
 const struct h5press_classic_variable *h5press_classic_variable(hid_t file, const char *path)
@@ -49,9 +43,8 @@ bool h5press_classic_read(const struct h5press_classic_variable *variable,
     return refuse(error);
 }
 
-bool h5press_classic_check_skeleton(const struct h5press_classic *classic,
-                                    struct h5press_error *error)
+bool h5press_classic_check_skeleton(hid_t file, struct h5press_error *error)
 {
-    (void)classic;
-    return refuse(error);
+    (void)file, (void)error;
+    return true;
 }

@@ -2,7 +2,6 @@
 
 #include "tools/file/classic/layout.h"
 #include "tools/file/classic/skeleton.h"
-#include "tools/file/classic/skeleton_datasets.h"
 #include "tools/file/h5.h"
 
 #include <errno.h>
@@ -20,7 +19,7 @@ struct h5press_classic_variable {
 };
 
 struct h5press_classic {
-    char *path;
+    struct h5press_classic_facts facts;
     FILE *stream;
     struct stat status; /* when it was opened */
     int ncid;
@@ -43,7 +42,7 @@ static void free_classic(struct h5press_classic *classic)
     h5press_schema_free(&classic->schema);
     free(classic->layout.offsets);
     free(classic->variables);
-    free(classic->path);
+    free(classic->facts.path);
     free(classic);
 }
 
@@ -83,17 +82,19 @@ static void index_variables(struct h5press_classic *classic)
 
 static bool load(const char *path, struct h5press_classic *classic, struct h5press_error *error)
 {
-    classic->path = h5press_format("%s", path);
+    classic->facts.path = h5press_format("%s", path);
     classic->stream = fopen(path, "rb");
     if (!classic->stream || fstat(fileno(classic->stream), &classic->status) != 0)
         return h5press_fail(error, "%s", strerror(errno));
     uint64_t bytes = (uint64_t)classic->status.st_size;
-    if (!h5press_layout_read(classic->stream, bytes, &classic->layout, error) ||
+    if (!h5press_layout_read(classic->stream, &classic->layout, error) ||
         !open_with_libnetcdf(classic, error))
         return false;
     if (!h5press_schema_read(classic->ncid, &classic->schema, error) ||
         !h5press_check_whole(&classic->layout, &classic->schema, bytes, error))
         return false;
+    classic->facts.format = classic->layout.format;
+    classic->facts.header_bytes = classic->layout.header_bytes;
     index_variables(classic);
     classic->skeleton = h5press_build_skeleton(&classic->schema, error);
     return classic->skeleton >= 0;
@@ -138,20 +139,15 @@ void h5press_classic_close(hid_t file)
     free_classic(classic);
 }
 
-const struct h5press_classic *h5press_classic_behind(hid_t file)
+const struct h5press_classic_facts *h5press_classic_behind(hid_t file)
 {
-    return *find_file(file);
-}
-
-struct h5press_classic_facts h5press_classic_facts(const struct h5press_classic *classic)
-{
-    return (struct h5press_classic_facts){classic->path, classic->layout.format,
-                                          classic->layout.header_bytes};
+    const struct h5press_classic *classic = *find_file(file);
+    return classic ? &classic->facts : NULL;
 }
 
 const struct h5press_classic_variable *h5press_classic_variable(hid_t file, const char *path)
 {
-    const struct h5press_classic *classic = h5press_classic_behind(file);
+    const struct h5press_classic *classic = *find_file(file);
     if (!classic)
         return NULL;
     struct h5press_classic_variable key = {0};
@@ -167,7 +163,7 @@ static bool check_unchanged(const struct h5press_classic *classic, struct h5pres
     if (fstat(fileno(classic->stream), &now) != 0)
         return h5press_fail(error, "cannot read: %s", strerror(errno));
     return (now.st_size == classic->status.st_size && now.st_mtime == classic->status.st_mtime) ||
-           h5press_fail(error, "%s changed while it was being read", classic->path);
+           h5press_fail(error, "%s changed while it was being read", classic->facts.path);
 }
 
 bool h5press_classic_read(const struct h5press_classic_variable *variable,
@@ -206,13 +202,15 @@ static bool read_schema_of_skeleton(hid_t skeleton, struct h5press_schema *schem
     return ok;
 }
 
-bool h5press_classic_check_skeleton(const struct h5press_classic *classic,
-                                    struct h5press_error *error)
+bool h5press_classic_check_skeleton(hid_t file, struct h5press_error *error)
 {
+    const struct h5press_classic *classic = *find_file(file);
+    if (!classic)
+        return true;
     SCOPED_SCHEMA seen = {0};
     if (!read_schema_of_skeleton(classic->skeleton, &seen, error))
-        return h5press_fail(error, "%s: %s", classic->path, error->text);
+        return h5press_fail(error, "%s: %s", classic->facts.path, error->text);
     return h5press_schemas_match(&classic->schema, &seen, error) ||
-           h5press_fail(error, "%s: %s would not be the same in netCDF-4", classic->path,
+           h5press_fail(error, "%s: %s would not be the same in netCDF-4", classic->facts.path,
                         error->text);
 }

@@ -11,11 +11,10 @@
 
 #include <H5Ipublic.h>
 
-struct h5press_classic;
 struct h5press_classic_variable;
 
 struct h5press_classic_facts {
-    const char *path;
+    char *path;
     const char *format; /* such as "netCDF-3 (64-bit offset)" */
     uint64_t header_bytes;
 };
@@ -34,9 +33,7 @@ void h5press_classic_prepare(void);
 void h5press_classic_close(hid_t file);
 
 /* The netCDF-3 file behind a skeleton; NULL for any other file. */
-const struct h5press_classic *h5press_classic_behind(hid_t file);
-
-struct h5press_classic_facts h5press_classic_facts(const struct h5press_classic *classic);
+const struct h5press_classic_facts *h5press_classic_behind(hid_t file);
 
 /* The variable that a dataset stands for. NULL if it is only a dimension, or `file` no skeleton. */
 const struct h5press_classic_variable *h5press_classic_variable(hid_t file, const char *path);
@@ -47,7 +44,7 @@ bool h5press_classic_read(const struct h5press_classic_variable *variable,
 
 /*
  * Fails unless libnetcdf finds the same dimensions, variables and attributes, in the same order, in
- * the skeleton as in the netCDF-3 file. What equals the skeleton then equals that file.
+ * the skeleton as in the netCDF-3 file. What equals the skeleton then equals that file. A file
+ * that is no skeleton passes.
  */
-bool h5press_classic_check_skeleton(const struct h5press_classic *classic,
-                                    struct h5press_error *error);
+bool h5press_classic_check_skeleton(hid_t file, struct h5press_error *error);

@@ -24,7 +24,6 @@ static const struct version {
 /* After the first problem, every number reads as zero, which ends every list. */
 struct reader {
     FILE *stream;
-    uint64_t bytes_left;
     const struct version *version;
     const char *problem;
 };
@@ -39,11 +38,9 @@ static uint64_t read_number(struct reader *reader, unsigned bytes)
 {
     uint64_t number = 0;
     for (unsigned i = 0; i < bytes && !reader->problem; i++) {
-        int byte = reader->bytes_left > 0 ? getc(reader->stream) : EOF;
+        int byte = getc(reader->stream);
         if (byte == EOF)
             note_problem(reader, "it ends within its header");
-        else
-            reader->bytes_left--;
         number = number << 8 | (uint8_t)byte;
     }
     return reader->problem ? 0 : number;
@@ -118,10 +115,9 @@ static uint64_t read_variable_offset(struct reader *reader)
     return read_number(reader, reader->version->offset_bytes);
 }
 
-bool h5press_layout_read(FILE *stream, uint64_t file_bytes, struct h5press_layout *layout,
-                         struct h5press_error *error)
+bool h5press_layout_read(FILE *stream, struct h5press_layout *layout, struct h5press_error *error)
 {
-    struct reader reader = {.stream = stream, .bytes_left = file_bytes};
+    struct reader reader = {.stream = stream};
     read_number(&reader, SIGNATURE_BYTES);
     uint64_t number = read_number(&reader, VERSION_BYTES);
     for (size_t i = 0; i < COUNT_OF(versions); i++)
@@ -137,7 +133,7 @@ bool h5press_layout_read(FILE *stream, uint64_t file_bytes, struct h5press_layou
         layout->offsets[layout->variable_count++] = read_variable_offset(&reader);
     }
     layout->format = reader.version->name;
-    layout->header_bytes = file_bytes - reader.bytes_left;
+    layout->header_bytes = (uint64_t)ftello(stream);
     return !reader.problem ||
            h5press_fail(error, "the netCDF-3 file is truncated or damaged: %s", reader.problem);
 }

@@ -17,8 +17,7 @@ struct h5press_layout {
 };
 
 /* Fails if the header is itself cut off or damaged. The layout starts zeroed. */
-bool h5press_layout_read(FILE *stream, uint64_t file_bytes, struct h5press_layout *layout,
-                         struct h5press_error *error);
+bool h5press_layout_read(FILE *stream, struct h5press_layout *layout, struct h5press_error *error);
 
 /* Fails if any value lies past the end of the file, or if the number of records is needed and
  * unknown. */

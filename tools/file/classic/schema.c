@@ -27,9 +27,7 @@ static bool read_attribute(int ncid, int owner, int index, struct h5press_nc_att
     int status = h5press_nc.inq_att(ncid, owner, name, &attribute->type, &attribute->length);
     if (status == NC_NOERR) {
         attribute->values =
-            h5press_calloc(attribute->length, h5press_nc_type_size(attribute->type), error);
-        if (!attribute->values)
-            return false;
+            h5press_allocate(attribute->length, h5press_nc_type_size(attribute->type));
         status = h5press_nc.get_att(ncid, owner, name, attribute->values);
     }
     return h5press_nc_ok(status, "cannot read it", error) ||
@@ -40,11 +38,9 @@ static bool read_attributes(int ncid, int owner, int count, struct h5press_nc_at
                             struct h5press_error *error)
 {
     list->at = h5press_allocate((size_t)count, sizeof *list->at);
-    for (int i = 0; i < count; i++) {
-        struct h5press_nc_attribute *attribute = &list->at[list->count++];
-        if (!read_attribute(ncid, owner, i, attribute, error))
+    for (int i = 0; i < count; i++)
+        if (!read_attribute(ncid, owner, i, &list->at[list->count++], error))
             return false;
-    }
     return true;
 }
 

@@ -1,4 +1,4 @@
-#include "tools/verify/types.h"
+#include "tools/verify/verify_steps.h"
 
 static const char *string_difference(hid_t a, hid_t b);
 
