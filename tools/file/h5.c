@@ -4,7 +4,6 @@
 #include "lib/io/pipeline.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
 
 void h5press_release_id(const hid_t *id)
 {
@@ -40,8 +39,7 @@ hid_t h5press_create_in_memory(hid_t fcpl, size_t increment, struct h5press_erro
 {
     /* HDF5 tells files in memory apart by name. */
     static atomic_uint created;
-    char name[64];
-    snprintf(name, sizeof name, "h5press file in memory %u", created++);
+    SCOPED char *name = h5press_format("h5press file in memory %u", created++);
     SCOPED_ID fapl = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_fapl_core(fapl, increment, false);
     H5Pset_libver_bounds(fapl, H5F_LIBVER_V18, H5F_LIBVER_LATEST);

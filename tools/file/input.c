@@ -137,14 +137,11 @@ static FILE *open_regular_file(const char *path, struct h5press_error *error)
 
 static bool starts_as_netcdf3(FILE *stream)
 {
-    static const char signatures[][sizeof "CDFn"] = {"CDF\x01", "CDF\x02", "CDF\x05"};
-    char start[sizeof *signatures] = "";
-    bool is_read = fread(start, sizeof start - 1, 1, stream) == 1;
+    char start[4];
+    bool is_read = fread(start, sizeof start, 1, stream) == 1;
     rewind(stream);
-    for (size_t i = 0; is_read && i < COUNT_OF(signatures); i++)
-        if (strcmp(start, signatures[i]) == 0)
-            return true;
-    return false;
+    return is_read && memcmp(start, "CDF", 3) == 0 &&
+           (start[3] == 1 || start[3] == 2 || start[3] == 5);
 }
 
 static hid_t lead_nowhere(const char *name, hid_t group, const void *value, size_t size, hid_t lapl,

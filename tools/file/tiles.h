@@ -1,8 +1,7 @@
 /* Which parts of a dataset have been written, as tiles of some shape. */
 #pragma once
 
-#include "tools/file/dataset.h"
-#include "tools/file/grid.h"
+#include "tools/file/chunk_index.h"
 
 struct h5press_tiles {
     const struct h5press_box *whole;

@@ -49,12 +49,6 @@ static double find_step(const struct h5press_neighbours *sample, size_t first)
     return isfinite(step) ? step : 0;
 }
 
-/* From -0.5 to 0.5, and the same in every run. */
-static double random_offset(unsigned short state[3])
-{
-    return erand48(state) - 0.5;
-}
-
 /* A biased exponent flips all its bits at 2, so the paper writes it as a sign and a magnitude. */
 static uint64_t with_signed_exponent(double value, size_t size)
 {
@@ -107,7 +101,7 @@ struct tally {
 
 static void count_pairs(const struct h5press_neighbours *sample, size_t size, struct tally *tally)
 {
-    unsigned short state[3] = {1, 2, 3};
+    unsigned short state[3] = {1, 2, 3}; /* so that the offsets are the same in every run */
     double step = 0;
     for (size_t i = 0; i < sample->count; i++) {
         struct h5press_pair pair = sample->at[i];
@@ -115,8 +109,8 @@ static void count_pairs(const struct h5press_neighbours *sample, size_t size, st
             step = find_step(sample, i);
         if (!is_usable(sample, pair))
             continue;
-        uint64_t first = with_signed_exponent(pair.first + step * random_offset(state), size);
-        uint64_t second = with_signed_exponent(pair.second + step * random_offset(state), size);
+        uint64_t first = with_signed_exponent(pair.first + step * (erand48(state) - 0.5), size);
+        uint64_t second = with_signed_exponent(pair.second + step * (erand48(state) - 0.5), size);
         count_bytes(&tally->first, first, size);
         count_bytes(&tally->second, second, size);
         count_bytes(&tally->both, first & second, size);

@@ -157,18 +157,6 @@ static bool check_rules_have_use(const struct planner *planner, struct h5press_e
     return true;
 }
 
-static bool plan_datasets(const struct planner *planner, struct h5press_error *error)
-{
-    if (!check_access_has_use(planner, error))
-        return false;
-    for (size_t i = 0; i < planner->inventory->count; i++) {
-        const struct h5press_object *object = &planner->inventory->objects[i];
-        if (object->type == H5O_TYPE_DATASET && !plan_dataset(planner, i, error))
-            return h5press_blame(object, error);
-    }
-    return check_rules_have_use(planner, error);
-}
-
 /* The conventions' advice takes time to gather, and only a rounding needs it, or
  * a general codec that needs a plugin. */
 static bool needs_advice(const struct h5press_choices *choices)
@@ -203,7 +191,11 @@ struct h5press_dataset_plan *h5press_plan(const struct h5press_inventory *invent
     struct h5press_dataset_plan *plans = h5press_allocate(inventory->count, sizeof *plans);
     SCOPED_ID trial_file = H5I_INVALID_HID;
     struct planner planner = {inventory, &resolved, protections, resources, plans, &trial_file};
-    if (plan_datasets(&planner, error))
+    bool ok = check_access_has_use(&planner, error);
+    for (size_t i = 0; ok && i < inventory->count; i++)
+        if (inventory->objects[i].type == H5O_TYPE_DATASET)
+            ok = plan_dataset(&planner, i, error) || h5press_blame(&inventory->objects[i], error);
+    if (ok && check_rules_have_use(&planner, error))
         return plans;
     free(plans);
     return NULL;

@@ -56,10 +56,9 @@ static bool decide(const struct h5press_subject *subject, struct h5press_decisio
     uint64_t shape[H5PRESS_RANK_LIMIT];
     for (int axis = 0; axis < dataset->whole.rank; axis++)
         shape[axis] = dataset->whole.count[axis];
-    SCOPED_BLOCK_READER reader = {.dataset = dataset,
-                                  .variable = subject->variable,
-                                  .resources = subject->resources,
-                                  .error = error};
+    SCOPED_SAMPLER sampler = {0};
+    struct h5press_block_reader reader = {dataset, subject->variable, subject->resources,
+                                          error,   &sampler,          NULL};
     struct h5press_case facts = {.variable = subject->variable,
                                  .has_parts = dataset->element.kind != H5PRESS_FLOAT,
                                  .rank = dataset->whole.rank,

@@ -22,14 +22,6 @@ bool h5press_is_netcdf(const struct h5press_inventory *inventory)
     return false;
 }
 
-static bool is_all_zero(const uint8_t *bytes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (bytes[i] != 0)
-            return false;
-    return true;
-}
-
 char *h5press_read_root_text(hid_t root, const char *name)
 {
     if (H5Aexists(root, name) <= 0)
@@ -48,9 +40,10 @@ char *h5press_read_root_text(hid_t root, const char *name)
     }
     size_t size = H5Tget_size(attribute.type);
     size_t length = strnlen((const char *)attribute.values, size);
-    return is_all_zero(attribute.values + length, size - length)
-               ? h5press_or_exit(strndup((const char *)attribute.values, length))
-               : NULL;
+    for (size_t i = length; i < size; i++)
+        if (attribute.values[i] != 0)
+            return NULL;
+    return h5press_or_exit(strndup((const char *)attribute.values, length));
 }
 
 bool h5press_write_root_text(hid_t from, hid_t to, const char *name, const char *text,
@@ -114,9 +107,7 @@ struct h5press_container_name h5press_container_name(const struct h5press_invent
 static bool create_container(hid_t file, const char *name, struct h5press_error *error)
 {
     static const char what[] = "cannot write the quantization metadata";
-    char implementation[64];
-    snprintf(implementation, sizeof implementation, H5PRESS_SIGNATURE "version %s",
-             h5press_version());
+    SCOPED char *implementation = h5press_format(H5PRESS_SIGNATURE "version %s", h5press_version());
     SCOPED_ID dcpl = H5Pcreate(H5P_DATASET_CREATE);
     H5Pset_attr_creation_order(dcpl, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
     H5Pset_obj_track_times(dcpl, false);

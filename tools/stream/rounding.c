@@ -39,9 +39,9 @@ static bool count_blocks(void *context, uint64_t *blocks, uint64_t *bytes)
         uint64_t chunks = divide_up(dataset->whole.count[axis], shape[axis]);
         shape[axis] *= max_u64(1, min_u64(fitting, chunks));
     }
-    bool ok = reader->sampler.dataset ||
-              h5press_sampler_open(&reader->sampler, dataset, shape, reader->error);
-    *blocks = reader->sampler.count;
+    bool ok = reader->sampler->dataset ||
+              h5press_sampler_open(reader->sampler, dataset, shape, reader->error);
+    *blocks = reader->sampler->count;
     *bytes = h5press_shape_bytes(dataset, shape);
     return ok;
 }
@@ -49,11 +49,11 @@ static bool count_blocks(void *context, uint64_t *blocks, uint64_t *bytes)
 static bool survey_block(void *context, uint64_t index, struct h5press_survey *survey)
 {
     struct h5press_block_reader *reader = context;
-    if (!h5press_sampler_read(&reader->sampler, index, reader->error))
+    if (!h5press_sampler_read(reader->sampler, index, reader->error))
         return false;
-    struct h5press_block block = {reader->sampler.values, reader->sampler.box.rank, {0}};
+    struct h5press_block block = {reader->sampler->values, reader->sampler->box.rank, {0}};
     for (int axis = 0; axis < block.rank; axis++)
-        block.shape[axis] = reader->sampler.box.count[axis];
+        block.shape[axis] = reader->sampler->box.count[axis];
     h5press_survey_add(survey, &block);
     return true;
 }
@@ -94,9 +94,4 @@ static bool find_ends(void *context, struct h5press_ends *ends)
 struct h5press_blocks h5press_blocks_of(struct h5press_block_reader *reader)
 {
     return (struct h5press_blocks){reader, count_blocks, survey_block, find_ends};
-}
-
-void h5press_block_reader_free(struct h5press_block_reader *reader)
-{
-    h5press_sampler_close(&reader->sampler);
 }

@@ -11,18 +11,14 @@ bool h5press_round_batch(const struct h5press_variable *variable, struct h5press
                          const hsize_t *tile_shape, const struct h5press_box *box, uint8_t *values,
                          struct h5press_error *error);
 
-/* Hands out what is written of a dataset. Set the first four members. */
+/* Hands out what is written of a dataset. Set all members but the last. */
 struct h5press_block_reader {
     const struct h5press_dataset *dataset;
     const struct h5press_variable *variable;
     const struct h5press_resources *resources;
     struct h5press_error *error;
-    struct h5press_sampler sampler;
+    struct h5press_sampler *sampler; /* zeroed, and the caller's to close */
     struct h5press_ends *ends;
 };
-
-#define SCOPED_BLOCK_READER                                                                        \
-    __attribute__((cleanup(h5press_block_reader_free))) struct h5press_block_reader
-void h5press_block_reader_free(struct h5press_block_reader *reader);
 
 struct h5press_blocks h5press_blocks_of(struct h5press_block_reader *reader);

@@ -198,6 +198,7 @@ bool h5press_write_batch(const struct h5press_dataset *target, const hsize_t *ti
     return values;
 }
 
+/* Signals must wait until the file has lost its name. No other thread runs between two batches. */
 static hid_t create_and_unlink(const char *folder, struct h5press_error *error)
 {
     SCOPED char *path = h5press_format("%s/" H5PRESS_SCRATCH_PREFIX "XXXXXX", folder);
@@ -213,18 +214,6 @@ static hid_t create_and_unlink(const char *folder, struct h5press_error *error)
     return file;
 }
 
-/* Signals wait until the file has lost its name. No other thread runs between two batches. */
-static hid_t create_file(const char *folder, struct h5press_error *error)
-{
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
-    hid_t file = create_and_unlink(folder, error);
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    return file;
-}
-
 /*
  * Makes an empty dataset of the source's type and shape, whose gaps read as the source's do. The
  * copy starts zeroed, and must be closed either way. Its file goes with it.
@@ -233,7 +222,12 @@ static bool create_scratch(const char *folder, const struct h5press_dataset *sou
                            const hsize_t *chunk, struct h5press_dataset *copy,
                            struct h5press_error *error)
 {
-    SCOPED_ID file = create_file(folder, error);
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    SCOPED_ID file = create_and_unlink(folder, error);
+    sigprocmask(SIG_SETMASK, &before, NULL);
     SCOPED uint8_t *fill = file >= 0 ? h5press_read_fill(source, error) : NULL;
     if (!fill)
         return false;

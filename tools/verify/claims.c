@@ -44,23 +44,21 @@ struct h5press_claims h5press_find_claims(const struct h5press_rounding *planned
     struct h5press_claims claims = {0};
     if (a->floats.count == 0 || a->is_elsewhere)
         return claims;
-    struct h5press_record record_a = records[0];
-    struct h5press_record record_b = records[1];
-    struct h5press_steps steps_a = claimed_steps(a, &record_a);
-    struct h5press_steps steps_b = claimed_steps(b, &record_b);
+    struct h5press_steps steps_a = claimed_steps(a, &records[0]);
+    struct h5press_steps steps_b = claimed_steps(b, &records[1]);
     struct h5press_steps only_a = without(&steps_a, &steps_b);
     struct h5press_steps only_b = without(&steps_b, &steps_a);
     if (planned && planned->kind != H5PRESS_ROUND_NONE)
-        return planned_claims(*planned, &record_a, &record_b);
-    if (record_a.is_unreadable || record_b.is_unreadable)
+        return planned_claims(*planned, &records[0], &records[1]);
+    if (records[0].is_unreadable || records[1].is_unreadable)
         return claims;
-    if (only_a.count + only_b.count == 0 && record_a.steps.count != record_b.steps.count)
+    if (only_a.count + only_b.count == 0 && records[0].steps.count != records[1].steps.count)
         return (struct h5press_claims){.records = H5PRESS_RECORDS_SPELT_OUT, .shared = steps_b};
     if (exact || planned)
         return claims;
 
-    bool b_continues = h5press_record_continues(&record_b, &record_a);
-    bool a_continues = h5press_record_continues(&record_a, &record_b);
+    bool b_continues = h5press_record_continues(&records[1], &records[0]);
+    bool a_continues = h5press_record_continues(&records[0], &records[1]);
     if (a_continues && b_continues) {
         claims.first_is_rounded = only_a.count > 0 && only_b.count == 0;
     } else {
@@ -70,7 +68,7 @@ struct h5press_claims h5press_find_claims(const struct h5press_rounding *planned
     }
     claims.steps = claims.first_is_rounded ? steps_a : steps_b;
     claims.added = claims.first_is_rounded ? only_a : only_b;
-    claims.is_ordered = claims.first_is_rounded ? record_a.is_own : record_b.is_own;
+    claims.is_ordered = claims.first_is_rounded ? records[0].is_own : records[1].is_own;
     return claims;
 }
 

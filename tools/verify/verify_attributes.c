@@ -135,14 +135,6 @@ static bool verify_dimensions(const struct h5press_verifier *verifier, hid_t a, 
     return true;
 }
 
-static void verify_comments(const struct h5press_verifier *verifier, hid_t a, hid_t b)
-{
-    SCOPED char *comment_a = h5press_comment(a);
-    SCOPED char *comment_b = h5press_comment(b);
-    if (strcmp(comment_a ? comment_a : "", comment_b ? comment_b : "") != 0)
-        h5press_differs(verifier, "the comments differ");
-}
-
 bool h5press_verify_attributes(const struct h5press_verifier *verifier, hid_t a, hid_t b,
                                const struct h5press_restated *restated)
 {
@@ -150,7 +142,10 @@ bool h5press_verify_attributes(const struct h5press_verifier *verifier, hid_t a,
     SCOPED_TEXTS names_b = {0};
     bool ordered_a = false;
     bool ordered_b = false;
-    verify_comments(verifier, a, b);
+    SCOPED char *comment_a = h5press_comment(a);
+    SCOPED char *comment_b = h5press_comment(b);
+    if (strcmp(comment_a ? comment_a : "", comment_b ? comment_b : "") != 0)
+        h5press_differs(verifier, "the comments differ");
     if (!list_to_compare(verifier, a, restated, &names_a, &ordered_a) ||
         !list_to_compare(verifier, b, restated, &names_b, &ordered_b))
         return false;

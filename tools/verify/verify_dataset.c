@@ -57,11 +57,6 @@ static bool same_fill_time(const struct h5press_dataset *a, const struct h5press
     return time_a == time_b || (both_fill && a->layout != b->layout);
 }
 
-static bool has_undefined_fill(const struct h5press_dataset *dataset)
-{
-    return h5press_fill_status(dataset) == H5D_FILL_VALUE_UNDEFINED;
-}
-
 /* The fill stands for everything that neither file has written. */
 static bool verify_fill(const struct h5press_verifier *verifier, const struct h5press_dataset *a,
                         const struct h5press_dataset *b)
@@ -74,7 +69,8 @@ static bool verify_fill(const struct h5press_verifier *verifier, const struct h5
     SCOPED uint8_t *fill_a = h5press_read_fill(a, verifier->error);
     SCOPED uint8_t *fill_b = h5press_read_fill(b, verifier->error);
     bool ok = tree && fill_a && fill_b;
-    if (ok && (has_undefined_fill(a) != has_undefined_fill(b) ||
+    if (ok && ((h5press_fill_status(a) == H5D_FILL_VALUE_UNDEFINED) !=
+                   (h5press_fill_status(b) == H5D_FILL_VALUE_UNDEFINED) ||
                h5press_first_difference(tree, fill_a, fill_b, 1, &verifier->pairing) == 0))
         h5press_differs(verifier, "the fill values differ");
     h5press_reclaim(a->type, 1, fill_a);

@@ -1,17 +1,12 @@
 /* Takes the place of this whole folder in a build without libnetcdf. No skeleton ever exists. */
 #include "tools/file/classic/classic.h"
 
-static bool refuse(struct h5press_error *error)
-{
-    return h5press_fail(error, "it is a netCDF-3 file, and this h5press was built without "
-                               "libnetcdf. Install that (libnetcdf-dev) and build again, or "
-                               "convert the file first with nccopy -k nc4");
-}
-
 hid_t h5press_classic_open(const char *path, struct h5press_error *error)
 {
     (void)path;
-    refuse(error);
+    h5press_set_error(error, "it is a netCDF-3 file, and this h5press was built without "
+                             "libnetcdf. Install that (libnetcdf-dev) and build again, or "
+                             "convert the file first with nccopy -k nc4");
     return H5I_INVALID_HID;
 }
 
@@ -39,8 +34,8 @@ const struct h5press_classic_variable *h5press_classic_variable(hid_t file, cons
 bool h5press_classic_read(const struct h5press_classic_variable *variable,
                           const struct h5press_box *box, void *values, struct h5press_error *error)
 {
-    (void)variable, (void)box, (void)values;
-    return refuse(error);
+    (void)variable, (void)box, (void)values, (void)error;
+    return false;
 }
 
 bool h5press_classic_check_skeleton(hid_t file, struct h5press_error *error)

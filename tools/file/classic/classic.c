@@ -49,17 +49,13 @@ static void free_classic(struct h5press_classic *classic)
 /* libnetcdf takes some file names for URLs and rewrites others, so it never sees the user's. */
 static bool open_with_libnetcdf(struct h5press_classic *classic, struct h5press_error *error)
 {
-    char name[32];
-    snprintf(name, sizeof name, "/dev/fd/%d", fileno(classic->stream));
+    SCOPED char *name = h5press_format("/dev/fd/%d", fileno(classic->stream));
     rewind(classic->stream);
     size_t block = BLOCK_BYTES;
-    int ncid = NOT_OPEN;
-    if (!h5press_load_libnetcdf(error) ||
-        !h5press_nc_ok(h5press_nc._open(name, NC_NOWRITE, &block, &ncid),
-                       "cannot open the netCDF-3 file", error))
-        return false;
-    classic->ncid = ncid;
-    return true;
+    /* The id is set only on success. */
+    return h5press_load_libnetcdf(error) &&
+           h5press_nc_ok(h5press_nc._open(name, NC_NOWRITE, &block, &classic->ncid),
+                         "cannot open the netCDF-3 file", error);
 }
 
 static int compare_variables(const void *a, const void *b)
@@ -88,9 +84,8 @@ static bool load(const char *path, struct h5press_classic *classic, struct h5pre
         return h5press_fail(error, "%s", strerror(errno));
     uint64_t bytes = (uint64_t)classic->status.st_size;
     if (!h5press_layout_read(classic->stream, &classic->layout, error) ||
-        !open_with_libnetcdf(classic, error))
-        return false;
-    if (!h5press_schema_read(classic->ncid, &classic->schema, error) ||
+        !open_with_libnetcdf(classic, error) ||
+        !h5press_schema_read(classic->ncid, &classic->schema, error) ||
         !h5press_check_whole(&classic->layout, &classic->schema, bytes, error))
         return false;
     classic->facts.format = classic->layout.format;

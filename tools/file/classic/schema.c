@@ -63,15 +63,6 @@ static bool read_variable(int ncid, int id, struct h5press_nc_variable *variable
            h5press_fail(error, "variable '%s': %s", variable->name, error->text);
 }
 
-/* netCDF-3 can count records that no variable has. netCDF-4 takes the count from the variables. */
-static bool has_record_variable(const struct h5press_schema *schema)
-{
-    for (size_t i = 0; i < schema->variable_count; i++)
-        if (h5press_is_record_variable(schema, &schema->variables[i]))
-            return true;
-    return false;
-}
-
 bool h5press_schema_read(int ncid, struct h5press_schema *schema, struct h5press_error *error)
 {
     int dimensions = 0;
@@ -93,7 +84,12 @@ bool h5press_schema_read(int ncid, struct h5press_schema *schema, struct h5press
     for (int id = 0; id < variables; id++)
         if (!read_variable(ncid, id, &schema->variables[schema->variable_count++], error))
             return false;
-    if (unlimited >= 0 && !has_record_variable(schema))
+    /* netCDF-3 can count records that no variable has. netCDF-4 takes the count from the variables.
+     */
+    bool has_records = false;
+    for (size_t i = 0; i < schema->variable_count; i++)
+        has_records |= h5press_is_record_variable(schema, &schema->variables[i]);
+    if (unlimited >= 0 && !has_records)
         schema->dimensions[unlimited].length = 0;
     return read_attributes(ncid, NC_GLOBAL, attributes, &schema->attributes, error);
 }

@@ -284,15 +284,6 @@ static bool describe_variable(const struct builder *builder,
            attach_scales(builder, variable, name.text, dataset);
 }
 
-static bool put_uses(hid_t dataset, const struct scale *scale, struct h5press_error *error)
-{
-    SCOPED_ID type = H5Tcreate(H5T_COMPOUND, sizeof(struct use));
-    H5Tinsert(type, "dataset", offsetof(struct use, dataset), H5T_STD_REF_OBJ);
-    H5Tinsert(type, "dimension", offsetof(struct use, axis), H5T_NATIVE_INT);
-    return h5press_write_attribute(dataset, "REFERENCE_LIST", type, (int64_t)scale->use_count,
-                                   scale->uses, error);
-}
-
 static bool describe_scale(const struct builder *builder, int id)
 {
     static const char class[] = "DIMENSION_SCALE";
@@ -309,7 +300,12 @@ static bool describe_scale(const struct builder *builder, int id)
         !h5press_write_attribute(dataset, "_Netcdf4Dimid", H5T_NATIVE_INT, H5PRESS_SCALAR, &id,
                                  error))
         return false;
-    return scale->use_count == 0 || put_uses(dataset, scale, error);
+    SCOPED_ID type = H5Tcreate(H5T_COMPOUND, sizeof(struct use));
+    H5Tinsert(type, "dataset", offsetof(struct use, dataset), H5T_STD_REF_OBJ);
+    H5Tinsert(type, "dimension", offsetof(struct use, axis), H5T_NATIVE_INT);
+    return scale->use_count == 0 ||
+           h5press_write_attribute(dataset, "REFERENCE_LIST", type, (int64_t)scale->use_count,
+                                   scale->uses, error);
 }
 
 /* ---- The file ---- */
@@ -347,15 +343,6 @@ static bool describe_file(const struct builder *builder)
            put_text(root, H5PRESS_NC_PROVENANCE, writer, strlen(writer), error);
 }
 
-static hid_t create_file(struct h5press_error *error)
-{
-    SCOPED_ID fcpl = H5Pcreate(H5P_FILE_CREATE);
-    H5Pset_link_creation_order(fcpl, ORDERED);
-    H5Pset_attr_creation_order(fcpl, ORDERED);
-    H5Pset_obj_track_times(fcpl, false);
-    return h5press_create_in_memory(fcpl, 64 * KIB, error);
-}
-
 static bool build(const struct builder *builder)
 {
     if (!create_datasets(builder))
@@ -372,7 +359,11 @@ static bool build(const struct builder *builder)
 hid_t h5press_build_skeleton(const struct h5press_schema *schema, struct h5press_error *error)
 {
     SCOPED struct scale *scales = h5press_allocate(schema->dimension_count, sizeof *scales);
-    hid_t file = create_file(error);
+    SCOPED_ID fcpl = H5Pcreate(H5P_FILE_CREATE);
+    H5Pset_link_creation_order(fcpl, ORDERED);
+    H5Pset_attr_creation_order(fcpl, ORDERED);
+    H5Pset_obj_track_times(fcpl, false);
+    hid_t file = h5press_create_in_memory(fcpl, 64 * KIB, error);
     bool ok = file >= 0 && build(&(struct builder){schema, file, scales, error});
     for (size_t i = 0; i < schema->dimension_count; i++)
         free(scales[i].uses);
