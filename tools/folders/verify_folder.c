@@ -106,7 +106,8 @@ static bool verify_master(const struct h5press_folder_check *check, const char *
         if (node < graph.first_reached || reasons[node] == REASON_NONE)
             continue;
         const struct h5press_reached *data = &graph.reached[node - graph.first_reached];
-        if (strncmp(data->file, check->a, strlen(check->a)) != 0)
+        if (strncmp(data->file, check->a, strlen(check->a)) != 0 ||
+            !h5press_lies_in(data->file, check->a))
             continue;
         const char *below_root = data->file + strlen(check->a);
         below_root += strspn(below_root, "/");
