@@ -2,11 +2,13 @@
 
 #include "filters/predict/entropy/streams.h"
 #include "filters/predict/fitted/fitted.h"
+#include "filters/predict/labels/labels.h"
 #include "filters/predict/plain/plain.h"
 #include "filters/predict/residual/residual.h"
 
 enum {
     MAX_HEADER_BYTES = 512,
+    MIN_LABELS_GAIN = 32,  /* they must save one part in this many */
     MIN_SEGMENT_BYTES = 6, /* a residual segment's raw length and two counts */
 };
 
@@ -30,6 +32,7 @@ static const struct {
     [METHOD_PLAIN] = {plain_can_hold, h5press_plain_decode},
     [METHOD_RESIDUAL] = {residual_can_hold, h5press_residual_decode},
     [METHOD_FITTED] = {h5press_fitted_can_hold, h5press_fitted_decode},
+    [METHOD_LABELS] = {h5press_labels_can_hold, h5press_labels_decode},
 };
 
 size_t h5press_body_bound(size_t bytes)
@@ -57,6 +60,19 @@ static bool encode_fast(const struct h5press_call *call, const struct source *so
     return h5press_plain_encode(call, source, header, out, size, true);
 }
 
+/* The methods that take elements as numbers or as bytes. */
+static bool encode_values(const struct h5press_call *call, const struct source *source,
+                          enum predict_level level, struct header *header, uint8_t *out,
+                          size_t *size)
+{
+    if (!encode_fast(call, source, header, out, size))
+        return false;
+    /* Level 2 competes with level 1's result, and so is never the larger. */
+    if (level == LEVEL_FAST || source->element.kind == H5PRESS_OPAQUE)
+        return true;
+    return h5press_fitted_encode(call, source, header, out, size);
+}
+
 bool h5press_body_encode(const struct h5press_call *call, const struct source *unguarded,
                          enum predict_level level, struct header *header, uint8_t *out,
                          size_t *size)
@@ -65,12 +81,22 @@ bool h5press_body_encode(const struct h5press_call *call, const struct source *u
     guarded.guarded =
         h5press_guard(guarded.guarded.rounding, &guarded.element, guarded.chunk, guarded.bytes);
     const struct source *source = &guarded;
-    if (!encode_fast(call, source, header, out, size))
+    const struct header array = *header;
+    struct labels_result labels = {0};
+    if (level == LEVEL_SMALL && !h5press_labels_encode(call, source, &array, out, *size, &labels))
         return false;
-    /* Level 2 competes with level 1's result, and so is never the larger. */
-    if (level == LEVEL_FAST || source->element.kind == H5PRESS_OPAQUE)
+    if (labels.beats_numbers) {
+        /* Only a pattern that repeats from afar can do better, and zstd is quick on labels. */
+        *size = labels.size;
+        return h5press_plain_encode(call, source, &array, out, size, false);
+    }
+    if (!encode_values(call, source, level, header, out, size))
+        return false;
+    if (labels.size == 0 || labels.size > *size - *size / MIN_LABELS_GAIN)
         return true;
-    return h5press_fitted_encode(call, source, header, out, size);
+    /* The others have written over the labels, which costs less than to keep a copy aside. */
+    *size = labels.size;
+    return h5press_labels_encode(call, source, &array, out, *size, &labels);
 }
 
 bool h5press_body_open(struct reader *in, struct header *header, struct h5press_error *error)

@@ -19,7 +19,7 @@ void h5press_header_write(struct writer *out, const struct header *header)
     for (unsigned axis = 0; axis < header->rank; axis++)
         put_varint(out, header->shape[axis]);
     put_varint(out, tail_bytes(header));
-    if (header->method == METHOD_PLAIN || header->method == METHOD_MEMBERS)
+    if (header->method != METHOD_RESIDUAL && header->method != METHOD_FITTED)
         return;
 
     const struct mapping *mapping = &header->mapping;
@@ -127,7 +127,7 @@ bool h5press_header_read(struct reader *in, struct header *header, struct h5pres
     get_le(in, 1); /* the version, which the caller checks before the checksum */
     uint64_t method = get_le(in, 1);
     uint64_t flags = get_le(in, 1);
-    if (method >= METHODS)
+    if (method > METHOD_MEMBERS && method != METHOD_LABELS)
         return unknown(error, "method", method);
     if (flags > KNOWN_FLAGS)
         return unknown(error, "flags", flags);

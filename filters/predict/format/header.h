@@ -17,7 +17,14 @@ enum {
     MAX_STRIP = 64 * BLOCK, /* residuals that are reordered together; fits the first-level cache */
 };
 
-enum method { METHOD_PLAIN, METHOD_RESIDUAL, METHOD_FITTED, METHOD_MEMBERS, METHODS };
+enum method {
+    METHOD_PLAIN,
+    METHOD_RESIDUAL,
+    METHOD_FITTED,
+    METHOD_MEMBERS,
+    METHOD_LABELS = 7,
+    METHODS
+};
 
 enum mapping_kind { MAP_INTEGER, MAP_BITS, MAP_MULTIPLY, MAP_DIVIDE };
 

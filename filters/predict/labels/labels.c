@@ -1,0 +1,147 @@
+#include "filters/predict/labels/labels.h"
+
+#include "filters/predict/format/scratch.h"
+#include "filters/predict/labels/walk.h"
+#include "filters/predict/model/scatter.h"
+
+enum {
+    MAX_RATIO = 1 << 15, /* of the data to the payload */
+    MIN_ELEMENTS = 256,
+    WINDOW = 32,
+    MAX_SAMPLED_WINDOWS = 64,
+    SAMPLED_PART = 32,
+};
+
+/* Rows and planes are the fastest axes that are longer than 1. */
+static struct volume volume_of(const struct header *array)
+{
+    struct volume volume = {.size = array->element.size, .count = array->count};
+    size_t stride = 1;
+    for (unsigned axis = array->rank; axis-- > 0 && !volume.plane; stride *= array->shape[axis])
+        if (array->shape[axis] > 1 && stride > 1)
+            *(volume.row ? &volume.plane : &volume.row) = stride;
+    return volume;
+}
+
+static void load_labels(const struct source *source, size_t first, size_t count, uint8_t *labels)
+{
+    h5press_elements_load(&source->element, source->chunk, source->bytes, first, count, labels);
+    if (source_rounds(source))
+        h5press_round_guarded(&source->guarded, &source->element, labels, labels, count);
+}
+
+/* Labels change seldom, or else mostly to a label that is in the row or the plane before. */
+static bool looks_like_labels(const struct source *source, const struct volume *volume)
+{
+    enum { SELDOM = 16, OFTEN = 3, FEW_STRANGERS = 4, GLANCE = 8 };
+    size_t size = volume->size;
+    size_t reach = max_u64(volume->row, volume->plane);
+    size_t windows = min_u64(MAX_SAMPLED_WINDOWS, GLANCE + volume->count / SAMPLED_PART / WINDOW);
+    size_t seen = 0;
+    size_t changes = 0;
+    size_t strangers = 0;
+    for (uint32_t window = 1; window <= windows; window++) {
+        _Alignas(64) uint8_t here[WINDOW * MAX_LABEL_BYTES];
+        _Alignas(64) uint8_t north[WINDOW * MAX_LABEL_BYTES];
+        _Alignas(64) uint8_t before[WINDOW * MAX_LABEL_BYTES];
+        size_t start = reach + scattered(window, volume->count - reach - WINDOW + 1);
+        load_labels(source, start, WINDOW, here);
+        load_labels(source, start - volume->row, WINDOW, north);
+        load_labels(source, start - volume->plane, WINDOW, before);
+        for (size_t at = size; at < (WINDOW - 1) * size; at += size, seen++) {
+            uint64_t label = load_native(here + at, size);
+            if (label == load_native(here + at - size, size))
+                continue;
+            bool is_north = label == load_native(north + at, size) ||
+                            label == load_native(north + at + size, size);
+            bool is_before = label == load_native(before + at, size);
+            changes++;
+            strangers += !(volume->row && is_north) && !(volume->plane && is_before);
+        }
+        if (window >= GLANCE && 2 * changes > seen)
+            return false;
+    }
+    return changes * SELDOM <= seen ||
+           (changes * OFTEN <= seen && strangers * FEW_STRANGERS <= changes);
+}
+
+/*
+ * Differencing leaves a residual at each corner, and one that stands alone costs about a byte or
+ * more. Specks, such as photons, are strangers, and the fitted method may code those better.
+ */
+static bool beats_numbers(const struct label_model *model, size_t count, size_t size)
+{
+    enum { ELEMENTS_PER_CORNER = 16, CHANGES_PER_STRANGER = 8 };
+    return model->corners <= count / ELEMENTS_PER_CORNER &&
+           model->strangers <= model->changes / CHANGES_PER_STRANGER && size <= model->corners;
+}
+
+bool h5press_labels_can_hold(const struct header *header, size_t payload)
+{
+    return header->count > 0 && header->element.size <= MAX_LABEL_BYTES &&
+           header->bytes / MAX_RATIO <= payload;
+}
+
+bool h5press_labels_encode(const struct h5press_call *call, const struct source *source,
+                           const struct header *array, uint8_t *out, size_t room,
+                           struct labels_result *result)
+{
+    *result = (struct labels_result){0};
+    struct volume volume = volume_of(array);
+    if (volume.size > MAX_LABEL_BYTES || volume.count < MIN_ELEMENTS ||
+        !looks_like_labels(source, &volume))
+        return true;
+    bool in_place = h5press_element_is_native(&source->element) && !source_rounds(source);
+    struct label_model *model = (struct label_model *)h5press_scratch(
+        call->workspace, H5PRESS_AREA_CODEC, sizeof *model + (in_place ? 0 : source->bytes),
+        call->error);
+    if (!model)
+        return false;
+    memset(model, 0, sizeof *model);
+    uint8_t *copy = (uint8_t *)(model + 1);
+    if (!in_place)
+        load_labels(source, 0, volume.count, copy);
+
+    struct header header = *array;
+    header.method = METHOD_LABELS;
+    struct writer writer = {out, out + room, false};
+    h5press_header_write(&writer, &header);
+    const uint8_t *payload = writer.at;
+    put_varint(&writer, volume.row);
+    put_varint(&writer, volume.plane);
+    struct coder coder = {.out = writer.at, .size = room_left(&writer)};
+    h5press_walk_encode(&coder, model, &volume, in_place ? source->chunk : copy);
+    if (coder.used > coder.size)
+        return true;
+    writer.at += coder.used;
+    h5press_tail_write(&writer, &header, source->chunk);
+    if (writer.failed || !h5press_labels_can_hold(&header, (size_t)(writer.at - payload)))
+        return true;
+    result->size = (size_t)(writer.at - out);
+    result->beats_numbers = beats_numbers(model, volume.count, result->size);
+    return true;
+}
+
+bool h5press_labels_decode(const struct h5press_call *call, const struct header *header,
+                           struct reader *in, uint8_t *out)
+{
+    struct volume volume = {.size = header->element.size, .count = header->count};
+    volume.row = get_varint_up_to(in, (uint32_t)header->count);
+    volume.plane = get_varint_up_to(in, (uint32_t)header->count);
+    if (in->failed || bytes_left(in) < tail_bytes(header))
+        return h5press_fail(call->error, "damaged chunk: invalid layout of labels");
+    bool in_place = h5press_element_is_native(&header->element);
+    struct label_model *model = (struct label_model *)h5press_decode_scratch(
+        call, header, sizeof *model + (in_place ? 0 : header->bytes));
+    if (!model)
+        return false;
+    memset(model, 0, sizeof *model);
+    uint8_t *labels = in_place ? out : (uint8_t *)(model + 1);
+    struct coder coder = {.size = bytes_left(in) - tail_bytes(header)};
+    coder.in = get_bytes(in, coder.size);
+    if (!h5press_walk_decode(&coder, model, &volume, labels))
+        return h5press_fail(call->error, "damaged chunk: invalid labels");
+    if (!in_place)
+        h5press_elements_store(&header->element, out, header->bytes, 0, volume.count, labels);
+    return h5press_tail_read(in, header, out, call->error);
+}
