@@ -51,6 +51,7 @@ def test_the_golden_chunks_use_the_whole_format_and_decode_by_its_page():
             "folded",
             "repeats",
         ),
+        *("method 7", "label from a slot", "slots reused"),
         *(f"table bits {n}" for n in (10, 11, 12)),
         *(f"correction grid/{lane}" for lane in (4, 8)),
         *(

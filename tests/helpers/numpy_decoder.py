@@ -7,6 +7,8 @@ import zlib
 
 import numpy as np
 
+from numpy_labels import labels_method
+
 _zstd = ctypes.CDLL("libzstd.so.1")
 _zstd.ZSTD_decompress.argtypes = [ctypes.c_char_p, ctypes.c_size_t] * 2
 _zstd.ZSTD_decompress.restype = ctypes.c_size_t
@@ -422,7 +424,9 @@ def body(source, seen):
     elif method == 3:
         data = members_method(source, count, size, seen) + source.read()
     else:
-        elements = {1: residual_method, 2: fitted_method}[method](source, count, size, seen)
+        elements = {1: residual_method, 2: fitted_method, 7: labels_method}[method](
+            source, count, size, seen
+        )
         data = (elements[:, ::-1] if flags & 4 else elements).tobytes() + source.read()
     assert len(data) == count * size + tail
     return (transpose(data, size, to_planes=True) if flags & 8 else data), flags
