@@ -12,6 +12,7 @@ enum h5press_area {
     H5PRESS_AREA_DECODED, /* and a chunk in its decoded form */
     H5PRESS_AREA_CODEC,
     H5PRESS_AREA_COLUMNS, /* for what a codec is about to be given, such as a compound's members */
+    H5PRESS_AREA_RANKS,   /* for a table of values and ranks into it, which a column may need */
     H5PRESS_AREAS,
 };
 

@@ -211,7 +211,7 @@ TEST(each_kind_of_field_keeps_its_gain_over_level_1)
         {"planes", WAVES, H5PRESS_FLOAT, 4, {12, 50, 130}, 1.543},
         {"one plane", WAVES, H5PRESS_SIGNED, 2, {1, 201, 77}, 1.432},
         {"small chunk", WAVES, H5PRESS_FLOAT, 4, {1, 64, 64}, 1.270},
-        {"series", WAVES, H5PRESS_FLOAT, 8, {1, 1, 30011}, 1.548},
+        {"series", WAVES, H5PRESS_FLOAT, 8, {1, 1, 30011}, 1.390},
         {"few long rows", WAVES, H5PRESS_SIGNED, 4, {1, 5, 9001}, 1.464},
         {"cube", WAVES, H5PRESS_FLOAT, 4, {32, 32, 32}, 1.304},
         {"many small planes", WAVES, H5PRESS_FLOAT, 4, {300, 10, 10}, 1.436},

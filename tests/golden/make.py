@@ -162,9 +162,47 @@ def add_two_parts(name):
     add(f"{name}-twice.raw", 2 * (HERE / "chunks" / f"{name}.raw").read_bytes())
 
 
+def add_recurring_chunks():
+    """Chunks of methods 5 and 6, and invalid ones around a table of 7 and 9."""
+    random = np.random.default_rng(5)
+    noise = random.normal(size=1500)
+    walk = np.cumsum(random.integers(-9, 10, 6000))
+    for name, data, options in (
+        ("ranks-skewed", noise[random.geometric(0.2, 2000)].astype("f4"), Predict()),
+        ("ranks-calibrated", np.sinh(walk / 300).astype(">f8"), Predict(level=2)),
+        ("unshuffled", noise[np.arange(220) // 2 + random.integers(0, 20, 220)], Predict(level=2)),
+    ):
+        with h5py.File("spare", "w", "core", backing_store=False) as spare:
+            stored = spare.create_dataset(name, data=data, chunks=data.shape, **options)
+            add(f"1.2-{name}.predict", stored.id.read_direct_chunk((0,))[1])
+        add(f"1.2-{name}.raw", data.tobytes())
+
+    def array(*values, method=6):
+        """A body of bytes, as a zstd frame of one raw block."""
+        frame = b"\x28\xb5\x2f\xfd\0\0" + bytes([8 * len(values) + 1, 0, 0, *values])
+        return bytes([1, method, 1, 1, 1, len(values), 0]) + frame
+
+    def chunk(*bodies):
+        return sealed(b"\1\5\1\1\1\3\0" + b"".join(bytes([len(body)]) + body for body in bodies))
+
+    add("1.2-ranks-by-hand.predict", chunk(array(7, 9), array(1, 0, 1)))
+    add("1.2-ranks-by-hand.raw", bytes([9, 7, 9]))
+    for name, content, message in (
+        ("ranks-beyond", chunk(array(7, 9), array(1, 2, 1)), "a rank is beyond its table"),
+        ("ranks-count", chunk(array(7, 9), array(1, 0)), "do not make up the array"),
+        ("ranks-table", chunk(array(7, 9, 8, 6), array(1, 0, 1)), "do not make up the array"),
+        ("ranks-nested", chunk(array(7, 9), array(1, 0, 1, method=5)), "an invalid header"),
+        ("ranks-cut", chunk(array(7, 9)), "cut short"),
+        ("unshuffled-short", sealed(array(1, 2, 3)[:7] + array(1, 2)[7:]), "a frame is too short"),
+    ):
+        add(f"invalid-{name}.predict", content)
+        add(f"invalid-{name}.error", f"{message}\n".encode())
+
+
 def add_made_up_chunks():
     good = {path.stem: path.read_bytes() for path in HERE.glob("chunks/*.predict")}
     add_two_parts("1.1-fitted-counts")
+    add_recurring_chunks()
     for name, chunk, message in (
         *invalid_chunks(good["1.0-digits"]),
         *invalid_fitted_chunks(good["1.1-fitted-counts"]),

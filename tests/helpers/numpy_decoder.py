@@ -406,6 +406,13 @@ def members_method(source, count, size, seen):
     return np.hstack(columns).tobytes()
 
 
+def ranks_method(source, count, size, seen):
+    """The elements' bytes, little-endian."""
+    table, ranks = (body(Bytes(source.read(source.varint())), seen)[0] for _ in range(2))
+    ranks = np.frombuffer(ranks, f"<u{len(ranks) // count}")
+    return np.frombuffer(table, "u1").reshape(-1, size)[ranks]
+
+
 def body(source, seen):
     """The output of a chunk without its checksum, and its flags."""
     version, method, flags, size = (
@@ -419,7 +426,12 @@ def body(source, seen):
     tail = source.varint()
     facts = {"big-endian": flags & 4, "shuffled": flags & 8, "tail": tail}
     seen.update({f"method {method}", *(name for name, holds in facts.items() if holds)})
-    if method == 0:
+    if method == 6:
+        data = unzstd(source.read(), count * size + tail)
+    elif method == 5:
+        elements = ranks_method(source, count, size, seen)
+        data = (elements[:, ::-1] if flags & 4 else elements).tobytes() + source.read()
+    elif method == 0:
         data = transpose(unzstd(source.read(), count * size + tail), size, to_planes=False)
     elif method == 3:
         data = members_method(source, count, size, seen) + source.read()

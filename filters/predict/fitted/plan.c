@@ -42,7 +42,7 @@ size_t h5press_plan_part_length(const struct header *header)
     if (header->rank < 3 || plane <= USUAL_PART / FEW_PLANES)
         limit = min_u64(limit, USUAL_PART);
     size_t unit = plane <= limit ? plane : row <= limit ? row : 1;
-    size_t units = header->count / unit;
+    size_t units = divide_up(header->count, unit);
     size_t parts = (units - 1) / (limit / unit) + 1;
     return divide_up(units, parts) * unit;
 }

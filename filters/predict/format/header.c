@@ -15,9 +15,10 @@ void h5press_header_write(struct writer *out, const struct header *header)
                (header->foreign_size ? FLAG_FOREIGN_SIZE : 0),
            1);
     put_varint(out, element->size);
-    put_le(out, header->rank, 1);
-    for (unsigned axis = 0; axis < header->rank; axis++)
-        put_varint(out, header->shape[axis]);
+    unsigned rank = header->has_hidden_rows ? 1 : header->rank;
+    put_le(out, rank, 1);
+    for (unsigned axis = 0; axis < rank; axis++)
+        put_varint(out, header->has_hidden_rows ? header->count : header->shape[axis]);
     put_varint(out, tail_bytes(header));
     if (header->method != METHOD_RESIDUAL && header->method != METHOD_FITTED)
         return;
@@ -127,7 +128,7 @@ bool h5press_header_read(struct reader *in, struct header *header, struct h5pres
     get_le(in, 1); /* the version, which the caller checks before the checksum */
     uint64_t method = get_le(in, 1);
     uint64_t flags = get_le(in, 1);
-    if (method > METHOD_MEMBERS && method != METHOD_LABELS)
+    if (method >= METHODS || method == METHOD_MEMBERS + 1)
         return unknown(error, "method", method);
     if (flags > KNOWN_FLAGS)
         return unknown(error, "flags", flags);

@@ -17,14 +17,27 @@ enum {
     MAX_STRIP = 64 * BLOCK, /* residuals that are reordered together; fits the first-level cache */
 };
 
+enum { VERSION_AT, METHOD_AT }; /* the first bytes of a body */
+
 enum method {
     METHOD_PLAIN,
     METHOD_RESIDUAL,
     METHOD_FITTED,
     METHOD_MEMBERS,
-    METHOD_LABELS = 7,
+    METHOD_RANKS = 5,
+    METHOD_UNSHUFFLED,
+    METHOD_LABELS,
     METHODS
 };
+
+/* A method that older releases cannot read must save one part in this many. */
+enum { MIN_NEW_GAIN = 32 };
+
+/* Whether a method's payload is made of other bodies. */
+static inline bool holds_bodies(unsigned method)
+{
+    return method >= METHOD_MEMBERS && method <= METHOD_RANKS;
+}
 
 enum mapping_kind { MAP_INTEGER, MAP_BITS, MAP_MULTIPLY, MAP_DIVIDE };
 
@@ -47,7 +60,8 @@ struct header {
     bool foreign_size;              /* the size is not the one that set_local recorded */
     unsigned rank;
     size_t shape[MAX_AXES];
-    size_t count;           /* the product of the shape */
+    bool has_hidden_rows;   /* the encoder's own shape for a flat array; the last row may be cut */
+    size_t count;           /* the product of the stored shape */
     size_t bytes;           /* of the whole chunk: the elements, then a tail */
     struct mapping mapping; /* for METHOD_RESIDUAL and METHOD_FITTED */
     size_t part_length;     /* for METHOD_FITTED, in elements */

@@ -55,7 +55,6 @@ static bool is_column(const struct listing *listing, const struct member *member
 
 static bool next_member(struct listing *listing, struct member *member, struct h5press_error *error)
 {
-    enum { VERSION_AT, METHOD_AT };
     uint64_t form = get_le(&listing->in, 1);
     uint64_t length = get_varint(&listing->in);
     const uint8_t *body = get_bytes(&listing->in, length);

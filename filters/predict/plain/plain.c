@@ -1,4 +1,4 @@
-/* METHOD_PLAIN: byte planes in one zstd frame. For any bytes, and for arrays full of repeats. */
+/* METHOD_PLAIN: byte planes, coded by zstd. For any bytes, and for arrays full of repeats. */
 #include "filters/predict/plain/plain.h"
 #include "filters/predict/entropy/streams.h"
 #include "filters/predict/format/scratch.h"
@@ -6,7 +6,10 @@
 
 #include "common/kernels/shuffle.h"
 
-enum { PIECE = 1024 /* elements rounded at a time */ };
+enum {
+    PIECE = 1024,         /* elements rounded at a time */
+    LONG_PLANE = 8 << 10, /* bytes: worth a frame of its own */
+};
 
 void h5press_copy_to_planes(const struct source *source, size_t first, size_t count,
                             uint8_t *planes, size_t stride)
@@ -22,6 +25,21 @@ void h5press_copy_to_planes(const struct source *source, size_t first, size_t co
             h5press_round_guarded(&source->guarded, element, native, native, length);
         h5press_elements_store(&shuffled, planes, stride * element->size, done, length, native);
     }
+}
+
+static bool put_frames(const struct h5press_call *call, const uint8_t *data, size_t bytes,
+                       size_t frames, struct writer *out)
+{
+    size_t length = bytes / frames;
+    for (size_t i = 0; i < frames && !out->failed; i++) {
+        size_t frame = room_left(out);
+        if (!h5press_frame_write(call, CODE_MORE_MATCHES, data + i * length,
+                                 i + 1 < frames ? length : bytes - i * length, out->at, &frame))
+            return false;
+        out->at += frame;
+        out->failed = frame == 0;
+    }
+    return true;
 }
 
 bool h5press_plain_encode(const struct h5press_call *call, const struct source *source,
@@ -49,13 +67,14 @@ bool h5press_plain_encode(const struct h5press_call *call, const struct source *
     uint8_t *start = must_fit ? out : scratch;
     struct writer writer = {start, start + *size, false};
     h5press_header_write(&writer, &plain);
-    size_t frame = room_left(&writer);
-    if (!h5press_frame_write(call, CODE_MORE_MATCHES, as_it_is ? source->chunk : scratch + aside,
-                             bytes, writer.at, &frame))
+    /* On noise all the gain is in a plane or two, whose codes the other planes would spoil. */
+    bool by_plane = !must_fit && *size > bytes - bytes / 4 && bytes / width >= LONG_PLANE;
+    if (!put_frames(call, as_it_is ? source->chunk : scratch + aside, bytes, by_plane ? width : 1,
+                    &writer))
         return false;
-    if (writer.failed || frame == 0)
+    if (writer.failed)
         return !must_fit || h5press_fail(call->error, "zstd exceeded its own bound");
-    *size = (size_t)(writer.at - start) + frame;
+    *size = (size_t)(writer.at - start);
     memmove(out, start, *size);
     return true;
 }

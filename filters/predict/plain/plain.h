@@ -11,3 +11,9 @@ bool h5press_plain_decode(const struct h5press_call *call, const struct header *
 /* Sets *worth if a sample suggests that METHOD_PLAIN might take less than `size` bytes. */
 bool h5press_plain_might_win(const struct h5press_call *call, const struct source *source,
                              size_t size, bool *worth);
+
+/* METHOD_UNSHUFFLED. Replaces the body at `out` if that is a clear gain on *size. */
+bool h5press_unshuffled_encode(const struct h5press_call *call, const struct source *source,
+                               const struct header *array, uint8_t *out, size_t *size);
+bool h5press_unshuffled_decode(const struct h5press_call *call, const struct header *header,
+                               struct reader *in, uint8_t *out);

@@ -1,0 +1,26 @@
+/* METHOD_RANKS: a table of the distinct values, and each element's place in it. Both are bodies. */
+#pragma once
+
+#include "filters/predict/model/source.h"
+#include "filters/predict/stored_values.h"
+
+/* What a sample shows of how a chunk's values recur. */
+struct recurrence {
+    bool are_few;      /* a table might pay */
+    bool recur_nearby; /* many equal one shortly before them, however many there are in all */
+};
+
+/* `header` and `size` are those of the body to beat. */
+struct recurrence h5press_survey_values(const struct source *source, const struct header *header,
+                                        size_t size);
+
+/* Replaces the body at `out` if that is a clear gain on *size, which it then updates. */
+bool h5press_ranks_encode(const struct h5press_call *call, const struct source *source,
+                          const struct header *array, enum predict_level level, uint8_t *out,
+                          size_t *size);
+
+/* Checks both bodies as far as h5press_body_open() does. */
+bool h5press_ranks_check(const struct header *header, struct reader payload,
+                         struct h5press_error *error);
+bool h5press_ranks_decode(const struct h5press_call *call, const struct header *header,
+                          struct reader *in, uint8_t *out);
