@@ -64,3 +64,12 @@ def test_a_real_segmentation(path):
         data, chunks = file["data"][...], file["data"].chunks
     assert_bits(round_trip(data, LEVEL_2, chunks=chunks), data)
     assert stored_size() < 67_000
+
+
+def test_speckled_land_cover():
+    rng = np.random.default_rng(1)
+    data = cells((200, 210), 150, "u1", 12) * 10
+    specks = rng.random(data.shape) < 0.15
+    data[specks] = rng.integers(0, 12, specks.sum()) * 10
+    assert_bits(round_trip(data, LEVEL_2, chunks=data.shape), data)
+    assert first_chunk()[1] == LABELS

@@ -4,6 +4,10 @@
 #include "filters/predict/labels/walk.h"
 #include "filters/predict/model/scatter.h"
 
+#include "common/ieee.h"
+
+#include <float.h>
+
 enum {
     MAX_RATIO = 1 << 15, /* of the data to the payload */
     MIN_ELEMENTS = 256,
@@ -30,16 +34,49 @@ static void load_labels(const struct source *source, size_t first, size_t count,
         h5press_round_guarded(&source->guarded, &source->element, labels, labels, count);
 }
 
-/* Labels change seldom, or else mostly to a label that is in the row or the plane before. */
+/* What a sample shows of the elements that differ from the one before. */
+struct survey {
+    size_t seen, changes;
+    size_t strangers; /* that are not in the row or the plane before either */
+    double step;      /* the smallest change */
+    size_t steps;     /* changes of about that size */
+};
+
+static void note_change(struct survey *survey, const struct h5press_element *element, uint64_t from,
+                        uint64_t to)
+{
+    const double about = 1.5;
+    double step = (double)min_u64(to - from, from - to);
+    if (element->kind == H5PRESS_FLOAT)
+        step = __builtin_fabs(ieee_value(to, element->size) - ieee_value(from, element->size));
+    survey->changes++;
+    if (step * about < survey->step) {
+        survey->step = step;
+        survey->steps = 0;
+    }
+    survey->steps += step <= survey->step * about;
+}
+
+/*
+ * Labels change seldom, or mostly to a label that is nearby. Speckled ones do neither, but unlike
+ * magnitudes they do not move by single steps.
+ */
+static bool suggests_labels(const struct survey *survey)
+{
+    enum { SELDOM = 16, OFTEN = 3, FEW_STRANGERS = 4 };
+    size_t changes = survey->changes;
+    return changes * SELDOM <= survey->seen ||
+           (changes * OFTEN <= survey->seen && survey->strangers * FEW_STRANGERS <= changes) ||
+           (3 * survey->strangers <= 2 * changes && 2 * survey->steps <= changes);
+}
+
 static bool looks_like_labels(const struct source *source, const struct volume *volume)
 {
-    enum { SELDOM = 16, OFTEN = 3, FEW_STRANGERS = 4, GLANCE = 8 };
+    enum { GLANCE = 8 }; /* windows, after which data that changes all the time is let go */
     size_t size = volume->size;
     size_t reach = max_u64(volume->row, volume->plane);
     size_t windows = min_u64(MAX_SAMPLED_WINDOWS, GLANCE + volume->count / SAMPLED_PART / WINDOW);
-    size_t seen = 0;
-    size_t changes = 0;
-    size_t strangers = 0;
+    struct survey survey = {.step = DBL_MAX};
     for (uint32_t window = 1; window <= windows; window++) {
         _Alignas(64) uint8_t here[WINDOW * MAX_LABEL_BYTES];
         _Alignas(64) uint8_t north[WINDOW * MAX_LABEL_BYTES];
@@ -48,21 +85,21 @@ static bool looks_like_labels(const struct source *source, const struct volume *
         load_labels(source, start, WINDOW, here);
         load_labels(source, start - volume->row, WINDOW, north);
         load_labels(source, start - volume->plane, WINDOW, before);
-        for (size_t at = size; at < (WINDOW - 1) * size; at += size, seen++) {
+        for (size_t at = size; at < (WINDOW - 1) * size; at += size, survey.seen++) {
             uint64_t label = load_native(here + at, size);
-            if (label == load_native(here + at - size, size))
+            uint64_t west = load_native(here + at - size, size);
+            if (label == west)
                 continue;
             bool is_north = label == load_native(north + at, size) ||
                             label == load_native(north + at + size, size);
             bool is_before = label == load_native(before + at, size);
-            changes++;
-            strangers += !(volume->row && is_north) && !(volume->plane && is_before);
+            note_change(&survey, &source->element, west, label);
+            survey.strangers += !(volume->row && is_north) && !(volume->plane && is_before);
         }
-        if (window >= GLANCE && 2 * changes > seen)
+        if (window >= GLANCE && 4 * survey.changes > 3 * survey.seen)
             return false;
     }
-    return changes * SELDOM <= seen ||
-           (changes * OFTEN <= seen && strangers * FEW_STRANGERS <= changes);
+    return suggests_labels(&survey);
 }
 
 /*
