@@ -5,8 +5,7 @@
 #include "tests/helpers/testing.h"
 
 /* The size after a round trip, which must have used the method if and only if at level 2. */
-static size_t stored_size(const struct h5press_chunk_form *dataset, const uint8_t *chunk,
-                          enum predict_level level)
+static size_t stored_size(const struct h5press_chunk_form *dataset, const uint8_t *chunk, int level)
 {
     const struct h5press_filter *predict = &h5press_predict_filter;
     size_t bytes = dataset->chunk_bytes;

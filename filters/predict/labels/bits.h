@@ -58,7 +58,7 @@ ALWAYS_INLINE void learn(struct odds *odds, bool bit)
 
 ALWAYS_INLINE bool code_bit(struct coder *coder, bool decoding, struct odds *odds, bool bit)
 {
-    uint64_t chance = (uint64_t)(EVEN + odds->lean);
+    uint64_t chance = (uint16_t)(EVEN + odds->lean);
     uint32_t middle = coder->low + (uint32_t)((coder->high - coder->low) * chance >> CHANCE_BITS);
     if (decoding)
         bit = coder->code <= middle;

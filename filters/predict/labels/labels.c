@@ -40,6 +40,8 @@ struct survey {
     size_t strangers; /* that are not in the row or the plane before either */
     double step;      /* the smallest change */
     size_t steps;     /* changes of about that size */
+    uint64_t left[2]; /* the values that the last changes left */
+    size_t returns;   /* changes back to one of those */
 };
 
 static void note_change(struct survey *survey, const struct h5press_element *element, uint64_t from,
@@ -50,6 +52,9 @@ static void note_change(struct survey *survey, const struct h5press_element *ele
     if (element->kind == H5PRESS_FLOAT)
         step = __builtin_fabs(ieee_value(to, element->size) - ieee_value(from, element->size));
     survey->changes++;
+    survey->returns += to == survey->left[0] || to == survey->left[1];
+    survey->left[1] = survey->left[0];
+    survey->left[0] = from;
     if (step * about < survey->step) {
         survey->step = step;
         survey->steps = 0;
@@ -58,8 +63,8 @@ static void note_change(struct survey *survey, const struct h5press_element *ele
 }
 
 /*
- * Labels change seldom, or mostly to a label that is nearby. Speckled ones do neither, but unlike
- * magnitudes they do not move by single steps.
+ * Labels change seldom, or mostly to a label that is nearby. Speckled ones do so less, but
+ * they often come back, and unlike magnitudes they do not move by single steps.
  */
 static bool suggests_labels(const struct survey *survey)
 {
@@ -67,7 +72,8 @@ static bool suggests_labels(const struct survey *survey)
     size_t changes = survey->changes;
     return changes * SELDOM <= survey->seen ||
            (changes * OFTEN <= survey->seen && survey->strangers * FEW_STRANGERS <= changes) ||
-           (3 * survey->strangers <= 2 * changes && 2 * survey->steps <= changes);
+           (3 * survey->strangers <= 2 * changes && 2 * survey->steps <= changes &&
+            3 * survey->returns >= changes);
 }
 
 static bool looks_like_labels(const struct source *source, const struct volume *volume)

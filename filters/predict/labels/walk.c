@@ -65,6 +65,15 @@ ALWAYS_INLINE size_t run_length(const uint8_t *from, size_t most, uint64_t label
     return length;
 }
 
+ALWAYS_INLINE void fill(uint8_t *to, size_t count, uint64_t label, size_t size)
+{
+    if (size == 1)
+        memset(to, (int)label, count);
+    else
+        for (size_t i = 0; i < count; i++)
+            store_native(to + i * size, label, size);
+}
+
 /* For how many elements the near neighbours would go on agreeing, if those had the label too. */
 ALWAYS_INLINE size_t span_length(const struct stencil *stencil, const uint8_t *here, size_t most,
                                  uint64_t label, size_t size)
@@ -205,10 +214,8 @@ ALWAYS_INLINE bool walk(struct coder *shared, bool decoding, struct label_model 
                                   decoding ? 0 : run_length(here, span, west, size));
             if (run > span)
                 return false;
-            if (decoding && size == 1)
-                memset(out + at, (int)west, run);
-            for (size_t i = 0; decoding && size > 1 && i < run; i++)
-                store_native(out + (at + i) * size, west, size);
+            if (decoding)
+                fill(out + at * size, run, west, size);
             at += run;
             here += run * size;
             if (run == span)
