@@ -37,7 +37,7 @@ enum h5press_outcome h5press_deflate_decode(const struct h5press_call *call, con
     return H5PRESS_FAILED;
 }
 
-/* libdeflate cannot stream, so this is zlib's one job. */
+/* libdeflate cannot stream, so zlib does this. */
 bool h5press_deflate_measure(const struct h5press_call *call, const uint8_t *in, size_t size,
                              uint64_t *decoded)
 {

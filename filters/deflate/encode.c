@@ -5,17 +5,25 @@
  * goes to a general one, which is better at text, unshuffled numbers and small chunks. libdeflate
  * always ends its output with a final block, so only stored blocks, which end on a whole byte, are
  * ever put in front of it: those of the noise that shuffled little-endian floats begin with.
+ *
+ * On data without noise, any of these can miss matches that zlib finds, and come out many times as
+ * large. Only zlib can tell what zlib would do, so it gets a try at such chunks.
  */
 #include "filters/deflate/blocks.h"
 #include "filters/deflate/general.h"
 #include "filters/deflate/layout.h"
 #include "filters/deflate/noise.h"
+#include "filters/deflate/regularity.h"
 #include "filters/deflate/stream.h"
 #include "filters/deflate/stretches.h"
 
 #include <libdeflate.h>
+#include <zlib.h>
 
 enum { HEADER_BYTES = 2, CHECKSUM_BYTES = 4 };
+
+/* A stream as short as this is not worth a second try. */
+enum { NEGLIGIBLE_BYTES = 1024 };
 
 /* Deflate with a 32 KiB window, and zlib's word on how hard the compressor tried. */
 enum header { FASTEST = 0x7801, FAST = 0x785E, DEFAULT = 0x789C, SMALLEST = 0x78DA };
@@ -91,6 +99,25 @@ static size_t put_blocks(const struct h5press_call *call, const struct level *le
     return put_searched(call, level, noise, in, size, out, room);
 }
 
+/* Replaces the stream in `out` if zlib's is shorter. Fails only if memory runs out. */
+static bool try_zlib(const struct h5press_call *call, unsigned level, const uint8_t *in,
+                     size_t size, uint8_t *out, size_t *out_size)
+{
+    uLongf length = (uLongf)*out_size - 1;
+    uint8_t *rival = h5press_scratch(call->workspace, H5PRESS_AREA_CODEC, length, call->error);
+    if (!rival)
+        return false;
+    int status =
+        compress2(rival, &length, in, (uLong)size, (int)min_u64(level, Z_BEST_COMPRESSION));
+    if (status == Z_MEM_ERROR)
+        return h5press_fail_because(H5PRESS_CAUSE_MEMORY, call->error, "out of memory in zlib");
+    if (status == Z_OK) {
+        memcpy(out, rival, length);
+        *out_size = length;
+    }
+    return true;
+}
+
 bool h5press_deflate_encode(const struct h5press_call *call, unsigned level, const uint8_t *in,
                             size_t size, uint8_t *out, size_t *out_size)
 {
@@ -102,5 +129,8 @@ bool h5press_deflate_encode(const struct h5press_call *call, unsigned level, con
                                     "out of memory for the compressor");
     store_be(out + HEADER_BYTES + length, libdeflate_adler32(1, in, size), CHECKSUM_BYTES);
     *out_size = HEADER_BYTES + length + CHECKSUM_BYTES;
-    return true;
+
+    bool zlib_may_win = level > 0 && *out_size > NEGLIGIBLE_BYTES &&
+                        KERNEL(h5press_deflate_is_regular)(in, size, *out_size);
+    return !zlib_may_win || try_zlib(call, level, in, size, out, out_size);
 }
