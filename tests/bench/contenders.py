@@ -66,8 +66,11 @@ def bitshuffle_lz4() -> Contender:
     return Contender("bitshuffle-LZ4", lambda _: options, prepare=peer_plugin("bshuf"))
 
 
-def blosc2_zstd() -> Contender:
-    return Contender("Blosc2-zstd", lambda _: hdf5plugin.Blosc2("zstd"), once=("write",))
+def blosc2_zstd(bits: bool = False, once: tuple[str, ...] = ("write",)) -> Contender:
+    """Level 5, behind its own shuffle of bytes or of bits."""
+    shuffle = hdf5plugin.Blosc2.BITSHUFFLE if bits else hdf5plugin.Blosc2.SHUFFLE
+    options = hdf5plugin.Blosc2("zstd", 5, shuffle)
+    return Contender("Blosc2-zstd" + ", bit shuffle" * bits, lambda _: options, once=once)
 
 
 def blosc2_bytedelta() -> Contender:

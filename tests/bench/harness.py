@@ -57,6 +57,11 @@ class Array:
             result = np.where((self.data == self.fill) | (result == self.fill), self.data, result)
         return result
 
+    def is_rounded_in(self, values: np.ndarray, rounded: np.ndarray) -> bool:
+        """Whether each value is rounded or, as a filter leaves markers and limits, exact."""
+        spared = (values == self.data) | (np.isnan(values) & np.isnan(self.data))
+        return bool((spared | (values == rounded)).all())
+
     def with_chunks_of(self, size: int) -> "Array":
         """Chunks of at most `size` bytes, cut from the slowest axis as appending cuts them."""
         chunks = list(self.data.shape)
@@ -145,8 +150,10 @@ Results = dict[str, dict[str, Result]]  # by contender, then by array
 class Bench:
     arrays: list[Array]
     frames: list[Array]
+    kinds: list[Array]
     scratch: Path
     rounds: int
+    older: Path | None  # the folder of another build
     rows: list[dict[str, Any]] = field(default_factory=list)
     details: dict[str, Results] = field(default_factory=dict)
 
@@ -156,6 +163,13 @@ class Bench:
         met = None if target is None else bool(value <= target if at_most else value >= target)
         self.rows.append(
             {"case": case, "value": float(value), "target": target, "at_most": at_most, "met": met}
+        )
+
+    def skip(self, case: str, reason: str, target: float) -> None:
+        """A row that cannot be measured here."""
+        case = f"{case} ({reason})"
+        self.rows.append(
+            {"case": case, "value": None, "target": target, "at_most": False, "met": None}
         )
 
     def race(
@@ -214,6 +228,8 @@ def _check(
         error = np.abs(out[valid].astype("f8") - array.data[valid]).max()
         result.error = float(error / (array.bound or 0.5))
         right = contender.rounding == "own" or result.error <= 1
+    elif contender.rounding == "inside":
+        right = array.is_rounded_in(out, rounded)
     else:
         expected = array.data if contender.rounding == "none" else rounded
         right = np.array_equal(out, expected) or np.array_equal(out, expected, equal_nan=True)

@@ -3,6 +3,7 @@
 import ctypes
 import resource
 import time
+from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -52,9 +53,8 @@ def quantize(bench: Bench) -> None:
             run(0, len(stored), values, size, *buffer)
             rounding = min(rounding, time.perf_counter() - middle)
             copying = min(copying, middle - start)
-        if not np.array_equal(
-            work, array.rounded()[tuple(map(slice, array.chunks))], equal_nan=True
-        ):
+        part = replace(array, data=chunk)
+        if not part.is_rounded_in(work, part.rounded()):
             raise RuntimeError(f"quantize gave wrong values for {array.name}")
         shares.append(copying / rounding)
     if shares:

@@ -19,6 +19,8 @@ BEGIN, END = "<!-- written by tests/bench/page.py -->", "<!-- end -->"
 TOPICS = (
     ("predict against gzip", ("rounded", "lossless"), "/ gzip 4"),
     ("At a share of the range", ("bounds",), "smaller"),
+    ("Other kinds of array", ("kinds",), ""),
+    ("Against an older build", ("older", "older_repack"), ""),
     ("Small chunks", ("small_chunks",), ""),
     ("Detector frames", ("frames",), "bits per pixel|/ bitshuffle"),
     ("Compounds and complex numbers", ("members",), "size$"),
@@ -35,11 +37,15 @@ BOUND_SLACK = 1.01
 Report = dict[str, Any]
 
 
+def _value(row: dict[str, Any], digits: int) -> str:
+    return "skipped" if row["value"] is None else f"{row['value']:.{digits}g}"
+
+
 def format_row(row: dict[str, Any], width: int) -> str:
     """A line of the benchmark's own output."""
     target = "" if row["target"] is None else f"{'≤' if row['at_most'] else '≥'} {row['target']:g}"
     missed = "missed" if row["met"] is False else ""
-    return f"| {row['case']:<{width}} | {row['value']:>8.4g} | {target:<7} | {missed:<6} |"
+    return f"| {row['case']:<{width}} | {_value(row, 4):>8} | {target:<7} | {missed:<6} |"
 
 
 def _names(arrays: Iterable[str]) -> str:
@@ -78,7 +84,7 @@ def results_text(report: Report) -> str:
     for heading, sections, wanted in TOPICS:
         rows = [row for name in sections for row in report["sections"].get(name, ())]
         lines = [
-            f"| {row['case']} | {row['value']:.3g} |"
+            f"| {row['case']} | {_value(row, 3)} |"
             for row in rows
             if re.search(wanted, row["case"])
         ]

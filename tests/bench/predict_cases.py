@@ -27,7 +27,7 @@ FRAME_TARGETS = {
 SPERR_TARGETS = {1e-2: 1.0, 1e-3: 1.2, 1e-4: 1.2}
 
 
-def _compare(
+def compare(
     bench: Bench, results: Results, ours: str, theirs: str, setting: str, **targets: float | None
 ) -> None:
     """A row for each measure named, with its target if it has one."""
@@ -54,19 +54,19 @@ def rounded(bench: Bench) -> None:
             Contender("unfiltered", lambda _: {}, rounding="before"),
         ],
     )
-    _compare(bench, results, FAST, "gzip 4", "rounded", smaller=1.675, read=6.5, write=10)
-    _compare(bench, results, SMALL, "gzip 4", "rounded", smaller=1.83, read=3.5, write=3)
-    _compare(bench, results, "unfiltered", "gzip 4", "rounded", read=None)
+    compare(bench, results, FAST, "gzip 4", "rounded", smaller=1.675, read=6.5, write=10)
+    compare(bench, results, SMALL, "gzip 4", "rounded", smaller=1.83, read=3.5, write=3)
+    compare(bench, results, "unfiltered", "gzip 4", "rounded", read=None)
     _worst_sizes(bench, results, "rounded")
     if not hdf5plugin:
         return
-    _compare(bench, results, FAST, "Blosc2-zstd", "rounded", read=1.3)
+    compare(bench, results, FAST, "Blosc2-zstd", "rounded", read=1.3)
     for peer in ("Blosc2-bytedelta", "SZ3", "ZFP", "SPERR"):
         if not results[peer]:
             continue
         setting = f"rounded, {len(results[peer])} arrays"
         for ours in LEVELS.values():
-            _compare(bench, results, ours, peer, setting, smaller=None)
+            compare(bench, results, ours, peer, setting, smaller=None)
             worst = min(ratios(results, ours, peer, "ratio"))
             target = 1 if peer in ("SZ3", "ZFP") else None
             bench.report(f"{ours} / {peer}, rounded: smaller, worst array", worst, target)
@@ -75,9 +75,9 @@ def rounded(bench: Bench) -> None:
 def lossless(bench: Bench) -> None:
     results = bench.race("lossless", [*map(predict, LEVELS), *contenders.exact_peers("none")])
     for ours, target in ((FAST, 1.365), (SMALL, 1.43)):
-        _compare(bench, results, ours, "gzip 4", "lossless", smaller=target, read=None, write=None)
+        compare(bench, results, ours, "gzip 4", "lossless", smaller=target, read=None, write=None)
         if hdf5plugin:
-            _compare(bench, results, ours, "Blosc2-bytedelta", "lossless", smaller=None)
+            compare(bench, results, ours, "Blosc2-bytedelta", "lossless", smaller=None)
     _worst_sizes(bench, results, "lossless")
 
 
@@ -92,9 +92,9 @@ def bounds(bench: Bench) -> None:
         ours = [predict(level, "bounded") for level in LEVELS]
         setting = f"{share:g} of the range"
         results = bench.race(setting, [*ours, contenders.sperr(), contenders.sz3()], arrays, 1)
-        _compare(bench, results, FAST, "SPERR", setting, smaller=None)
-        _compare(bench, results, SMALL, "SPERR", setting, smaller=target)
-        _compare(bench, results, SMALL, "SZ3", setting, smaller=None)
+        compare(bench, results, FAST, "SPERR", setting, smaller=None)
+        compare(bench, results, SMALL, "SPERR", setting, smaller=target)
+        compare(bench, results, SMALL, "SZ3", setting, smaller=None)
         _worst_sizes(bench, results, setting)
 
 
@@ -104,8 +104,8 @@ def small_chunks(bench: Bench) -> None:
         arrays = [array.with_chunks_of(size * KIB) for array in bench.arrays]
         setting = f"rounded, {size} KiB chunks"
         results = bench.race(setting, racers, arrays)
-        _compare(bench, results, FAST, "gzip 4", setting, smaller=None, read=None, write=target)
-        _compare(bench, results, SMALL, "gzip 4", setting, smaller=None, read=None, write=None)
+        compare(bench, results, FAST, "gzip 4", setting, smaller=None, read=None, write=target)
+        compare(bench, results, SMALL, "gzip 4", setting, smaller=None, read=None, write=None)
 
 
 def frames(bench: Bench) -> None:
@@ -119,8 +119,8 @@ def frames(bench: Bench) -> None:
             target = FRAME_TARGETS.get(frame.name) if name == SMALL else None
             bench.report(f"{name}, {frame.name}: bits per pixel", bits, target, at_most=True)
     for peer in peers:
-        _compare(bench, results, FAST, peer.name, "frames", smaller=None, read=1.2, write=0.8)
-        _compare(bench, results, SMALL, peer.name, "frames", smaller=None, read=None, write=None)
+        compare(bench, results, FAST, peer.name, "frames", smaller=None, read=1.5, write=1.1)
+        compare(bench, results, SMALL, peer.name, "frames", smaller=None, read=None, write=None)
     _worst_sizes(bench, results, "frames")
 
 

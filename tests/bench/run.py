@@ -23,7 +23,9 @@ import deflate_cases
 import filter_cases
 import h5press
 import harness
+import kinds_cases
 import micro_cases
+import older_cases
 import page
 import predict_cases
 import preload_cases
@@ -36,6 +38,8 @@ SECTIONS = {
     for case in (
         predict_cases.rounded,
         predict_cases.lossless,
+        kinds_cases.kinds,
+        older_cases.older,
         predict_cases.bounds,
         predict_cases.small_chunks,
         predict_cases.frames,
@@ -51,6 +55,7 @@ SECTIONS = {
         filter_cases.threads,
         preload_cases.run_threads,
         command_cases.repack,
+        older_cases.older_repack,
         classic_cases.netcdf3,
         command_cases.cloud,
         command_cases.rechunk,
@@ -75,7 +80,7 @@ def machine() -> dict[str, Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="HDF5 files, with detector frames in frames/")
+    parser.add_argument("folder", type=Path, help="HDF5 files, with more in frames/ and kinds/")
     parser.add_argument(
         "--only",
         nargs="+",
@@ -85,6 +90,9 @@ def main() -> None:
         help=", ".join(SECTIONS),
     )
     parser.add_argument("--rounds", type=int, default=3, help="the best of so many counts")
+    parser.add_argument(
+        "--older", type=Path, metavar="BUILD", help="an older build's folder, to race"
+    )
     parser.add_argument("--scratch", help="the folder for temporary files")
     parser.add_argument(
         "--json", type=Path, help="write the JSON there, with every array's figures"
@@ -95,6 +103,10 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.publish and set(arguments.only) != set(SECTIONS):
         parser.error("--publish needs every section; page.py joins the JSON of partial runs")
+    older = arguments.older and arguments.older.resolve()
+    for part in (older_cases.PLUGIN, older_cases.COMMAND):
+        if older and not (older / part).is_file():
+            parser.error(f"{older} is no build of h5press: it lacks {part}")
     arrays = harness.load(arguments.folder)
     if not arrays:
         parser.error(
@@ -109,7 +121,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=arguments.scratch) as scratch:
         needs_frames = {"frames", "bitshuffle"} & set(arguments.only)
         frames = harness.load(arguments.folder / "frames") if needs_frames else []
-        bench = harness.Bench(arrays, frames, Path(scratch), arguments.rounds)
+        kinds = harness.load(arguments.folder / "kinds")
+        bench = harness.Bench(arrays, frames, kinds, Path(scratch), arguments.rounds, older)
         for name in arguments.only:
             start = time.perf_counter()
             sections[name] = bench.rows = []

@@ -1,6 +1,7 @@
 """The benchmark runs on any folder, and writes its page. Its speeds are not tested."""
 
 import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import h5py
 import numpy as np
 import pytest
 
-from support import PREDICT, ROOT, field, run, store, stored_size
+from support import BUILD, PREDICT, ROOT, field, run, store, stored_size
 
 pytestmark = pytest.mark.thorough
 
@@ -16,6 +17,8 @@ BENCH = ROOT / "tests/bench"
 SECTIONS = [
     "rounded",
     "lossless",
+    "kinds",
+    "older",
     "bounds",
     "frames",
     "members",
@@ -32,7 +35,14 @@ def test_it_prints_a_table_and_json():
         file.create_dataset("group/d", data=field((8, 64, 64))).attrs["digits"] = 1
     with h5py.File("data/frames/f.h5", "w") as file:
         file["d"] = np.random.default_rng(1).poisson(2, (128, 160)).astype("i4")
-    options = ("--rounds", 1, "--json", "out.json", "--only", *SECTIONS)
+    Path("data/kinds").mkdir()
+    with h5py.File("data/kinds/labels_a.h5", "w") as file:
+        file["d"] = (field((16, 64, 64)) // 4).astype("u1")
+    with h5py.File("data/kinds/grid_era5_a.h5", "w") as file:
+        file["d"] = field((4, 64, 64)).round(1)
+    shutil.copytree(BUILD / "plugins", "old/plugins")
+    shutil.copytree(BUILD / "bin", "old/bin")
+    options = ("--older", "old", "--rounds", 1, "--json", "out.json", "--only", *SECTIONS)
     table = run(sys.executable, "-B", BENCH / "run.py", "data", *options).stdout
     result = json.loads(Path("out.json").read_text())
     assert list(result["sections"]) == SECTIONS
@@ -40,6 +50,13 @@ def test_it_prints_a_table_and_json():
     for row in (row for rows in result["sections"].values() for row in rows):
         assert ("missed" in lines[row["case"]]) == (row["met"] is False)
     assert "predict:2, f: bits per pixel" in lines
+    values = {row["case"]: row["value"] for rows in result["sections"].values() for row in rows}
+    assert values["predict:2 / older, lossless: size"] == 1
+    assert "predict:2 / gzip 4, labels: read" in values
+    era5 = {name: race["grid_era5_a"]["ratio"] for name, race in result["races"]["kinds"].items()}
+    best = max(ratio for name, ratio in era5.items() if not name.startswith("predict"))
+    lead = values["predict:2 / best general codec, ERA5: smaller"]
+    assert lead == pytest.approx(era5["predict:2"] / best)
     store(field((8, 64, 64)), (PREDICT, 1, 1))
     assert result["races"]["rounded"]["predict"]["t/group/d"]["ratio"] == 131072 / stored_size()
 
@@ -55,7 +72,12 @@ def test_the_page_compares_on_the_same_arrays(monkeypatch):
         row = {"case": "c", "value": value, "target": 2, "at_most": False, "met": value >= 2}
         race = {"ours": {"a": result(2), "b": result(8)}, "peer": {"b": result(5, error=3)}}
         machine = dict.fromkeys(["cpu", "cpus", "hdf5", "h5press", "hdf5plugin"], 1)
-        return {"machine": machine, "sections": {"repack": [row]}, "races": {"lossless": race}}
+        skipped = {**row, "case": "d", "value": None, "met": None}
+        return {
+            "machine": machine,
+            "sections": {"repack": [row, skipped]},
+            "races": {"lossless": race},
+        }
 
     target = Path("page.md")
     target.write_text(f"before\n{page.BEGIN}\nstale\n{page.END}\nafter\n")
@@ -65,7 +87,7 @@ def test_the_page_compares_on_the_same_arrays(monkeypatch):
     assert both.splitlines()[2:] == ["| ours | 4.00 | 100 | 10 |"]
     assert common.splitlines()[2:] == ["| ours | 8.00 | 100 | 10 |", "| peer | 5.00 | 100 | 10 |"]
     assert notes == "- peer cannot take `a`.\n- peer broke the error bound on `b`."
-    assert rows.splitlines()[2:] == ["| c | 1.5 |"]
+    assert rows.splitlines()[2:] == ["| c | 1.5 |", "| d | skipped |"]
 
     target.write_text("no marks")
     with pytest.raises(SystemExit, match="lacks the lines"):
