@@ -13,6 +13,7 @@ enum h5press_area {
     H5PRESS_AREA_CODEC,
     H5PRESS_AREA_COLUMNS, /* for what a codec is about to be given, such as a compound's members */
     H5PRESS_AREA_RANKS,   /* for a table of values and ranks into it, which a column may need */
+    H5PRESS_AREA_SCALED,  /* for the integers that floats were, which may in turn need any other */
     H5PRESS_AREAS,
 };
 

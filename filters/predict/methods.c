@@ -7,6 +7,7 @@
 #include "filters/predict/plain/plain.h"
 #include "filters/predict/ranks/ranks.h"
 #include "filters/predict/residual/residual.h"
+#include "filters/predict/scaled/scaled.h"
 
 enum {
     MAX_HEADER_BYTES = 512,
@@ -125,14 +126,11 @@ static bool encode_values(const struct h5press_call *call, const struct source *
            try_fitted(call, source, level, header, out, size);
 }
 
-bool h5press_body_encode(const struct h5press_call *call, const struct source *unguarded,
-                         enum predict_level level, struct header *header, uint8_t *out,
-                         size_t *size)
+/* Every method but METHOD_SCALED, which hands its integers, or unsuited floats, to this. */
+static bool encode_unscaled(const struct h5press_call *call, const struct source *source,
+                            enum predict_level level, struct header *header, uint8_t *out,
+                            size_t *size)
 {
-    struct source guarded = *unguarded;
-    guarded.guarded =
-        h5press_guard(guarded.guarded.rounding, &guarded.element, guarded.chunk, guarded.bytes);
-    const struct source *source = &guarded;
     const struct header array = *header;
     struct labels_result labels = {0};
     if (level == LEVEL_SMALL && !h5press_labels_encode(call, source, &array, out, *size, &labels))
@@ -151,12 +149,26 @@ bool h5press_body_encode(const struct h5press_call *call, const struct source *u
     return h5press_labels_encode(call, source, &array, out, *size, &labels);
 }
 
+static const struct body_coder unscaled = {encode_unscaled, h5press_body_open, h5press_body_decode};
+
+bool h5press_body_encode(const struct h5press_call *call, const struct source *unguarded,
+                         enum predict_level level, struct header *header, uint8_t *out,
+                         size_t *size)
+{
+    struct source guarded = *unguarded;
+    guarded.guarded =
+        h5press_guard(guarded.guarded.rounding, &guarded.element, guarded.chunk, guarded.bytes);
+    return h5press_scaled_encode(&unscaled, call, &guarded, level, header, out, size);
+}
+
 bool h5press_body_open(struct reader *in, struct header *header, struct h5press_error *error)
 {
     if (!h5press_header_read(in, header, error))
         return false;
     if (header->method == METHOD_MEMBERS)
         return true;
+    if (header->method == METHOD_SCALED)
+        return h5press_scaled_check(&unscaled, header, *in, error);
     if (header->method == METHOD_RANKS)
         return h5press_ranks_check(header, *in, error);
     return methods[header->method].can_hold(header, bytes_left(in)) ||
@@ -167,5 +179,7 @@ bool h5press_body_open(struct reader *in, struct header *header, struct h5press_
 bool h5press_body_decode(const struct h5press_call *call, const struct header *header,
                          struct reader *in, uint8_t *out)
 {
+    if (header->method == METHOD_SCALED)
+        return h5press_scaled_decode(&unscaled, call, header, in, out);
     return methods[header->method].decode(call, header, in, out);
 }

@@ -128,7 +128,7 @@ bool h5press_header_read(struct reader *in, struct header *header, struct h5pres
     get_le(in, 1); /* the version, which the caller checks before the checksum */
     uint64_t method = get_le(in, 1);
     uint64_t flags = get_le(in, 1);
-    if (method >= METHODS || method == METHOD_MEMBERS + 1)
+    if (method >= METHODS)
         return unknown(error, "method", method);
     if (flags > KNOWN_FLAGS)
         return unknown(error, "flags", flags);
