@@ -34,7 +34,9 @@ def test_the_golden_chunks_use_the_whole_format_and_decode_by_its_page():
             numpy_decoder.decode(path.read_bytes(), seen) == path.with_suffix(".raw").read_bytes()
         )
     assert seen == {
-        *(f"method {n}" for n in (0, 1, 2, 3, 5, 6)),
+        *(f"method {n}" for n in range(7)),
+        *("planes regrouped", "scaled exceptions", "scaled corrections/4", "scaled corrections/8"),
+        *(f"narrowing {form}" for form in ("0/8", "1/4", "1/8", "2/4", "2/8")),
         *(f"mapping {n}/{lane}" for n in range(4) for lane in (4, 8)),
         *(f"stream {n}" for n in range(8)),
         *(

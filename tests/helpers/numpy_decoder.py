@@ -8,6 +8,7 @@ import zlib
 import numpy as np
 
 from numpy_labels import labels_method
+from numpy_scaled import scaled_method
 
 _zstd = ctypes.CDLL("libzstd.so.1")
 _zstd.ZSTD_decompress.argtypes = [ctypes.c_char_p, ctypes.c_size_t] * 2
@@ -430,6 +431,9 @@ def body(source, seen):
         data = unzstd(source.read(), count * size + tail)
     elif method == 5:
         elements = ranks_method(source, count, size, seen)
+        data = (elements[:, ::-1] if flags & 4 else elements).tobytes() + source.read()
+    elif method == 4:
+        elements = scaled_method(source, count, size, seen, lambda it: body(Bytes(it), seen)[0])
         data = (elements[:, ::-1] if flags & 4 else elements).tobytes() + source.read()
     elif method == 0:
         data = transpose(unzstd(source.read(), count * size + tail), size, to_planes=False)
