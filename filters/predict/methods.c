@@ -34,7 +34,6 @@ static const struct {
     [METHOD_PLAIN] = {plain_can_hold, h5press_plain_decode},
     [METHOD_RESIDUAL] = {residual_can_hold, h5press_residual_decode},
     [METHOD_FITTED] = {h5press_fitted_can_hold, h5press_fitted_decode},
-    [METHOD_RANKS] = {NULL, h5press_ranks_decode},
     [METHOD_UNSHUFFLED] = {plain_can_hold, h5press_unshuffled_decode},
     [METHOD_LABELS] = {h5press_labels_can_hold, h5press_labels_decode},
 };
@@ -85,8 +84,9 @@ static bool try_unshuffled(const struct h5press_call *call, const struct source 
                            const struct header *header, uint8_t *out, size_t *size)
 {
     bool zstd_leads = out[METHOD_AT] == METHOD_PLAIN && source->element.size > 1;
-    bool worth = level == LEVEL_SMALL ? values.are_few || values.recur_nearby || zstd_leads
-                                      : values.recur_nearby && out[METHOD_AT] != METHOD_RANKS;
+    bool worth = level == LEVEL_SMALL
+                     ? values.are_few || values.recur || values.recur_nearby || zstd_leads
+                     : values.recur_nearby && out[METHOD_AT] != METHOD_RANKS;
     return !worth || h5press_unshuffled_encode(call, source, header, out, size);
 }
 
@@ -103,14 +103,18 @@ static bool try_fitted(const struct h5press_call *call, const struct source *sou
            h5press_fitted_encode(call, source, header, out, size);
 }
 
-bool h5press_simple_body_encode(const struct h5press_call *call, const struct source *source,
-                                enum predict_level level, struct header *header, uint8_t *out,
-                                size_t *size)
+/* For a table and for ranks, which hold no bodies themselves. */
+static bool encode_simply(const struct h5press_call *call, const struct source *source,
+                          enum predict_level level, struct header *header, uint8_t *out,
+                          size_t *size)
 {
     return encode_first(call, source, header, out, size) &&
            try_plain(call, source, header, out, size) &&
            try_fitted(call, source, level, header, out, size);
 }
+
+static const struct body_coder simple = {encode_simply, h5press_body_open, h5press_body_decode,
+                                         h5press_body_bound};
 
 /* The methods that take elements as numbers or as bytes. Each replaces the body if it gains. */
 static bool encode_values(const struct h5press_call *call, const struct source *source,
@@ -120,8 +124,11 @@ static bool encode_values(const struct h5press_call *call, const struct source *
     if (!encode_first(call, source, header, out, size))
         return false;
     struct recurrence values = h5press_survey_values(source, header, *size);
-    return (!values.are_few || h5press_ranks_encode(call, source, header, level, out, size)) &&
+    return (!values.are_few ||
+            h5press_ranks_encode(&simple, call, source, header, level, out, size)) &&
            try_plain(call, source, header, out, size) &&
+           (level == LEVEL_FAST || out[METHOD_AT] != METHOD_PLAIN ||
+            h5press_plain_encode_by_plane(call, source, header, out, size)) &&
            try_unshuffled(call, source, level, values, header, out, size) &&
            try_fitted(call, source, level, header, out, size);
 }
@@ -149,7 +156,8 @@ static bool encode_unscaled(const struct h5press_call *call, const struct source
     return h5press_labels_encode(call, source, &array, out, *size, &labels);
 }
 
-static const struct body_coder unscaled = {encode_unscaled, h5press_body_open, h5press_body_decode};
+static const struct body_coder unscaled = {encode_unscaled, h5press_body_open, h5press_body_decode,
+                                           h5press_body_bound};
 
 bool h5press_body_encode(const struct h5press_call *call, const struct source *unguarded,
                          enum predict_level level, struct header *header, uint8_t *out,
@@ -170,7 +178,7 @@ bool h5press_body_open(struct reader *in, struct header *header, struct h5press_
     if (header->method == METHOD_SCALED)
         return h5press_scaled_check(&unscaled, header, *in, error);
     if (header->method == METHOD_RANKS)
-        return h5press_ranks_check(header, *in, error);
+        return h5press_ranks_check(&simple, header, *in, error);
     return methods[header->method].can_hold(header, bytes_left(in)) ||
            h5press_fail(error, "damaged chunk: %zu stored bytes cannot hold %zu", bytes_left(in),
                         header->bytes);
@@ -181,5 +189,7 @@ bool h5press_body_decode(const struct h5press_call *call, const struct header *h
 {
     if (header->method == METHOD_SCALED)
         return h5press_scaled_decode(&unscaled, call, header, in, out);
+    if (header->method == METHOD_RANKS)
+        return h5press_ranks_decode(&simple, call, header, in, out);
     return methods[header->method].decode(call, header, in, out);
 }

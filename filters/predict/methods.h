@@ -21,11 +21,6 @@ bool h5press_body_encode(const struct h5press_call *call, const struct source *u
                          enum predict_level level, struct header *header, uint8_t *out,
                          size_t *size);
 
-/* The same for a guarded source, by a method that holds no other bodies. */
-bool h5press_simple_body_encode(const struct h5press_call *call, const struct source *source,
-                                enum predict_level level, struct header *header, uint8_t *out,
-                                size_t *size);
-
 /*
  * Reads the header of the body in `in`, and leaves `in` at the payload. Allocates nothing, and
  * refuses a payload that is too short for what the header promises. A list of members is left for

@@ -42,8 +42,9 @@ static bool put_frames(const struct h5press_call *call, const uint8_t *data, siz
     return true;
 }
 
-bool h5press_plain_encode(const struct h5press_call *call, const struct source *source,
-                          const struct header *header, uint8_t *out, size_t *size, bool must_fit)
+static bool encode(const struct h5press_call *call, const struct source *source,
+                   const struct header *header, uint8_t *out, size_t *size, bool must_fit,
+                   size_t frames)
 {
     size_t bytes = source->bytes;
     size_t width = source->element.size;
@@ -67,16 +68,27 @@ bool h5press_plain_encode(const struct h5press_call *call, const struct source *
     uint8_t *start = must_fit ? out : scratch;
     struct writer writer = {start, start + *size, false};
     h5press_header_write(&writer, &plain);
-    /* On noise all the gain is in a plane or two, whose codes the other planes would spoil. */
-    bool by_plane = !must_fit && *size > bytes - bytes / 4 && bytes / width >= LONG_PLANE;
-    if (!put_frames(call, as_it_is ? source->chunk : scratch + aside, bytes, by_plane ? width : 1,
-                    &writer))
+    if (!put_frames(call, as_it_is ? source->chunk : scratch + aside, bytes, frames, &writer))
         return false;
     if (writer.failed)
         return !must_fit || h5press_fail(call->error, "zstd exceeded its own bound");
     *size = (size_t)(writer.at - start);
     memmove(out, start, *size);
     return true;
+}
+
+bool h5press_plain_encode(const struct h5press_call *call, const struct source *source,
+                          const struct header *header, uint8_t *out, size_t *size, bool must_fit)
+{
+    return encode(call, source, header, out, size, must_fit, 1);
+}
+
+bool h5press_plain_encode_by_plane(const struct h5press_call *call, const struct source *source,
+                                   const struct header *header, uint8_t *out, size_t *size)
+{
+    size_t width = source->element.size;
+    return width == 1 || source->bytes / width < LONG_PLANE ||
+           encode(call, source, header, out, size, false, width);
 }
 
 bool h5press_plain_decode(const struct h5press_call *call, const struct header *header,

@@ -5,6 +5,10 @@
 /* METHOD_PLAIN. Writes a chunk at `out` if it is shorter than *size, which it then updates. */
 bool h5press_plain_encode(const struct h5press_call *call, const struct source *source,
                           const struct header *header, uint8_t *out, size_t *size, bool must_fit);
+/* The same as a contender, with a frame for each plane, so that noisy planes spoil no other's code.
+ */
+bool h5press_plain_encode_by_plane(const struct h5press_call *call, const struct source *source,
+                                   const struct header *header, uint8_t *out, size_t *size);
 bool h5press_plain_decode(const struct h5press_call *call, const struct header *header,
                           struct reader *in, uint8_t *out);
 

@@ -1,5 +1,4 @@
 /* METHOD_RANKS, decoding. Neither body can hold others, so nothing here goes deeper than one. */
-#include "filters/predict/methods.h"
 #include "filters/predict/ranks/dictionary.h"
 #include "filters/predict/ranks/ranks.h"
 
@@ -10,7 +9,8 @@ struct body {
     struct reader payload;
 };
 
-static bool open_body(struct reader *in, struct body *body, struct h5press_error *error)
+static bool open_body(const struct body_coder *others, struct reader *in, struct body *body,
+                      struct h5press_error *error)
 {
     body->payload = get_section(in, get_varint(in));
     const uint8_t *start = body->payload.at;
@@ -18,7 +18,7 @@ static bool open_body(struct reader *in, struct body *body, struct h5press_error
         return h5press_fail(error, "damaged chunk: its table or its ranks are cut short");
     if (start[VERSION_AT] != FORMAT_VERSION || holds_bodies(start[METHOD_AT]))
         return h5press_fail(error, "damaged chunk: its table or its ranks have an invalid header");
-    return h5press_body_open(&body->payload, &body->header, error);
+    return others->open(&body->payload, &body->header, error);
 }
 
 static bool is_bare(const struct header *header)
@@ -28,10 +28,11 @@ static bool is_bare(const struct header *header)
 }
 
 /* Leaves `in` at the tail. */
-static bool open_bodies(const struct header *header, struct reader *in, struct body *table,
-                        struct body *ranks, struct h5press_error *error)
+static bool open_bodies(const struct body_coder *others, const struct header *header,
+                        struct reader *in, struct body *table, struct body *ranks,
+                        struct h5press_error *error)
 {
-    if (!open_body(in, table, error) || !open_body(in, ranks, error))
+    if (!open_body(others, in, table, error) || !open_body(others, in, ranks, error))
         return false;
     const struct h5press_element *value = &table->header.element;
     const struct h5press_element *rank = &ranks->header.element;
@@ -45,12 +46,12 @@ static bool open_bodies(const struct header *header, struct reader *in, struct b
            h5press_fail(error, "damaged chunk: its table and its ranks do not make up the array");
 }
 
-bool h5press_ranks_check(const struct header *header, struct reader payload,
-                         struct h5press_error *error)
+bool h5press_ranks_check(const struct body_coder *others, const struct header *header,
+                         struct reader payload, struct h5press_error *error)
 {
     struct body table;
     struct body ranks;
-    return open_bodies(header, &payload, &table, &ranks, error);
+    return open_bodies(others, header, &payload, &table, &ranks, error);
 }
 
 /* Returns false if a rank is beyond the table. */
@@ -66,17 +67,17 @@ ALWAYS_INLINE bool look_up(const uint8_t *table, size_t distinct, size_t size, c
     return true;
 }
 
-bool h5press_ranks_decode(const struct h5press_call *call, const struct header *header,
-                          struct reader *in, uint8_t *out)
+bool h5press_ranks_decode(const struct body_coder *others, const struct h5press_call *call,
+                          const struct header *header, struct reader *in, uint8_t *out)
 {
     struct body table;
     struct body ranks;
-    if (!open_bodies(header, in, &table, &ranks, call->error))
+    if (!open_bodies(others, header, in, &table, &ranks, call->error))
         return false;
     uint8_t *values = h5press_scratch(call->workspace, H5PRESS_AREA_RANKS,
                                       table.header.bytes + ranks.header.bytes, call->error);
-    if (!values || !h5press_body_decode(call, &table.header, &table.payload, values) ||
-        !h5press_body_decode(call, &ranks.header, &ranks.payload, values + table.header.bytes))
+    if (!values || !others->decode(call, &table.header, &table.payload, values) ||
+        !others->decode(call, &ranks.header, &ranks.payload, values + table.header.bytes))
         return false;
 
     const struct h5press_element *element = &header->element;

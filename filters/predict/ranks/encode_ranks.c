@@ -3,7 +3,6 @@
  * ranks are as smooth as the elements. By frequency, unrelated ranks are small. By first use, they
  * stay close together where each stretch of the chunk has values of its own.
  */
-#include "filters/predict/methods.h"
 #include "filters/predict/model/scatter.h"
 #include "filters/predict/ranks/dictionary.h"
 #include "filters/predict/ranks/ranks.h"
@@ -174,8 +173,9 @@ static size_t apply_order(struct encoder *encoder, enum order order)
 }
 
 /* Appends the length and the body of the array that `header` describes. */
-static bool put_body(const struct h5press_call *call, enum predict_level level,
-                     struct header header, const void *data, struct writer *out)
+static bool put_body(const struct body_coder *others, const struct h5press_call *call,
+                     enum predict_level level, struct header header, const void *data,
+                     struct writer *out)
 {
     header.bytes = header.count * header.element.size;
     struct source source = {.element = header.element,
@@ -183,8 +183,8 @@ static bool put_body(const struct h5press_call *call, enum predict_level level,
                             .chunk = data,
                             .bytes = header.bytes};
     uint8_t *body = out->at + MAX_VARINT;
-    size_t size = h5press_body_bound(header.bytes);
-    if (!h5press_simple_body_encode(call, &source, level, &header, body, &size))
+    size_t size = others->bound(header.bytes);
+    if (!others->encode(call, &source, level, &header, body, &size))
         return false;
     put_varint(out, size);
     memmove(out->at, body, size);
@@ -192,9 +192,9 @@ static bool put_body(const struct h5press_call *call, enum predict_level level,
     return true;
 }
 
-bool h5press_ranks_encode(const struct h5press_call *call, const struct source *source,
-                          const struct header *array, enum predict_level level, uint8_t *out,
-                          size_t *size)
+bool h5press_ranks_encode(const struct body_coder *others, const struct h5press_call *call,
+                          const struct source *source, const struct header *array,
+                          enum predict_level level, uint8_t *out, size_t *size)
 {
     const struct h5press_element *element = &source->element;
     size_t capacity = min_u64(array->count / 3 * 2, MAX_DISTINCT);
@@ -202,9 +202,8 @@ bool h5press_ranks_encode(const struct h5press_call *call, const struct source *
         .source = source,
         .count = array->count,
         .dictionary = {.slot_bits = bit_length(capacity) + 1, .capacity = capacity},
-        .room = h5press_body_bound(tail_bytes(array)) +
-                h5press_body_bound(capacity * element->size) +
-                h5press_body_bound(array->count * sizeof(uint16_t))};
+        .room = others->bound(tail_bytes(array)) + others->bound(capacity * element->size) +
+                others->bound(array->count * sizeof(uint16_t))};
     struct arena arena = {NULL, 0};
     lay_out(&encoder, &arena);
     arena = (struct arena){
@@ -238,8 +237,8 @@ bool h5press_ranks_encode(const struct h5press_call *call, const struct source *
     for (enum predict_level tried = LEVEL_FAST; tried <= level; tried++) {
         struct writer writer = {encoder.aside, encoder.aside + encoder.room, false};
         h5press_header_write(&writer, &header);
-        if (!put_body(call, tried, table, encoder.keys, &writer) ||
-            !put_body(call, tried, ranks, encoder.numbers, &writer))
+        if (!put_body(others, call, tried, table, encoder.keys, &writer) ||
+            !put_body(others, call, tried, ranks, encoder.numbers, &writer))
             return false;
         h5press_tail_write(&writer, &header, source->chunk);
         size_t written = (size_t)(writer.at - encoder.aside);

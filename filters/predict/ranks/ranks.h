@@ -1,12 +1,12 @@
 /* METHOD_RANKS: a table of the distinct values, and each element's place in it. Both are bodies. */
 #pragma once
 
-#include "filters/predict/model/source.h"
-#include "filters/predict/stored_values.h"
+#include "filters/predict/body_coder.h"
 
 /* What a sample shows of how a chunk's values recur. */
 struct recurrence {
-    bool are_few;      /* a table might pay */
+    bool are_few; /* a table might pay */
+    bool recur; /* values that lie on no grid come again, though they may be too many for a table */
     bool recur_nearby; /* many equal one shortly before them, however many there are in all */
 };
 
@@ -15,12 +15,12 @@ struct recurrence h5press_survey_values(const struct source *source, const struc
                                         size_t size);
 
 /* Replaces the body at `out` if that is a clear gain on *size, which it then updates. */
-bool h5press_ranks_encode(const struct h5press_call *call, const struct source *source,
-                          const struct header *array, enum predict_level level, uint8_t *out,
-                          size_t *size);
+bool h5press_ranks_encode(const struct body_coder *others, const struct h5press_call *call,
+                          const struct source *source, const struct header *array,
+                          enum predict_level level, uint8_t *out, size_t *size);
 
 /* Checks both bodies as far as h5press_body_open() does. */
-bool h5press_ranks_check(const struct header *header, struct reader payload,
-                         struct h5press_error *error);
-bool h5press_ranks_decode(const struct h5press_call *call, const struct header *header,
-                          struct reader *in, uint8_t *out);
+bool h5press_ranks_check(const struct body_coder *others, const struct header *header,
+                         struct reader payload, struct h5press_error *error);
+bool h5press_ranks_decode(const struct body_coder *others, const struct h5press_call *call,
+                          const struct header *header, struct reader *in, uint8_t *out);

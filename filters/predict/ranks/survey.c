@@ -13,6 +13,7 @@ enum {
     MIN_RIVAL_BITS = 2,   /* for an element: below this, ranks have nothing to save */
     MATCH_BITS = 16,      /* roughly what zstd pays for a match */
     FEWEST_RECURRING = 2, /* one value alone is a fill */
+    MANY_RECURRING = 8,
 };
 
 struct tally {
@@ -64,7 +65,8 @@ static bool has_no_grid(const struct source *source, const struct header *header
            (mapping->corrected || (mapping->kind == MAP_BITS && has_all_bits));
 }
 
-static bool are_few(const struct source *source, const struct header *header, double rival_bits)
+static struct recurrence survey_all(const struct source *source, const struct header *header,
+                                    double rival_bits)
 {
     const struct h5press_element *element = &source->element;
     bool gridless = has_no_grid(source, header);
@@ -95,22 +97,27 @@ static bool are_few(const struct source *source, const struct header *header, do
     double recurring = (double)tally.dictionary.count - once;
     /* Chao's estimate of how many values the single ones stand for. It can be twice too high. */
     double rare = once + once * once / (2 * (twice + 1));
+    struct recurrence found = {.recur = gridless && recurring >= MANY_RECURRING};
     if (recurring < FEWEST_RECURRING || rare > 2 * (double)min_u64(header->count, MAX_DISTINCT))
-        return false;
+        return found;
     if (once > 0)
         bits += once * rough_log2(rare * (double)length / once);
     double table_bits = (recurring + rare / 2) * rival_bits / (double)header->count;
     const double margin = 0.9;
-    return gridless || bits / (double)length + table_bits + 1 < margin * rival_bits;
+    found.are_few = gridless || bits / (double)length + table_bits + 1 < margin * rival_bits;
+    return found;
 }
 
 struct recurrence h5press_survey_values(const struct source *source, const struct header *header,
                                         size_t size)
 {
+    struct recurrence found = {0};
     if (header->count < FEWEST_ELEMENTS || source->element.size == 1 ||
         source->element.kind == H5PRESS_OPAQUE)
-        return (struct recurrence){false, false};
+        return found;
     double bits = 8 * (double)size / (double)header->count;
-    return (struct recurrence){bits > MIN_RIVAL_BITS && are_few(source, header, bits),
-                               bits > MATCH_BITS && recur_nearby(source, header->count)};
+    if (bits > MIN_RIVAL_BITS)
+        found = survey_all(source, header, bits);
+    found.recur_nearby = bits > MATCH_BITS && recur_nearby(source, header->count);
+    return found;
 }

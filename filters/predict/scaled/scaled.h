@@ -4,17 +4,7 @@
  */
 #pragma once
 
-#include "filters/predict/model/source.h"
-#include "filters/predict/stored_values.h"
-
-/* As h5press_body_encode(), h5press_body_open() and h5press_body_decode(). */
-struct body_coder {
-    bool (*encode)(const struct h5press_call *call, const struct source *source,
-                   enum predict_level level, struct header *header, uint8_t *out, size_t *size);
-    bool (*open)(struct reader *in, struct header *header, struct h5press_error *error);
-    bool (*decode)(const struct h5press_call *call, const struct header *header, struct reader *in,
-                   uint8_t *out);
-};
+#include "filters/predict/body_coder.h"
 
 /* Writes a scaled body if that gains, and otherwise what `others` makes of the source. */
 bool h5press_scaled_encode(const struct body_coder *others, const struct h5press_call *call,
