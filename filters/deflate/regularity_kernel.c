@@ -134,7 +134,7 @@ static bool is_ramp(const uint8_t *at)
 {
     unsigned uneven = 0;
     for (size_t i = 0; i < PATTERN_BYTES - 2 * ELEMENTS; i++) {
-        uint8_t bend = (uint8_t)(at[i] - 2 * at[i + ELEMENTS] + at[i + 2 * ELEMENTS]);
+        uint8_t bend = (uint8_t)(at[i] - 2 * at[i + ELEMENTS] + at[i + 2 * (size_t)ELEMENTS]);
         uneven += (uint8_t)(bend + 1) > 2;
     }
     return uneven <= PATTERN_BYTES / 32;
