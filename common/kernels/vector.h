@@ -49,6 +49,13 @@
 
 #if HAVE_VECTORS
 
+/* Word i is i. */
+ALWAYS_INLINE vu32 vword_numbers(void)
+{
+    static const uint32_t numbers[8] = {0, 1, 2, 3, 4, 5, 6, 7};
+    return vload(numbers);
+}
+
 /*
  * Operations on lanes of `size` bytes, 4 or 8. With a constant size each is one instruction, which
  * lets a kernel serve both widths. Comparisons give all ones or zero; vless is signed.

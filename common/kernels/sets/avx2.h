@@ -23,7 +23,6 @@ enum {
     ODD_WORDS = 0xAA,
     ODD_PAIRS = 0xCC,
     UPPER_WORDS = 0xF0,
-    MIDDLE_HALVES = 0x21, /* of two vectors */
 };
 
 ALWAYS_INLINE vu32 vselect(vu32 mask, vu32 yes, vu32 no)
@@ -132,7 +131,9 @@ ALWAYS_INLINE vu32 vpick(const uint8_t *from, vu32 index)
 
 ALWAYS_INLINE vu32 vback(vu32 before, vu32 v)
 {
-    return (vu32)_mm256_permute2x128_si256((__m256i)before, (__m256i)v, MIDDLE_HALVES);
+    /* The one instruction that does this is slower on early Zen CPUs. */
+    return (vu32)_mm256_set_m128i(_mm256_castsi256_si128((__m256i)v),
+                                  _mm256_extracti128_si256((__m256i)before, 1));
 }
 
 ALWAYS_INLINE void vsqueeze(uint8_t *to, vu16 v)

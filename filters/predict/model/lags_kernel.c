@@ -49,23 +49,54 @@ ALWAYS_INLINE void long_lag(struct stage *stage, uint8_t *lanes, size_t count, s
     }
 }
 
-ALWAYS_INLINE vu32 word_numbers(void)
+/* Where the lanes span several lags, most find their earlier sum among them, and skip the ring. */
+ALWAYS_INLINE void add_rows(struct stage *stage, uint8_t *lanes, size_t count, size_t lane)
 {
-    static const uint32_t numbers[8] = {0, 1, 2, 3, 4, 5, 6, 7};
-    return vload(numbers);
+    size_t row = stage->lag * lane;
+    size_t end = count * lane - (count * lane - row) % VEC_BYTES;
+    long_lag(stage, lanes, stage->lag, lane, true);
+#pragma GCC unroll 4
+    for (size_t at = row; at < end; at += VEC_BYTES)
+        vstore(lanes + at, vadd(vload(lanes + at), vload(lanes + at - row), lane));
+    memcpy(stage->ring, lanes + end - row, row);
+    stage->position = 0;
+    stage_each(stage, lanes + end, count - end / lane, lane, true);
+}
+
+/* Points in space, or colours: the three sums stay in a register. */
+ALWAYS_INLINE void add_triples(struct stage *stage, uint8_t *lanes, size_t count)
+{
+    typedef uint32_t four_words __attribute__((vector_size(16)));
+    enum { TRIPLE = 12 };
+    four_words sums = {0};
+    for (size_t i = 0; i < 3; i++)
+        sums[i] = (uint32_t)load_native(stage->ring + (stage->position + i) % 3 * 4, 4);
+    size_t end = (count - 4) / 3 * TRIPLE;
+    four_words next;
+    memcpy(&next, lanes, sizeof next);
+#pragma GCC unroll 4
+    for (size_t at = 0; at < end; at += TRIPLE) {
+        sums += next;
+        memcpy(&next, lanes + at + TRIPLE, sizeof next); /* before its first word is overwritten */
+        memcpy(lanes + at, &sums, sizeof sums);
+    }
+    memcpy(lanes + end, &next, sizeof next);
+    memcpy(stage->ring, &sums, TRIPLE);
+    stage->position = 0;
+    stage_each(stage, lanes + end, count - end / 4, 4, true);
 }
 
 /* Moves the words up by `distance`, with zeros coming in. */
 ALWAYS_INLINE vu32 move_up(vu32 v, uint32_t distance)
 {
-    vu32 from = word_numbers() - distance;
+    vu32 from = vword_numbers() - distance;
     return vpermute(v, from % VEC_WORDS) & (vu32)((vi32)from >= 0);
 }
 
 /* For each word of a vector, its number modulo `words`. */
 ALWAYS_INLINE vu32 word_phases(uint32_t words)
 {
-    vu32 phase = word_numbers();
+    vu32 phase = vword_numbers();
     for (uint32_t wrap = 4 * words; wrap >= words; wrap /= 2)
         phase -= (vu32)(phase >= wrap) & wrap;
     return phase;
@@ -90,7 +121,7 @@ ALWAYS_INLINE vu32 subtract_short(uint8_t *lanes, size_t vectors, size_t lane, u
     for (size_t at = (vectors - 1) * VEC_BYTES; at > 0; at -= VEC_BYTES)
         vstore(lanes + at, vsub(vload(lanes + at), vload(lanes + at - 4 * (size_t)words), lane));
     vu32 first = vload(lanes);
-    vu32 earlier = move_up(first, words) | (carry & (vu32)(word_numbers() < words));
+    vu32 earlier = move_up(first, words) | (carry & (vu32)(vword_numbers() < words));
     vstore(lanes, vsub(first, earlier, lane));
     return next_carry;
 }
@@ -161,7 +192,18 @@ ALWAYS_INLINE void short_lag(struct stage *stage, uint8_t *lanes, size_t vectors
 ALWAYS_INLINE void run_stage(struct stage *stage, uint8_t *lanes, size_t count, size_t lane,
                              bool inverse)
 {
-    if (stage->lag * lane >= VEC_BYTES) {
+    /* A load that straddles two stores waits for both, unless they were long ago. */
+    enum { LONG_AGO = 512, FEWEST_ROWS = 3 };
+    size_t row = stage->lag * lane;
+    if (inverse && row >= LONG_AGO && count >= FEWEST_ROWS * stage->lag) {
+        add_rows(stage, lanes, count, lane);
+        return;
+    }
+    if (inverse && lane == 4 && stage->lag == 3 && count >= BLOCK) {
+        add_triples(stage, lanes, count);
+        return;
+    }
+    if (row >= VEC_BYTES) {
         long_lag(stage, lanes, count, lane, inverse);
         return;
     }

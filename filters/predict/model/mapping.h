@@ -7,6 +7,12 @@
 #include "common/kernels/kernel.h"
 #include "filters/predict/format/header.h"
 
+/* Whether each lane is its own integer. */
+static inline bool is_identity(const struct mapping *mapping)
+{
+    return mapping->kind == MAP_INTEGER && mapping->shift == 0;
+}
+
 /* A mapping as the encoder applies it. */
 struct mapper {
     struct mapping mapping;

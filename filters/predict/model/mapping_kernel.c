@@ -94,8 +94,9 @@ ALWAYS_INLINE void map_vectors(size_t lane, enum mapping_kind kind, struct mappe
     vu32 masked = vsplat(mapper.masked, lane);
     vu32 use_masked = mapper.has_masked ? ~zero : zero;
     for (size_t block = 0; block < blocks; block++) {
-        uint32_t fitting = 0;
-#pragma GCC unroll 4
+        vu32 fitting[sizeof(uint64_t) * BLOCK / VEC_BYTES];
+        vu32 all_fit = ~zero;
+#pragma GCC unroll 16
         for (size_t i = 0; i < BLOCK; i += VEC_BYTES / lane) {
             size_t at = (block * BLOCK + i) * lane;
             vu32 value = vload(values + at);
@@ -120,9 +121,15 @@ ALWAYS_INLINE void map_vectors(size_t lane, enum mapping_kind kind, struct mappe
                 vstore(corrections + at, vsub(wanted, back, lane));
             else
                 fits &= vequal(wanted, back, lane);
-            fitting |= vbits(fits, lane) << i;
+            fitting[i * lane / VEC_BYTES] = fits;
+            all_fit &= fits;
         }
-        exceptions[block] = ~fitting;
+        exceptions[block] = 0;
+        if (!vany(~all_fit))
+            continue;
+#pragma GCC unroll 16
+        for (size_t i = 0; i < BLOCK; i += VEC_BYTES / lane)
+            exceptions[block] |= vbits(~fitting[i * lane / VEC_BYTES], lane) << i;
     }
 }
 

@@ -22,8 +22,9 @@ static inline uint8_t *target_unmap(const struct target *target, const uint8_t *
     size_t lane = lane_size(element);
     if (h5press_element_is_native(element) && element->size == lane && target->count % BLOCK == 0)
         lanes = target->chunk + target->first * element->size;
-    h5press_unmap(&target->header->mapping, lane, integers, corrections,
-                  divide_up(target->count, BLOCK), lanes);
+    if (lanes != integers || !is_identity(&target->header->mapping))
+        h5press_unmap(&target->header->mapping, lane, integers, corrections,
+                      divide_up(target->count, BLOCK), lanes);
     return lanes;
 }
 

@@ -99,11 +99,26 @@ static size_t run_end(const uint32_t *bits, size_t at, size_t end, bool set)
     return end;
 }
 
+/* A strip that needs no mapping, and so has no exceptions. */
+static void encode_integers(struct encoder *encoder, size_t first, size_t count)
+{
+    uint8_t *integers = encoder->lanes[0];
+    const uint8_t *values = source_load(encoder->source, first, count, integers, encoder->values);
+    if (values != integers)
+        memcpy(integers, values, count * encoder->mapper.lane);
+    h5press_difference(&encoder->differencer, integers, count);
+    h5press_residuals_put(&encoder->residuals, encoder->lanes, 0, count);
+}
+
 static void encode_strip(struct encoder *encoder, size_t first, size_t count)
 {
     size_t lane = encoder->mapper.lane;
     uint8_t *integers = encoder->lanes[0];
     uint32_t exceptions[MAX_STRIP / BLOCK];
+    if (is_identity(&encoder->mapper.mapping) && !encoder->mapper.has_masked) {
+        encode_integers(encoder, first, count);
+        return;
+    }
     const uint8_t *values = source_load(encoder->source, first, count, encoder->values, integers);
     bool any = h5press_map(&encoder->mapper, values, divide_up(count, BLOCK), integers,
                            encoder->lanes[1], exceptions);
