@@ -11,6 +11,16 @@ struct target {
     size_t count;
 };
 
+/* The strip's place in the chunk if that has the form of lanes, and otherwise `lanes`. */
+static inline uint8_t *target_lanes(const struct target *target, uint8_t *lanes)
+{
+    const struct h5press_element *element = &target->header->element;
+    uint8_t *place = target->chunk + target->first * element->size;
+    bool suits = h5press_element_is_native(element) && element->size == lane_size(element) &&
+                 target->count % BLOCK == 0 && (uintptr_t)place % sizeof(uint32_t) == 0;
+    return suits ? place : lanes;
+}
+
 /*
  * Maps integers back to values, and returns those, for the caller to put the exceptions in. They
  * are put in `lanes`, which may be `integers`, unless the chunk itself has that form.
@@ -18,10 +28,8 @@ struct target {
 static inline uint8_t *target_unmap(const struct target *target, const uint8_t *integers,
                                     const uint8_t *corrections, uint8_t *lanes)
 {
-    const struct h5press_element *element = &target->header->element;
-    size_t lane = lane_size(element);
-    if (h5press_element_is_native(element) && element->size == lane && target->count % BLOCK == 0)
-        lanes = target->chunk + target->first * element->size;
+    size_t lane = lane_size(&target->header->element);
+    lanes = target_lanes(target, lanes);
     if (lanes != integers || !is_identity(&target->header->mapping))
         h5press_unmap(&target->header->mapping, lane, integers, corrections,
                       divide_up(target->count, BLOCK), lanes);

@@ -73,6 +73,19 @@ static inline uint32_t mode_offset(unsigned mode)
     return (uint32_t)((tokens + 1) * token_step / 2);
 }
 
+/*
+ * A mask under which a mode is zero if its block should take the shortcut for having no raw bits.
+ * That pays only where the CPU can foresee it, so in a strip with many others no block does.
+ */
+static inline unsigned raw_bits_test(const uint8_t *modes, size_t blocks)
+{
+    enum { BLOCKS_PER_OTHER = 4 };
+    uint8_t others = 0;
+    for (size_t b = 0; b < blocks; b++)
+        others = (uint8_t)(others + ((modes[b] & SHIFT_FIELD) != 0));
+    return others <= blocks / BLOCKS_PER_OTHER ? SHIFT_FIELD : UINT8_MAX;
+}
+
 /* The length of each stream, in bytes. Returns false if a mode is not valid. */
 DECLARE_KERNEL(bool, h5press_stream_sizes,
                (const uint8_t *modes, size_t blocks, size_t sizes[STREAMS]))

@@ -59,19 +59,19 @@ static void next_entry(struct decoder *decoder)
 }
 
 /* Lays out the strip's residuals, with zeros at the exceptions. Returns the number of patches. */
-static size_t gather(struct decoder *decoder, size_t count)
+static size_t gather(struct decoder *decoder, uint8_t *const lanes[MAX_SEQUENCES], size_t count)
 {
     size_t patches = 0;
     for (size_t at = 0; at < count;) {
         if (decoder->gap == 0 && decoder->run == 0)
             next_entry(decoder);
         size_t length = min_u64(decoder->gap, count - at);
-        h5press_residuals_take(&decoder->residuals, decoder->lanes, at, length);
+        h5press_residuals_take(&decoder->residuals, lanes, at, length);
         decoder->gap -= length;
         at += length;
         length = min_u64(decoder->run, count - at);
         if (length > 0) {
-            memset(decoder->lanes[0] + at * decoder->lane, 0, length * decoder->lane);
+            memset(lanes[0] + at * decoder->lane, 0, length * decoder->lane);
             decoder->patches[patches++] =
                 (struct patch){(uint32_t)at, (uint32_t)length, decoder->value};
             decoder->run -= length;
@@ -93,12 +93,12 @@ ALWAYS_INLINE void apply_patches(const struct patch *patches, size_t count, uint
 
 static void decode_strip(struct decoder *decoder, size_t first, size_t count)
 {
-    size_t patches = gather(decoder, count);
-    h5press_accumulate(&decoder->differencer, decoder->lanes[0], count);
-
+    /* Working in the chunk saves a copy, and unpacking hides the wait for its memory. */
     struct target target = {decoder->header, decoder->out, first, count};
-    uint8_t *values =
-        target_unmap(&target, decoder->lanes[0], decoder->lanes[1], decoder->lanes[0]);
+    uint8_t *lanes[MAX_SEQUENCES] = {target_lanes(&target, decoder->lanes[0]), decoder->lanes[1]};
+    size_t patches = gather(decoder, lanes, count);
+    h5press_accumulate(&decoder->differencer, lanes[0], count);
+    uint8_t *values = target_unmap(&target, lanes[0], lanes[1], lanes[0]);
     if (decoder->lane == 4)
         apply_patches(decoder->patches, patches, values, 4);
     else

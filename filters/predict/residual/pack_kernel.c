@@ -26,9 +26,6 @@ enum {
 /* The reaches, after the shift, from which singles go to their second and third stream. */
 enum { WIDE_SINGLES = 16, WIDEST_SINGLES = 48 };
 
-/* In a sparse strip at most one block in this many has raw bits. */
-enum { SPARSE_BLOCKS = 4 };
-
 /* Turns the tokens that singles cannot hold into escapes. */
 static uint8_t *put_escapes(uint8_t *out, const uint32_t *words, unsigned mode, uint8_t *tokens)
 {
@@ -293,20 +290,16 @@ void THIS_SET(h5press_pack_blocks)(const uint32_t *words, size_t blocks, bool fe
     if (raw->failed)
         return;
     choose_modes(words, blocks, few_streams, chosen);
-    uint32_t shifted = 0;
-    for (size_t b = 0; b < blocks; b++) {
+    for (size_t b = 0; b < blocks; b++)
         modes[b] = (uint8_t)chosen[b];
-        shifted += (chosen[b] & SHIFT_FIELD) != 0;
-    }
-    /* A shortcut for blocks without raw bits pays only where the CPU can foresee it. */
-    bool is_sparse = shifted <= blocks / SPARSE_BLOCKS;
+    unsigned raw_bits = raw_bits_test(modes, blocks);
     struct writer out = *raw;
     for (size_t b = 0; b < blocks && !out.failed; b++, words += BLOCK, tokens += BLOCK) {
         unsigned mode = chosen[b];
         out.failed = room_left(&out) < MAX_BLOCK_RAW;
         if (mode == MODE_ZEROS || out.failed)
             continue;
-        if (((mode & SHIFT_FIELD) | !is_sparse) == 0)
+        if ((mode & raw_bits) == 0)
             out.at = pack_block(words, mode, 0, tokens, out.at);
         else
             out.at = pack_block(words, mode, mode_shift(mode), tokens, out.at);

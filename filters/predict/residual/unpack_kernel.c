@@ -105,6 +105,18 @@ ALWAYS_INLINE void unpack_tokens(uint32_t *restrict words, unsigned mode, const 
         vstore(words + j * VEC_WORDS, moved[j] - offset);
 }
 
+/* A block of quads or pairs without raw bits. */
+ALWAYS_INLINE void unpack_small(uint32_t *restrict words, unsigned stream, const uint8_t *tokens)
+{
+    uint32_t offset = mode_offset(make_mode(stream, 0));
+#pragma GCC unroll 4
+    for (size_t first = 0; first < BLOCK; first += SLOTS) {
+        vu32 slots = (vu32)get_fields(tokens, first, token_bits[stream]);
+        vstore(words + first, (slots >> 8 & UINT8_MAX) - offset);
+        vstore(words + first + VEC_WORDS, (slots >> 24) - offset);
+    }
+}
+
 ALWAYS_INLINE void unpack_noise(uint32_t *restrict words, const uint8_t *low)
 {
     for (size_t i = 0; i < BLOCK; i += VEC_WORDS) {
@@ -139,10 +151,16 @@ void THIS_SET(h5press_unpack_blocks)(uint32_t *words, size_t blocks, const uint8
     uint8_t padded[sizeof(uint32_t) * BLOCK + OVERREAD] = {0};
     const uint8_t *next = raw->at;
     const uint8_t *end = raw->end;
+    unsigned raw_bits = raw_bits_test(modes, blocks);
     for (size_t b = 0; b < blocks; b++, words += BLOCK) {
         unsigned mode = modes[b];
         if (mode == MODE_ZEROS) {
             unpack_zeros(words);
+            continue;
+        }
+        if ((mode & raw_bits) == 0 && mode_stream(mode) < STREAM_SINGLES) {
+            unpack_small(words, mode_stream(mode), tokens[mode_stream(mode)]);
+            tokens[mode_stream(mode)] += token_bytes(mode_stream(mode));
             continue;
         }
         const uint8_t *low = next;
