@@ -9,7 +9,9 @@
 #define H5PRESS_SET_CONSTANT(set, unused) H5PRESS_SET_##set,
 enum h5press_set { H5PRESS_EACH_SET(H5PRESS_SET_CONSTANT, ) H5PRESS_SETS };
 
-/* The fastest set that the CPU has, or the scalar one if H5PRESS_SIMD=0 is in the environment. */
+const char *h5press_set_name(enum h5press_set set);
+
+/* The fastest set that the CPU has, up to the one that H5PRESS_SIMD names. There 0 is scalar. */
 enum h5press_set h5press_set_in_use(void);
 
 /* For tests: switches the whole process to `set`, or returns false if the CPU lacks it. */

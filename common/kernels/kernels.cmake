@@ -10,12 +10,14 @@ check_symbol_exists(__AARCH64EL__ "" H5PRESS_TARGET_IS_ARM64)
 # The fastest comes last.
 set(sets scalar)
 if(H5PRESS_TARGET_IS_X86_64)
-  list(APPEND sets avx2)
+  list(APPEND sets avx2 avx512)
   set(flags_avx2 -mavx2 -mbmi -mbmi2 -mpopcnt)
   if(WIN32 AND CMAKE_C_COMPILER_ID STREQUAL GNU)
     # GCC cannot align the Windows stack to 32 bytes, yet spills vectors as if it had (bug 54412).
     list(APPEND flags_avx2 -Wa,-muse-unaligned-vector-move)
   endif()
+  # Vectors of 64 bytes would lower the clock of some CPUs, for the whole program.
+  set(flags_avx512 ${flags_avx2} -mavx512f -mavx512vl -mavx512bw -mavx512dq -mprefer-vector-width=256)
 elseif(H5PRESS_TARGET_IS_ARM64)
   list(APPEND sets neon)
 endif()

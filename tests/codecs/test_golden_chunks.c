@@ -48,10 +48,9 @@ TEST(golden_chunks)
         const char *suffix = strrchr(entry->d_name, '.');
         if (!suffix || strcmp(suffix, ".predict") != 0)
             continue;
-        h5press_simd_allow(false);
-        check_chunk(entry->d_name);
-        h5press_simd_allow(true);
-        check_chunk(entry->d_name);
+        for (enum h5press_set set = 0; set < H5PRESS_SETS; set++)
+            if (h5press_use_set(set))
+                check_chunk(entry->d_name);
         count++;
     }
     closedir(folder);
