@@ -149,13 +149,6 @@ ALWAYS_INLINE uint32_t vsum(vu32 v)
     return (v + (vu32)_mm256_shuffle_epi32((__m256i)v, SWAP_NEIGHBOURS))[0];
 }
 
-ALWAYS_INLINE uint32_t vlargest(vu32 v)
-{
-    v = vmax(v, (vu32)_mm256_permute2x128_si256((__m256i)v, (__m256i)v, SWAP_HALVES));
-    v = vmax(v, (vu32)_mm256_shuffle_epi32((__m256i)v, SWAP_PAIRS));
-    return vmax(v, (vu32)_mm256_shuffle_epi32((__m256i)v, SWAP_NEIGHBOURS))[0];
-}
-
 ALWAYS_INLINE uint32_t vbits(vu32 mask, size_t size)
 {
     return (uint32_t)(size == 4 ? _mm256_movemask_ps((__m256)mask)

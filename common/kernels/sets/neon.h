@@ -114,11 +114,6 @@ ALWAYS_INLINE uint32_t vsum(vu32 v)
     return vaddvq_u32((uint32x4_t)v);
 }
 
-ALWAYS_INLINE uint32_t vlargest(vu32 v)
-{
-    return vmaxvq_u32((uint32x4_t)v);
-}
-
 ALWAYS_INLINE uint32_t vbits(vu32 mask, size_t size)
 {
     return vsum(mask & (size == 4 ? (vu32){1, 2, 4, 8} : (vu32){1, 0, 2, 0}));
