@@ -16,8 +16,10 @@ if(H5PRESS_TARGET_IS_X86_64)
     # GCC cannot align the Windows stack to 32 bytes, yet spills vectors as if it had (bug 54412).
     list(APPEND flags_avx2 -Wa,-muse-unaligned-vector-move)
   endif()
-  # Vectors of 64 bytes would lower the clock of some CPUs, for the whole program.
-  set(flags_avx512 ${flags_avx2} -mavx512f -mavx512vl -mavx512bw -mavx512dq -mprefer-vector-width=256)
+  # Vectors of 64 bytes would lower the clock of some CPUs, for the whole program. Without the
+  # tuning GCC copies structures with them.
+  set(flags_avx512 ${flags_avx2} -mavx512f -mavx512vl -mavx512bw -mavx512dq
+    -mprefer-vector-width=256 -mtune=skylake-avx512)
 elseif(H5PRESS_TARGET_IS_ARM64)
   list(APPEND sets neon)
 endif()
