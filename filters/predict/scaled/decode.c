@@ -89,7 +89,8 @@ static bool read_scales(struct reader *in, const struct header *header, struct p
 {
     planes->length = get_varint_up_to(in, (uint32_t)header->count);
     planes->scale_count = get_varint_up_to(in, MAX_SCALES);
-    if (planes->length < min_u64(MIN_PLANE, header->count) || header->count % planes->length != 0)
+    if (planes->length == 0 || header->count % planes->length != 0 ||
+        planes->length < min_u64(MIN_PLANE, header->count))
         return false;
     planes->count = header->count / planes->length;
     for (struct scale *scale = planes->scales; scale < planes->scales + planes->scale_count;

@@ -274,7 +274,7 @@ bool h5press_scaled_encode(const struct body_coder *others, const struct h5press
 
     /* The estimate does not hold for data so regular that it takes less than a bit a value. */
     size_t needed = extra + written / CLEAR_GAIN;
-    if (survey.saving_is_vague || survey.saving < (double)needed || written < header->count / 8) {
+    if (survey.saving < (double)needed || written < header->count / 8) {
         memcpy(encoder.integers, out, written);
         if (!others->encode(call, source, level, header, out, size))
             return false;

@@ -295,7 +295,7 @@ static bool find_writers_terms(const struct clues *clues, const struct line *lin
 static void thread_line(const struct clues *clues, struct line *line)
 {
     enum { HALVINGS = 16 };
-    double steps[MAX_CLUES], lows[MAX_CLUES], highs[MAX_CLUES];
+    double steps[MAX_CLUES] = {0}, lows[MAX_CLUES] = {0}, highs[MAX_CLUES] = {0};
     size_t count = 0;
     for (size_t i = 0; i < clues->count; i++) {
         double off = off_line(line, clues->at[i], &steps[count]);

@@ -235,9 +235,7 @@ bool h5press_survey_chunk(const struct source *source, const struct header *head
     struct mapping mapping = consult_sample(survey, count);
     const struct probe *probe = verdict == ON_LINE ? &of_plane : &of_chunk;
     double bits = saved_bits(probe, &mapping, element->size);
-    /* What the mapping's corrections cost is not known, but the writer's arithmetic needs none. */
-    survey->saving_is_vague = bits < least_saved_bits;
-    if (bits < (mapping.corrected ? -least_saved_bits : least_saved_bits))
+    if (bits < least_saved_bits)
         return false;
     survey->saving = bits * probe->news * (double)(count - planes->count % count) / 8;
 

@@ -13,7 +13,6 @@ struct survey {
     bool narrow;
     size_t tries;  /* the guesses at the writer's terms that the level affords */
     double saving; /* an estimate, in bytes, of what the integers save over the floats */
-    bool saving_is_vague;
     struct planes planes;
     size_t owners[MAX_SCALES]; /* the plane whose offset a scale has, or SIZE_MAX */
 };
