@@ -81,8 +81,9 @@ const char *h5press_set_name(enum h5press_set set)
 
 static void use_fastest_up_to(enum h5press_set set)
 {
-    while (!h5press_use_set(set))
+    while (set > H5PRESS_SET_scalar && !cpu_has[set]())
         set--;
+    atomic_store_explicit(&in_use, (int)set, memory_order_relaxed);
 }
 
 void h5press_simd_allow(bool allow)
