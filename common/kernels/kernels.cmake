@@ -35,6 +35,10 @@ foreach(set IN LISTS sets)
     target_compile_options(h5press_set_${set} INTERFACE
       -fno-sanitize=pointer-overflow,null,alignment,object-size)
   endif()
+  if(H5PRESS_SANITIZE MATCHES fuzzer)
+    # A kernel compares little but loop counters, and tracing those takes most of a fuzzer's time.
+    target_compile_options(h5press_set_${set} INTERFACE -fno-sanitize-coverage=trace-cmp)
+  endif()
   string(APPEND have_sets "#define H5PRESS_HAVE_${set}\n")
   string(APPEND each_set " X(${set}, argument)")
 endforeach()

@@ -2,18 +2,60 @@
  * predict's level 2. Its chunks are too long and too brittle to be found by mutation, so the input
  * is a recipe: a seed for an array, its size, pattern and rounding, and edits to its values. The
  * array must come back. Then more edits damage the stored chunk.
+ *
+ * Encoding takes many times as long as decoding. So most inputs only damage a ready-made chunk.
  */
 #include "common/codec/heap_ids.h"
+#include "filters/predict/format/header.h"
 #include "filters/predict/stored_values.h"
 #include "tests/fuzz/predict_checks.h"
 
-enum { FEWEST_ELEMENTS = 2048, SIZE_CHOICES = 4 };
+enum { FEWEST_ELEMENTS = 2048, SIZE_CHOICES = 4, READY_CHUNKS = 16, INPUTS_PER_RECIPE = 64 };
 enum { SPECIAL_VALUES = 1, ENCODE_WITH_VECTORS = 2, DECODE_WITH_VECTORS = 4 };
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static const struct h5press_filter *const filter = &h5press_predict_filter;
+
+static struct h5press_values level_2(const struct h5press_chunk_form *dataset,
+                                     struct h5press_rounding rounding)
 {
-    const struct h5press_filter *filter = &h5press_predict_filter;
-    struct reader in = {data, data + size, false};
+    struct h5press_error error;
+    struct h5press_values values = h5press_predict_user_values(LEVEL_SMALL, rounding);
+    REQUIRE(filter->configure(dataset, &values, &error));
+    return values;
+}
+
+/* The first array for which the fitted method wins, in a series that depends on `index`. */
+static struct h5press_buffer make_fitted_chunk(uint64_t index)
+{
+    h5press_simd_allow(true);
+    for (uint64_t seed = index, tries = 0;; tries++) {
+        REQUIRE(tries < 1000);
+        struct h5press_chunk_form dataset = random_dataset(&seed, FEWEST_ELEMENTS);
+        enum pattern pattern = (enum pattern)random_below(&seed, PATTERNS);
+        uint8_t *chunk = make_chunk(&seed, &dataset, pattern, index & SPECIAL_VALUES);
+        struct h5press_values values = level_2(&dataset, choose_rounding(0, 0));
+        struct h5press_buffer stored = encoded(filter, &values, chunk, dataset.chunk_bytes);
+        free(chunk);
+        if (((const uint8_t *)stored.data)[1] == METHOD_FITTED)
+            return stored;
+        free(stored.data);
+    }
+}
+
+static void damage_ready_chunk(struct reader in)
+{
+    static struct h5press_buffer ready[READY_CHUNKS];
+    size_t index = get_le(&in, 1) % READY_CHUNKS;
+    if (!ready[index].data)
+        ready[index] = make_fitted_chunk(index);
+    struct h5press_buffer stored = buffer_of(ready[index].data, ready[index].size, 0);
+    edit_bytes(&in, stored.data, stored.size);
+    decode_with_both_kernels(stored.data, stored.size, 64 * KIB);
+    free(stored.data);
+}
+
+static void follow_recipe(struct reader in)
+{
     uint64_t seed = get_le(&in, 2);
     uint64_t flags = get_le(&in, 1);
     size_t elements = (size_t)FEWEST_ELEMENTS << get_le(&in, 1) % SIZE_CHOICES;
@@ -22,14 +64,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct h5press_rounding rounding = choose_rounding(mode, get_le(&in, 1));
     struct h5press_chunk_form dataset = random_dataset(&seed, elements);
     if (in.failed || dataset.element.kind == H5PRESS_OPAQUE)
-        return 0;
+        return;
     size_t bytes = dataset.chunk_bytes;
     uint8_t *chunk = make_chunk(&seed, &dataset, pattern, flags & SPECIAL_VALUES);
     edit_bytes(&in, chunk, bytes);
 
-    struct h5press_error error;
-    struct h5press_values values = h5press_predict_user_values(LEVEL_SMALL, rounding);
-    REQUIRE(filter->configure(&dataset, &values, &error));
+    struct h5press_values values = level_2(&dataset, rounding);
     h5press_simd_allow(flags & ENCODE_WITH_VECTORS);
     struct h5press_buffer stored = encoded(filter, &values, chunk, bytes);
     h5press_simd_allow(flags & DECODE_WITH_VECTORS);
@@ -43,5 +83,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     free(stored.data);
     free(chunk);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    /* Any mutation changes the sum, so recipes keep their share whatever the corpus holds. */
+    size_t sum = 0;
+    for (size_t i = 0; i < size; i++)
+        sum += data[i];
+    struct reader in = {data, data + size, false};
+    if (sum % INPUTS_PER_RECIPE == 0)
+        follow_recipe(in);
+    else
+        damage_ready_chunk(in);
     return 0;
 }
