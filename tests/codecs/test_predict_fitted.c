@@ -2,6 +2,7 @@
 #include "common/ieee.h"
 #include "common/kernels/cpu.h"
 #include "filters/predict/fitted/fitted.h"
+#include "filters/predict/fitted/plan.h"
 #include "filters/predict/methods.h"
 #include "filters/predict/residual/residual.h"
 #include "tests/helpers/testing.h"
@@ -144,7 +145,8 @@ enum content {
     LARGE_INTEGERS,
     NEAR_DECIMALS,
     ALL_BITS,
-    CHANNELS
+    CHANNELS,
+    COLOURS
 };
 
 struct field {
@@ -177,6 +179,11 @@ static double value_at(const struct field *field, uint64_t *seed, double x, doub
     case CHANNELS:
         return rint((100 + 900 * x) * (sin((0.3 + 0.1 * x) * y) + sin(0.11 * y)) +
                     4 * uniform(seed));
+    case COLOURS: { /* which share their fine detail */
+        uint64_t pixel = (uint64_t)(1000 * z + y);
+        return rint(100 + (30 + 10 * x) * sin(0.7 * y) * cos(0.5 * z) + 3 * uniform(&pixel) +
+                    uniform(seed));
+    }
     default:
         return rint(waves) + 70;
     }
@@ -212,11 +219,11 @@ TEST(each_kind_of_field_keeps_its_gain_over_level_1)
         {"one plane", WAVES, H5PRESS_SIGNED, 2, {1, 201, 77}, 1.432},
         {"small chunk", WAVES, H5PRESS_FLOAT, 4, {1, 64, 64}, 1.270},
         {"series", WAVES, H5PRESS_FLOAT, 8, {1, 1, 30011}, 1.390},
-        {"few long rows", WAVES, H5PRESS_SIGNED, 4, {1, 5, 9001}, 1.464},
-        {"cube", WAVES, H5PRESS_FLOAT, 4, {32, 32, 32}, 1.304},
+        {"few long rows", WAVES, H5PRESS_SIGNED, 4, {1, 5, 9001}, 1.441},
+        {"cube", WAVES, H5PRESS_FLOAT, 4, {32, 32, 32}, 1.291},
         {"many small planes", WAVES, H5PRESS_FLOAT, 4, {300, 10, 10}, 1.436},
         {"few narrow planes", WAVES, H5PRESS_FLOAT, 4, {5, 500, 9}, 1.486},
-        {"two parts", WAVES, H5PRESS_UNSIGNED, 1, {1, 700, 801}, 1.705},
+        {"two parts", WAVES, H5PRESS_UNSIGNED, 1, {1, 700, 801}, 1.646},
         {"ocean", OCEAN, H5PRESS_FLOAT, 4, {8, 60, 120}, 1.492},
         {"sparse frame", FEW_COUNTS, H5PRESS_SIGNED, 4, {1, 400, 1100}, 3.117},
         {"dense frame", MANY_COUNTS, H5PRESS_SIGNED, 4, {1, 200, 500}, 1.283},
@@ -224,6 +231,8 @@ TEST(each_kind_of_field_keeps_its_gain_over_level_1)
         {"corrections", NEAR_DECIMALS, H5PRESS_FLOAT, 4, {1, 150, 200}, 1.118},
         {"across zero", ALL_BITS, H5PRESS_FLOAT, 4, {1, 150, 200}, 1.107},
         {"channels", CHANNELS, H5PRESS_SIGNED, 4, {1, 6000, 6}, 1.278},
+        {"colours", COLOURS, H5PRESS_UNSIGNED, 1, {64, 64, 3}, 1.424},
+        {"four channels", CHANNELS, H5PRESS_SIGNED, 2, {1, 9000, 4}, 1.521},
     };
     for (const struct field *field = fields; field < fields + COUNT_OF(fields); field++) {
         struct h5press_chunk_form dataset;
@@ -232,6 +241,19 @@ TEST(each_kind_of_field_keeps_its_gain_over_level_1)
         if (outcome.gain < 0.99 * field->gain)
             fail_msg("%s: the gain is %.3f, and was %.3f", field->name, outcome.gain, field->gain);
         free(chunk);
+    }
+}
+
+/* Time goes by cells, and by the runs of elements between gaps. */
+TEST(a_short_last_axis_leaves_few_gaps)
+{
+    for (uint32_t channels = 2; channels <= 4; channels++) {
+        struct header header = {.rank = 4, .shape = {16, 64, 64, channels}};
+        header.part_length = header.count = (size_t)16 * 64 * 64 * channels;
+        struct plan plan;
+        assert_true(h5press_plan_part(&header, header.count, &plan));
+        assert_int_equal(plan.layout.width, 64 * channels);
+        assert_true(layout_steps(&plan.layout) * LANES < header.count * 9 / 8);
     }
 }
 
@@ -311,4 +333,5 @@ TEST(damage_is_an_error_and_no_crash)
 RUN_TESTS(T(the_method_is_right_also_for_arrays_that_do_not_suit_it),
           T(any_array_comes_back_and_is_no_larger_than_at_level_1),
           T(each_kind_of_field_keeps_its_gain_over_level_1), T(words_that_look_like_marks_are_kept),
-          T(scratch_is_a_few_times_a_usual_chunk), T(damage_is_an_error_and_no_crash))
+          T(a_short_last_axis_leaves_few_gaps), T(scratch_is_a_few_times_a_usual_chunk),
+          T(damage_is_an_error_and_no_crash))

@@ -3,24 +3,20 @@
 
 #if HAVE_VECTORS
 
-/* For each set of up to 8 lanes that take a unit: how many of them come before each lane. */
-#define BIT(set, lane) ((set) >> (lane)&1)
-#define COUNT(s) (BIT(s, 0) + BIT(s, 1) + BIT(s, 2) + BIT(s, 3) + BIT(s, 4) + BIT(s, 5) + BIT(s, 6))
-#define RANKS(s)                                                                                   \
+/* For each set of lanes that take a unit: where each lane finds the two bytes of its own. */
+#define UNIT_PLACE(set, lane) (0x100 + 0x202 * __builtin_popcount((set) % (1 << (lane))))
+#define UNIT_PLACES(set)                                                                           \
     {                                                                                              \
-        0, COUNT((s) % 2), COUNT((s) % 4), COUNT((s) % 8), COUNT((s) % 16), COUNT((s) % 32),       \
-            COUNT((s) % 64), COUNT((s) % 128)                                                      \
+        UNIT_PLACE(set, 0), UNIT_PLACE(set, 1), UNIT_PLACE(set, 2), UNIT_PLACE(set, 3),            \
+            UNIT_PLACE(set, 4), UNIT_PLACE(set, 5), UNIT_PLACE(set, 6), UNIT_PLACE(set, 7)         \
     }
-#define RANKS_4(s) RANKS(s), RANKS((s) + 1), RANKS((s) + 2), RANKS((s) + 3)
-#define RANKS_16(s) RANKS_4(s), RANKS_4((s) + 4), RANKS_4((s) + 8), RANKS_4((s) + 12)
-#define RANKS_64(s) RANKS_16(s), RANKS_16((s) + 16), RANKS_16((s) + 32), RANKS_16((s) + 48)
-static const uint8_t ranks[256][8] = {RANKS_64(0), RANKS_64(64), RANKS_64(128), RANKS_64(192)};
+static const _Alignas(32) uint32_t unit_places[][8] = {EACH_SET_OF_LANES(UNIT_PLACES)};
 
 ALWAYS_INLINE vu32 refill(vu32 states, const uint8_t **units)
 {
     vu32 low = (vu32)(states >> UNIT_BITS == 0);
     uint32_t set = vbits(low, 4);
-    vu32 taken = vpermute(vwiden_halves(*units), vwiden(ranks[set]));
+    vu32 taken = vpick(*units, vload(unit_places[set])) & UNIT_MASK;
     *units += UNIT_BYTES * (size_t)__builtin_popcount(set);
     return vselect(low, states << UNIT_BITS | taken, states);
 }
@@ -94,15 +90,24 @@ ALWAYS_INLINE void decode_step(struct wavefront *restrict wave, const struct con
     vu32 sums[VECTORS];
     sum_taps(wave, model, sums);
     struct forecast forecasts[VECTORS];
-    vu32 slots[VECTORS];
+    _Alignas(64) uint32_t found[LANES];
     UNROLLED
     for (size_t v = 0; v < VECTORS; v++) {
         forecasts[v] = forecast_for(wave, model, v * VEC_WORDS, sums[v]);
         vu32 tables = tables_of(finder, &forecasts[v], model->has_exceptions);
-        slots[v] =
-            vgather(rans->slots, tables << finder->bits |
-                                     (vload(rans->states + v * VEC_WORDS) & finder->slot_mask));
+        vstore(found + v * VEC_WORDS,
+               tables << finder->bits | (vload(rans->states + v * VEC_WORDS) & finder->slot_mask));
     }
+    /* The vector units are the busy ones, so the slots are fetched by the others. */
+    __asm__("" : "+m"(found));
+    const uint32_t *slots = rans->slots;
+#pragma GCC unroll 32
+    for (size_t lane = 0; lane < LANES; lane++) {
+        uint32_t slot = slots[found[lane]];
+        __asm__("" : "+r"(slot));
+        found[lane] = slot;
+    }
+    __asm__("" : "+m"(found));
 
     const uint8_t *units = rans->units.at;
     vu32 states[VECTORS];
@@ -113,12 +118,13 @@ ALWAYS_INLINE void decode_step(struct wavefront *restrict wave, const struct con
     UNROLLED
     for (size_t v = 0; v < VECTORS; v++) {
         vu32 empty = (vu32)(vload(cells + v * VEC_WORDS) == vword(CELL_EMPTY));
-        vu32 frequency = (slots[v] >> SLOT_FREQUENCY_SHIFT & vword(SLOT_FIELD_MASK)) + vword(1);
+        vu32 slot = vload(found + v * VEC_WORDS);
+        vu32 frequency = (slot >> SLOT_FREQUENCY_SHIFT & vword(SLOT_FIELD_MASK)) + vword(1);
         states[v] = vload(rans->states + v * VEC_WORDS);
-        vu32 next = frequency * (states[v] >> finder->bits) + (slots[v] >> SLOT_RANK_SHIFT);
+        vu32 next = frequency * (states[v] >> finder->bits) + (slot >> SLOT_RANK_SHIFT);
         states[v] = refill(vselect(empty, states[v], next), &units);
-        symbols[v] = slots[v] & vword(SYMBOLS - 1) & ~empty;
-        raw_bits[v] = raw_bits_of_each(symbols[v]);
+        symbols[v] = slot & vword(SYMBOLS - 1) & ~empty;
+        raw_bits[v] = raw_bits_of_each(symbols[v], model->has_exceptions);
         codes[v] = (symbols[v] - raw_bits[v] * SYMBOLS_PER_OCTAVE) << raw_bits[v];
         most_raw_bits = vmax(most_raw_bits, raw_bits[v]);
     }

@@ -14,8 +14,8 @@
 enum {
     MIN_RIVAL_BYTES = 256, /* the lanes' states alone take half of this */
     MIN_GAIN = 32,         /* the method is slower to read, so it must save one part in this many */
-    MIN_ELEMENTS = 1536,   /* fewer cannot pay for a model */
-    COORDINATES = 3,
+    MIN_CHANNELS_GAIN = 16, /* and more with channels, which need many taps */
+    MIN_ELEMENTS = 1536,    /* fewer cannot pay for a model */
     MAX_SCRATCH_CHUNKS = 8,
     SPARE_SCRATCH = 8 * MIB,
     DETECTOR_FLAGS = 2, /* pixel detectors mark gaps with -1, and faulty pixels with -2 */
@@ -295,15 +295,16 @@ bool h5press_fitted_encode(const struct h5press_call *call, const struct source 
 {
     /* Level 1 may have found that the misses repeat every few rows, as they do for the atoms of
      * water. That is worth more than anything a neighbour can tell. */
-    bool has_molecules =
-        array->shape[array->rank - 1] == COORDINATES && array->period > COORDINATES;
+    bool has_molecules = array->shape[array->rank - 1] == COORDINATES &&
+                         array->period > COORDINATES && array->element.size >= sizeof(float);
     if (*size < MIN_RIVAL_BYTES || array->count < MIN_ELEMENTS || has_molecules)
         return true;
     struct sample sample;
     h5press_take_sample(source, array->count, &sample);
     struct mapper mapper = h5press_choose_mapping(&source->element, &sample);
     mapper.mapping = array->mapping; /* which may have been revised on the whole chunk */
-    size_t limit = *size - *size / MIN_GAIN;
+    size_t limit =
+        *size - *size / (h5press_plan_channels(array) > 1 ? MIN_CHANNELS_GAIN : MIN_GAIN);
     if (!encode_with(call, source, array, mapper, limit, out, size))
         return false;
     if (!h5press_choose_linear_mapping(&sample, &mapper))

@@ -2,7 +2,7 @@
 #include "filters/predict/fitted/step.h"
 #include "filters/predict/format/header.h"
 
-enum { UNIT_MASK = (1 << UNIT_BITS) - 1, FREQUENCY_MASK = (1 << RANGE_START_SHIFT) - 1 };
+enum { FREQUENCY_MASK = (1 << RANGE_START_SHIFT) - 1 };
 
 #if HAVE_VECTORS
 
@@ -48,19 +48,23 @@ ALWAYS_INLINE void analyse_step(struct wavefront *restrict wave, const struct co
     }
 }
 
+/* For each set of lanes, a byte for each of them, in order, in the last of VEC_WORDS bytes. */
+#define AT_END(set, lane)                                                                          \
+    ((uint64_t)((set) >> (lane)&1) * (lane)                                                        \
+     << 8 * ((7 - __builtin_popcount((set) >> (lane) >> 1)) % VEC_WORDS))
+#define ALL_AT_END(set)                                                                            \
+    (AT_END(set, 1) | AT_END(set, 2) | AT_END(set, 3) | AT_END(set, 4) | AT_END(set, 5) |          \
+     AT_END(set, 6) | AT_END(set, 7))
+static const uint64_t lanes_at_end[] = {EACH_SET_OF_LANES(ALL_AT_END)};
+
 /* Moves a unit out of each state that is too large to take what comes. The last lane goes first. */
 ALWAYS_INLINE vu32 spill(vu32 states, vu32 too_large, uint8_t **units)
 {
-    uint32_t words[VEC_WORDS];
-    int32_t moves[VEC_WORDS];
-    vstore(words, states);
-    vstore(moves, too_large * UNIT_BYTES);
-    __asm__("" : "+m"(words), "+m"(moves)); /* loads are cheaper than extracting each lane */
-    UNROLLED
-    for (size_t i = VEC_WORDS; i > 0; i--) {
-        store_le(*units - UNIT_BYTES, words[i - 1], UNIT_BYTES);
-        *units += moves[i - 1];
-    }
+    uint32_t set = vbits(too_large, 4);
+    vu32 moved = vpermute(states, vwiden((const uint8_t *)&lanes_at_end[set]));
+    half_vector halves = __builtin_convertvector(moved, half_vector);
+    memcpy(*units - sizeof halves, &halves, sizeof halves);
+    *units -= UNIT_BYTES * (size_t)__builtin_popcount(set);
     return states >> (too_large & UNIT_BITS);
 }
 
@@ -99,7 +103,7 @@ static inline void encode_step(struct rans_encoder *rans, const uint32_t *codes,
         vu32 wide_keys = vwiden_halves(keys + v * VEC_WORDS);
         states[v] = vload(rans->states + v * VEC_WORDS);
         ranges[v] = vgather(rans->ranges, wide_keys);
-        raw_bits[v] = raw_bits_of_each(wide_keys % SYMBOLS);
+        raw_bits[v] = raw_bits_of_each(wide_keys % SYMBOLS, true);
         most_raw_bits = vmax(most_raw_bits, raw_bits[v]);
     }
     if (vany((vu32)((vi32)most_raw_bits > UNIT_BITS))) {

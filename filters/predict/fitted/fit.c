@@ -10,11 +10,11 @@
 
 enum {
     SURVEY_POINTS = 1024,
-    PICKING_BLOCKS = 8,
-    MAX_SET_BLOCKS = 16,
-    MIN_SET_BLOCKS = 4,
+    PICKING_BLOCKS = 6,
+    MAX_SET_BLOCKS = 8,
+    MIN_SET_BLOCKS = 3,
     MIN_SET_ELEMENTS = 1 << 15,
-    ELEMENTS_PER_SAMPLE = 16,
+    ELEMENTS_PER_SAMPLE = 32,
     LENGTHS = 33,   /* of a word, in bits */
     PAIR_BITS = 15, /* of the size of a remembered difference or error */
 };
@@ -85,7 +85,7 @@ static void survey(struct fitter *fitter)
 {
     const struct layout *layout = &fitter->plan->layout;
     const uint32_t *words = fitter->grid.words;
-    size_t lags[] = {1, layout->width, (size_t)layout->width * layout->height};
+    size_t lags[] = {fitter->plan->channels, layout->width, (size_t)layout->width * layout->height};
     for (uint32_t i = 0; i < SURVEY_POINTS; i++) {
         size_t at = scattered(i, layout->count);
         if (is_mark(words[at]))
@@ -165,7 +165,17 @@ static bool has_one_range(const struct plan *plan)
     return first_typical(plan) + set_length(plan) * 3 / 2 > plan->layout.count;
 }
 
-static void choose_taps(struct fitter *fitter, struct model *model)
+/* The bits for each element that a tap must save to be worth its time: a share of what they take.
+ */
+static double time_price(size_t room, size_t count)
+{
+    const double share = 0.004;
+    const double least = 0.008;
+    const double most = 0.016;
+    return fmin(fmax(share * 8 * (double)room / (double)count, least), most);
+}
+
+static void choose_taps(struct fitter *fitter, size_t room, struct model *model)
 {
     const struct plan *plan = fitter->plan;
     struct regression *regression = &fitter->regression;
@@ -178,10 +188,9 @@ static void choose_taps(struct fitter *fitter, struct model *model)
     h5press_regress(regression, min_u64(regression->samples.features, FIRST_FEATURES), false);
 
     /* A tap costs time and room in the chunk, and gains a little on any sample by chance. */
-    const double time_price = 0.008;
     const double stored_bits = 48;
     const double chance_bits = 2;
-    double price = time_price + stored_bits / (double)count +
+    double price = time_price(room, count) + stored_bits / (double)count +
                    chance_bits / (double)max_u64(regression->samples.count, 1);
     size_t picked[MAX_TAPS];
     model->tap_count = (unsigned)h5press_pick_taps(regression, price, picked);
@@ -337,7 +346,7 @@ static bool look_like_counts(const struct fitter *fitter, const struct lengths *
  */
 static double least_bits(const struct fitter *fitter, const struct lengths *errors)
 {
-    const double margin = 1.5;
+    const double margin = 1;
     double length = errors->total ? mean_length(errors) : 0;
     double words = (double)fitter->plan->layout.count * fitter->words.total / SURVEY_POINTS;
     return length > 2 * FRACTION_BITS + margin ? (length - margin) * words : 0;
@@ -363,7 +372,7 @@ size_t h5press_fit(const struct plan *plan, const uint32_t *words, bool has_exce
     *model = (struct model){.has_exceptions = has_exceptions};
     choose_neighbours(&fitter, model);
     model->predicted = true;
-    choose_taps(&fitter, model);
+    choose_taps(&fitter, room, model);
     drop_idle_plane(&fitter, model);
     struct lengths errors = fit_whole(&fitter, model);
     bool may_be_counts = look_like_counts(&fitter, &errors);

@@ -15,6 +15,7 @@
 enum {
     UNIT_BITS = 16,
     UNIT_BYTES = 2,
+    UNIT_MASK = (1 << UNIT_BITS) - 1,
     LOWEST_STATE = 1 << UNIT_BITS,
     STATE_BYTES = 4,
     /* A lane moves up to three units in a step, and vector code touches up to 16 bytes more. */

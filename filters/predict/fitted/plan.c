@@ -9,6 +9,7 @@ enum {
     FEW_PLANES = 4,
     LONGEST_LINE = 1024, /* keeps the rings in the second-level cache */
     NARROW_ROW = 48,     /* a line takes at least 65 steps, so shorter rows share one */
+    MAX_CHANNELS = 4,
     ROW_GAP = 2,
     SKEW = 2,      /* the least that lets a cell see the one above it and to the right */
     WIDE_SKEW = 3, /* and the one beyond */
@@ -28,10 +29,24 @@ static const struct offset field_taps[] = {
     {1, 1, -1}, {1, 0, 2}, {0, 2, 2},      {0, 3, 0},  {2, 0, 1},  {2, -1, 0}, {VOLUME, 0, 1},
     {0, 2, -2}, {0, 3, 1}, {0, 0, -4},     {0, 1, -3}, {0, 4, 0},  {0, 3, -1}};
 
-/* The length of an axis, counted from the fastest. */
+size_t h5press_plan_channels(const struct header *header)
+{
+    size_t last = header->shape[header->rank - 1];
+    if (last > MAX_CHANNELS || header->rank == 1)
+        return 1;
+    /* A long list of points is no row of pixels: one coordinate says little about the next. */
+    bool are_points = header->element.kind == H5PRESS_FLOAT && last == COORDINATES &&
+                      header->shape[header->rank - 2] > LONGEST_LINE;
+    return are_points ? 1 : last;
+}
+
+/* The length of an axis, counted from the fastest. Channels lie side by side in a row. */
 static size_t axis_length(const struct header *header, size_t from_last)
 {
-    return from_last < header->rank ? header->shape[header->rank - 1 - from_last] : 1;
+    size_t channels = h5press_plan_channels(header);
+    size_t axes = header->rank - (channels > 1);
+    size_t length = from_last < axes ? header->shape[axes - 1 - from_last] : 1;
+    return from_last == 0 ? length * channels : length;
 }
 
 size_t h5press_plan_part_length(const struct header *header)
@@ -54,15 +69,16 @@ static void lay_out_series(struct layout *layout)
 }
 
 /* A line is a row, or a piece of one if the rows are long or too few for the lanes. */
-static void lay_out_rows(struct layout *layout, size_t planes)
+static void lay_out_rows(struct layout *layout, size_t planes, uint32_t channels)
 {
     size_t rows = planes * layout->height;
     size_t pieces = max_u64(divide_up(layout->width, LONGEST_LINE), LANES / rows);
-    layout->line_length = (uint32_t)divide_up(layout->width + ROW_GAP, pieces);
+    layout->line_length = (uint32_t)divide_up(layout->width + ROW_GAP + channels - 1, pieces);
     layout->row_gap = (uint32_t)pieces * layout->line_length - layout->width;
     layout->plane_gap = (uint32_t)row_pitch(layout);
     layout->line_gap = pieces > 1 ? 1 : 0;
-    layout->skew = layout->line_length > LANES * WIDE_SKEW ? WIDE_SKEW : SKEW;
+    uint32_t wide_skew = (uint32_t)max_u64(WIDE_SKEW, channels + 1);
+    layout->skew = layout->line_length > LANES * wide_skew ? wide_skew : SKEW;
 }
 
 /* A line is a plane, or several rows of one if the planes are too few for the lanes. */
@@ -91,7 +107,7 @@ static void lay_out(struct plan *plan)
     if (plan->axes == 1)
         lay_out_series(layout);
     else if (layout->width >= NARROW_ROW || few_rows)
-        lay_out_rows(layout, planes);
+        lay_out_rows(layout, planes, (uint32_t)plan->channels);
     else
         lay_out_narrow_rows(layout, planes);
     uint32_t shortest_period = LANES * layout->skew + 1;
@@ -131,15 +147,40 @@ static void list_series(struct plan *plan, struct choices *choices, struct offse
         add_candidate(plan, &choices->taps, (struct offset){0, i * step.rows, i * step.columns});
 }
 
+/* The channels before an element's own tell by how much its pixel differs from those around it. */
+static void list_channels(struct plan *plan)
+{
+    static const struct offset pixels[] = {{0, 0, 0}, {0, 1, 0}, {0, 0, -1}, {0, 1, 1}};
+    int channels = (int)plan->channels;
+    for (size_t i = 0; i < COUNT_OF(pixels); i++)
+        for (int before = 1; before < channels; before++)
+            add_candidate(
+                plan, &plan->all.taps,
+                (struct offset){0, pixels[i].rows, pixels[i].columns * channels - before});
+}
+
+/* The same channel of the pixel at that offset. */
+static struct offset in_own_channel(const struct plan *plan, struct offset offset)
+{
+    offset.columns *= (int)plan->channels;
+    return offset;
+}
+
 /* `volume` is the planes in one step along the fourth axis. */
 static void list_field(struct plan *plan, size_t volume)
 {
-    for (size_t i = 0; i < COUNT_OF(neighbours); i++)
-        if (!add_candidate(plan, &plan->all.neighbours, neighbours[i]) && i < plan->axes)
+    enum { MAX_AXIS_NEIGHBOURS = 3 };
+    for (size_t i = 0; i < COUNT_OF(neighbours); i++) {
+        if (i == MAX_AXIS_NEIGHBOURS && plan->channels > 1)
+            add_candidate(plan, &plan->all.neighbours, (struct offset){.columns = -1});
+        if (!add_candidate(plan, &plan->all.neighbours, in_own_channel(plan, neighbours[i])) &&
+            i < plan->axes)
             plan->axes = max_u64(i, 1);
-    size_t wanted = plan->layout.count < SMALL_PART ? FEW_CANDIDATES : MAX_CANDIDATES;
+    }
+    size_t wanted =
+        plan->layout.count < SMALL_PART ? plan->all.taps.count + FEW_CANDIDATES : MAX_CANDIDATES;
     for (size_t i = 0; i < COUNT_OF(field_taps) && plan->all.taps.count < wanted; i++) {
-        struct offset offset = field_taps[i];
+        struct offset offset = in_own_channel(plan, field_taps[i]);
         if (offset.planes == VOLUME)
             offset.planes = (int)min_u64(volume, MAX_LAYOUT_FIELD);
         add_candidate(plan, &plan->all.taps, offset);
@@ -155,6 +196,7 @@ bool h5press_plan_part(const struct header *header, size_t count, struct plan *p
     if (width == count || header->part_length % (width * height) != 0)
         height = count / width;
     *plan = (struct plan){
+        .channels = h5press_plan_channels(header),
         .layout = {.count = (uint32_t)count, .width = (uint32_t)width, .height = (uint32_t)height}};
     lay_out(plan);
     /* Scratch and time go by cells, so at least two in five must hold an element. */
@@ -162,8 +204,9 @@ bool h5press_plan_part(const struct header *header, size_t count, struct plan *p
         layout_steps(&plan->layout) * LANES > count * 5 / 2 + SPARE_CELLS)
         return false;
 
+    list_channels(plan);
     if (plan->axes == 1)
-        list_series(plan, &plan->all, (struct offset){.columns = -1});
+        list_series(plan, &plan->all, (struct offset){.columns = -(int)plan->channels});
     else
         list_field(plan, axis_length(header, 2));
     if (plan->axes == 2 && width < height)

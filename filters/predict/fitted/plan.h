@@ -11,7 +11,7 @@ struct offset {
     int columns;
 };
 
-enum { MAX_CANDIDATES = 32 };
+enum { MAX_CANDIDATES = 32, COORDINATES = 3 /* of a point in space */ };
 
 /* The offsets of the elements that may help to predict one, the likeliest first. */
 struct candidates {
@@ -28,12 +28,16 @@ struct choices {
 
 struct plan {
     struct layout layout; /* its count, width and height are the part's shape */
+    size_t channels;      /* of a pixel, which lie side by side in a row */
     size_t axes;          /* 1, 2, or 3 if there is more than one plane */
     struct choices all;   /* its first neighbours are one along each axis */
     bool may_be_table;    /* each column may be a series of its own */
     struct choices in_column;
     size_t reach; /* the longest of all candidates */
 };
+
+/* The length of a short last axis, or 1. Rows of it would be mostly gaps, so it joins the next. */
+size_t h5press_plan_channels(const struct header *header);
 
 /* The number of elements in each part but the last. */
 size_t h5press_plan_part_length(const struct header *header);

@@ -13,7 +13,7 @@ enum {
     SAMPLE_BLOCK = 256,
     SAMPLE_ROW_LENGTH = SAMPLE_BLOCK + 16, /* so that rows do not crowd the same cache sets */
     MAX_FEATURES = 2 * MAX_CANDIDATES,     /* a tap's two differences */
-    MAX_SAMPLE_ROWS = 576,                 /* of all blocks together */
+    MAX_SAMPLE_ROWS = 408,                 /* of all blocks together */
 };
 
 enum sample_row {

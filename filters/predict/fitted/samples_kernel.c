@@ -5,10 +5,14 @@
 #include <math.h>
 
 enum {
-    GROUP = 8,         /* consecutive elements that are sampled together */
-    TRIES = 4,         /* for each group, to find one that is not all exceptions */
-    PARTIAL_SUMS = 32, /* enough to keep the adders busy */
+    GROUP = 8,    /* consecutive elements that are sampled together */
+    TRIES = 4,    /* for each group, to find one that is not all exceptions */
+    MAX_DOTS = 4, /* made together, which saves loads and keeps the adders busy */
 };
+
+/* These have one length in all sets, so that sums have one order. */
+typedef float floats __attribute__((vector_size(32), aligned(4), may_alias));
+typedef float four_floats __attribute__((vector_size(16)));
 
 /* Consecutive elements, and where each lies in its plane. */
 struct group {
@@ -33,6 +37,11 @@ static struct group group_at(const struct layout *layout, uint32_t first)
     return group;
 }
 
+static inline int64_t lag_of(const struct layout *layout, struct offset offset)
+{
+    return ((int64_t)offset.planes * layout->height + offset.rows) * layout->width - offset.columns;
+}
+
 /* The words at an offset from a group, with CELL_EMPTY for those that lie outside the part. */
 ALWAYS_INLINE void load_group(const struct sampled_grid *grid, const struct group *restrict group,
                               struct offset offset, uint32_t *restrict cells)
@@ -40,8 +49,7 @@ ALWAYS_INLINE void load_group(const struct sampled_grid *grid, const struct grou
     uint32_t width = grid->layout->width;
     uint32_t height = grid->layout->height;
     int64_t count = grid->layout->count;
-    int64_t first =
-        group->first - ((int64_t)offset.planes * height + offset.rows) * width + offset.columns;
+    int64_t first = group->first - lag_of(grid->layout, offset);
     uint32_t spare[GROUP];
     const uint32_t *words = spare;
     if (first >= 0 && first + GROUP <= count)
@@ -91,39 +99,92 @@ static size_t put_targets(const struct sampled_grid *grid, const struct group *g
     return count;
 }
 
-static void put_features(const struct samples *samples, const struct sampled_grid *grid,
-                         const struct offset *offsets, const struct group *group, size_t at)
+/* Where each tap's cell, and then its neighbours 0 and 1, lie; and the box around them all. */
+struct stencil {
+    struct offset offsets[MAX_CANDIDATES][3];
+    int64_t lags[MAX_CANDIDATES][3];
+    int64_t longest_lag;
+    int64_t above, below, left, right;
+};
+
+static int64_t greater(int64_t a, int64_t b)
 {
-    float *out = sample_row(samples, at / SAMPLE_BLOCK, ROW_FEATURES) + at % SAMPLE_BLOCK;
-    for (size_t tap = 0; tap < samples->features / 2; tap++) {
-        uint32_t cells[GROUP];
-        uint32_t others[GROUP];
-        struct offset offset = offsets[tap];
-        load_group(grid, group, offset, cells);
-        for (size_t half = 0; half < 2; half++, out += SAMPLE_ROW_LENGTH) {
-            struct offset step = grid->neighbours[half];
-            struct offset beyond = {offset.planes + step.planes, offset.rows + step.rows,
-                                    offset.columns + step.columns};
-            load_group(grid, group, beyond, others);
-            put_differences(cells, others, out);
+    return a > b ? a : b;
+}
+
+static void make_stencil(struct stencil *stencil, const struct sampled_grid *grid,
+                         const struct offset *offsets, size_t taps)
+{
+    *stencil = (struct stencil){0};
+    for (size_t tap = 0; tap < taps; tap++) {
+        for (size_t i = 0; i < 3; i++) {
+            struct offset step = i ? grid->neighbours[i - 1] : (struct offset){0, 0, 0};
+            struct offset offset = {offsets[tap].planes + step.planes,
+                                    offsets[tap].rows + step.rows,
+                                    offsets[tap].columns + step.columns};
+            stencil->offsets[tap][i] = offset;
+            stencil->lags[tap][i] = lag_of(grid->layout, offset);
+            stencil->longest_lag = greater(stencil->longest_lag, stencil->lags[tap][i]);
+            stencil->above = greater(stencil->above, offset.rows);
+            stencil->below = greater(stencil->below, -offset.rows);
+            stencil->left = greater(stencil->left, -offset.columns);
+            stencil->right = greater(stencil->right, offset.columns);
         }
     }
 }
 
-static inline float dot(const float *restrict a, const float *restrict b)
+static bool is_inside(const struct stencil *stencil, const struct layout *layout,
+                      const struct group *group)
 {
-    float sums[PARTIAL_SUMS] = {0};
-#pragma GCC unroll 8
-    for (size_t at = 0; at < SAMPLE_BLOCK; at += PARTIAL_SUMS)
-        for (size_t i = 0; i < PARTIAL_SUMS; i++)
-            sums[i] += a[at + i] * b[at + i];
-#pragma GCC unroll 1
-    for (size_t i = 0; i < 8; i++)
-        sums[i] = (sums[i] + sums[i + 8]) + (sums[i + 16] + sums[i + 24]);
-#pragma GCC unroll 1
-    for (size_t i = 0; i < 4; i++)
-        sums[i] += sums[i + 4];
-    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    return group->first >= stencil->longest_lag && group->row[0] >= stencil->above &&
+           group->row[0] + stencil->below < layout->height && group->column[0] >= stencil->left &&
+           group->column[0] + GROUP + stencil->right <= layout->width;
+}
+
+static void put_features(const struct samples *samples, const struct sampled_grid *grid,
+                         const struct stencil *stencil, const struct group *group, size_t at)
+{
+    float *out = sample_row(samples, at / SAMPLE_BLOCK, ROW_FEATURES) + at % SAMPLE_BLOCK;
+    bool inside = is_inside(stencil, grid->layout, group);
+    for (size_t tap = 0; tap < samples->features / 2; tap++, out += 2 * (size_t)SAMPLE_ROW_LENGTH) {
+        uint32_t clipped[3][GROUP];
+        const uint32_t *cells[3] = {clipped[0], clipped[1], clipped[2]};
+#pragma GCC unroll 3
+        for (size_t i = 0; i < 3; i++) {
+            if (inside)
+                cells[i] = grid->words + (group->first - stencil->lags[tap][i]);
+            else
+                load_group(grid, group, stencil->offsets[tap][i], clipped[i]);
+        }
+        put_differences(cells[0], cells[1], out);
+        put_differences(cells[0], cells[2], out + SAMPLE_ROW_LENGTH);
+    }
+}
+
+/* Adds to `totals` the dot products of `a` with `count` consecutive rows. */
+ALWAYS_INLINE void add_dots(const float *a, const float *rows, size_t count, double *totals)
+{
+    floats sums[MAX_DOTS] = {0};
+#pragma GCC unroll 2
+    for (size_t at = 0; at < SAMPLE_BLOCK; at += sizeof(floats) / sizeof(float))
+#pragma GCC unroll 4
+        for (size_t row = 0; row < count; row++)
+            sums[row] +=
+                *(const floats *)(a + at) * *(const floats *)(rows + row * SAMPLE_ROW_LENGTH + at);
+#pragma GCC unroll 4
+    for (size_t row = 0; row < count; row++) {
+        four_floats halves[2];
+        memcpy(halves, &sums[row], sizeof halves);
+        four_floats sum = halves[0] + halves[1];
+        totals[row] += (sum[0] + sum[2]) + (sum[1] + sum[3]);
+    }
+}
+
+static inline float dot(const float *a, const float *b)
+{
+    double total = 0;
+    add_dots(a, b, 1, &total);
+    return (float)total;
 }
 
 /* Clamps the features and sets the spreads. A floor keeps flat regions from ruling the fit. */
@@ -162,6 +223,8 @@ void THIS_SET(h5press_take_samples)(struct samples *samples, const struct sample
     size_t groups = (end - first) / GROUP;
     bool takes_all = groups * GROUP <= wanted;
     size_t tries = takes_all ? groups : min_u64(TRIES * wanted / GROUP, groups);
+    struct stencil stencil;
+    make_stencil(&stencil, grid, offsets, samples->features / 2);
     samples->count = 0;
     size_t at = 0;
     for (uint32_t i = 0; i < tries && at < wanted; i++) {
@@ -172,7 +235,7 @@ void THIS_SET(h5press_take_samples)(struct samples *samples, const struct sample
             put_targets(grid, &group, sample_row(samples, block, ROW_TARGET) + at % SAMPLE_BLOCK,
                         sample_row(samples, block, ROW_SPREAD) + at % SAMPLE_BLOCK);
         if (real > 0) {
-            put_features(samples, grid, offsets, &group, at);
+            put_features(samples, grid, &stencil, &group, at);
             samples->count += real;
             at += GROUP;
         }
@@ -239,8 +302,13 @@ void THIS_SET(h5press_sum_products)(const struct samples *samples, size_t featur
             _Alignas(64) float weighted[SAMPLE_BLOCK];
             for (size_t i = 0; i < SAMPLE_BLOCK; i++)
                 weighted[i] = row[i] * importances[i];
-            for (size_t b = 0; b <= a; b++)
-                products->of[a][b] += dot(weighted, sample_row(samples, block, ROW_RESIDUAL + b));
+            size_t b = 0;
+            for (; b <= a && b + MAX_DOTS <= rows; b += MAX_DOTS)
+                add_dots(weighted, sample_row(samples, block, ROW_RESIDUAL + b), MAX_DOTS,
+                         &products->of[a][b]);
+            for (; b <= a; b++)
+                add_dots(weighted, sample_row(samples, block, ROW_RESIDUAL + b), 1,
+                         &products->of[a][b]);
         }
     }
     for (size_t a = 0; a < rows; a++)

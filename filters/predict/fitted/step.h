@@ -16,6 +16,15 @@ enum { HALF = 1 << (FRACTION_BITS - 1) /* in eighths */ };
 #define VECTORS (LANES / VEC_WORDS)
 #define UNROLLED _Pragma("GCC unroll 8")
 
+/* The entries of a table with one for each set of up to 8 lanes, as vbits() gives it. */
+#define SETS_4(entry, s) entry(s), entry((s) + 1), entry((s) + 2), entry((s) + 3)
+#define SETS_16(entry, s)                                                                          \
+    SETS_4(entry, s), SETS_4(entry, (s) + 4), SETS_4(entry, (s) + 8), SETS_4(entry, (s) + 12)
+#define SETS_64(entry, s)                                                                          \
+    SETS_16(entry, s), SETS_16(entry, (s) + 16), SETS_16(entry, (s) + 32), SETS_16(entry, (s) + 48)
+#define EACH_SET_OF_LANES(entry)                                                                   \
+    SETS_64(entry, 0), SETS_64(entry, 64), SETS_64(entry, 128), SETS_64(entry, 192)
+
 /*
  * What a step needs of the wavefront and its model, where the compiler can see that no store
  * changes it. Numbers are vectors, so that an instruction can take them straight from memory.
@@ -89,10 +98,10 @@ ALWAYS_INLINE vu32 class_of(vu32 activity)
     return (float_bits(activity + vword(1)) >> (FLOAT_MANTISSA_BITS - 1)) - vword(2 * FLOAT_BIAS);
 }
 
-ALWAYS_INLINE vu32 raw_bits_of_each(vu32 symbols)
+ALWAYS_INLINE vu32 raw_bits_of_each(vu32 symbols, bool has_exceptions)
 {
-    return (vmax(symbols / SYMBOLS_PER_OCTAVE, vword(1)) - vword(1)) &
-           (vu32)(symbols != vword(SYMBOL_EXCEPTION));
+    vu32 bits = vmax(symbols / SYMBOLS_PER_OCTAVE, vword(1)) - vword(1);
+    return has_exceptions ? bits & (vu32)(symbols != vword(SYMBOL_EXCEPTION)) : bits;
 }
 
 /* The first neighbour that is no mark. Away from edges and exceptions that is neighbour 0. */
