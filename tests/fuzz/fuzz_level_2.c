@@ -10,7 +10,11 @@
 #include "filters/predict/stored_values.h"
 #include "tests/fuzz/predict_checks.h"
 
-enum { FEWEST_ELEMENTS = 2048, SIZE_CHOICES = 4, READY_CHUNKS = 16, INPUTS_PER_RECIPE = 64 };
+enum { FEWEST_ELEMENTS = 2048, SIZE_CHOICES = 4, READY_CHUNKS = 16, MOST_BYTES = 64 * KIB };
+enum {
+    INPUTS_PER_RECIPE = 64,
+    INPUTS_PER_COMPARISON = 8, /* with the scalar kernels, which are slow */
+};
 enum { SPECIAL_VALUES = 1, ENCODE_WITH_VECTORS = 2, DECODE_WITH_VECTORS = 4 };
 
 static const struct h5press_filter *const filter = &h5press_predict_filter;
@@ -42,7 +46,19 @@ static struct h5press_buffer make_fitted_chunk(uint64_t index)
     }
 }
 
-static void damage_ready_chunk(struct reader in)
+static void decode_with_vectors(struct h5press_buffer *stored)
+{
+    struct h5press_error error;
+    struct h5press_estimate estimate = {0, false};
+    mend_predict_checksum(stored->data, stored->size);
+    h5press_simd_allow(true);
+    if (filter->estimate(&(struct h5press_call){.error = &error}, stored->data, stored->size,
+                         &estimate) &&
+        estimate.bytes <= MOST_BYTES)
+        (void)run_filter(filter, H5PRESS_DECODE, &(struct h5press_values){0}, stored, &error);
+}
+
+static void damage_ready_chunk(struct reader in, bool compares)
 {
     static struct h5press_buffer ready[READY_CHUNKS];
     size_t index = get_le(&in, 1) % READY_CHUNKS;
@@ -50,7 +66,10 @@ static void damage_ready_chunk(struct reader in)
         ready[index] = make_fitted_chunk(index);
     struct h5press_buffer stored = buffer_of(ready[index].data, ready[index].size, 0);
     edit_bytes(&in, stored.data, stored.size);
-    decode_with_both_kernels(stored.data, stored.size, 64 * KIB);
+    if (compares)
+        decode_with_both_kernels(stored.data, stored.size, MOST_BYTES);
+    else
+        decode_with_vectors(&stored);
     free(stored.data);
 }
 
@@ -95,6 +114,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (sum % INPUTS_PER_RECIPE == 0)
         follow_recipe(in);
     else
-        damage_ready_chunk(in);
+        damage_ready_chunk(in, sum % INPUTS_PER_COMPARISON == 1);
     return 0;
 }
