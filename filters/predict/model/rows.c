@@ -8,11 +8,14 @@
 
 #include "common/ieee.h"
 
+#include <stdlib.h>
+
 enum {
     FEWEST_ELEMENTS = 1024,
     LONGEST_ROW = 1024,
     ELEMENTS_PER_TRIAL = 256, /* of a length, beyond the first BLOCK of them */
     WINDOWS = 4,
+    PARTS_PER_SAVING = 4,
     BIT = 16,                           /* costs are in sixteenths of a bit */
     MIN_SAVING = BLOCK * BIT * 3 / 4,   /* in a window: more than chance gives */
     LONGER_ROW_SAVING = BLOCK * BIT / 3 /* the multiples of a length do about as well as it */
@@ -89,10 +92,12 @@ void h5press_guess_rows(const struct source *source, struct header *header)
     size_t longest = min_u64(BLOCK + header->count / ELEMENTS_PER_TRIAL, LONGEST_ROW);
     size_t reach = (longest / BLOCK + 1) * BLOCK;
     int savings[LONGEST_ROW + 1] = {0}; /* negative once a length has dropped out */
+    int flat_bits = 0;                  /* beyond the cost of residuals of 0 */
     bool any = true;
     for (uint32_t w = 1; w <= WINDOWS && any; w++) {
         struct window window;
         load_window(source, scattered(w, header->count - reach - BLOCK), reach, &window);
+        flat_bits += window.flat_cost - cost(window.values, 0, window.least);
         any = false;
         for (size_t row = 2; row <= longest; row++) {
             if (savings[row] >= 0)
@@ -100,7 +105,8 @@ void h5press_guess_rows(const struct source *source, struct header *header)
             any |= savings[row] >= 0;
         }
     }
-    int to_beat = WINDOWS * MIN_SAVING;
+    /* A lag of one period helps a wave a little, but not enough to pay for the slower coding. */
+    int to_beat = (int)max_u64(WINDOWS * MIN_SAVING, (uint64_t)abs(flat_bits) / PARTS_PER_SAVING);
     for (size_t row = 2; row <= longest; row++) {
         if (savings[row] <= to_beat)
             continue;

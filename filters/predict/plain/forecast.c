@@ -115,7 +115,11 @@ static double trial_limit(const struct source *source, size_t rival, double marg
 
 static double repeated_share(const struct source *source, size_t rival)
 {
-    return KERNEL(h5press_repeated_share)(source->chunk, source->bytes, rival);
+    /* zstd looks back only half as far, so the middle of a huge chunk speaks for all of it. */
+    size_t length = min_u64(source->bytes, 4 * MIB);
+    size_t start = (source->bytes - length) / 2 / sizeof(uint64_t) * sizeof(uint64_t);
+    size_t its_share = (size_t)divide_up((uint64_t)rival * length, source->bytes);
+    return KERNEL(h5press_repeated_share)(source->chunk + start, length, its_share);
 }
 
 static double small_margin(const struct source *source, size_t rival)
