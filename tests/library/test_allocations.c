@@ -44,11 +44,12 @@ struct decoding {
     bool presized;
 };
 
-/* The first two chunks, one large and one small, warm the thread up. */
+/* The first round warms the thread up, as some methods have a scratch area of their own. */
 static void *decode_all(void *argument)
 {
     struct decoding *decoding = argument;
-    for (size_t i = 0; i < COUNT_OF(decoding->jobs); i++) {
+    for (size_t turn = 0; turn < 2 * COUNT_OF(decoding->jobs); turn++) {
+        size_t i = turn % COUNT_OF(decoding->jobs);
         struct job job = decoding->jobs[i];
         size_t size = decoding->sizes[i];
         job.direction = H5PRESS_DECODE;
@@ -58,7 +59,8 @@ static void *decode_all(void *argument)
         reset_allocations(0);
         run_job(&job);
         REQUIRE(job.ok && job.buffer.size == size && allocations.reallocations == 0);
-        REQUIRE(i < 2 || (allocations.made >= !fits && allocations.made <= !decoding->presized));
+        REQUIRE(turn == i ||
+                (allocations.made >= !fits && allocations.made <= !decoding->presized));
         REQUIRE(fits ? job.buffer.data == before : malloc_usable_size(job.buffer.data) <= 2 * size);
         free(job.buffer.data);
     }
