@@ -88,6 +88,8 @@ def json_keys():
         "doctor t.h5",
         "inspect t.h5",
         "inspect master.h5",
+        "inspect in",
+        "suggest in",
         "repack --cloud t.h5 out.h5",
         "repack in out",
         "suggest t.h5",

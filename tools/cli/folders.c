@@ -15,6 +15,7 @@ struct folder_report {
     struct h5press_shard shard;
     bool is_repack;
     bool dry_run;
+    bool has_bounds;
     bool json;
     json_t *format_changes; /* the number of files for each, by its words */
                             /* The rest starts zeroed. */
@@ -22,6 +23,7 @@ struct folder_report {
     size_t counts[H5PRESS_FILE_STATUSES];
     uint64_t input_bytes;
     uint64_t output_bytes;
+    uint64_t estimated_bytes;
     size_t warnings;
     size_t rounded_files;
     struct h5press_worst worst_error;
@@ -126,7 +128,8 @@ static void print_lines(struct folder_report *report, const char *path,
     switch (outcome->status) {
     case H5PRESS_FILE_REPACKED:
         if (report->dry_run)
-            say("%s: would be repacked, %s%s", path, SIZE(outcome->input_bytes), rounding);
+            say("%s: would be repacked, %s -> about %s%s", path, SIZE(outcome->input_bytes),
+                SIZE(summary->estimated_bytes), rounding);
         else
             say("%s: %s -> %s (%.2fx)%s%s%s", path, SIZE(outcome->input_bytes),
                 SIZE(outcome->output_bytes),
@@ -143,8 +146,11 @@ static void print_lines(struct folder_report *report, const char *path,
         say("%s: a symbolic link, as in the input", path);
         break;
     case H5PRESS_FILE_SAME:
-        say("%s: the same%s%s%s", path, rounded ? " within the recorded rounding" : "", rounding,
-            error);
+        say("%s: the same%s%s%s", path,
+            !rounded             ? ""
+            : report->has_bounds ? " within the bounds"
+                                 : " within the recorded rounding",
+            rounding, error);
         break;
     case H5PRESS_FILE_SKIPPED:
         say("%s: skipped, %s", path, outcome->reason.text);
@@ -169,6 +175,11 @@ static void on_outcome(void *context, const char *path, const struct h5press_fil
     report->counts[outcome->status]++;
     report->input_bytes += outcome->input_bytes;
     report->output_bytes += outcome->output_bytes;
+    if (outcome->status == H5PRESS_FILE_REPACKED)
+        report->estimated_bytes += outcome->summary.estimated_bytes;
+    else
+        report->estimated_bytes +=
+            outcome->output_bytes ? outcome->output_bytes : outcome->input_bytes;
     report->warnings += outcome->warnings.count;
     if (h5press_is_trouble(outcome->status))
         h5press_warn(&report->troubles, "%s: %s: %s", statuses[outcome->status].words, path,
@@ -188,6 +199,9 @@ static void end_json(const struct folder_report *report, const char *error)
     json_object_set_new(totals, "output_bytes",
                         report->dry_run ? json_null()
                                         : json_integer((json_int_t)report->output_bytes));
+    if (report->is_repack)
+        json_object_set_new(totals, "estimated_bytes",
+                            json_size(report->dry_run ? report->estimated_bytes : 0));
     fputs("\n], ", stdout);
     print_members(json_pack("{so so}", "totals", totals, "error", json_text(error)));
     puts("}");
@@ -231,7 +245,8 @@ static void print_totals(const struct folder_report *report)
     if (report->warnings)
         say("%zu warning(s), above.", report->warnings);
     if (report->dry_run)
-        say("Dry run: nothing was written.");
+        say("Dry run: nothing was written. Estimate: %s -> about %s.", SIZE(report->input_bytes),
+            SIZE(report->estimated_bytes));
     else if (report->output_bytes)
         say("In all: %s -> %s (%.2fx)", SIZE(report->input_bytes), SIZE(report->output_bytes),
             (double)report->input_bytes / (double)report->output_bytes);
@@ -286,6 +301,7 @@ static void report_repack(const struct h5press_repack_request *request,
                           struct h5press_file_outcome *outcome)
 {
     outcome->report = as_text(repack_json(request, result));
+    outcome->summary.estimated_bytes = result->estimated_bytes;
 }
 
 static void report_verdict(const struct h5press_verdict *verdict,
@@ -320,6 +336,7 @@ static void summarize_repack(const struct h5press_repack_request *request,
     struct plan_counts counts = count_plans(result);
     outcome->summary.rounded_datasets = counts.rounded;
     outcome->summary.exact_datasets = counts.kept_exact;
+    outcome->summary.estimated_bytes = result->estimated_bytes;
     outcome->summary.plugin_need = counts.plugin_need;
     outcome->summary.format_change = result->format_change;
 }
@@ -345,6 +362,7 @@ int verify_folders(struct h5press_folder_check *check, bool json)
     struct folder_report report = {.input = check->a,
                                    .output = check->b,
                                    .shard = check->shard,
+                                   .has_bounds = check->bounds.rule_count > 0,
                                    .json = json,
                                    .format_changes = json_object()};
     check->describe = json ? report_verdict : summarize_verdict;

@@ -1,6 +1,8 @@
 #include "tools/inspect/inspect.h"
+#include "tools/base/paths.h"
 #include "tools/cli/arguments.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/inspect_folder.h"
 #include "tools/cli/print.h"
 #include "tools/cli/table.h"
 
@@ -62,25 +64,33 @@ static void add_dataset(void *context, const struct h5press_dataset_report *repo
     add_warnings(lists->warnings, name, &report->warnings);
 }
 
-static int report_json(const char *path, size_t block_size)
+static json_t *describe_file(const char *path, size_t block_size, struct h5press_error *error)
 {
-    struct h5press_error error;
     struct h5press_file_report file;
     json_auto_t *datasets = json_array();
     json_auto_t *linked = json_array();
     json_auto_t *warnings = json_array();
     if (!h5press_inspect(path, block_size, add_dataset, &(struct lists){datasets, linked, warnings},
-                         &file, &error))
-        return complain("%s", error.text);
+                         &file, error))
+        return NULL;
     add_warnings(warnings, NULL, &file.warnings);
-    print_json(json_pack("{so ss sI sI sI sI sI sI so sb sO sO sO}", "file", json_text(path),
-                         "format", file.classic_format ? file.classic_format : "HDF5", "bytes",
-                         (json_int_t)file.bytes, "stored_bytes", (json_int_t)file.stored_bytes,
-                         "metadata_bytes", (json_int_t)file.metadata_bytes, "user_block_bytes",
-                         (json_int_t)file.user_block, "other_bytes", (json_int_t)file.other_bytes,
-                         "block_size", (json_int_t)file.block_size, "page_size",
-                         json_size(file.space.page_size), "persist_free_space", file.space.persist,
-                         "datasets", datasets, "linked_datasets", linked, "warnings", warnings));
+    return json_pack("{so ss sI sI sI sI sI sI so sb sO sO sO}", "file", json_text(path), "format",
+                     file.classic_format ? file.classic_format : "HDF5", "bytes",
+                     (json_int_t)file.bytes, "stored_bytes", (json_int_t)file.stored_bytes,
+                     "metadata_bytes", (json_int_t)file.metadata_bytes, "user_block_bytes",
+                     (json_int_t)file.user_block, "other_bytes", (json_int_t)file.other_bytes,
+                     "block_size", (json_int_t)file.block_size, "page_size",
+                     json_size(file.space.page_size), "persist_free_space", file.space.persist,
+                     "datasets", datasets, "linked_datasets", linked, "warnings", warnings);
+}
+
+static int report_json(const char *path, size_t block_size)
+{
+    struct h5press_error error;
+    json_t *report = describe_file(path, block_size, &error);
+    if (!report)
+        return complain("%s", error.text);
+    print_json(report);
     return EXIT_SUCCESS;
 }
 
@@ -201,10 +211,14 @@ int command_inspect(int argc, const char **argv)
         .operands = "[OPTION...] FILE",
         .least = 1,
         .most = 1,
-        .description = "Show how a file is stored, and what could be better.",
+        .takes_folders = true,
+        .description = "Show how a file, or all in a folder, is stored, and what could be better.",
         .example = "h5press inspect data.nc",
         .options = options,
     };
     const char *path = parse_arguments(argc, argv, &syntax)->operands[0];
-    return (json ? report_json : report_text)(path, size_option("--block-size", block_size, 0));
+    size_t block = size_option("--block-size", block_size, 0);
+    if (h5press_is_folder(path))
+        return inspect_folder(path, block, json, describe_file);
+    return (json ? report_json : report_text)(path, block);
 }

@@ -181,14 +181,14 @@ json_t *repack_json(const struct h5press_repack_request *request,
                              (json_int_t)reader->cache_bytes, "rdcc_nslots",
                              (json_int_t)reader->cache_slots, "c", c_settings(reader).text);
     bool is_verified = request->verify && !request->dry_run && !result->sources_differ;
-    return json_pack("{so so sb sb sI so so sb so so so so}", "input", json_text(request->input),
-                     "output", json_text(request->output), "dry_run", request->dry_run, "verified",
-                     is_verified, "input_bytes", (json_int_t)result->input_bytes, "output_bytes",
-                     json_size(result->output_bytes), "page_size",
-                     json_size(result->space.page_size), "persist_free_space",
-                     result->space.persist, "reader", settings, "datasets", datasets, "warnings",
-                     json_names(&result->warnings), "format_change",
-                     json_format_change(result->format_change));
+    return json_pack(
+        "{so so sb sb sI so so so sb so so so so}", "input", json_text(request->input), "output",
+        json_text(request->output), "dry_run", request->dry_run, "verified", is_verified,
+        "input_bytes", (json_int_t)result->input_bytes, "output_bytes",
+        json_size(result->output_bytes), "estimated_bytes", json_size(result->estimated_bytes),
+        "page_size", json_size(result->space.page_size), "persist_free_space",
+        result->space.persist, "reader", settings, "datasets", datasets, "warnings",
+        json_names(&result->warnings), "format_change", json_format_change(result->format_change));
 }
 
 static const char *verification(const struct h5press_repack_request *request,
@@ -269,7 +269,8 @@ void print_repack(const struct h5press_repack_request *request,
             say("%s: %s", result->inventory.objects[i].path, describe_plan(&result->plans[i]).text);
     print_losses(result->verdict.paired, result->verdict.paired_count);
     if (request->dry_run)
-        say("Dry run: nothing was written.");
+        say("Dry run: nothing was written. Estimate: %s -> about %s.", SIZE(result->input_bytes),
+            SIZE(result->estimated_bytes));
     else
         say("%s: %s -> %s (%.2fx), %s", request->output, SIZE(result->input_bytes),
             SIZE(result->output_bytes), (double)result->input_bytes / (double)result->output_bytes,

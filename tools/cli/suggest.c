@@ -1,12 +1,16 @@
 #include "tools/inspect/suggest.h"
 #include "lib/h5press.h"
+#include "tools/base/paths.h"
 #include "tools/cli/arguments.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/print.h"
 #include "tools/cli/reports.h"
 #include "tools/file/netcdf.h"
+#include "tools/folders/suggest_folder.h"
 
 #include <ctype.h>
+#include <float.h>
+#include <math.h>
 
 static bool needs_quotes(const char *path)
 {
@@ -18,14 +22,15 @@ static bool needs_quotes(const char *path)
 
 /*
  * A path as one word of an options file, to be freed. One that could act on a terminal, or is not
- * UTF-8, becomes a glob with a ? for each byte that cannot be printed.
+ * UTF-8, becomes a glob with a ? for each byte that cannot be printed. With `as_glob`, any path
+ * does: its first ordinary character is put in brackets.
  */
-static char *as_word(const char *path)
+static char *as_word(const char *path, bool as_glob)
 {
     char *word = h5press_allocate(strlen(path) + 1, sizeof "'\\''");
-    const char *quote = needs_quotes(path) ? "'" : "";
+    const char *quote = as_glob || needs_quotes(path) ? "'" : "";
     bool in_utf8 = is_utf8(path);
-    bool is_glob = false;
+    bool is_glob = as_glob;
     for (const char *at = path; *at; at++)
         is_glob |= unprintable_length(at, in_utf8) > 0;
     char *end = stpcpy(word, quote);
@@ -38,6 +43,9 @@ static char *as_word(const char *path)
         } else if (*at == '\'' || (*at == '\\' && !is_glob)) {
             /* Outside the quotes, since popt lets a backslash within them hide the closing one. */
             end += sprintf(end, "'\\%c'", *at++);
+        } else if (as_glob && !strchr("/!^]\\", *at)) {
+            end += (unsigned char)*at < 0x80 ? sprintf(end, "[%c]", *at) : sprintf(end, "%c", *at);
+            as_glob = (unsigned char)*at++ >= 0x80;
         } else {
             if (is_glob && strchr("*?[\\", *at))
                 *end++ = '\\';
@@ -48,10 +56,10 @@ static char *as_word(const char *path)
     return word;
 }
 
-static void print_suggestion(const char *path, struct h5press_rounding rounding,
+static void print_suggestion(const char *path, bool as_glob, struct h5press_rounding rounding,
                              const struct h5press_forecast *forecast)
 {
-    SCOPED char *word = as_word(path);
+    SCOPED char *word = as_word(path, as_glob);
     char sizes[128] = "";
     if (forecast->rounded_bytes > 0)
         snprintf(sizes, sizeof sizes, "about %s, from %s unrounded; ",
@@ -60,13 +68,18 @@ static void print_suggestion(const char *path, struct h5press_rounding rounding,
         h5press_format_precision(rounding).text, sizes, forecast->largest_error);
 }
 
-static void report_text(const char *file, double share, const struct h5press_suggestions *result)
+static void print_heading(const char *file, double share)
 {
     say("# Roundings for %s that keep %g%% of the real information, with an RMS error", file,
         100 * share);
     say("# below 1%% of each variable's standard deviation and a tenth of its change between "
         "neighbours.");
     say("# Use with: h5press repack --options FILE");
+}
+
+static void report_text(const char *file, double share, const struct h5press_suggestions *result)
+{
+    print_heading(file, share);
     struct h5press_forecast total = {0};
     const struct h5press_dataset_plan *example = NULL;
     for (size_t i = 0; i < result->inventory.count; i++) {
@@ -74,7 +87,7 @@ static void report_text(const char *file, double share, const struct h5press_sug
             continue;
         example = &result->plans[i];
         SCOPED char *path = h5press_netcdf_path(result->inventory.objects[i].path);
-        print_suggestion(path, example->asked, &result->forecasts[i]);
+        print_suggestion(path, false, example->asked, &result->forecasts[i]);
         total.exact_bytes += result->forecasts[i].exact_bytes;
         total.rounded_bytes += result->forecasts[i].rounded_bytes;
     }
@@ -121,6 +134,74 @@ static void report_json(const char *file, double share, const struct h5press_sug
         json_pack("{so sf so}", "file", json_text(file), "keep", share, "datasets", datasets));
 }
 
+static double largest_error_of(const struct h5press_need *need)
+{
+    return h5press_step_near(need->rounding, fmax(need->largest_sampled, DBL_MIN), sizeof(double)) /
+           2;
+}
+
+static void report_folder_text(const char *root, double share,
+                               const struct h5press_folder_suggestions *result)
+{
+    print_heading(root, share);
+    say("# Sampled %zu of %zu file(s). Each rounding is the finest that any of them needs.",
+        result->sampled, result->sampled + result->failures.count);
+    const struct h5press_need *end = result->needs + result->count;
+    size_t rounded = 0;
+    for (const struct h5press_need *need = result->needs; need < end; need++) {
+        if (need->kept_exact)
+            continue;
+        rounded++;
+        /* A glob passes over the files in which the dataset is virtual. */
+        print_suggestion(need->path, need->is_elsewhere, need->rounding,
+                         &(struct h5press_forecast){.largest_error = largest_error_of(need)});
+    }
+    say(rounded ? "# repack --dry-run estimates the size." : "# There is nothing to round.");
+    for (const struct h5press_need *need = result->needs; need < end; need++)
+        if (need->kept_exact && need->files > 0)
+            say("# %s stays exact, because%s%s %s.", need->path, need->exact_in ? " in " : "",
+                need->exact_in ? need->exact_in : "", h5press_reason_text(need->kept_exact));
+}
+
+static void report_folder_json(const char *root, double share,
+                               const struct h5press_folder_suggestions *result)
+{
+    json_t *datasets = json_array();
+    for (const struct h5press_need *need = result->needs; need < result->needs + result->count;
+         need++)
+        if (need->files > 0)
+            json_array_append_new(
+                datasets,
+                json_pack("{so sI so so so so so}", "path", json_text(need->path), "files",
+                          (json_int_t)need->files, "bits",
+                          json_precision(need->rounding, H5PRESS_ROUND_BITS), "error",
+                          json_precision(need->rounding, H5PRESS_ROUND_ERROR), "largest_error",
+                          need->kept_exact ? json_null() : json_real(largest_error_of(need)),
+                          "kept_exact", json_text(h5press_reason_text(need->kept_exact)),
+                          "exact_in", json_text(need->exact_in)));
+    print_json(json_pack("{so sf sI so so}", "folder", json_text(root), "keep", share,
+                         "sampled_files", (json_int_t)result->sampled, "failures",
+                         json_names(&result->failures), "datasets", datasets));
+}
+
+static int suggest_folder(const char *root, const struct h5press_choices *choices,
+                          const struct h5press_resources *resources, bool json)
+{
+    struct h5press_error error;
+    struct h5press_folder_suggestions result = {0};
+    bool ok =
+        h5press_suggest_folder(root, choices, resources, show_folder_progress, &result, &error);
+    clear_progress();
+    if (ok)
+        (json ? report_folder_json
+              : report_folder_text)(root, choices->rules[0].share_of_information, &result);
+    int code = ok ? EXIT_SUCCESS : complain("%s", error.text);
+    for (size_t i = 0; i < result.failures.count; i++)
+        code = complain("failed: %s", result.failures.at[i]);
+    h5press_folder_suggestions_free(&result);
+    return code;
+}
+
 int command_suggest(int argc, const char **argv)
 {
     static struct {
@@ -139,8 +220,10 @@ int command_suggest(int argc, const char **argv)
         .operands = "[OPTION...] FILE",
         .least = 1,
         .most = 1,
+        .takes_folders = true,
         .description =
-            "Suggest how far each float variable can be rounded, as a file of options for repack.",
+            "Suggest how far each float variable can be rounded, in a file or a whole folder, as "
+            "a file of options for repack.",
         .example = "h5press suggest jan.nc > options",
         .options = options,
     };
@@ -157,6 +240,8 @@ int command_suggest(int argc, const char **argv)
     h5press_accelerate(); /* if it fails, a dataset that needs its guard on nbit is refused */
     struct h5press_choices choices = {.rules = rules, .rule_count = given.codec ? 2 : 1};
     struct h5press_resources resources = resource_options(NULL, NULL);
+    if (h5press_is_folder(file))
+        return suggest_folder(file, &choices, &resources, given.json);
     resources.memory = UINT64_MAX; /* samples are bounded, but hold at least one whole chunk */
     struct h5press_suggestions result = {0};
     bool ok = h5press_suggest(file, &choices, &resources, &result, &error);

@@ -44,9 +44,10 @@ void print_verdict(const struct h5press_verdict *verdict)
         say("The files differ: %zu in the values of a dataset, and %zu in structure or metadata.",
             verdict->changed, verdict->count - verdict->changed);
     else if (verdict->rounded_count)
-        say("The files are the same within the recorded rounding: %zu dataset(s), %zu rounded, "
+        say("The files are the same within the %s: %zu dataset(s), %zu rounded, "
             "largest error %.3g.",
-            verdict->datasets, verdict->rounded_count, verdict->largest_error);
+            verdict->has_bounds ? "bounds" : "recorded rounding", verdict->datasets,
+            verdict->rounded_count, verdict->largest_error);
     else
         say("The files are the same: %zu dataset(s).", verdict->datasets);
 }

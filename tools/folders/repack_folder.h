@@ -3,6 +3,7 @@
 
 #include "tools/folders/ledger.h"
 #include "tools/folders/outcome.h"
+#include "tools/folders/rule_fit.h"
 #include "tools/folders/survey.h"
 #include "tools/repack/repack.h"
 
@@ -29,14 +30,6 @@ void h5press_mirror_entry(const void *context, const struct h5press_entry *entry
 
 /* Whether any option rounds, so that it matters what masters say. */
 bool h5press_may_round(const struct h5press_choices *choices);
-
-/*
- * Fails, naming the option, if one contradicts another, or fits no file of the tree in whichever
- * shard. Files are opened only until all have fitted. `folders` is the request whose input is the
- * tree's root.
- */
-bool h5press_check_rules_fit(const struct h5press_repack_request *folders,
-                             const struct h5press_tree *tree, struct h5press_error *error);
 
 /*
  * Outputs that an earlier run made from the same input with the same options are left as they are.

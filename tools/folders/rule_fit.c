@@ -4,7 +4,7 @@
  * the same answer. There is a question for each rule, and one more for each dimension that a list
  * of chunk lengths names. A worker answers for its file with a letter for each.
  */
-#include "tools/folders/repack_folder.h"
+#include "tools/folders/rule_fit.h"
 
 #include "tools/file/netcdf.h"
 #include "tools/folders/triage.h"
@@ -76,9 +76,10 @@ static void answer(const void *context, const struct h5press_entry *entry,
         if (answers[i] == YES)
             continue;
         enum h5press_scope scope = scope_in(&inventory, &choices->rules[i]);
-        if (scope == SCOPE_DATASET)
+        if (scope == SCOPE_DATASET || (scope == SCOPE_GLOB && choices->only_names_matter))
             answers[i] = YES;
-        needs_plan |= scope == SCOPE_FILE || scope == SCOPE_GLOB;
+        else
+            needs_plan |= scope == SCOPE_FILE || scope == SCOPE_GLOB;
     }
     if (!needs_plan || answer_by_plan(search, &inventory, resources, answers, &outcome->reason))
         outcome->status = H5PRESS_FILE_SKIPPED;

@@ -1,6 +1,7 @@
 #include "tools/folders/verify_folder.h"
 
 #include "tools/file/dataset_io.h"
+#include "tools/folders/rule_fit.h"
 #include "tools/folders/triage.h"
 #include "tools/folders/workers.h"
 #include "tools/rounding/conventions.h"
@@ -142,7 +143,7 @@ static void compare_files(const struct h5press_folder_check *check, const char *
                           struct h5press_resources *resources, struct h5press_file_outcome *outcome)
 {
     SCOPED_VERDICT verdict = {0};
-    if (!h5press_verify_files(a, b, check->exact, resources, &verdict, &outcome->reason))
+    if (!h5press_verify_files(a, b, &check->leeway, resources, &verdict, &outcome->reason))
         return;
     bool is_only_rounded = verdict.count == 0 && verdict.largest_error > 0;
     if (is_only_rounded &&
@@ -238,7 +239,10 @@ bool h5press_verify_folders(const struct h5press_folder_check *check, struct h5p
         .resources = &check->resources,
         .observer = &check->observer,
     };
-    if (!h5press_list_tree(check->a, check->b, &tree, error) || !tell_of_extras(check, error))
+    struct h5press_repack_request named = {
+        .input = check->a, .choices = check->bounds, .resources = check->resources};
+    if (!h5press_list_tree(check->a, check->b, &tree, error) ||
+        !h5press_check_rules_fit(&named, &tree, error) || !tell_of_extras(check, error))
         return false;
     queue_pairs(check, &tree, &queue);
     h5press_work_through(&work, &queue);

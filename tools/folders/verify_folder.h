@@ -4,12 +4,14 @@
 #include "tools/base/resources.h"
 #include "tools/folders/outcome.h"
 #include "tools/folders/tree.h"
+#include "tools/verify/bounds.h"
 #include "tools/verify/verdict.h"
 
 struct h5press_folder_check {
     const char *a;
     const char *b;
-    bool exact;
+    struct h5press_leeway leeway;
+    struct h5press_choices bounds; /* the rules behind it, each of which must fit some file */
     struct h5press_resources resources;
     struct h5press_shard shard;
     /* Runs in the worker, and fills in an outcome's summary or report. */

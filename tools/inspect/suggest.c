@@ -1,27 +1,9 @@
 #include "tools/inspect/suggest.h"
 
-#include "tools/plan/trial.h"
-#include "tools/rounding/variable.h"
+#include "tools/plan/estimate.h"
 
 #include <float.h>
 #include <math.h>
-
-#define SAMPLE_BYTES (8 * MIB)
-
-static bool estimate_bytes(hid_t *trial_file, const struct h5press_dataset *dataset,
-                           const struct h5press_dataset_plan *plan, uint64_t *bytes,
-                           struct h5press_error *error)
-{
-    struct h5press_variable variable = h5press_read_variable(dataset);
-    struct h5press_trial_sizes sizes;
-    if (!h5press_try_plan(trial_file, dataset, &variable, plan,
-                          divide_up(SAMPLE_BYTES, plan->chunk_bytes), &sizes, error))
-        return false;
-    double scale =
-        (double)sizes.written_chunks * (double)plan->chunk_bytes / (double)max_u64(sizes.raw, 1);
-    *bytes = (uint64_t)((double)sizes.stored * scale);
-    return true;
-}
 
 static bool forecast(const struct h5press_suggestions *result, size_t index, hid_t *trial_file,
                      const struct h5press_resources *resources, struct h5press_error *error)
@@ -37,14 +19,16 @@ static bool forecast(const struct h5press_suggestions *result, size_t index, hid
         h5press_step_near(plan->rounding, fmax(plan->largest_sampled, least_normal),
                           sizeof(double)) /
         2;
-    forecast->exact_bytes = forecast->rounded_bytes = plan->bytes;
-    if (!plan->chunked)
-        return true;
-
     struct h5press_dataset_plan unrounded = *plan;
     unrounded.rounding = H5PRESS_NO_ROUNDING;
-    return estimate_bytes(trial_file, &dataset, &unrounded, &forecast->exact_bytes, error) &&
-           estimate_bytes(trial_file, &dataset, plan, &forecast->rounded_bytes, error);
+    struct h5press_dataset_size exact;
+    struct h5press_dataset_size rounded;
+    if (!h5press_estimate_dataset(trial_file, &dataset, &unrounded, &exact, error) ||
+        !h5press_estimate_dataset(trial_file, &dataset, plan, &rounded, error))
+        return false;
+    forecast->exact_bytes = exact.bytes;
+    forecast->rounded_bytes = rounded.bytes;
+    return true;
 }
 
 bool h5press_suggest(const char *path, const struct h5press_choices *choices,

@@ -3,7 +3,7 @@
 
 #include "tools/plan/plan.h"
 
-/* From samples, for a dataset that is rounded. The sizes are 0 if no chunk was cheap to read. */
+/* From samples, for a dataset that is rounded. */
 struct h5press_forecast {
     uint64_t exact_bytes; /* stored with the planned codec */
     uint64_t rounded_bytes;

@@ -18,6 +18,7 @@ struct h5press_choices {
     const char *destination; /* for its file system's block size */
     /* For one file of many: a rule that names or fits nothing in it is no error. */
     bool rules_may_misfit;
+    bool only_names_matter; /* as for verify's bounds: a glob fits whatever it matches */
     bool *rule_fitted; /* if not NULL, one for each rule; planning sets those that fit the file */
 };
 

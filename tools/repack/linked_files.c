@@ -43,7 +43,9 @@ bool h5press_hold_the_same(const char *a, const char *b, bool exact,
     resources.progress = NULL;
     SCOPED_VERDICT verdict = {0};
     struct h5press_error ignored;
-    return h5press_verify_files(a, b, exact, &resources, &verdict, &ignored) && verdict.count == 0;
+    return h5press_verify_files(a, b, &(struct h5press_leeway){.exact = exact}, &resources,
+                                &verdict, &ignored) &&
+           verdict.count == 0;
 }
 
 static bool is_kept(struct check *check, const struct h5press_source *before,

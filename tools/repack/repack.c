@@ -2,6 +2,7 @@
 
 #include "tools/file/attributes.h"
 #include "tools/file/classic/classic.h"
+#include "tools/plan/estimate.h"
 #include "tools/verify/verify.h"
 
 /* Kinds of file that are defined as netCDF-3, and that programs read without libnetcdf. */
@@ -123,7 +124,10 @@ bool h5press_plan_repack(struct h5press_repack_request *request, const char *fol
     result->plans = h5press_plan(&result->inventory, choices, &request->resources, error);
     if (result->plans)
         warn_of_rounding(choices, result);
-    return result->plans != NULL;
+    return result->plans &&
+           (!request->dry_run ||
+            h5press_estimate_file(&result->inventory, result->plans, result->input_bytes,
+                                  result->space.page_size, &result->estimated_bytes, error));
 }
 
 bool h5press_write_repack(struct h5press_repack_request *request,

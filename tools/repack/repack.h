@@ -34,6 +34,7 @@ struct h5press_repack_result {
     struct h5press_dataset_plan *plans;
     uint64_t input_bytes;
     uint64_t output_bytes;
+    uint64_t estimated_bytes; /* of the output, in a dry run */
     struct h5press_file_space space;
     struct h5press_reader_settings reader; /* if paged */
     struct h5press_format_change format_change;

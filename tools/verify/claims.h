@@ -20,6 +20,7 @@ struct h5press_claims {
     struct h5press_steps steps;  /* all that the rounded dataset claims; none if it must be exact */
     struct h5press_steps added;  /* those of them that the other does not claim */
     struct h5press_steps shared; /* with H5PRESS_RECORDS_SPELT_OUT, what both claim */
+    bool is_bounded;             /* a bound judges the values, and the steps do not */
     bool is_ordered;             /* the steps are known to be in the order that they were taken */
 };
 

@@ -27,6 +27,7 @@ struct h5press_verdict {
     size_t datasets;
     size_t changed; /* datasets whose values differ */
     double largest_error;
+    bool has_bounds;
     bool second_is_original; /* some values of the first file were rounded from the second's */
 };
 

@@ -61,6 +61,14 @@ bool h5press_verify_inventories(struct h5press_verifier verifier)
         partner[i] = H5PRESS_NO_OBJECT;
     taken[0] = true; /* the roots are partners */
     verifier.pairing.partner = partner;
+    const struct h5press_leeway *leeway = verifier.leeway;
+    SCOPED struct h5press_bound *bounds = h5press_allocate(a->count, sizeof *bounds);
+    if (leeway->find_bounds &&
+        !leeway->find_bounds(leeway->context, a, leeway->is_one_of_many || verifier.is_source,
+                             bounds, verifier.error))
+        return false;
+    verifier.bounds = bounds;
+    verifier.verdict->has_bounds = leeway->find_bounds != NULL;
     if (!verifier.roundings && verifier.resources->progress)
         verifier.resources->total_bytes = total_bytes(a);
     h5press_begin_phase(verifier.resources, "verifying");
@@ -85,23 +93,25 @@ bool h5press_verify(const struct h5press_inventory *a, const struct h5press_inve
                     const struct h5press_rounding *roundings, struct h5press_resources *resources,
                     struct h5press_verdict *verdict, struct h5press_error *error)
 {
-    return h5press_verify_inventories((struct h5press_verifier){.pairing = {a, b, NULL},
-                                                                .roundings = roundings,
-                                                                .resources = resources,
-                                                                .verdict = verdict,
-                                                                .error = error});
+    return h5press_verify_inventories(
+        (struct h5press_verifier){.pairing = {a, b, NULL},
+                                  .roundings = roundings,
+                                  .leeway = &(struct h5press_leeway){0},
+                                  .resources = resources,
+                                  .verdict = verdict,
+                                  .error = error});
 }
 
-bool h5press_verify_files(const char *path_a, const char *path_b, bool exact,
-                          struct h5press_resources *resources, struct h5press_verdict *verdict,
-                          struct h5press_error *error)
+bool h5press_verify_files(const char *path_a, const char *path_b,
+                          const struct h5press_leeway *leeway, struct h5press_resources *resources,
+                          struct h5press_verdict *verdict, struct h5press_error *error)
 {
     SCOPED_INVENTORY a = {0};
     SCOPED_INVENTORY b = {0};
     if (!h5press_inventory_open(path_a, &a, error) || !h5press_inventory_open(path_b, &b, error))
         return false;
     struct h5press_verifier verifier = {.pairing = {&a, &b, NULL},
-                                        .exact = exact,
+                                        .leeway = leeway,
                                         .resources = resources,
                                         .verdict = verdict,
                                         .error = error};

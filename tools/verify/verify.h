@@ -8,6 +8,7 @@
 #include "common/codec/rounding.h"
 #include "tools/file/inventory.h"
 #include "tools/stream/walk.h"
+#include "tools/verify/bounds.h"
 #include "tools/verify/verdict.h"
 
 /*
@@ -20,9 +21,9 @@ bool h5press_verify(const struct h5press_inventory *a, const struct h5press_inve
                     struct h5press_verdict *verdict, struct h5press_error *error);
 
 /*
- * Compares any two files, and the files that they take data from. Unless `exact`, values may differ
- * by the rounding that one of them records in an attribute or a filter.
+ * Compares any two files, and the files that they take data from. Values may differ within
+ * their bound. Without one, they may by the rounding that an attribute or a filter records.
  */
-bool h5press_verify_files(const char *path_a, const char *path_b, bool exact,
-                          struct h5press_resources *resources, struct h5press_verdict *verdict,
-                          struct h5press_error *error);
+bool h5press_verify_files(const char *path_a, const char *path_b,
+                          const struct h5press_leeway *leeway, struct h5press_resources *resources,
+                          struct h5press_verdict *verdict, struct h5press_error *error);

@@ -18,7 +18,8 @@ static bool has_rounded_extremes(const struct h5press_restated *restated, const 
         double expected = before.at[i];
         for (size_t step = 0; step < steps->count; step++)
             expected = h5press_restate_extreme(restated->variable, steps->at[step], NULL, expected);
-        if (after.at[i] != before.at[i] && !h5press_holds_number(&after, i, expected))
+        if (!(fabs(after.at[i] - before.at[i]) <= restated->bound) && after.at[i] != before.at[i] &&
+            !h5press_holds_number(&after, i, expected))
             return false;
     }
     return true;
@@ -62,7 +63,7 @@ static bool verify_attribute(const struct h5press_verifier *verifier, hid_t obje
 /* Whether rounding rewrites or removes the attribute, so that it need not be the same. */
 static bool goes_with_rounding(const struct h5press_restated *restated, const char *name)
 {
-    if (restated->claims->records == H5PRESS_RECORDS_SPELT_OUT)
+    if (restated->claims->records == H5PRESS_RECORDS_SPELT_OUT && !restated->claims->is_bounded)
         return strcmp(name, H5PRESS_RECORD_ATTRIBUTE) == 0;
     switch (h5press_attribute_states(name)) {
     case H5PRESS_STATES_RECORD:
@@ -80,7 +81,7 @@ static bool goes_with_rounding(const struct h5press_restated *restated, const ch
 static bool root_tells_of_rounding(const struct h5press_verifier *verifier, const char *name)
 {
     bool is_history = strcmp(name, H5PRESS_HISTORY) == 0;
-    if (verifier->object != 0 || verifier->exact ||
+    if (verifier->object != 0 || !h5press_accepts_rounding(verifier) ||
         (!is_history && strcmp(name, H5PRESS_COORDINATES) != 0))
         return false;
     hid_t file_a = verifier->pairing.a->file;

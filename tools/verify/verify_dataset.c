@@ -107,17 +107,73 @@ static void report_records(const struct h5press_verifier *verifier,
                         h5press_format_steps(&records[1].steps).text);
 }
 
+/* The first dataset is the original. What either records of a rounding counts for nothing. */
+static bool verify_within_bound(const struct h5press_verifier *verifier,
+                                const struct h5press_dataset *a, const struct h5press_dataset *b,
+                                struct h5press_paired *paired)
+{
+    const struct h5press_bound *bound = &verifier->bounds[verifier->object];
+    const struct h5press_variable variable = h5press_read_variable(a);
+    const struct h5press_claims claims = {.is_bounded = true};
+    struct h5press_value_findings findings = {0};
+    if (!h5press_verify_values(verifier, a, b, &variable, &claims, &findings))
+        return false;
+    double scale = fabs(variable.scale);
+    double limit = bound->amount;
+    if (bound->is_share) {
+        struct h5press_interval range = h5press_range_of_data(&findings.errors.ends);
+        /* Halved first, as the whole range may be past the largest double. */
+        limit *= fmax(range.high / 2 - range.low / 2, 0) * 2 * scale;
+    }
+    double largest = findings.errors.largest * scale;
+    bool is_within = !findings.differ && largest <= limit;
+    if (!findings.differ && !is_within)
+        h5press_differs(verifier, "the largest error is %.9g, above the bound of %.9g", largest,
+                        limit);
+    verifier->verdict->changed += !is_within;
+    if (!findings.differ && isfinite(largest))
+        h5press_set_errors(&paired->loss, &findings.errors);
+    if (!findings.differ && largest > 0 && is_within)
+        h5press_steps_add(&paired->rounding, h5press_rounding_within(limit));
+    struct h5press_restated restated = {&claims, &variable, a, b,
+                                        findings.differ ? INFINITY : limit};
+    return h5press_verify_attributes(verifier, a->id, b->id, &restated) &&
+           verify_fill(verifier, a, b);
+}
+
+/* Sources are compared as files of their own, where a bound finds a dataset by its path there. */
+static bool check_bound_reaches(const struct h5press_verifier *verifier,
+                                const struct h5press_dataset *a)
+{
+    const char *path = verifier->pairing.a->objects[verifier->object].path;
+    for (size_t i = 0; a->layout == H5D_VIRTUAL && i < h5press_count_places(a); i++) {
+        const struct h5press_place place = h5press_place(a, i);
+        if (strcmp(place.dataset + strspn(place.dataset, "/"), path + 1) != 0)
+            return h5press_fail(verifier->error,
+                                "it is virtual, so give the bound without a PATH, or for '%s' in "
+                                "its sources' folder",
+                                place.dataset);
+    }
+    return true;
+}
+
 static bool verify_contents(const struct h5press_verifier *verifier,
                             const struct h5press_dataset *a, const struct h5press_dataset *b,
                             struct h5press_paired *paired)
 {
+    const struct h5press_bound *bound = &verifier->bounds[verifier->object];
+    if (bound->is_named && !check_bound_reaches(verifier, a))
+        return false;
+    if (bound->amount > 0 && a->floats.count > 0 && !a->is_elsewhere)
+        return verify_within_bound(verifier, a, b, paired);
     const struct h5press_variable variable = h5press_read_variable(a);
     const struct h5press_record records[] = {variable.record, h5press_read_variable(b).record};
     const struct h5press_rounding *planned =
         verifier->roundings ? &verifier->roundings[verifier->object] : NULL;
-    struct h5press_claims claims = h5press_find_claims(planned, verifier->exact, a, b, records);
+    struct h5press_claims claims =
+        h5press_find_claims(planned, verifier->leeway->exact, a, b, records);
     struct h5press_restated restated = {&claims, &variable, claims.first_is_rounded ? b : a,
-                                        claims.first_is_rounded ? a : b};
+                                        claims.first_is_rounded ? a : b, 0};
     bool records_differ = claims.records != H5PRESS_RECORDS_SAME;
     if (!h5press_verify_attributes(verifier, a->id, b->id, records_differ ? &restated : NULL) ||
         !verify_fill(verifier, a, b))

@@ -77,7 +77,7 @@ static struct h5press_object group_to_compare(const struct h5press_verifier *ver
                                               size_t index, const struct h5press_inventory *other)
 {
     struct h5press_object group = inventory->objects[index];
-    if (index != 0 || group.link_count == 0 || verifier->exact)
+    if (index != 0 || group.link_count == 0 || !h5press_accepts_rounding(verifier))
         return group;
     const char *last = inventory->links[group.first_link + group.link_count - 1].name;
     if (h5press_is_our_container(inventory->file, last) &&

@@ -42,7 +42,8 @@ static bool compare_found(const struct h5press_verifier *verifier, const struct 
     SCOPED_INVENTORY first = {0};
     SCOPED_INVENTORY second = {0};
     struct h5press_verifier inner = {.pairing = {&first, &second, NULL},
-                                     .exact = verifier->exact,
+                                     .leeway = verifier->leeway,
+                                     .is_source = true,
                                      .resources = verifier->resources,
                                      .verdict = &verdict,
                                      .error = error};

@@ -5,18 +5,27 @@
 #pragma once
 
 #include "tools/file/values.h"
+#include "tools/verify/bounds.h"
 #include "tools/verify/claims.h"
 #include "tools/verify/verdict.h"
 
 struct h5press_verifier {
     struct h5press_pairing pairing;
     const struct h5press_rounding *roundings; /* if the second file was just made with them */
-    bool exact;
+    const struct h5press_leeway *leeway;
+    const struct h5press_bound *bounds; /* for each object of the first file */
+    bool is_source;                     /* of the files that were given */
     struct h5press_resources *resources;
     struct h5press_verdict *verdict;
     size_t object; /* the one at hand, in the first file */
     struct h5press_error *error;
 };
+
+/* Whether the file as a whole may tell of a rounding, as in its history. */
+static inline bool h5press_accepts_rounding(const struct h5press_verifier *verifier)
+{
+    return !verifier->leeway->exact || verifier->leeway->find_bounds;
+}
 
 /* Notes a difference in the object at hand. */
 #define h5press_differs(verifier, ...)                                                             \
@@ -41,6 +50,7 @@ struct h5press_restated {
     const struct h5press_variable *variable;
     const struct h5press_dataset *original;
     const struct h5press_dataset *rounded;
+    double bound; /* in the readers' units, if the claims are bounded */
 };
 
 /* Compares the attributes and comments of two objects. `restated` is NULL if all must be equal. */

@@ -76,6 +76,32 @@ ALWAYS_INLINE size_t check_strip(const struct comparison *comparison, const stru
     return length;
 }
 
+/* Under a bound, any data may become other data. How far it has moved is judged at the end. */
+static size_t measure_strip(const struct comparison *comparison, const struct strip *strip,
+                            size_t length, size_t size)
+{
+    double values[STRIP];
+    double changes[STRIP];
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++) {
+        double original = ieee_load(strip->original + i * size, size);
+        double rounded = ieee_load(strip->rounded + i * size, size);
+        bool was_data = h5press_is_data(comparison->variable, i, original);
+        if (was_data != h5press_is_data(comparison->variable, i, rounded))
+            return i;
+        if (was_data) {
+            values[count] = original;
+            changes[count++] = rounded - original;
+        } else if (original != rounded && !(isnan(original) && isnan(rounded)) &&
+                   !(isfinite(original) && isfinite(rounded) &&
+                     keeps_missing(comparison, original, rounded))) {
+            return i;
+        }
+    }
+    h5press_add_errors(&comparison->findings->errors, values, changes, count);
+    return length;
+}
+
 /* Of `count` floats, which may be the parts of elements. */
 static size_t first_unexplained(const struct comparison *comparison, const uint8_t *a,
                                 const uint8_t *b, size_t count)
@@ -97,7 +123,8 @@ static size_t first_unexplained(const struct comparison *comparison, const uint8
         h5press_elements_load(element, stored, length * size, 0, length, strip.expected);
         h5press_elements_load(element, original, count * size, first, length, strip.original);
         h5press_elements_load(element, rounded, count * size, first, length, strip.rounded);
-        size_t index = size == sizeof(float)
+        size_t index = claims->is_bounded ? measure_strip(comparison, &strip, length, size)
+                       : size == sizeof(float)
                            ? check_strip(comparison, &strip, length, sizeof(float))
                            : check_strip(comparison, &strip, length, sizeof(double));
         if (index < length)
@@ -127,7 +154,10 @@ static void report(const struct comparison *comparison, const struct h5press_bat
         h5press_differs(comparison->verifier, "the values differ at [%s]: %.*g and %.*g%s%s",
                         where.text, digits, h5press_float_at(element, batch->values, index), digits,
                         h5press_float_at(element, batch->spare, index),
-                        steps->count > 0 ? ", which is not explained by " : "",
+                        comparison->claims->is_bounded
+                            ? ", and no bound covers what is missing or infinite"
+                        : steps->count > 0 ? ", which is not explained by "
+                                           : "",
                         h5press_format_steps(steps).text);
 }
 
@@ -136,7 +166,7 @@ static size_t first_difference(const struct comparison *comparison,
                                const struct h5press_batch *batch, size_t count)
 {
     const struct h5press_parts *floats = &comparison->a->floats;
-    if (comparison->claims->steps.count > 0)
+    if (comparison->claims->steps.count > 0 || comparison->claims->is_bounded)
         return first_unexplained(comparison, batch->values, batch->spare, count * floats->count);
     size_t index = h5press_first_difference(comparison->tree, batch->values, batch->spare, count,
                                             &comparison->verifier->pairing);
