@@ -52,6 +52,8 @@ if(APPLE)
 elseif(WIN32)
   # The printf() that knows %zu. Programs find their DLLs beside them.
   add_compile_definitions(__USE_MINGW_ANSI_STDIO=1)
+  # MinGW's isfinite() and isnan() hand a double to their float version, in a branch that is dead.
+  add_compile_options(-Wno-float-conversion)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 else()
   add_link_options(LINKER:--as-needed)

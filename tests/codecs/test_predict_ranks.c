@@ -40,7 +40,7 @@ static double round_trip(const struct array *array, enum predict_level level, bo
     dataset.element.big_endian = dataset.element.shuffled = is_foreign;
     size_t bytes = dataset.chunk_bytes;
     uint8_t *chunk = make_recurring(&dataset, array->pattern, array->variety, 1);
-    struct h5press_values values = h5press_predict_user_values(level, H5PRESS_NO_ROUNDING);
+    struct h5press_values values = h5press_predict_user_values((int)level, H5PRESS_NO_ROUNDING);
     struct h5press_error error;
     assert_true(predict->configure(&dataset, &values, &error));
     struct h5press_buffer stored = encoded(predict, &values, chunk, bytes);
