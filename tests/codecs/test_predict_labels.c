@@ -10,7 +10,7 @@ static size_t stored_size(const struct h5press_chunk_form *dataset, const uint8_
     const struct h5press_filter *predict = &h5press_predict_filter;
     size_t bytes = dataset->chunk_bytes;
     struct h5press_error error;
-    struct h5press_values values = h5press_predict_user_values(level, H5PRESS_NO_ROUNDING);
+    struct h5press_values values = h5press_predict_user_values((int)level, H5PRESS_NO_ROUNDING);
     assert_true(predict->configure(dataset, &values, &error));
     struct h5press_buffer stored = encoded(predict, &values, chunk, bytes);
     assert_true(decodes_to(predict, &values, stored.data, stored.size, 0, chunk, bytes));

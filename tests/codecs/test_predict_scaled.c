@@ -12,7 +12,7 @@ static struct h5press_buffer round_trip(const struct h5press_chunk_form *dataset
                                         enum predict_level level, struct h5press_rounding rounding)
 {
     struct h5press_error error;
-    struct h5press_values values = h5press_predict_user_values(level, rounding);
+    struct h5press_values values = h5press_predict_user_values((int)level, rounding);
     assert_true(predict->configure(dataset, &values, &error));
     size_t bytes = dataset->chunk_bytes;
     struct h5press_buffer stored[2];
