@@ -147,14 +147,14 @@ static bool is_whole(const struct chunk *chunk, struct h5press_guarded guarded)
 }
 
 struct h5press_guarded h5press_guard(struct h5press_rounding rounding,
-                                     const struct h5press_element *element, const uint8_t *bytes,
-                                     size_t size)
+                                     const struct h5press_element *element, const uint8_t *data,
+                                     size_t bytes)
 {
     const struct h5press_guarded exact = h5press_unguarded(H5PRESS_NO_ROUNDING);
     if (element->kind != H5PRESS_FLOAT || h5press_changes_nothing(rounding, element->size))
         return exact;
-    struct chunk chunk = {element, bytes, size / element->size, rounding, {0}};
-    h5press_find_ends(element, bytes, chunk.count, rounding, &chunk.ends);
+    struct chunk chunk = {element, data, bytes / element->size, rounding, {0}};
+    h5press_find_ends(element, data, chunk.count, rounding, &chunk.ends);
     if (chunk.ends.length < 2)
         return exact;
 

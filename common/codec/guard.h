@@ -26,7 +26,7 @@ static inline struct h5press_guarded h5press_unguarded(struct h5press_rounding r
 
 /* Looks at a chunk of any element. The caller holds the default float environment. */
 struct h5press_guarded h5press_guard(struct h5press_rounding rounding,
-                                     const struct h5press_element *element, const uint8_t *chunk,
+                                     const struct h5press_element *element, const uint8_t *data,
                                      size_t bytes);
 
 /* As h5press_round_native(), for any part of that chunk. */

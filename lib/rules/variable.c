@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 /* NCO spells netCDF's records of precision without the underscore, so it matches too. */
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): a long list takes several lines */
 static const char *const names_by_statement[] = {
     [H5PRESS_STATES_MISSING] =
         "fillvalue fillval fill missingvalue missingvalues missing missingdata fmissingvalue "
@@ -26,6 +27,7 @@ static const char *const names_by_statement[] = {
         "numberofsignificantdigits",
     [H5PRESS_STATES_EXTREMES] = "actualrange actualmin actualmax datamin datamax",
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 enum h5press_statement h5press_attribute_states(const char *name)
 {

@@ -27,10 +27,11 @@ enum h5press_scope {
 
 struct h5press_rule {
     enum h5press_option option;
+    bool is_glob;       /* its PATH is a pattern, unless a dataset has that very name */
+    bool keeps_filters; /* --codec keep, which leaves `codec` as none */
     const char *text;   /* for messages only */
     const char *origin; /* such as "options, line 3: " or "", to go ahead of messages */
     const char *path;   /* NULL if it has none */
-    bool is_glob;       /* unless a dataset has that very name */
     /* "time=1" may be a dimension and its length, or a PATH and its chunks. The file tells which.
      */
     const struct h5press_rule *next_reading;
@@ -38,7 +39,6 @@ struct h5press_rule {
     enum h5press_scope scope;
     size_t object; /* for SCOPE_DATASET */
     struct h5press_compression codec;
-    bool keeps_filters; /* --codec keep, which leaves `codec` as none */
     struct h5press_chunks chunks;
     struct h5press_rounding rounding;
     /* Where one of these is not 0, each dataset's values set the rounding's precision. */

@@ -106,7 +106,8 @@ void h5press_guess_rows(const struct source *source, struct header *header)
         }
     }
     /* A lag of one period helps a wave a little, but not enough to pay for the slower coding. */
-    int to_beat = (int)max_u64(WINDOWS * MIN_SAVING, (uint64_t)abs(flat_bits) / PARTS_PER_SAVING);
+    int to_beat =
+        (int)max_u64((uint64_t)WINDOWS * MIN_SAVING, (uint64_t)abs(flat_bits) / PARTS_PER_SAVING);
     for (size_t row = 2; row <= longest; row++) {
         if (savings[row] <= to_beat)
             continue;
