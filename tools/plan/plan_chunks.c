@@ -2,7 +2,56 @@
 #include "tools/file/netcdf.h"
 #include "tools/plan/plan_steps.h"
 
-static bool advise(const struct h5press_subject *subject, struct h5press_error *error)
+#define ROWS_CHUNK (256 * KIB)
+
+/* What was read quickly from contiguous storage stays quick in chunks of whole rows. */
+static void cut_in_stored_order(const h5press_workload *workload, uint64_t most, hsize_t *chunk)
+{
+    uint64_t bytes = workload->element_size;
+    for (int axis = workload->rank - 1; axis >= 0; axis--) {
+        uint64_t length = workload->shape[axis];
+        chunk[axis] = divide_up(length, divide_up(length, max_u64(1, most / bytes)));
+        bytes = chunk[axis] < length ? most : bytes * length;
+    }
+}
+
+/*
+ * References to files can be joined along an axis only if no chunk is partial there. This takes
+ * the nearest divisor of the length that leaves the chunk a fair size, if there is one.
+ */
+static void divide_axis(const struct h5press_dataset *dataset, int axis, hsize_t *chunk)
+{
+    enum { MOST_GROWTH = 4, MOST_SHRINKAGE = 32 };
+    uint64_t length = dataset->whole.count[axis];
+    uint64_t wanted = min_u64(chunk[axis], length);
+    uint64_t fewest = divide_up(wanted, MOST_SHRINKAGE);
+    for (uint64_t below = wanted, above = wanted; length > 0; above++) {
+        while (below > fewest && below * above > wanted * wanted && length % below)
+            below--;
+        if (above > MOST_GROWTH * wanted)
+            while (below > fewest && length % below)
+                below--;
+        if (length % below == 0 || length % above == 0) {
+            chunk[axis] = length % below == 0 ? below : above;
+            return;
+        }
+        if (above > MOST_GROWTH * wanted)
+            return;
+    }
+}
+
+static bool is_record_axis(const struct h5press_subject *subject, int axis)
+{
+    const struct h5press_dataset *dataset = subject->dataset;
+    if (dataset->max_shape[axis] == H5S_UNLIMITED &&
+        (dataset->classic || dataset->whole.count[axis] > subject->plan->chunk[axis]))
+        return true;
+    return !dataset->lacks_attributes &&
+           h5press_axis_is_named(subject->inventory, subject->index, dataset, axis, "time");
+}
+
+static bool advise(const struct h5press_subject *subject, bool in_stored_order,
+                   struct h5press_error *error)
 {
     const struct h5press_dataset *dataset = subject->dataset;
     const struct h5press_choices *choices = subject->choices;
@@ -23,6 +72,12 @@ static bool advise(const struct h5press_subject *subject, struct h5press_error *
     if (h5press_advise(&workload, &advice) < 0)
         return h5press_fail(error, "%s", h5press_last_error());
     memcpy(subject->plan->chunk, advice.chunks, sizeof advice.chunks);
+    if (in_stored_order)
+        cut_in_stored_order(&workload, max_u64(ROWS_CHUNK, advice.block_size),
+                            subject->plan->chunk);
+    for (int axis = 0; axis < workload.rank; axis++)
+        if (is_record_axis(subject, axis))
+            divide_axis(dataset, axis, subject->plan->chunk);
     return true;
 }
 
@@ -105,10 +160,10 @@ static bool keep_or_advise(const struct h5press_subject *subject, const struct h
         plan->chunked = true;
         /* A netCDF-3 variable has no chunks that its writer chose. */
         automatic |= dataset->classic && !rule;
-        return !automatic || advise(subject, error);
+        return !automatic || advise(subject, false, error);
     }
     plan->chunked = h5press_plan_compresses(plan) || (automatic && !dataset->has_pointers);
-    return !plan->chunked || advise(subject, error);
+    return !plan->chunked || advise(subject, !automatic, error);
 }
 
 /* For a dataset whose layout cannot change. */

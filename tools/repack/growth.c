@@ -27,10 +27,10 @@ static const struct {
 } explanations[CAUSES] = {
     [ROUNDING] = {"rounded values that compress less well than the input's did",
                   "Values that are already short, as on a decimal grid, get longer on a finer "
-                  "binary one; try no rounding, a coarser one, or --codec predict"},
+                  "binary one; try no rounding, or a coarser one"},
     [NO_CODEC] = {"values that were compressed and now are not", "Try --codec gzip or predict"},
     [WEAKER_CODEC] = {"values that the input's filters and chunks compressed better",
-                      "Try --codec predict or a higher level; 'h5press compare' shows the ratios"},
+                      "Try --codec keep, or a higher level; 'h5press compare' shows the ratios"},
     [SMALL_CHUNKS] = {"chunks too small to compress well", "Try --chunks auto, or longer chunks"},
     [PADDED_CHUNKS] = {"chunks that reach beyond the values written",
                        "Try --chunks keep, or lengths that divide the shape"},

@@ -8,6 +8,7 @@ says how values are represented is carried over.
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Hashable, Mapping
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal
@@ -112,6 +113,23 @@ def _made_safe(
     return exact, None
 
 
+def _within_blocks(
+    variable: xarray.Variable, stored: np.dtype[Any], layout: Mapping[str, Any]
+) -> tuple[int, ...] | None:
+    """Chunks that no two of dask's blocks share, unless those would be tiny."""
+    if variable.chunks is None:
+        return None
+    grid = [math.gcd(*blocks[:-1]) or blocks[-1] for blocks in variable.chunks]
+    advised = advise_chunks(grid, stored, compressed=True, **layout).chunks
+    chunks = tuple(map(_nearest_divisor, grid, advised))
+    return chunks if math.prod(chunks) * stored.itemsize >= _SMALLEST_COMPRESSED else None
+
+
+def _nearest_divisor(length: int, wanted: int) -> int:
+    small = [n for n in range(1, math.isqrt(length) + 1) if length % n == 0]
+    return min(small + [length // n for n in small], key=lambda n: abs(math.log(n / wanted)))
+
+
 def _for_netcdf(codec: Filter, chunks: tuple[int, ...]) -> dict[str, Any]:
     return {**codec, "shuffle": isinstance(codec, _WANT_SHUFFLE), "chunksizes": chunks}
 
@@ -151,6 +169,7 @@ def _entry(
     if variable.size * stored.itemsize < _SMALLEST_COMPRESSED and not is_named:
         return entry
     chunks = advise_chunks(variable.shape, stored, compressed=True, **layout).chunks
+    chunks = _within_blocks(variable, stored, layout) or chunks
     if _rules.describes_others(member.convention) and not is_named:
         return entry if zarr_format else {**entry, **_GZIP, "chunksizes": chunks}
 
