@@ -162,14 +162,14 @@ struct h5press_guarded h5press_guard(struct h5press_rounding rounding,
         h5press_count_markers(&chunk.ends, chunk.count, rounding, element->size);
     size_t below = markers.on[H5PRESS_LOW];
     size_t above = markers.on[H5PRESS_HIGH];
-    struct h5press_interval data = {chunk.ends.at[H5PRESS_LOW][below],
-                                    -chunk.ends.at[H5PRESS_HIGH][above]};
-    if (data.low > data.high)
+    struct h5press_interval range = {chunk.ends.at[H5PRESS_LOW][below],
+                                     -chunk.ends.at[H5PRESS_HIGH][above]};
+    if (range.low > range.high)
         return exact;
     struct h5press_guarded guarded = {.rounding = rounding,
                                       .inside = {find_bound(&chunk, H5PRESS_LOW, below),
                                                  -find_bound(&chunk, H5PRESS_HIGH, above)},
-                                      .marker = find_marker_within(&chunk, data)};
+                                      .marker = find_marker_within(&chunk, range)};
     guarded.spares =
         isfinite(guarded.inside.low) || isfinite(guarded.inside.high) || isfinite(guarded.marker);
     return spares_whole_numbers(rounding) && is_whole(&chunk, guarded) ? exact : guarded;
