@@ -5,13 +5,15 @@ import netCDF4
 import numpy as np
 import pytest
 
-from support import plans
+from support import plans, repack
 
 
 def test_a_contiguous_stack_keeps_whole_images():
     with h5py.File("in.h5", "w") as file:
         file["d"] = np.ones((418, 64, 64, 3), "u1")
     assert plans()["d"]["chunks"][1:] == [64, 64, 3]
+    assert "chunks of 1 dataset(s) change" in repack(target="new.h5").stdout
+    assert "chunks of" not in repack(source="new.h5", target="same.h5").stdout
 
 
 @pytest.mark.parametrize(("records", "options"), [(31, []), (365, ["--cloud"])])

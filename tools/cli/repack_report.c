@@ -238,6 +238,7 @@ struct plan_counts count_plans(const struct h5press_repack_result *result)
             continue;
         counts.datasets++;
         counts.compressed += h5press_plan_encodes(plan);
+        counts.rechunked += plan->changes_chunks;
         counts.rounded += h5press_plan_rounds(plan);
         counts.kept_exact += plan->kept_exact != REASON_NONE;
         enum plugin_need need = need_of_dataset(result, i);
@@ -278,6 +279,8 @@ void print_repack(const struct h5press_repack_request *request,
     struct plan_counts counts = count_plans(result);
     say("%zu dataset(s): %zu compressed, %zu rounded.", counts.datasets, counts.compressed,
         counts.rounded);
+    if (counts.rechunked)
+        say("The chunks of %zu dataset(s) change.", counts.rechunked);
     if (result->format_change.from)
         say("The format changes from %s to %s.", result->format_change.from,
             result->format_change.to);

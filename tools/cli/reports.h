@@ -16,6 +16,7 @@ enum plugin_need { NEEDS_NO_PLUGIN, NEEDS_REGISTERED_FILTER, NEEDS_OWN_FILTER };
 struct plan_counts {
     size_t datasets;
     size_t compressed;
+    size_t rechunked;
     size_t rounded;
     size_t kept_exact;
     enum plugin_need plugin_need;

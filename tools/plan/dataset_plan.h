@@ -44,6 +44,7 @@ struct h5press_dataset_plan {
     int informative_bits;               /* likewise; negative if it cannot be measured */
     bool took_general_rounding;
     bool took_general_lengths;
+    bool changes_chunks;
     struct h5press_box whole;
     uint64_t bytes;
     uint64_t chunk_bytes;
