@@ -12,9 +12,9 @@ if(WIN32) # without process.h, which only the command uses
 endif()
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  add_library(h5press_os STATIC posix.c posix_process.c linux.c)
+  add_library(h5press_os STATIC posix.c posix_process.c posix_volume.c linux.c)
 elseif(APPLE)
-  add_library(h5press_os STATIC posix.c posix_process.c macos.c)
+  add_library(h5press_os STATIC posix.c posix_process.c posix_volume.c macos.c)
 else()
   message(FATAL_ERROR "common/os has no file for ${CMAKE_SYSTEM_NAME}. "
     "-DH5PRESS_SINGLE_THREAD=ON -DH5PRESS_CODECS_ONLY=ON builds the codecs without one.")

@@ -1,15 +1,14 @@
 """Follows docs/how-to-archive.md, block after block, on a folder of netCDF-3."""
 
-import importlib.util
-import json
 import re
+import shutil
 from pathlib import Path
 
 import netCDF4
 import numpy as np
 import pytest
 
-from support import PREDICT, ROOT, field, filters, python, run
+from support import PREDICT, ROOT, field, filters, run
 
 pytestmark = pytest.mark.command
 
@@ -25,17 +24,15 @@ def test_the_how_to():
             variable = file.createVariable("temperature", "f4", ("time", "y", "x"))
             variable[:] = field((6, 90, 120), seed=seed) + 280
 
-    page = (ROOT / "docs" / "how-to-archive.md").read_text()
-    for language, code in re.findall(r"^```(sh|python)\n(.*?)^```", page, re.M | re.S):
-        if language == "sh":
-            run("bash", "-euo", "pipefail", "-c", code)
-        elif "plot_loss" not in code:
-            python(code)
-        elif importlib.util.find_spec("matplotlib"):
-            python(code, env={"MPLBACKEND": "agg"})
-            assert Path("loss.png").exists()
+    shutil.copytree("archive", "originals")
 
-    assert len(json.loads(Path("report.json").read_text())["files"]) == len(names)
+    page = (ROOT / "docs" / "how-to-archive.md").read_text()
+    for code in re.findall(r"^```sh\n(.*?)^```", page, re.M | re.S):
+        run("bash", "-euo", "pipefail", "-c", code)
+
+    assert "temperature=" in Path("options").read_text()
+    run("h5press", "verify", "--error", "0.01", "originals", "archive")
     for name in names:
-        assert filters(f"smaller/{name}", "temperature")[PREDICT][:3:2] == (0, 2)
-        assert Path("smaller", name).stat().st_size < Path("archive", name).stat().st_size / 5
+        assert filters(f"archive/{name}", "temperature")[PREDICT][:3:2] == (0, 2)
+        assert Path("archive", name).stat().st_size < Path("originals", name).stat().st_size / 4
+    assert Path("archive/1990/jan.nc").stat().st_size == Path("trial/jan.nc").stat().st_size

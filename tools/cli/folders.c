@@ -5,6 +5,7 @@
 #include "tools/cli/arguments.h"
 #include "tools/cli/print.h"
 #include "tools/cli/reports.h"
+#include "tools/folders/in_place.h"
 
 #include <limits.h>
 #include <math.h>
@@ -14,6 +15,7 @@ struct folder_report {
     const char *output;
     struct h5press_shard shard;
     bool is_repack;
+    bool in_place;
     bool dry_run;
     bool has_bounds;
     bool json;
@@ -40,6 +42,7 @@ static const struct {
 } statuses[H5PRESS_FILE_STATUSES] = {
     [H5PRESS_FILE_REPACKED] = {"repacked", "repacked", true, false},
     [H5PRESS_FILE_COPIED] = {"copied", "copied", true, false},
+    [H5PRESS_FILE_LEFT] = {"left", "left", true, false},
     [H5PRESS_FILE_LINKED] = {"linked", "linked", true, false},
     [H5PRESS_FILE_UP_TO_DATE] = {"up_to_date", "up to date", true, false},
     [H5PRESS_FILE_SAME] = {"same", "the same", false, true},
@@ -142,6 +145,9 @@ static void print_lines(struct folder_report *report, const char *path,
         say("%s: %scopied as it is, since %s", path, report->dry_run ? "would be " : "",
             outcome->reason.text);
         break;
+    case H5PRESS_FILE_LEFT:
+        say("%s: left as it is, since %s", path, outcome->reason.text);
+        break;
     case H5PRESS_FILE_LINKED:
         say("%s: a symbolic link, as in the input", path);
         break;
@@ -226,7 +232,9 @@ static void print_totals(const struct folder_report *report)
         separator = ", ";
     }
     puts(".");
-    if (report->is_repack && report->counts[H5PRESS_FILE_SKIPPED])
+    if (report->in_place && report->counts[H5PRESS_FILE_FAILED])
+        say("What failed is left as it was.");
+    if (report->is_repack && !report->in_place && report->counts[H5PRESS_FILE_SKIPPED])
         say("What is skipped is not copied to %s.", report->output);
     const char *change = NULL;
     json_t *count = NULL;
@@ -348,13 +356,16 @@ int repack_folder(struct h5press_folder_repack *folder, bool json)
                                    .output = request->output,
                                    .shard = folder->shard,
                                    .is_repack = true,
+                                   .in_place = request->in_place,
                                    .dry_run = request->dry_run,
                                    .json = json,
                                    .format_changes = json_object()};
     folder->describe = json ? report_repack : summarize_repack;
     folder->observer = (struct h5press_observer){on_outcome, show_folder_progress, &report};
     struct h5press_error error;
-    return end_folder_report(&report, h5press_repack_folder(folder, &error) ? NULL : error.text);
+    bool ok = request->in_place ? h5press_repack_folder_in_place(folder, &error)
+                                : h5press_repack_folder(folder, &error);
+    return end_folder_report(&report, ok ? NULL : error.text);
 }
 
 int verify_folders(struct h5press_folder_check *check, bool json)

@@ -6,14 +6,37 @@
 #include "tools/cli/print.h"
 #include "tools/cli/reports.h"
 #include "tools/cli/setup.h"
+#include "tools/folders/in_place.h"
 #include "tools/repack/linked_files.h"
+
+static void check_in_place(const struct h5press_repack_request *request, int operands)
+{
+    if (operands != (request->in_place ? 1 : 2))
+        usage_error("expected", "IN OUT, or --in-place PATH");
+    if (request->in_place && !request->verify)
+        usage_error("--no-verify", "--in-place replaces a file only once it is verified");
+    if (request->in_place && h5press_may_round(&request->choices) && !request->force &&
+        !request->dry_run)
+        usage_error("--in-place", "rounding loses the original values for good; give --force");
+}
+
+static int report_left(const char *path, uint64_t bytes, const char *reason, bool json)
+{
+    if (json)
+        print_json(json_pack("{so so so so so}", "input", json_text(path), "output",
+                             json_text(path), "input_bytes", json_size(bytes), "output_bytes",
+                             json_size(bytes), "left", json_text(reason)));
+    else
+        say("%s: left as it is, since %s", path, reason);
+    return EXIT_SUCCESS;
+}
 
 int command_repack(int argc, const char **argv)
 {
     static struct {
         char *access, *page_size, *threads, *memory, *shard;
         int round_appends, cloud, persist, to_netcdf4, dry_run, force, no_verify, json;
-        int allow_lost_sources;
+        int allow_lost_sources, in_place;
     } given;
     char codec_help[2 * sizeof(struct h5press_compression_names)];
     snprintf(codec_help, sizeof codec_help,
@@ -39,7 +62,8 @@ int command_repack(int argc, const char **argv)
         SHARD_OPTION(&given.shard),
         FLAG("dry-run", &given.dry_run,
              "show each dataset's plan and estimate the size; write nothing"),
-        FLAG("force", &given.force, "replace OUT if it exists"),
+        FLAG("in-place", &given.in_place, "replace each file of IN once it is verified; no OUT"),
+        FLAG("force", &given.force, "replace OUT if it exists; let --in-place round"),
         FLAG("no-verify", &given.no_verify, "do not compare the output with the input"),
         FLAG(H5PRESS_LOST_SOURCES_OPTION, &given.allow_lost_sources,
              "write OUT even where it will not find the files that IN takes data from"),
@@ -48,7 +72,7 @@ int command_repack(int argc, const char **argv)
     };
     const struct syntax syntax = {
         .operands = "[OPTION...] IN OUT",
-        .least = 2,
+        .least = 1,
         .most = 2,
         .takes_folders = true,
         .description =
@@ -62,7 +86,7 @@ int command_repack(int argc, const char **argv)
         tune_heap();
     struct h5press_repack_request request = {
         .input = arguments->operands[0],
-        .output = arguments->operands[1],
+        .output = arguments->operands[arguments->count - 1],
         .choices = {.rules = arguments->choices.rules,
                     .rule_count = arguments->choices.rule_count,
                     .access_given = given.access != NULL,
@@ -72,12 +96,14 @@ int command_repack(int argc, const char **argv)
         .page_size = size_option("--page-size", given.page_size, 0),
         .persist_free_space = given.persist,
         .to_netcdf4 = given.to_netcdf4,
+        .in_place = given.in_place,
         .dry_run = given.dry_run,
         .force = given.force,
         .allow_lost_sources = given.allow_lost_sources,
         .verify = !given.no_verify,
         .resources = resource_options(given.threads, given.memory),
     };
+    check_in_place(&request, arguments->count);
     if (given.page_size &&
         (request.page_size < H5PRESS_MIN_PAGE || request.page_size > H5PRESS_MAX_PAGE))
         usage_error("--page-size", "a page is from 512 bytes to 1 GiB");
@@ -90,12 +116,20 @@ int command_repack(int argc, const char **argv)
                              given.json);
     SCOPED_REPACK_RESULT result = {0};
     struct h5press_error error;
-    bool ok = h5press_repack(&request, &result, &error);
-    if (ok && given.json)
+    if (request.in_place) {
+        enum h5press_status status = h5press_repack_in_place(&request, &result, &error);
+        if (status == H5PRESS_FILE_LEFT)
+            return report_left(request.input, result.input_bytes, error.text, given.json);
+        if (status == H5PRESS_FILE_FAILED)
+            return complain("%s is left as it was: %s", request.input, error.text);
+    } else if (!h5press_repack(&request, &result, &error)) {
+        return complain("%s", error.text);
+    }
+    if (given.json)
         print_json(repack_json(&request, &result));
-    else if (ok)
+    else
         print_repack(&request, &result);
-    for (size_t i = 0; ok && i < result.warnings.count; i++)
+    for (size_t i = 0; i < result.warnings.count; i++)
         complain("warning: %s", result.warnings.at[i]);
-    return ok ? EXIT_SUCCESS : complain("%s", error.text);
+    return EXIT_SUCCESS;
 }

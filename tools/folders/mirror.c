@@ -33,7 +33,8 @@ static uint64_t hash_options(const struct h5press_repack_request *request)
              choices->cloud, request->persist_free_space, (unsigned long long)request->page_size,
              request->to_netcdf4 ? " " H5PRESS_CONVERT_OPTION : "",
              choices->round_appends ? " round-appends" : "");
-    uint64_t hash = h5press_key_of(text);
+    /* In place, a file may be finished without having been written with these options. */
+    uint64_t hash = h5press_key_of(text) + request->in_place;
     for (size_t i = 0; i < choices->rule_count; i++) {
         snprintf(text, sizeof text, "%llx %s %llx", (unsigned long long)hash,
                  h5press_option_name(choices->rules[i].option),
@@ -51,8 +52,8 @@ bool h5press_may_round(const struct h5press_choices *choices)
     return false;
 }
 
-static struct h5press_origin origin_of(const struct h5press_folder_repack *folder,
-                                       const struct h5press_entry *entry, const char *input)
+struct h5press_origin h5press_origin_of(const struct h5press_folder_repack *folder,
+                                        const struct h5press_entry *entry, const char *input)
 {
     const struct h5press_repack_request *request = &folder->request;
     if (entry->kind == H5PRESS_ENTRY_LINK)
@@ -86,7 +87,7 @@ bool h5press_is_up_to_date(const struct h5press_folder_repack *folder,
     const struct h5press_repack_request *folders = &folder->request;
     SCOPED char *input = h5press_join(folders->input, entry->path);
     SCOPED char *output = h5press_join(folders->output, entry->path);
-    struct h5press_origin origin = origin_of(folder, entry, input);
+    struct h5press_origin origin = h5press_origin_of(folder, entry, input);
     struct h5press_file_state state = h5press_output_state(output);
     if (!h5press_is_stamped_current(folders->output, entry->path, &state, &origin))
         return false;
@@ -285,7 +286,7 @@ void h5press_mirror_entry(const void *context, const struct h5press_entry *entry
                             .entry = entry,
                             .input = input,
                             .output = output,
-                            .origin = origin_of(folder, entry, input),
+                            .origin = h5press_origin_of(folder, entry, input),
                             .is_storage = entry->kind == H5PRESS_ENTRY_FILE &&
                                           h5press_is_storage(&folder->survey, input),
                             .lock = -1,

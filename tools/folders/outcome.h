@@ -6,6 +6,7 @@
 enum h5press_status {
     H5PRESS_FILE_REPACKED, /* or in a dry run, would be */
     H5PRESS_FILE_COPIED,   /* as it is, since its format must not change */
+    H5PRESS_FILE_LEFT,     /* as it is, by a repack in place that has nothing to gain */
     H5PRESS_FILE_LINKED,
     H5PRESS_FILE_UP_TO_DATE,
     H5PRESS_FILE_SAME,
@@ -42,7 +43,7 @@ struct h5press_file_outcome {
     enum h5press_status status;
     uint64_t input_bytes;
     uint64_t output_bytes;
-    struct h5press_error reason; /* why it failed, differs, is skipped or is copied, or empty */
+    struct h5press_error reason; /* why it failed, differs, is skipped, copied or left */
     struct h5press_texts warnings;
     /* What the caller has made of the file's own result, in the worker. */
     struct h5press_file_summary summary;

@@ -18,6 +18,12 @@ static bool make_folder(const char *path, mode_t mode, struct h5press_error *err
            h5press_fail(error, "cannot make the folder %s: %s", path, strerror(reason));
 }
 
+bool h5press_make_ledger_folder(const char *root, struct h5press_error *error)
+{
+    SCOPED char *ledgers = h5press_join(root, H5PRESS_LEDGER_FOLDER);
+    return make_folder(ledgers, ALL_RIGHTS, error);
+}
+
 /* A folder's mode may be all that keeps its files private. */
 static bool mirror_folder(const struct h5press_repack_request *request, const char *path,
                           struct h5press_error *error)
@@ -42,8 +48,7 @@ static bool mirror_folders(const struct h5press_folder_repack *folder,
                            const struct h5press_tree *tree, struct h5press_error *error)
 {
     const struct h5press_repack_request *request = &folder->request;
-    SCOPED char *ledgers = h5press_join(request->output, H5PRESS_LEDGER_FOLDER);
-    if (!mirror_folder(request, "", error) || !make_folder(ledgers, ALL_RIGHTS, error))
+    if (!mirror_folder(request, "", error) || !h5press_make_ledger_folder(request->output, error))
         return false;
     const char *failed = NULL;
     for (size_t i = 0; i < tree->count; i++) {

@@ -19,6 +19,13 @@ struct h5press_folder_repack {
     struct h5press_survey survey; /* starts zeroed */
 };
 
+/* What the output of an entry, whose whole path is `input`, is to be made from. */
+struct h5press_origin h5press_origin_of(const struct h5press_folder_repack *folder,
+                                        const struct h5press_entry *entry, const char *input);
+
+/* Makes the folder of the ledgers below `root`, unless it is there. */
+bool h5press_make_ledger_folder(const char *root, struct h5press_error *error);
+
 /* Whether the stamps show that the output is finished. If so, sets the outcome. */
 bool h5press_is_up_to_date(const struct h5press_folder_repack *folder,
                            const struct h5press_entry *entry, struct h5press_file_outcome *outcome);

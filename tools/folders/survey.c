@@ -82,6 +82,8 @@ static void take_answer(void *context, const char *path, const struct h5press_fi
     if (outcome->status == H5PRESS_FILE_FAILED)
         json_object_set_new(survey->failures, h5press_file_identity(file).text,
                             json_string_nocheck(outcome->reason.text));
+    if (outcome->status == H5PRESS_FILE_FAILED && !h5press_has_netcdf_name(path))
+        h5press_texts_add(&survey->unread, file, SIZE_MAX);
     for (size_t i = 0; i < outcome->details.count; i += TEXTS_OF_A_FINDING)
         take_finding(survey, &outcome->details.at[i]);
 }
@@ -102,9 +104,13 @@ void h5press_survey_tree(const struct h5press_repack_request *folders,
             h5press_queue_add(&queue, entry);
     }
     struct h5press_observer observer = {take_answer, NULL, survey};
-    h5press_work_through(
-        &(struct h5press_work){read_master, survey, NULL, &folders->resources, &observer, NULL},
-        &queue);
+    /* In place, another shard locks each of its files for a moment. */
+    struct h5press_work work = {.run = read_master,
+                                .context = survey,
+                                .resources = &folders->resources,
+                                .observer = &observer,
+                                .retries_all = folders->in_place};
+    h5press_work_through(&work, &queue);
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -133,6 +139,16 @@ bool h5press_is_storage(const struct h5press_survey *survey, const char *file)
            !h5press_may_be_data(file);
 }
 
+const char *h5press_unread_master(const struct h5press_survey *survey, const char *file)
+{
+    for (size_t i = 0; i < survey->unread.count; i++) {
+        const char *master = survey->unread.at[i];
+        if (strncmp(file, master, (size_t)(h5press_base_name(master) - master)) == 0)
+            return master;
+    }
+    return NULL;
+}
+
 const char *h5press_survey_failure(const struct h5press_survey *survey, const char *file)
 {
     return json_string_value(json_object_get(survey->failures, h5press_file_identity(file).text));
@@ -141,6 +157,7 @@ const char *h5press_survey_failure(const struct h5press_survey *survey, const ch
 void h5press_survey_free(struct h5press_survey *survey)
 {
     h5press_text_set_free(&survey->storage);
+    h5press_texts_free(&survey->unread);
     json_decref(survey->exact);
     json_decref(survey->failures);
 }

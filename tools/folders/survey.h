@@ -12,6 +12,7 @@ struct h5press_survey {
     struct h5press_text_set storage; /* the identities of files of raw external storage */
     json_t *exact;                   /* by a file's identity: a reason for each dataset's path */
     json_t *failures;                /* by a file's identity: why it could not be read */
+    struct h5press_texts unread;     /* the whole paths of those that may be masters */
 };
 
 void h5press_survey_free(struct h5press_survey *survey);
@@ -28,6 +29,9 @@ struct h5press_exact_datasets h5press_exact_in(const struct h5press_survey *surv
                                                const char *file);
 
 bool h5press_is_storage(const struct h5press_survey *survey, const char *file);
+
+/* A file that could not be read and may be a master, in this one's folder or above; or NULL. */
+const char *h5press_unread_master(const struct h5press_survey *survey, const char *file);
 
 /* Why the file's links could not be read; NULL if they could. */
 const char *h5press_survey_failure(const struct h5press_survey *survey, const char *file);

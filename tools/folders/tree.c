@@ -9,6 +9,7 @@
 
 struct lister {
     const char *other;
+    bool is_flat;
     char real_root[H5PRESS_MAX_PATH];
     struct h5press_tree *tree;
 };
@@ -47,7 +48,7 @@ static void add_target(struct lister *lister, const struct level *place, const s
         add(lister, H5PRESS_ENTRY_FILE, place->path, NULL, (uint64_t)status->st_size);
     else if (!S_ISDIR(status->st_mode))
         add(lister, H5PRESS_ENTRY_OTHER, place->path, "not a regular file", 0);
-    else if (!list_folder(lister, place))
+    else if (!lister->is_flat && !list_folder(lister, place))
         add(lister, H5PRESS_ENTRY_UNLISTED, place->path, strerror(errno), 0);
 }
 
@@ -104,6 +105,8 @@ static void add_name(struct lister *lister, const struct level *folder, const ch
         add_target(lister, &place, &status);
     else if (lister->other)
         add_link(lister, &place);
+    else
+        add(lister, H5PRESS_ENTRY_OTHER, path, "a symbolic link", 0);
 }
 
 static int is_listed(const struct dirent *entry)
@@ -140,6 +143,13 @@ bool h5press_list_tree(const char *root, const char *other, struct h5press_tree 
     struct lister lister = {.other = other, .tree = tree};
     return (h5press_os_real_path(root, lister.real_root) &&
             list_folder(&lister, &(struct level){"", root, NULL})) ||
+           h5press_fail(error, "%s: %s", root, strerror(errno));
+}
+
+bool h5press_list_folder(const char *root, struct h5press_tree *tree, struct h5press_error *error)
+{
+    struct lister lister = {.is_flat = true, .tree = tree};
+    return list_folder(&lister, &(struct level){"", root, NULL}) ||
            h5press_fail(error, "%s: %s", root, strerror(errno));
 }
 

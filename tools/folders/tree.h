@@ -39,6 +39,9 @@ struct h5press_tree {
  */
 bool h5press_list_tree(const char *root, const char *other, struct h5press_tree *tree,
                        struct h5press_error *error);
+
+/* The same, without its folders and what they hold. No link is followed. */
+bool h5press_list_folder(const char *root, struct h5press_tree *tree, struct h5press_error *error);
 void h5press_tree_free(struct h5press_tree *tree);
 
 /* Shard `number` of `count`, from 1. A file's shard depends only on its path below the root. */

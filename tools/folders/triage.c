@@ -55,13 +55,19 @@ static bool ends_in_one_of(const char *path, const char *const *endings, size_t 
     return false;
 }
 
+bool h5press_has_netcdf_name(const char *path)
+{
+    static const char *const endings[] = {".nc", ".nc3", ".nc4", ".ncdf", ".netcdf"};
+    return ends_in_one_of(path, endings, COUNT_OF(endings));
+}
+
 /* Whether the name ends as only those of HDF5 and netCDF files do. */
 static bool has_data_name(const char *path)
 {
-    static const char *const endings[] = {
-        ".nc",  ".nc3",  ".nc4",  ".ncdf", ".netcdf", ".h5",    ".hdf5", ".he5",   ".nxs", ".nx5",
-        ".cxi", ".h5ad", ".h5mu", ".h5md", ".nwb",    ".fast5", ".cool", ".mcool", ".loom"};
-    return ends_in_one_of(path, endings, COUNT_OF(endings));
+    static const char *const endings[] = {".h5",    ".hdf5", ".he5",   ".nxs",  ".nx5",
+                                          ".cxi",   ".h5ad", ".h5mu",  ".h5md", ".nwb",
+                                          ".fast5", ".cool", ".mcool", ".loom"};
+    return h5press_has_netcdf_name(path) || ends_in_one_of(path, endings, COUNT_OF(endings));
 }
 
 /* Whether it ends as those do, and those of other formats too. */

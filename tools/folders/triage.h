@@ -22,6 +22,9 @@ bool h5press_is_in_shard(const struct h5press_entry *entry, struct h5press_shard
  */
 bool h5press_may_be_data(const char *path);
 
+/* Whether the name ends as those of netCDF files do. netCDF cannot name other files. */
+bool h5press_has_netcdf_name(const char *path);
+
 /* Whether the entry is a data file, or a link to a folder or data file in the same tree. */
 bool h5press_is_mirrored(const char *root, const struct h5press_entry *entry);
 

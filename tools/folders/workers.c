@@ -41,6 +41,7 @@ struct pool {
     struct job jobs[MOST_SLOTS];
     struct h5press_process processes[MOST_SLOTS]; /* of the job with the same index */
     struct h5press_queue retries;
+    bool is_retrying;
     struct h5press_progress progress;
     double start_seconds;
     double weight;
@@ -66,6 +67,17 @@ void h5press_queue_sort(struct h5press_queue *queue)
 {
     if (queue->count > 0)
         qsort(queue->at, queue->count, sizeof(void *), compare_sizes);
+}
+
+static int compare_sizes_reversed(const void *a, const void *b)
+{
+    return -compare_sizes(a, b);
+}
+
+void h5press_queue_sort_smallest_first(struct h5press_queue *queue)
+{
+    if (queue->count > 0)
+        qsort(queue->at, queue->count, sizeof(void *), compare_sizes_reversed);
 }
 
 /* ---- In the worker ---- */
@@ -99,7 +111,8 @@ static void run_job(void *argument)
     struct h5press_file_outcome *outcome = &job->outcome;
     job->resources.progress = send_progress;
     job->work->run(job->work->context, job->entry, &job->resources, outcome);
-    if (!h5press_is_trouble(outcome->status) && outcome->status != H5PRESS_FILE_COPIED)
+    if (!h5press_is_trouble(outcome->status) && outcome->status != H5PRESS_FILE_COPIED &&
+        outcome->status != H5PRESS_FILE_LEFT)
         outcome->reason.text[0] = '\0';
     h5press_os_process_send(&(char){ANSWER}, 1);
     h5press_os_process_send(outcome, sizeof *outcome);
@@ -156,7 +169,8 @@ static double weight_of(const struct h5press_entry *entry)
 static void end_job(struct pool *pool, struct job *job)
 {
     const struct h5press_observer *observer = pool->work->observer;
-    if (job->outcome.status == H5PRESS_FILE_FAILED && job->slots < pool->slots) {
+    if (job->outcome.status == H5PRESS_FILE_FAILED && !pool->is_retrying &&
+        (job->slots < pool->slots || pool->work->retries_all)) {
         h5press_queue_add(&pool->retries, job->entry);
     } else {
         observer->on_outcome(observer->context, job->entry->path, &job->outcome);
@@ -267,6 +281,9 @@ void h5press_work_through(const struct h5press_work *work, const struct h5press_
         pool->weight += weight_of(queue->at[i]);
 
     run_queue(pool, queue, max_u64(1, pool->slots / queue->count));
+    pool->is_retrying = true;
+    if (work->retries_all)
+        h5press_queue_sort_smallest_first(&pool->retries);
     run_queue(pool, &pool->retries, pool->slots);
     free(pool->retries.at);
     free(queue->at);

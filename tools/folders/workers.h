@@ -15,6 +15,7 @@ void h5press_queue_add(struct h5press_queue *queue, const struct h5press_entry *
 
 /* Puts the largest first, so that no large file is left to run alone at the end. */
 void h5press_queue_sort(struct h5press_queue *queue);
+void h5press_queue_sort_smallest_first(struct h5press_queue *queue);
 
 struct h5press_work {
     /*
@@ -29,6 +30,7 @@ struct h5press_work {
     const struct h5press_resources *resources;
     const struct h5press_observer *observer; /* its on_progress may be NULL */
     const bool *is_enough; /* once the observer sets it, no more files are begun; may be NULL */
+    bool retries_all;      /* even what failed with all the resources; the smallest first */
 };
 
 /*

@@ -157,6 +157,7 @@ bool h5press_write_repack(struct h5press_repack_request *request,
             &result->warnings,
             "%zu reference(s) point at deleted or unlinked objects; they are null in the output",
             lost);
+    result->lost_references = lost;
     result->output_bytes = output->bytes;
     return true;
 }

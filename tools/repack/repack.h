@@ -21,6 +21,7 @@ struct h5press_repack_request {
     uint64_t page_size; /* 0 for the input's, or with `cloud` the best */
     bool persist_free_space;
     bool to_netcdf4; /* even a file whose readers need netCDF-3 */
+    bool in_place;   /* `output` is `input` */
     bool dry_run;
     bool force;
     bool verify;
@@ -35,6 +36,7 @@ struct h5press_repack_result {
     uint64_t input_bytes;
     uint64_t output_bytes;
     uint64_t estimated_bytes; /* of the output, in a dry run */
+    size_t lost_references;   /* to objects without a link; they are null in the output */
     struct h5press_file_space space;
     struct h5press_reader_settings reader; /* if paged */
     struct h5press_format_change format_change;

@@ -32,7 +32,8 @@ static bool check_destination(const struct h5press_repack_request *request, cons
     if (stat(output, &status) != 0)
         return check_new_name(output, errno, error);
     if (h5press_same_file(request->input, output))
-        return h5press_fail(error, "%s is the input itself; write to another name", output);
+        return h5press_fail(
+            error, "%s is the input itself; write to another name, or give --in-place", output);
     if (!S_ISREG(status.st_mode))
         return h5press_fail(error, "%s exists and is not a regular file", output);
     if (request->force)
