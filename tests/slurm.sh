@@ -59,6 +59,7 @@ for n in range(20):
     with h5py.File(f'archive/{n}.h5', 'w') as file:
         file['d'] = numpy.arange(50_000) + n"
 cp -r archive originals
+# shellcheck disable=SC2016 # the backticks end a block of Markdown
 sed -n '/^#!\/bin\/bash/,/^```/{/^```/!p}' "$root/docs/how-to-archive.md" >repack.sh
 timeout 120 sbatch --wait repack.sh
 grep -h '^Shard' slurm-*.out
