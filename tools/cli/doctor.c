@@ -3,6 +3,8 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/location.h"
 #include "tools/cli/print.h"
+#include "tools/file/filter_packages.h"
+#include "tools/file/plugin_path.h"
 
 #define TEXT(number) #number
 #define VERSION_TEXT(major, minor, release) TEXT(major) "." TEXT(minor) "." TEXT(release)
@@ -27,10 +29,12 @@ static void report_json(const struct h5press_diagnosis *diagnosis)
     for (size_t i = 0; i < diagnosis->need_count; i++) {
         const struct h5press_need *need = &diagnosis->needs[i];
         json_array_append_new(
-            needs, json_pack("{si so so so sI so}", "id", need->id, "name", json_text(need->name),
-                             "first_dataset", json_text(need->dataset), "first_file",
-                             json_text(need->file), "datasets", (json_int_t)need->datasets,
-                             "provider", json_text(need->provider)));
+            needs,
+            json_pack("{si so so so sI so so}", "id", need->id, "name", json_text(need->name),
+                      "first_dataset", json_text(need->dataset), "first_file",
+                      json_text(need->file), "datasets", (json_int_t)need->datasets, "provider",
+                      json_text(need->provider), "where_to_get",
+                      json_text(need->provider ? NULL : h5press_where_to_get(need->id))));
     }
     print_json(json_pack("{sb ss so so so so so so so}", "healthy", diagnosis->healthy, "hdf5",
                          HDF5_VERSION, "plugin_path", json_text(getenv("HDF5_PLUGIN_PATH")),
@@ -67,7 +71,13 @@ static void report_text(const struct h5press_diagnosis *diagnosis)
         say("The file needs filter %d (%s) for %zu dataset(s), first %s%s%s: %s", need->id,
             need->name, need->datasets, need->dataset, need->file ? " in " : "",
             need->file ? need->file : "", need->provider ? need->provider : "MISSING");
+        if (!need->provider)
+            say("  To get %s: %s.", need->name, h5press_where_to_get(need->id));
     }
+    if (h5press_extra_plugin_folder())
+        say("h5press itself also searches %s. Other programs do so only if it is in "
+            "HDF5_PLUGIN_PATH.",
+            h5press_extra_plugin_folder());
     for (size_t i = 0; i < diagnosis->unchecked.count; i++)
         say("Not checked: %s.", diagnosis->unchecked.at[i]);
     bool has_ours = false;

@@ -1,7 +1,7 @@
 #include "lib/h5press.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/print.h"
-#include "tools/file/h5.h"
+#include "tools/file/plugin_path.h"
 
 #include <string.h>
 
@@ -37,6 +37,9 @@ static int dispatch(int argc, const char **argv)
         usage(stderr);
         return EXIT_USAGE;
     }
+    /* After h5press_register(), so that no plugin stands in for a filter of h5press's own. */
+    if (strcmp(argv[1], "doctor") != 0) /* which shows what other programs find */
+        h5press_search_extra_folder();
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (strcmp(argv[1], commands[i].name) == 0)
             return commands[i].run(argc - 1, argv + 1);

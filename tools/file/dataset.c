@@ -1,6 +1,7 @@
 #include "tools/file/dataset.h"
 
 #include "filters/catalogue.h"
+#include "tools/file/filter_packages.h"
 #include "tools/file/plugin_path.h"
 
 #include <stdio.h>
@@ -125,7 +126,10 @@ const struct h5press_stage *h5press_find_stage(const struct h5press_dataset *dat
 struct h5press_stage_name h5press_stage_name(const struct h5press_dataset *dataset, unsigned index)
 {
     struct h5press_stage_name name = {""};
-    const char *known = h5press_filter_name(dataset->pipeline.stages[index].id);
+    int id = dataset->pipeline.stages[index].id;
+    const char *known = h5press_filter_name(id);
+    if (!known)
+        known = h5press_registered_name(id);
     if (!known)
         H5Pget_filter2(dataset->dcpl, index, NULL, NULL, NULL, sizeof name.text, name.text, NULL);
     if (known || !name.text[0])
@@ -138,9 +142,10 @@ bool h5press_check_decodable(const struct h5press_dataset *dataset, struct h5pre
     for (unsigned i = 0; i < dataset->pipeline.count; i++) {
         int id = dataset->pipeline.stages[i].id;
         if (H5Zfilter_avail(id) <= 0)
-            return h5press_fail(
-                error, "it needs filter %d (%s), and no plugin for that was found. %s", id,
-                h5press_stage_name(dataset, i).text, h5press_describe_search().text);
+            return h5press_fail(error,
+                                "it needs filter %d (%s), and no plugin for that was found; %s. %s",
+                                id, h5press_stage_name(dataset, i).text, h5press_where_to_get(id),
+                                h5press_describe_search().text);
     }
     return true;
 }

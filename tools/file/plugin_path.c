@@ -12,6 +12,28 @@ unsigned h5press_count_plugin_folders(void)
     return count;
 }
 
+const char *h5press_extra_plugin_folder(void)
+{
+    const char *folder = getenv("H5PRESS_EXTRA_PLUGINS");
+    return folder && h5press_is_folder(folder) ? folder : NULL;
+}
+
+void h5press_search_extra_folder(void)
+{
+    const char *folder = h5press_extra_plugin_folder();
+    if (!folder)
+        return;
+    for (unsigned i = 0; H5PRESS_SEARCH_GIVES_UP && i < h5press_count_plugin_folders(); i++) {
+        char path[H5PRESS_MAX_PATH] = "";
+        H5PLget(i, path, sizeof path);
+        if (access(path, R_OK) != 0) {
+            H5PLinsert(folder, i);
+            return;
+        }
+    }
+    H5PLappend(folder);
+}
+
 bool h5press_is_searched_by_default(const char *folder)
 {
     if (getenv("HDF5_PLUGIN_PATH") && !h5press_same_file(folder, H5_DEFAULT_PLUGINDIR))

@@ -13,6 +13,12 @@
 
 unsigned h5press_count_plugin_folders(void);
 
+/* The folder in H5PRESS_EXTRA_PLUGINS, where the Python package puts hdf5plugin's; or NULL. */
+const char *h5press_extra_plugin_folder(void);
+
+/* Has this process search that folder, after every other that its HDF5 reaches. */
+void h5press_search_extra_folder(void);
+
 /* Whether HDF5 searches the folder now, and would without HDF5_PLUGIN_PATH too. */
 bool h5press_is_searched_by_default(const char *folder);
 
