@@ -4,52 +4,35 @@ kerchunk's own translator is not used. It ignores the order of filters and chunk
 and reads unwritten chunks as zeros, each of which would give wrong values here.
 """
 
-import base64
 import contextlib
+import hashlib
 import itertools
-import json
 import math
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._advice import advise_chunks
+from ._arrays import ZLIB, Array, Storage, Tree, copied, inline
 from ._attributes import declared_fill, json_attributes, json_fill
 from ._chunk_index import Index, leaves_edges_unfiltered, stored_chunks
 from ._dimensions import Dimensions, is_only_a_dimension
-from ._pipelines import Config, Inexpressible, NeedsRepack, codecs_of, stages_of
+from ._join import join
+from ._pipelines import Inexpressible, NeedsRepack, codecs_of, stages_of
 from ._stored_types import has_strings_to_trim, zarr_dtype
 
 _NETCDF_CLASH_PREFIX = "_nc4_non_coord_"
 _NETCDF_3_SIGNATURE = b"CDF"
 _MOST_INLINE_BYTES = 64 * 2**20  # for one variable
-_ZLIB: Config = {"id": "zlib"}
+_MOST_COPIED_BYTES, _MOST_COPIED_STEP_BYTES = 16 * 2**10, 32  # of a small variable, in one file
+_BATCH_BYTES = 16 * 2**20
 _REPACK = "`h5press repack --codec gzip`"
 _H5PY_ERRORS = (KeyError, OSError, RuntimeError, TypeError, ValueError)
-
-
-def _numcodec(config: Config) -> Any:
-    try:
-        from numcodecs import get_codec
-
-        from . import numcodecs as _registered  # noqa: F401
-
-        return get_codec(dict(config))
-    except (ImportError, ValueError):
-        raise Inexpressible(
-            f"copying its chunks needs the codec {config['id']!r}; install or upgrade numcodecs"
-        ) from None
-
-
-def _inline(values: NDArray[Any], codecs: Sequence[Config]) -> str:
-    chunk = values.reshape(-1)
-    for config in codecs:
-        chunk = _numcodec(config).encode(chunk)
-    return "base64:" + base64.b64encode(bytes(chunk)).decode()
 
 
 def _has_own_fill(dataset: Any) -> bool:
@@ -67,34 +50,54 @@ def _unwritten_value(dataset: Any) -> NDArray[Any]:
     return np.zeros((), dataset.dtype)
 
 
-@dataclass
-class _Storage:
-    chunks: Sequence[int]
-    codecs: list[Config] = field(default_factory=list)
-    references: dict[Index, Any] = field(default_factory=dict)
-
-
-def _copied(dataset: Any, shape: Index, fill: NDArray[Any] | None) -> _Storage:
-    """h5py's values in one chunk, for strings that the file's chunks do not hold as Zarr would."""
+def _values(dataset: Any, shape: Index, fill: NDArray[Any] | None) -> NDArray[Any]:
+    """h5py's values, filled up to the shape."""
     written = tuple(map(slice, dataset.shape))
-    if dataset.dtype.hasobject:
-        values = np.full(shape, "" if fill is None else fill.item(), object)
-        try:
-            values[written] = dataset.asstr("utf-8")[()]
-        except UnicodeDecodeError:
-            raise Inexpressible("its strings are not UTF-8") from None
-        codecs = [{"id": "vlen-utf8"}, _ZLIB]
-    elif dataset.nbytes > _MOST_INLINE_BYTES:
-        raise Inexpressible("its strings are not padded with NULs, and are too many to copy")
-    else:
-        values, codecs = np.full(shape, _unwritten_value(dataset)), [_ZLIB]
+    if not dataset.dtype.hasobject:
+        values = np.full(shape, _unwritten_value(dataset))
         values[written] = dataset[()]
-    return _Storage(shape, codecs, {(0,) * len(shape): _inline(values, codecs)})
+        return values
+    values = np.full(shape, "" if fill is None else fill.item(), object)
+    try:
+        values[written] = dataset.asstr("utf-8")[()]
+    except UnicodeDecodeError:
+        raise Inexpressible("its strings are not UTF-8") from None
+    return values
 
 
-def _add_unwritten(
-    storage: _Storage, dataset: Any, shape: Index, fill: NDArray[Any] | None
-) -> None:
+def _digest(dataset: Any, shape: Index) -> bytes:
+    digest = hashlib.sha256()
+    if dataset.shape != shape:
+        digest.update(repr((dataset.shape, _unwritten_value(dataset))).encode())
+    if dataset.dtype.hasobject or not dataset.shape or not dataset.size:
+        digest.update(repr(np.asarray(dataset[()]).tolist()).encode())
+        return digest.digest()
+    rows = max(1, _BATCH_BYTES * len(dataset) // dataset.nbytes)
+    for first in range(0, len(dataset), rows):
+        digest.update(dataset[first : first + rows].tobytes())
+    return digest.digest()
+
+
+def _prepare_to_join(tree: Tree, datasets: Mapping[str, Any], dimension: str) -> None:
+    """Reads what a join compares or copies. It copies the coordinate and its bounds, which every
+    reader wants whole, and what repack could not line up: strings, and a few numbers a step."""
+    coordinates = [a for prefix, a in tree.arrays.items() if a.is_coordinate(prefix, dimension)]
+    named = (a.attributes.get(name) for a in coordinates for name in ("bounds", "climatology"))
+    always = {dimension, *(str(path).rpartition("/")[2] for path in named if path)}
+    for prefix, array in tree.arrays.items():
+        dataset = datasets[prefix]
+        if dimension not in array.dimensions:
+            array.digest = _digest(dataset, array.shape)
+            continue
+        steps = array.shape[array.dimensions.index(dimension)]
+        size = math.prod(array.shape) * dataset.dtype.itemsize
+        is_small = size <= min(_MOST_COPIED_BYTES, steps * _MOST_COPIED_STEP_BYTES)
+        is_text = dataset.dtype.kind in "OS" and dataset.dtype.itemsize > 1
+        if is_small or is_text or prefix.split("/")[-2] in always:
+            array.values = _values(dataset, array.shape, declared_fill(dataset))
+
+
+def _add_unwritten(storage: Storage, dataset: Any, shape: Index, fill: NDArray[Any] | None) -> None:
     """Zarr reads an absent chunk as the fill value, and leaves it undefined if there is none. But
     xarray takes that for the _FillValue, so any other value has to be in the references."""
     grid = [-(-length // chunk) for length, chunk in zip(shape, storage.chunks, strict=True)]
@@ -104,7 +107,7 @@ def _add_unwritten(
     unwritten = _unwritten_value(dataset)
     if fill is not None and fill.tobytes() == unwritten.tobytes():
         return
-    chunk = _inline(np.full(storage.chunks, unwritten), storage.codecs)
+    chunk = inline(np.full(storage.chunks, unwritten), storage.codecs)
     if absent * len(chunk) > _MOST_INLINE_BYTES:
         # Without a codec, it is the lack of compression that makes them too large.
         raise (Inexpressible if storage.codecs else NeedsRepack)(
@@ -120,10 +123,10 @@ class _Translator:
     url: str
     dimensions: Dimensions
 
-    def _chunked(self, dataset: Any) -> _Storage:
+    def _chunked(self, dataset: Any) -> Storage:
         stages = stages_of(dataset.id.get_create_plist())
         chunk_bytes = math.prod(dataset.chunks) * dataset.dtype.itemsize
-        storage = _Storage(dataset.chunks, codecs_of(stages, chunk_bytes))
+        storage = Storage(dataset.chunks, codecs_of(stages, chunk_bytes))
         if storage.codecs and leaves_edges_unfiltered(dataset):
             raise NeedsRepack("the chunks at its edges skip the filters")
         for chunk in stored_chunks(dataset, self.source):
@@ -135,26 +138,31 @@ class _Translator:
             storage.references[index] = [self.url, chunk.byte_offset, chunk.size]
         return storage
 
-    def _storage(self, dataset: Any, shape: Index, fill: NDArray[Any] | None) -> _Storage:
+    def _storage(self, dataset: Any, shape: Index, fill: NDArray[Any] | None) -> Storage:
         import h5py
 
         whole, origin = [max(length, 1) for length in shape], (0,) * len(shape)
         if math.prod(shape) == 0:
-            return _Storage(dataset.chunks or whole)
+            return Storage(dataset.chunks or whole)
         if dataset.dtype.hasobject or has_strings_to_trim(dataset):
-            return _copied(dataset, shape, fill)
+            # The file's chunks do not hold these strings as Zarr would.
+            if not dataset.dtype.hasobject and dataset.nbytes > _MOST_INLINE_BYTES:
+                raise Inexpressible(
+                    "its strings are not padded with NULs, and are too many to copy"
+                )
+            return copied(_values(dataset, shape, fill))
         if dataset.chunks:
             return self._chunked(dataset)
         if dataset.id.get_create_plist().get_layout() == h5py.h5d.COMPACT:
-            return _Storage(whole, [], {origin: _inline(dataset[...], [])})
+            return Storage(whole, [], {origin: inline(dataset[...], [])})
         if dataset.id.get_storage_size() == 0:
             chunks = advise_chunks(shape, dataset.dtype, compressed=True).chunks if shape else ()
-            return _Storage(chunks, [_ZLIB])
+            return Storage(chunks, [ZLIB])
         place = [self.url, dataset.id.get_offset(), int(dataset.nbytes)]
-        return _Storage(whole, [], {origin: place})
+        return Storage(whole, [], {origin: place})
 
-    def array(self, dataset: Any) -> dict[str, Any]:
-        """The references of one dataset, by keys relative to it. Raises Inexpressible."""
+    def array(self, dataset: Any) -> Array:
+        """Raises Inexpressible."""
         if dataset.shape is None:
             raise Inexpressible("it has no dataspace")
         if dataset.is_virtual or dataset.external:
@@ -166,24 +174,10 @@ class _Translator:
         fill = declared_fill(dataset)
         storage = self._storage(dataset, shape, fill)
         _add_unwritten(storage, dataset, shape, fill)
-        metadata = {
-            "zarr_format": 2,
-            "shape": shape,
-            "chunks": storage.chunks,
-            "dtype": dtype,
-            "fill_value": json_fill(fill),
-            "order": "C",
-            "filters": storage.codecs or None,
-            "compressor": None,
-        }
         attributes = json_attributes(dataset)
-        attributes["_ARRAY_DIMENSIONS"] = self.dimensions.names(dataset)
         attributes.pop("_FillValue", None)
-        return {
-            ".zarray": json.dumps(metadata),
-            ".zattrs": json.dumps(attributes),
-            **{".".join(map(str, index)) or "0": to for index, to in storage.references.items()},
-        }
+        names = self.dimensions.names(dataset)
+        return Array(shape, names, dtype, json_fill(fill), attributes, storage)
 
 
 def _walk(group: Any, prefix: str = "", above: tuple[Any, ...] = ()) -> Iterator[tuple[str, Any]]:
@@ -200,25 +194,26 @@ def _walk(group: Any, prefix: str = "", above: tuple[Any, ...] = ()) -> Iterator
             yield f"{prefix}{name.removeprefix(_NETCDF_CLASH_PREFIX)}/", item
 
 
-def _translate(file: Any, source: IO[bytes], url: str, skip: Collection[str]) -> dict[str, Any]:
+def _translate(
+    file: Any, source: IO[bytes], location: str, url: str, skip: Collection[str], concat: str | None
+) -> Tree:
     import h5py
 
     items = list(_walk(file))
     datasets = [item for _, item in items if isinstance(item, h5py.Dataset)]
     translator = _Translator(source, url, Dimensions(datasets))
     skipped = tuple(f"{name.strip('/')}/" for name in skip)
-    result, problems = {}, {}
+    tree, problems = Tree(location), {}
     for prefix, item in items:
         try:
             if prefix.startswith(skipped):
                 continue
             if isinstance(item, h5py.Group):
-                result[f"{prefix}.zgroup"] = json.dumps({"zarr_format": 2})
-                result[f"{prefix}.zattrs"] = json.dumps(json_attributes(item))
+                tree.groups[prefix] = json_attributes(item)
             elif isinstance(item, h5py.ExternalLink) or item.file != file:
                 raise Inexpressible("it is a link to another file")
             elif not is_only_a_dimension(item):
-                result.update({prefix + key: to for key, to in translator.array(item).items()})
+                tree.arrays[prefix] = translator.array(item)
         except NeedsRepack as reason:
             problems[prefix] = f"{reason}; {_REPACK} mends that"
         except Inexpressible as reason:
@@ -228,41 +223,73 @@ def _translate(file: Any, source: IO[bytes], url: str, skip: Collection[str]) ->
     if problems:
         lines = "".join(f"\n  {'/' + prefix[:-1]!r}: {why}" for prefix, why in problems.items())
         raise ValueError(
-            f"references cannot express these variables of {url}. Name them in `skip` to leave "
-            f"them out:{lines}"
+            f"references cannot express these variables of {location}. Name them in `skip` to "
+            f"leave them out:{lines}"
         )
-    return result
+    if concat is not None:
+        _prepare_to_join(tree, dict(items), concat)
+    return tree
 
 
-def references(
-    path: str | os.PathLike[str],
-    *,
-    url: str | None = None,
-    skip: Collection[str] = (),
-    storage_options: Mapping[str, Any] | None = None,
-) -> dict[str, Any]:
-    """kerchunk references to the chunks of an HDF5 or netCDF-4 file, ready for `json.dump`.
-
-    `path` may be any URL that fsspec opens with `storage_options`. `url` is where readers will find
-    the file, if that is elsewhere. Raises ValueError, with their names, if there are variables that
-    references cannot express and that are not among the variables or groups in `skip`.
-    """
+def _read(
+    location: str,
+    url: str,
+    skip: Collection[str],
+    concat: str | None,
+    storage_options: Mapping[str, Any],
+) -> Tree:
     import h5py
 
-    location = os.fspath(path)
     is_url = "://" in location
     with contextlib.ExitStack() as stack:
         if is_url:
             import fsspec
 
-            source = stack.enter_context(fsspec.open(location, "rb", **(storage_options or {})))
+            source = stack.enter_context(fsspec.open(location, "rb", **storage_options))
         else:
-            location = os.path.abspath(location)
             source = stack.enter_context(open(location, "rb"))
         if source.read(len(_NETCDF_3_SIGNATURE)) == _NETCDF_3_SIGNATURE:
             raise ValueError(
                 f"{location} is netCDF-3, and references need HDF5. {_REPACK} converts it."
             )
-        file = stack.enter_context(h5py.File(source if is_url else location, "r"))
-        names = [skip] if isinstance(skip, str) else skip
-        return {"version": 1, "refs": _translate(file, source, url or location, names)}
+        try:
+            file = stack.enter_context(h5py.File(source if is_url else location, "r"))
+            return _translate(file, source, location, url, skip, concat)
+        except OSError as reason:  # h5py's message does not say which file
+            raise type(reason)(f"{location}: {reason}") from None
+
+
+def references(
+    path: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    *,
+    concat: str | None = None,
+    url: str | Iterable[str] | None = None,
+    skip: Collection[str] = (),
+    storage_options: Mapping[str, Any] | None = None,
+) -> dict[str, Any]:
+    """kerchunk references to the chunks of HDF5 or netCDF-4 files, ready for `json.dump`.
+
+    `path` may be any URL that fsspec opens with `storage_options`. `url` is where readers will find
+    the file, if that is elsewhere. With `concat`, both may be lists, and the files are joined along
+    that dimension, in the order of its coordinate. Raises ValueError, with their names, if there
+    are variables that references cannot express or join, and that are not among the variables or
+    groups in `skip`.
+    """
+    paths = map(os.fsdecode, [path] if isinstance(path, str | bytes | os.PathLike) else path)
+    locations = [each if "://" in each else os.path.abspath(each) for each in paths]
+    urls = locations if not url else [url] if isinstance(url, str) else list(url)
+    if not locations:
+        raise ValueError("the list of files is empty")
+    if len(locations) > 1 and concat is None:
+        raise ValueError('several files need the dimension to join them along, as concat="time"')
+    if len(urls) != len(locations):
+        raise ValueError(f"there are {len(locations)} files, and `url` names {len(urls)}")
+    for name, count in (*Counter(locations).items(), *Counter(urls).items()):
+        if count > 1:
+            raise ValueError(f"{name} is given {count} times")
+    names = [skip] if isinstance(skip, str) else skip
+    trees = [
+        _read(location, address, names, concat, storage_options or {})
+        for location, address in zip(locations, urls, strict=True)
+    ]
+    return (trees[0] if concat is None else join(trees, concat)).references()
