@@ -6,6 +6,7 @@ them. The codecs in `h5press.zarr` and `h5press.numcodecs` work without either l
 
 from ._advice import Advice, advise_chunks
 from ._children import export_plugin_path
+from ._commands import CommandError, inspect, repack, suggest, verify
 from ._encoding import encoding, watch_xarray
 from ._filters import (
     LZ4,
@@ -40,6 +41,7 @@ __all__ = [
     "BitRound",
     "Bitshuffle",
     "Blosc",
+    "CommandError",
     "Deflate",
     "Filter",
     "Passthrough",
@@ -49,11 +51,15 @@ __all__ = [
     "accelerate",
     "advise_chunks",
     "encoding",
+    "inspect",
     "pipeline",
     "plot_loss",
     "read",
     "references",
+    "repack",
     "rounded",
+    "suggest",
+    "verify",
     "write",
 ]
 

@@ -5,7 +5,7 @@ import signal
 import sys
 from typing import NoReturn
 
-from ._children import original_environment
+from ._children import command_environment
 from ._native import COMMAND
 
 
@@ -14,8 +14,7 @@ def main() -> NoReturn:
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
     try:
-        # The command has its own libhdf5, which the plugins of h5py's may not suit.
-        os.execve(COMMAND, ["h5press", *sys.argv[1:]], original_environment())
+        os.execve(COMMAND, ["h5press", *sys.argv[1:]], command_environment())
     except OSError as error:
         print(f"h5press: cannot run {COMMAND}: {error.strerror}", file=sys.stderr)
         sys.exit(1)

@@ -53,7 +53,14 @@ def export_plugin_path() -> None:
     os.environ[_VARIABLE] = os.pathsep.join(dict.fromkeys(folders))
 
 
-def original_environment() -> dict[str, str]:
-    """The environment, with the variable as it was before the package was imported."""
-    others = {name: value for name, value in os.environ.items() if name != _VARIABLE}
-    return others if _ORIGINAL is None else {**others, _VARIABLE: _ORIGINAL}
+def command_environment() -> dict[str, str]:
+    """The command has its own libhdf5, which the plugins of h5py's may not suit. So it gets the
+    variable as it was before the package was imported, and hdf5plugin's folder to search last."""
+    environment = {name: value for name, value in os.environ.items() if name != _VARIABLE}
+    if _ORIGINAL is not None:
+        environment[_VARIABLE] = _ORIGINAL
+    spec = importlib.util.find_spec("hdf5plugin")  # an import would register its filters here
+    if spec and spec.origin:
+        folder = os.path.join(os.path.dirname(spec.origin), "plugins")
+        environment.setdefault("H5PRESS_EXTRA_PLUGINS", folder)
+    return environment
