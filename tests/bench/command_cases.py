@@ -54,6 +54,36 @@ def repack(bench: Bench) -> None:
     bench.report("repack, two threads, verified / h5repack", best[0] / best[2], 3.5)
 
 
+def cmip7(bench: Bench) -> None:
+    """400 maps with a chunk each, as CMOR writes them, against the call that cmip7repack makes."""
+    source, target = bench.scratch / "tas.nc", bench.scratch / "published.nc"
+    shape = (400, 180, 360)
+    days = np.arange(shape[0], dtype="f8")
+    variables = {
+        "time": (days, "400"),
+        "time_bnds": (np.stack([days, days + 1], axis=1), "400x2"),
+        "tas": (np.resize(bench.arrays[0].data.astype("f4"), shape), "16x180x360"),
+    }
+    theirs = ["h5repack", f"--metadata_block_size={1 << 20}"]
+    with h5py.File(source, "w") as file:
+        for name, (data, chunks) in variables.items():
+            layout = {"chunks": (1, *data.shape[1:]), "maxshape": (None, *data.shape[1:])}
+            file.create_dataset(name, data=data, shuffle=True, compression=1, **layout)
+            theirs += ["-l", f"/{name}:CHUNK={chunks}"]
+            for stage in ("SHUF", "GZIP=4", "FLET"):
+                theirs += ["-f", f"/{name}:{stage}"]
+        file.attrs["variable_id"] = "tas"
+        file["time"].attrs["bounds"] = "time_bnds"
+    commands = [theirs, [COMMAND, "repack", "--cmip7", "--threads", "2"]]
+    best = [math.inf] * len(commands)
+    for _ in range(min(bench.rounds, 2)):
+        for i, command in enumerate(commands):
+            best[i] = min(best[i], _seconds(*command, source, target))
+            target.unlink()
+    source.unlink()
+    bench.report("repack --cmip7, two threads, verified / h5repack", best[0] / best[1], 4)
+
+
 def cloud(bench: Bench) -> None:
     source, target = bench.scratch / "many.nc", bench.scratch / "cloud.nc"
     write_many_variables(source)

@@ -28,7 +28,7 @@ TOPICS = (
     ("Standard gzip files", ("accelerated", "threads", "run_threads"), ""),
     ("The deflate plugin", ("deflate", "reopen"), "/ gzip"),
     ("Other plugins for the same ids", ("zstd", "bitshuffle", "shared_ids"), "(read|write)$"),
-    ("The command", ("repack", "netcdf3", "cloud", "rechunk", "scale"), ""),
+    ("The command", ("repack", "cmip7", "netcdf3", "cloud", "rechunk", "scale"), ""),
     ("Appending, and MPI", ("append", "mpi"), ""),
 )
 # A peer that stores its bound with few digits oversteps it by this much without a fault.

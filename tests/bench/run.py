@@ -55,6 +55,7 @@ SECTIONS = {
         filter_cases.threads,
         preload_cases.run_threads,
         command_cases.repack,
+        command_cases.cmip7,
         older_cases.older_repack,
         classic_cases.netcdf3,
         command_cases.cloud,

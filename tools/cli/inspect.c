@@ -74,14 +74,17 @@ static json_t *describe_file(const char *path, size_t block_size, struct h5press
                          &file, error))
         return NULL;
     add_warnings(warnings, NULL, &file.warnings);
-    return json_pack("{so ss sI sI sI sI sI sI so sb sO sO sO}", "file", json_text(path), "format",
-                     file.classic_format ? file.classic_format : "HDF5", "bytes",
-                     (json_int_t)file.bytes, "stored_bytes", (json_int_t)file.stored_bytes,
-                     "metadata_bytes", (json_int_t)file.metadata_bytes, "user_block_bytes",
-                     (json_int_t)file.user_block, "other_bytes", (json_int_t)file.other_bytes,
-                     "block_size", (json_int_t)file.block_size, "page_size",
-                     json_size(file.space.page_size), "persist_free_space", file.space.persist,
-                     "datasets", datasets, "linked_datasets", linked, "warnings", warnings);
+    return json_pack(
+        "{so ss sI sI sI sI sI sI so sb so sO sO sO}", "file", json_text(path), "format",
+        file.classic_format ? file.classic_format : "HDF5", "bytes", (json_int_t)file.bytes,
+        "stored_bytes", (json_int_t)file.stored_bytes, "metadata_bytes",
+        (json_int_t)file.metadata_bytes, "user_block_bytes", (json_int_t)file.user_block,
+        "other_bytes", (json_int_t)file.other_bytes, "block_size", (json_int_t)file.block_size,
+        "page_size", json_size(file.space.page_size), "persist_free_space", file.space.persist,
+        "metadata_first",
+        file.order == H5PRESS_NO_CHUNKS ? json_null()
+                                        : json_boolean(file.order == H5PRESS_METADATA_FIRST),
+        "datasets", datasets, "linked_datasets", linked, "warnings", warnings);
 }
 
 static int report_json(const char *path, size_t block_size)
@@ -167,6 +170,10 @@ static void print_file(const char *path, const struct h5press_file_report *file)
             file->space.page_size ? "paged, with pages of " : "not paged",
             file->space.page_size ? SIZE(file->space.page_size) : "",
             file->space.persist ? "" : "not ");
+    if (file->order == H5PRESS_METADATA_FIRST)
+        say("  metadata is first: all chunk indexes lie ahead of all chunks");
+    else if (file->order == H5PRESS_METADATA_AMONG_CHUNKS)
+        say("  metadata is not first: chunk indexes lie among the chunks");
     if (file->linked_stored_bytes)
         say("  %s more is stored in the files that it takes data from",
             SIZE(file->linked_stored_bytes));

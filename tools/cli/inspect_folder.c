@@ -122,6 +122,8 @@ static void take_report(void *context, const char *path, const struct h5press_fi
     add_count(summary->totals, "bytes", count_at(report, "bytes"));
     add_count(summary->totals, "stored_bytes", count_at(report, "stored_bytes"));
     add_count(summary->totals, "metadata_bytes", count_at(report, "metadata_bytes"));
+    add_count(summary->totals, "metadata_first",
+              json_is_true(json_object_get(report, "metadata_first")));
     const json_t *datasets = json_object_get(report, "datasets");
     for (size_t i = 0; i < json_array_size(datasets); i++)
         add_dataset(summary->datasets, json_array_get(datasets, i));
@@ -189,6 +191,7 @@ static void print_totals(const char *root, const json_t *totals, const json_t *w
         SIZE((uint64_t)count_at(totals, "stored_bytes")),
         SIZE((uint64_t)count_at(totals, "metadata_bytes")), count_at(totals, "skipped"),
         count_at(totals, "failed"));
+    say("  metadata is first in %lld file(s)", count_at(totals, "metadata_first"));
     for (size_t i = 0; i < json_array_size(warnings); i++) {
         const json_t *kind = json_array_get(warnings, i);
         const char *dataset = text_at(kind, "path");
@@ -204,8 +207,8 @@ int inspect_folder(const char *root, size_t block_size, bool json,
                                        struct h5press_error *error))
 {
     json_auto_t *totals =
-        json_pack("{si si si si si si si}", "files", 0, "inspected", 0, "skipped", 0, "failed", 0,
-                  "bytes", 0, "stored_bytes", 0, "metadata_bytes", 0);
+        json_pack("{si si si si si si si si}", "files", 0, "inspected", 0, "skipped", 0, "failed",
+                  0, "bytes", 0, "stored_bytes", 0, "metadata_bytes", 0, "metadata_first", 0);
     struct summary summary = {root,          block_size,    describe,      json,
                               json_object(), json_object(), json_object(), totals};
     struct h5press_resources resources = resource_options(NULL, NULL);

@@ -36,7 +36,7 @@ int command_repack(int argc, const char **argv)
     static struct {
         char *access, *page_size, *threads, *memory, *shard;
         int round_appends, cloud, persist, to_netcdf4, dry_run, force, no_verify, json;
-        int allow_lost_sources, in_place;
+        int allow_lost_sources, in_place, cmip7;
     } given;
     char codec_help[2 * sizeof(struct h5press_compression_names)];
     snprintf(codec_help, sizeof codec_help,
@@ -54,6 +54,7 @@ int command_repack(int argc, const char **argv)
         VALUE("access", &given.access, "PATTERN",
               "the reads that auto chunks favour: balanced, series or slices"),
         FLAG("cloud", &given.cloud, "paged layout and larger chunks, for object stores"),
+        FLAG("cmip7", &given.cmip7, "the chunks, filters and layout that CMIP7 asks of a file"),
         VALUE("page-size", &given.page_size, "SIZE", "paged layout, with pages of this size"),
         FLAG("persist-free-space", &given.persist, "let later appends reuse freed space"),
         FLAG(H5PRESS_CONVERT_OPTION, &given.to_netcdf4,
@@ -92,6 +93,7 @@ int command_repack(int argc, const char **argv)
                     .access_given = given.access != NULL,
                     .access = access_option(given.access),
                     .cloud = given.cloud,
+                    .cmip7 = given.cmip7,
                     .round_appends = given.round_appends},
         .page_size = size_option("--page-size", given.page_size, 0),
         .persist_free_space = given.persist,
@@ -104,6 +106,9 @@ int command_repack(int argc, const char **argv)
         .resources = resource_options(given.threads, given.memory),
     };
     check_in_place(&request, arguments->count);
+    struct h5press_error error;
+    if (given.cmip7 && !h5press_check_cmip7_choices(&request.choices, &error))
+        usage_error("--cmip7", error.text);
     if (given.page_size &&
         (request.page_size < H5PRESS_MIN_PAGE || request.page_size > H5PRESS_MAX_PAGE))
         usage_error("--page-size", "a page is from 512 bytes to 1 GiB");
@@ -115,7 +120,6 @@ int command_repack(int argc, const char **argv)
         return repack_folder(&(struct h5press_folder_repack){.request = request, .shard = shard},
                              given.json);
     SCOPED_REPACK_RESULT result = {0};
-    struct h5press_error error;
     if (request.in_place) {
         enum h5press_status status = h5press_repack_in_place(&request, &result, &error);
         if (status == H5PRESS_FILE_LEFT)

@@ -23,6 +23,13 @@ bool h5press_has_v110_format(hid_t file)
     return info.super.version >= SUPERBLOCK_OF_V110;
 }
 
+uint64_t h5press_btree1_node_bytes(int rank)
+{
+    enum { HEADER = 24, ADDRESS = 8, SIZE_AND_MASK = 8, OFFSET = 8 };
+    uint64_t key = SIZE_AND_MASK + OFFSET * ((uint64_t)rank + 1);
+    return HEADER + H5PRESS_BTREE1_ENTRIES * (ADDRESS + key) + key;
+}
+
 uint64_t h5press_user_block_of(hid_t file)
 {
     SCOPED_ID fcpl = H5Fget_create_plist(file);

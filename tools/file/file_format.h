@@ -15,6 +15,10 @@ struct h5press_file_space h5press_file_space_of(hid_t file);
 /* Whether it has the format of HDF5 1.10 or later, and not that of 1.8 or earlier. */
 bool h5press_has_v110_format(hid_t file);
 
+/* In the 1.8 format a chunk index is a version 1 B-tree. Each node has room for so many entries. */
+enum { H5PRESS_BTREE1_ENTRIES = 64 };
+uint64_t h5press_btree1_node_bytes(int rank);
+
 /* The size of the user block, bytes at the start that HDF5 leaves to other programs; 0 if there is
  * none. */
 uint64_t h5press_user_block_of(hid_t file);

@@ -81,7 +81,8 @@ struct h5press_metadata h5press_metadata_of(hid_t file, const char *path)
     uint64_t bytes = info.hdr.space.total + info.meta_size.obj.index_size +
                      info.meta_size.obj.heap_size + info.meta_size.attr.index_size +
                      info.meta_size.attr.heap_size;
-    return (struct h5press_metadata){bytes, info.meta_size.obj.heap_size == 0};
+    return (struct h5press_metadata){bytes, info.meta_size.obj.index_size,
+                                     info.meta_size.obj.heap_size == 0};
 }
 
 void h5press_reclaim(hid_t type, size_t count, void *values)

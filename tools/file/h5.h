@@ -40,8 +40,9 @@ bool h5press_object_facts(hid_t location, const char *name, struct h5press_objec
 
 /* All zero if the object's header cannot be read. */
 struct h5press_metadata {
-    uint64_t bytes;   /* of its header, indexes and heaps */
-    bool has_no_heap; /* other than for attributes */
+    uint64_t bytes;       /* of its header, indexes and heaps */
+    uint64_t index_bytes; /* of those, for its chunks or links */
+    bool has_no_heap;     /* other than for attributes */
 };
 struct h5press_metadata h5press_metadata_of(hid_t file, const char *path);
 

@@ -29,10 +29,10 @@ static uint64_t hash_options(const struct h5press_repack_request *request)
 {
     const struct h5press_choices *choices = &request->choices;
     char text[128];
-    snprintf(text, sizeof text, "%d %d %d %d %llu%s%s", choices->access_given, choices->access,
+    snprintf(text, sizeof text, "%d %d %d %d %llu%s%s%s", choices->access_given, choices->access,
              choices->cloud, request->persist_free_space, (unsigned long long)request->page_size,
              request->to_netcdf4 ? " " H5PRESS_CONVERT_OPTION : "",
-             choices->round_appends ? " round-appends" : "");
+             choices->round_appends ? " round-appends" : "", choices->cmip7 ? " cmip7" : "");
     /* In place, a file may be finished without having been written with these options. */
     uint64_t hash = h5press_key_of(text) + request->in_place;
     for (size_t i = 0; i < choices->rule_count; i++) {

@@ -68,7 +68,7 @@ static bool asks_for_layout(const struct h5press_repack_request *request)
         if (choices->rules[i].option == OPTION_CHUNKS && choices->rule_fitted[i] &&
             choices->rules[i].chunks.kind != CHUNKS_KEEP)
             return true;
-    return choices->access_given || choices->cloud || request->page_size ||
+    return choices->access_given || choices->cloud || choices->cmip7 || request->page_size ||
            request->persist_free_space;
 }
 

@@ -192,6 +192,7 @@ bool h5press_inspect(const char *path, size_t block_size,
         .user_block = h5press_user_block_of(inventory.file),
         .block_size = block_size ? block_size : h5press_block_size(path),
         .space = h5press_file_space_of(inventory.file),
+        .order = h5press_chunk_order_of(&inventory),
     };
     const struct h5press_classic_facts *classic = h5press_classic_behind(inventory.file);
     if (classic) {

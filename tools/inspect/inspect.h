@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/file/chunk_index.h"
+#include "tools/file/chunk_order.h"
 #include "tools/file/file_format.h"
 
 enum { H5PRESS_MAX_WARNINGS = 7 };
@@ -39,6 +40,7 @@ struct h5press_file_report {
     uint64_t other_bytes; /* free space, page padding and variable-length values */
     size_t block_size;
     struct h5press_file_space space;
+    enum h5press_chunk_order order;
     struct h5press_warnings warnings;
 };
 

@@ -13,6 +13,7 @@ struct h5press_choices {
     bool access_given;
     int access;
     bool cloud;
+    bool cmip7;
     bool round_appends;
     struct h5press_linkage linkage;
     const char *destination; /* for its file system's block size */

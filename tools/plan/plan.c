@@ -15,6 +15,7 @@ struct planner {
     struct h5press_resources *resources;
     struct h5press_dataset_plan *plans;
     hid_t *trial_file;
+    const enum h5press_cmip7_role *cmip7_roles; /* NULL without --cmip7 */
 };
 
 static const struct h5press_rule *rule_for(const struct planner *planner,
@@ -40,8 +41,8 @@ static bool check_chunk_size(const struct h5press_subject *subject, struct h5pre
 static bool plan_dataset(const struct planner *planner, size_t index, struct h5press_error *error)
 {
     static bool (*const steps[])(const struct h5press_subject *, struct h5press_error *) = {
-        h5press_plan_codec, h5press_plan_chunks, check_chunk_size, h5press_plan_rounding,
-        h5press_plan_savings};
+        h5press_plan_codec, h5press_plan_chunks,   h5press_plan_cmip7_chunks,
+        check_chunk_size,   h5press_plan_rounding, h5press_plan_savings};
 
     const struct h5press_inventory *inventory = planner->inventory;
     SCOPED_DATASET dataset = {0};
@@ -69,9 +70,16 @@ static bool plan_dataset(const struct planner *planner, size_t index, struct h5p
         .plan = plan,
         .trial_file = planner->trial_file,
     };
+    struct h5press_rule cmip7_codec;
+    if (planner->cmip7_roles) {
+        subject.cmip7_role = planner->cmip7_roles[index];
+        cmip7_codec = h5press_cmip7_codec(subject.cmip7_role, subject.codec_rule);
+        subject.codec_rule = &cmip7_codec;
+    }
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         if (!steps[i](&subject, error))
             return false;
+    plan->fletcher32 |= planner->cmip7_roles && plan->chunked && !dataset.has_pointers;
     h5press_plan_record(&subject);
     bool had_chunks = dataset.layout == H5D_CHUNKED && !dataset.classic;
     size_t shape_bytes = (size_t)dataset.whole.rank * sizeof *plan->chunk;
@@ -191,10 +199,15 @@ struct h5press_dataset_plan *h5press_plan(const struct h5press_inventory *invent
         h5press_find_protections(inventory, choices->linkage, !needs_advice(&resolved), error);
     if (!protections)
         return NULL;
+    SCOPED enum h5press_cmip7_role *roles =
+        choices->cmip7 ? h5press_cmip7_roles(inventory, error) : NULL;
+    if (choices->cmip7 && !roles)
+        return NULL;
 
     struct h5press_dataset_plan *plans = h5press_allocate(inventory->count, sizeof *plans);
     SCOPED_ID trial_file = H5I_INVALID_HID;
-    struct planner planner = {inventory, &resolved, protections, resources, plans, &trial_file};
+    struct planner planner = {inventory, &resolved,   protections, resources,
+                              plans,     &trial_file, roles};
     bool ok = check_access_has_use(&planner, error);
     for (size_t i = 0; ok && i < inventory->count; i++)
         if (inventory->objects[i].type == H5O_TYPE_DATASET)

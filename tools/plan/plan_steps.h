@@ -1,6 +1,7 @@
 /* The steps by which plan.c plans one dataset, in their order. For the plan_*.c files only. */
 #pragma once
 
+#include "tools/plan/cmip7.h"
 #include "tools/plan/dataset_plan.h"
 #include "tools/stream/rounding.h"
 
@@ -13,6 +14,7 @@ struct h5press_subject {
     const struct h5press_dataset *dataset;
     const struct h5press_variable *variable;
     enum h5press_reason protection;
+    enum h5press_cmip7_role cmip7_role;
     const struct h5press_rule *codec_rule;
     const struct h5press_rule *chunks_rule;
     const struct h5press_rule *rounding_rule;
@@ -22,6 +24,7 @@ struct h5press_subject {
 
 bool h5press_plan_codec(const struct h5press_subject *subject, struct h5press_error *error);
 bool h5press_plan_chunks(const struct h5press_subject *subject, struct h5press_error *error);
+bool h5press_plan_cmip7_chunks(const struct h5press_subject *subject, struct h5press_error *error);
 bool h5press_plan_rounding(const struct h5press_subject *subject, struct h5press_error *error);
 
 /* Takes back the chunks, codec or rounding that no PATH asked for, where they would not pay. */

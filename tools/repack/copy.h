@@ -11,10 +11,15 @@ struct h5press_copy {
     bool already_planned;
     struct h5press_resources *resources;
     size_t *lost_references;
-    bool is_draft; /* it will be copied again by the same plans, so it must gain no object */
+    bool is_draft;       /* it will be copied again by the same plans, so it must gain no object */
+    bool metadata_first; /* all chunk indexes are to lie ahead of all chunks */
 };
 
 bool h5press_copy_contents(const struct h5press_copy *copy, struct h5press_error *error);
+
+/* The same in two parts, with nothing left open between them. */
+bool h5press_copy_structure(const struct h5press_copy *copy, struct h5press_error *error);
+bool h5press_copy_all_values(const struct h5press_copy *copy, struct h5press_error *error);
 
 /* Gives `to` the creation order, attribute storage and time stamping of `from`. */
 void h5press_copy_object_properties(hid_t from, hid_t to, bool is_group);

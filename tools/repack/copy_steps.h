@@ -29,6 +29,7 @@ struct h5press_builder {
     size_t open_count;
     bool *lacks_values; /* for each object: its values wait until all links are made */
     bool is_paged;
+    bool leaves_values; /* to h5press_copy_all_values() */
     struct h5press_copied_type *types;
     size_t type_count;
     const char *history; /* while the root is described, if its history is to change */

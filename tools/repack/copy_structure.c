@@ -128,7 +128,7 @@ static bool fill_and_close(struct h5press_builder *builder, bool all_are_linked,
     const struct h5press_copy *copy = builder->copy;
     for (size_t i = 0; i < builder->open_count; i++) {
         struct h5press_twins *twins = builder->open[i];
-        if (copy->plans[twins->index].bytes == 0)
+        if (copy->plans[twins->index].bytes == 0 || builder->leaves_values)
             continue;
         if (!all_are_linked &&
             (builder->is_paged || H5Tdetect_class(twins->source.type, H5T_REFERENCE) != 0))
@@ -192,6 +192,18 @@ static bool describe_others(struct h5press_builder *builder, struct h5press_erro
            h5press_write_container(copy->from->file, copy->to, builder->container.text, error);
 }
 
+static bool reopen_and_fill(struct h5press_builder *builder, size_t index,
+                            struct h5press_error *error)
+{
+    const struct h5press_object *object = &builder->copy->from->objects[index];
+    struct h5press_twins *twins = open_source(builder, index, error);
+    if (!twins ||
+        !h5press_ok(twins->target = H5Dopen2(builder->copy->to, object->path, H5P_DEFAULT),
+                    "cannot open its copy", error))
+        return h5press_blame(object, error);
+    return fill_and_close(builder, true, error);
+}
+
 static bool copy_objects(struct h5press_builder *builder, struct h5press_error *error)
 {
     const struct h5press_inventory *from = builder->copy->from;
@@ -202,21 +214,13 @@ static bool copy_objects(struct h5press_builder *builder, struct h5press_error *
     if (!describe_open(builder, error) || !describe_others(builder, error) ||
         !fill_and_close(builder, true, error))
         return false;
-    for (size_t i = 0; i < from->count; i++) {
-        if (!builder->lacks_values[i])
-            continue;
-        struct h5press_twins *twins = open_source(builder, i, error);
-        if (!twins || !h5press_ok(twins->target = H5Dopen2(builder->copy->to, from->objects[i].path,
-                                                           H5P_DEFAULT),
-                                  "cannot open its copy", error))
-            return h5press_blame(&from->objects[i], error);
-        if (!fill_and_close(builder, true, error))
+    for (size_t i = 0; i < from->count; i++)
+        if (builder->lacks_values[i] && !reopen_and_fill(builder, i, error))
             return false;
-    }
     return true;
 }
 
-bool h5press_copy_contents(const struct h5press_copy *copy, struct h5press_error *error)
+static bool build(const struct h5press_copy *copy, bool leaves_values, struct h5press_error *error)
 {
     const struct h5press_inventory *from = copy->from;
     bool rounds = false;
@@ -230,6 +234,7 @@ bool h5press_copy_contents(const struct h5press_copy *copy, struct h5press_error
         .is_rounded_netcdf = rounds && h5press_is_netcdf(from),
         .container = h5press_container_name(from),
         .is_paged = h5press_file_space_of(copy->to).page_size != 0,
+        .leaves_values = leaves_values,
         .objects = objects,
         .lacks_values = lacks_values,
     };
@@ -240,6 +245,27 @@ bool h5press_copy_contents(const struct h5press_copy *copy, struct h5press_error
         h5press_release_id(&builder.types[i].unlinked_source);
     }
     free(builder.types);
+    free(builder.open);
+    return ok;
+}
+
+bool h5press_copy_contents(const struct h5press_copy *copy, struct h5press_error *error)
+{
+    return build(copy, false, error);
+}
+
+bool h5press_copy_structure(const struct h5press_copy *copy, struct h5press_error *error)
+{
+    return build(copy, true, error);
+}
+
+bool h5press_copy_all_values(const struct h5press_copy *copy, struct h5press_error *error)
+{
+    struct h5press_builder builder = {.copy = copy};
+    bool ok = true;
+    for (size_t i = 0; ok && i < copy->from->count; i++)
+        ok = copy->plans[i].bytes == 0 || reopen_and_fill(&builder, i, error);
+    close_all(&builder);
     free(builder.open);
     return ok;
 }

@@ -8,10 +8,11 @@
 #include <sys/stat.h>
 
 struct h5press_output {
-    const char *path;  /* from h5press_list_partial() */
-    uint64_t bytes;    /* once written */
-    struct stat input; /* a new file is no more readable than this one */
-    mode_t usual_mode; /* of a new file in that folder */
+    const char *path;     /* from h5press_list_partial() */
+    uint64_t bytes;       /* once written */
+    bool is_out_of_order; /* the metadata was to come first, and that could not be done */
+    struct stat input;    /* a new file is no more readable than this one */
+    mode_t usual_mode;    /* of a new file in that folder */
 };
 
 #define SCOPED_OUTPUT __attribute__((cleanup(h5press_output_discard))) struct h5press_output

@@ -80,6 +80,7 @@ bool h5press_write_paged(struct h5press_output *paged, const struct h5press_outp
     copy.from = &from;
     copy.already_planned = true;
     copy.is_draft = false;
+    copy.metadata_first = true;
     uint64_t allowance = max_u64(unpaged->bytes / ALLOWANCE_DIVISOR, MIN_ALLOWANCE);
     uint64_t padding[PAGE_SIZES] = {0};
     estimate_padding(&from, padding);

@@ -1,6 +1,7 @@
 #include "tools/repack/repack.h"
 
 #include "tools/file/attributes.h"
+#include "tools/file/chunk_order.h"
 #include "tools/file/classic/classic.h"
 #include "tools/plan/estimate.h"
 #include "tools/verify/verify.h"
@@ -130,6 +131,13 @@ bool h5press_plan_repack(struct h5press_repack_request *request, const char *fol
                                   result->space.page_size, &result->estimated_bytes, error));
 }
 
+static bool wants_metadata_first(const struct h5press_repack_request *request,
+                                 const struct h5press_repack_result *result)
+{
+    return request->choices.cmip7 || request->choices.cloud ||
+           h5press_chunk_order_of(&result->inventory) == H5PRESS_METADATA_FIRST;
+}
+
 bool h5press_write_repack(struct h5press_repack_request *request,
                           struct h5press_repack_result *result, struct h5press_output *output,
                           struct h5press_error *error)
@@ -143,7 +151,9 @@ bool h5press_write_repack(struct h5press_repack_request *request,
                                 .to = H5I_INVALID_HID,
                                 .resources = resources,
                                 .lost_references = &lost,
-                                .is_draft = finds_page};
+                                .is_draft = finds_page,
+                                .metadata_first =
+                                    !finds_page && wants_metadata_first(request, result)};
     SCOPED_OUTPUT unpaged = {0};
     h5press_begin_phase(resources, "writing");
     if (!h5press_output_write(finds_page ? &unpaged : output, destination, &copy, result->space,
@@ -151,6 +161,14 @@ bool h5press_write_repack(struct h5press_repack_request *request,
         (finds_page &&
          !h5press_write_paged(output, &unpaged, destination, &copy, &result->space, error)))
         return false;
+    const char *disorder =
+        result->space.page_size
+            ? "the chunk indexes do not fit in pages ahead of the chunks; give a larger --page-size"
+            : "HDF5 has not put all chunk indexes ahead of the chunks";
+    if (output->is_out_of_order && request->choices.cmip7)
+        return h5press_fail(error, "cannot apply --cmip7: %s", disorder);
+    if (output->is_out_of_order)
+        h5press_warn(&result->warnings, "%s", disorder);
     /* HDF5 cannot tell a deleted object from one that only references lead to. */
     if (lost > 0)
         h5press_warn(
