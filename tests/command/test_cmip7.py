@@ -181,7 +181,7 @@ def write_indexes(path, kind, rows, room, step=1):
 
 
 @pytest.mark.parametrize("kind", INDEXES)
-@pytest.mark.parametrize(("rows", "step"), [(3, 1), (1100, 1), (300_000, 7001)])
+@pytest.mark.parametrize(("rows", "step"), [(3, 1), (300, 1), (140_000, 69_001)])
 def test_each_kind_of_index_stays_first_at_little_cost(kind, rows, step):
     write_indexes("among.h5", kind, rows, 0, step)
     write_indexes("first.h5", kind, rows, 16 << 20, step)

@@ -35,7 +35,7 @@ static struct index_size btree2_size(uint64_t chunks, uint64_t record)
 {
     enum { HEADER = 38, NODE = 2048, NODE_PREFIX = 10 };
     uint64_t most = (NODE - NODE_PREFIX) / record;
-    return (struct index_size){chunks <= most ? 1 : 1 + divide_up(chunks, most * 2 / 3), NODE,
+    return (struct index_size){chunks <= most ? 1 : 1 + divide_up(chunks, most * 9 / 10), NODE,
                                HEADER};
 }
 
@@ -146,7 +146,9 @@ bool h5press_estimate_room(const struct h5press_copy *copy, uint64_t page_size,
 uint64_t h5press_more_room(const struct h5press_inventory *written, uint64_t page_size,
                            uint64_t tried)
 {
+    enum { SPARE_DIVISOR = 64 }; /* HDF5 understates a large extensible array a little */
     uint64_t measured = room_for(sum_metadata(written), page_size);
+    measured += measured / SPARE_DIVISOR;
     return measured > tried + page_size ? measured : tried + tried / 2 + page_size;
 }
 
