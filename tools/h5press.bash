@@ -12,7 +12,7 @@ _h5press() {
         --dtype) words="float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64" ;;
         *)
             [[ $current == -* ]] || return 0
-            words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]+' | sort -u)
+            words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -oE -- '--[a-z][a-z0-9-]+' | sort -u)
             ;;
         esac
     fi

@@ -181,7 +181,9 @@ def write_indexes(path, kind, rows, room, step=1):
 
 
 @pytest.mark.parametrize("kind", INDEXES)
-@pytest.mark.parametrize(("rows", "step"), [(3, 1), (300, 1), (140_000, 69_001)])
+@pytest.mark.parametrize(
+    ("rows", "step"), [(3, 1), (300, 1), pytest.param(140_000, 69_001, marks=pytest.mark.thorough)]
+)
 def test_each_kind_of_index_stays_first_at_little_cost(kind, rows, step):
     write_indexes("among.h5", kind, rows, 0, step)
     write_indexes("first.h5", kind, rows, 16 << 20, step)
@@ -195,6 +197,7 @@ def test_each_kind_of_index_stays_first_at_little_cost(kind, rows, step):
     assert sizes["first"] <= 1.1 * sizes["among"] + 256
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("kind", INDEXES)
 def test_one_late_block_of_a_large_index_is_noticed(kind):
     write_indexes("in.h5", kind, 9000, 4 << 20)

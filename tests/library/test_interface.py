@@ -68,7 +68,7 @@ def flags():
         (command, flag)
         for command in commands
         for flag in re.findall(
-            r"^ +(?:-h, )?(--[a-z-]+)", run("h5press", command, "--help").stdout, re.M
+            r"^ +(?:-h, )?(--[a-z0-9-]+)", run("h5press", command, "--help").stdout, re.M
         )
     }
 
@@ -129,7 +129,7 @@ def test_every_flag_is_in_the_manuals():
     names = {flag for _, flag in flags()}
     for manual in ("tools/h5press.1", "docs/command.md"):
         assert names <= set(
-            re.findall(r"--[a-z-]+", (ROOT / manual).read_text().replace("\\-", "-"))
+            re.findall(r"--[a-z0-9-]+", (ROOT / manual).read_text().replace("\\-", "-"))
         )
 
 

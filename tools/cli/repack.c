@@ -7,6 +7,7 @@
 #include "tools/cli/reports.h"
 #include "tools/cli/setup.h"
 #include "tools/folders/in_place.h"
+#include "tools/plan/cmip7.h"
 #include "tools/repack/linked_files.h"
 
 static void check_in_place(const struct h5press_repack_request *request, int operands)

@@ -1,7 +1,7 @@
-/* CMIP7's rules for the chunks and filters of a published file. */
+/* Which variables CMIP7's rules for a published file concern, and which filters those get. */
 #pragma once
 
-#include "tools/plan/rules.h"
+#include "tools/plan/dataset_plan.h"
 
 enum h5press_cmip7_role {
     CMIP7_OTHER,
@@ -16,3 +16,7 @@ enum h5press_cmip7_role *h5press_cmip7_roles(const struct h5press_inventory *inv
 /* The --codec that --cmip7 stands for, where the user has given at most a level. */
 struct h5press_rule h5press_cmip7_codec(enum h5press_cmip7_role role,
                                         const struct h5press_rule *given);
+
+/* Fails if an option contradicts --cmip7 in whichever file. */
+bool h5press_check_cmip7_choices(const struct h5press_choices *choices,
+                                 struct h5press_error *error);

@@ -8,7 +8,3 @@ struct h5press_dataset_plan *h5press_plan(const struct h5press_inventory *invent
                                           const struct h5press_choices *choices,
                                           struct h5press_resources *resources,
                                           struct h5press_error *error);
-
-/* Fails if an option contradicts --cmip7 in whichever file. */
-bool h5press_check_cmip7_choices(const struct h5press_choices *choices,
-                                 struct h5press_error *error);
