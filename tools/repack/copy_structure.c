@@ -90,6 +90,10 @@ static bool find_unlinked(void *context, size_t index, hid_t *unlinked, struct h
     if (*state == UNMADE) {
         *state = BEING_MADE;
         *state = make_object(builder, index, error);
+        /* It counts as linked while it waits. If HDF5 evicts a header with a count of 0, it reads
+         * it back as 1, and then deletes the object on closing, whatever links it has gained. */
+        if (*state > 0 && !h5press_ok(H5Oincr_refcount(*state), "cannot keep its copy", error))
+            return false;
     }
     *unlinked = *state;
     return *state > 0;
@@ -106,6 +110,7 @@ static bool link_object(struct h5press_builder *builder, hid_t group,
         unlinked < 0 ? H5Oopen(builder->copy->to, path, H5P_DEFAULT) : H5I_INVALID_HID;
     hid_t object = unlinked < 0 ? linked : unlinked;
     if (!h5press_ok(object, "cannot open its copy", error) ||
+        (unlinked >= 0 && !h5press_ok(H5Odecr_refcount(unlinked), "cannot link it", error)) ||
         !h5press_ok(H5Olink(object, group, link->name, lcpl, H5P_DEFAULT), "cannot link it", error))
         return false;
     h5press_release_id(&unlinked);
