@@ -1,6 +1,6 @@
 #include "tools/file/classic/classic.h"
 
-#include "tools/file/classic/layout.h"
+#include "tools/file/classic/band.h"
 #include "tools/file/classic/skeleton.h"
 #include "tools/file/h5.h"
 
@@ -13,7 +13,7 @@
 enum { NOT_OPEN = -1 };
 
 struct h5press_classic_variable {
-    const struct h5press_classic *file;
+    struct h5press_classic *file;
     int id;
     struct h5press_dataset_name name;
 };
@@ -26,6 +26,7 @@ struct h5press_classic {
     struct h5press_layout layout;
     struct h5press_schema schema;
     struct h5press_classic_variable *variables; /* sorted by name */
+    struct h5press_band band;
     hid_t skeleton;
     struct h5press_classic *next;
 };
@@ -41,6 +42,7 @@ static void free_classic(struct h5press_classic *classic)
         fclose(classic->stream);
     h5press_schema_free(&classic->schema);
     free(classic->layout.offsets);
+    free(classic->band.bytes);
     free(classic->variables);
     free(classic->facts.path);
     free(classic);
@@ -90,6 +92,10 @@ static bool load(const char *path, struct h5press_classic *classic, struct h5pre
         return false;
     classic->facts.format = classic->layout.format;
     classic->facts.header_bytes = classic->layout.header_bytes;
+    classic->band =
+        (struct h5press_band){.descriptor = fileno(classic->stream),
+                              .file_bytes = bytes,
+                              .record_bytes = h5press_nc_record_bytes(&classic->schema)};
     index_variables(classic);
     classic->skeleton = h5press_build_skeleton(&classic->schema, error);
     return classic->skeleton >= 0;
@@ -164,14 +170,20 @@ static bool check_unchanged(const struct h5press_classic *classic, struct h5pres
 bool h5press_classic_read(const struct h5press_classic_variable *variable,
                           const struct h5press_box *box, void *values, struct h5press_error *error)
 {
+    struct h5press_classic *file = variable->file;
+    const struct h5press_nc_variable *described = &file->schema.variables[variable->id];
+    if (h5press_band_suits(&file->band, &file->schema, described))
+        return h5press_band_read(&file->band, &file->schema, described,
+                                 file->layout.offsets[variable->id], box, values, error) &&
+               check_unchanged(file, error);
     size_t start[H5PRESS_RANK_LIMIT] = {0};
     size_t count[H5PRESS_RANK_LIMIT] = {0};
     for (int axis = 0; axis < box->rank; axis++) {
         start[axis] = box->start[axis];
         count[axis] = box->count[axis];
     }
-    int status = h5press_nc.get_vara(variable->file->ncid, variable->id, start, count, values);
-    return h5press_nc_ok(status, "cannot read", error) && check_unchanged(variable->file, error);
+    int status = h5press_nc.get_vara(file->ncid, variable->id, start, count, values);
+    return h5press_nc_ok(status, "cannot read", error) && check_unchanged(file, error);
 }
 
 static bool read_schema_of_skeleton(hid_t skeleton, struct h5press_schema *schema,

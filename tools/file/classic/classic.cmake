@@ -19,7 +19,7 @@ endif()
 file(REAL_PATH "${NETCDF_LIBRARY}" libnetcdf)
 string(REGEX REPLACE "(\\.so\\.[0-9]+)[.0-9]*$" "\\1" libnetcdf "${libnetcdf}")
 message(STATUS "netCDF-3 input: ${libnetcdf}")
-target_sources(h5press_command PRIVATE "${here}/classic.c" "${here}/layout.c" "${here}/libnetcdf.c"
+target_sources(h5press_command PRIVATE "${here}/classic.c" "${here}/band.c" "${here}/layout.c" "${here}/libnetcdf.c"
   "${here}/schema.c" "${here}/skeleton.c")
 target_include_directories(h5press_command SYSTEM PRIVATE "${NETCDF_INCLUDE_DIR}")
 set_source_files_properties("${here}/libnetcdf.c" PROPERTIES

@@ -143,9 +143,8 @@ static uint64_t saturating_add(uint64_t a, uint64_t b)
     return a + min_u64(b, UINT64_MAX - a);
 }
 
-/* The bytes that lie together: one record of a record variable, and all of any other. */
-static uint64_t run_bytes(const struct h5press_schema *schema,
-                          const struct h5press_nc_variable *variable)
+uint64_t h5press_nc_run_bytes(const struct h5press_schema *schema,
+                              const struct h5press_nc_variable *variable)
 {
     uint64_t bytes = h5press_nc_type_size(variable->type);
     for (int axis = h5press_is_record_variable(schema, variable); axis < variable->rank; axis++)
@@ -153,8 +152,7 @@ static uint64_t run_bytes(const struct h5press_schema *schema,
     return bytes;
 }
 
-/* A record holds a run of each record variable, padded unless there is only one. */
-static uint64_t record_bytes(const struct h5press_schema *schema)
+uint64_t h5press_nc_record_bytes(const struct h5press_schema *schema)
 {
     uint64_t total = 0;
     uint64_t last = 0;
@@ -162,7 +160,7 @@ static uint64_t record_bytes(const struct h5press_schema *schema)
     for (size_t i = 0; i < schema->variable_count; i++) {
         if (!h5press_is_record_variable(schema, &schema->variables[i]))
             continue;
-        last = run_bytes(schema, &schema->variables[i]);
+        last = h5press_nc_run_bytes(schema, &schema->variables[i]);
         total = saturating_add(total, padded(last));
         count++;
     }
@@ -174,7 +172,7 @@ bool h5press_check_whole(const struct h5press_layout *layout, const struct h5pre
 {
     if (layout->variable_count != schema->variable_count)
         return h5press_fail(error, "it changed while it was being read");
-    uint64_t stride = record_bytes(schema);
+    uint64_t stride = h5press_nc_record_bytes(schema);
     if (layout->is_streamed && stride > 0)
         return h5press_fail(error, "it was written as a stream, and does not say how many records "
                                    "it has; libnetcdf cannot read such a file");
@@ -187,7 +185,7 @@ bool h5press_check_whole(const struct h5press_layout *layout, const struct h5pre
         if (runs == 0)
             continue;
         uint64_t last = saturating_add(layout->offsets[i], saturating_product(runs - 1, stride));
-        needed = max_u64(needed, saturating_add(last, run_bytes(schema, variable)));
+        needed = max_u64(needed, saturating_add(last, h5press_nc_run_bytes(schema, variable)));
     }
     return needed <= file_bytes ||
            h5press_fail(error,

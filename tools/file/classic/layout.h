@@ -23,3 +23,10 @@ bool h5press_layout_read(FILE *stream, struct h5press_layout *layout, struct h5p
  * unknown. */
 bool h5press_check_whole(const struct h5press_layout *layout, const struct h5press_schema *schema,
                          uint64_t file_bytes, struct h5press_error *error);
+
+/* The bytes that lie together: one record of a record variable, and all of any other. */
+uint64_t h5press_nc_run_bytes(const struct h5press_schema *schema,
+                              const struct h5press_nc_variable *variable);
+
+/* A record holds a run of each record variable, padded unless there is only one. */
+uint64_t h5press_nc_record_bytes(const struct h5press_schema *schema);
