@@ -52,6 +52,7 @@ static const char *const texts[REASON_COUNT] = {
     [REASON_TOO_SMALL_FOR_CHUNKS] = "it is too small to gain from chunks",
     [REASON_INDEX_COSTS_MORE] = "a chunk index would cost more than compression saves",
     [REASON_TINY_CHUNKS] = "its chunks are too small to gain from compression",
+    [REASON_NO_GAIN] = "its values do not compress",
     [REASON_NO_NEW_FILTERS] = "it gets no new filters",
     [REASON_BOUND_NEEDS_PREDICT] = "only --codec predict rounds to an error bound",
     [REASON_PARTS_NEED_BOUND] = "filters round complex numbers and arrays only to an error bound",

@@ -64,6 +64,7 @@ enum h5press_reason {
     REASON_TOO_SMALL_FOR_CHUNKS,
     REASON_INDEX_COSTS_MORE,
     REASON_TINY_CHUNKS,
+    REASON_NO_GAIN,
 
     /* No filter can round what is appended to it. */
     REASON_NO_NEW_FILTERS,

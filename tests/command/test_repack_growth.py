@@ -72,7 +72,7 @@ NOISE = RANDOM.integers(0, 256, (300, 300), "u1")
     ("values", "stages", "options", "cause", "advice"),
     [
         (DECIMAL, [(GZIP, 9)], "--digits 9", "rounded values", "no rounding"),
-        (DECIMAL, [(GZIP, 9)], "", "compressed better", "--codec keep"),
+        (DECIMAL, [(GZIP, 9)], "--codec gzip", "compressed better", "--codec keep"),
         (DECIMAL, [(GZIP, 9)], "--codec none", "now are not", "--codec gzip"),
         (NOISE, [], "--chunks 3x3", "chunk indexes, most of all in /d", "--chunks auto"),
         (NOISE, [], "--chunks 299x299 --codec none", "beyond the values", "--chunks keep"),

@@ -28,6 +28,7 @@ struct folder_report {
     uint64_t estimated_bytes;
     size_t warnings;
     size_t rounded_files;
+    size_t rechunked_files;
     struct h5press_worst worst_error;
     struct h5press_worst worst_share; /* of a dataset's range */
     enum plugin_need plugin_need;
@@ -108,6 +109,7 @@ static void print_lines(struct folder_report *report, const char *path,
     size_t rounded = summary->rounded_datasets;
     size_t exact = summary->exact_datasets;
     report->rounded_files += rounded > 0;
+    report->rechunked_files += summary->changes_chunks && outcome->status == H5PRESS_FILE_REPACKED;
     report->plugin_need = (enum plugin_need)max_u64(report->plugin_need, summary->plugin_need);
     consider_file(&report->worst_error, &summary->error, path);
     consider_file(&report->worst_share, &summary->share_of_range, path);
@@ -240,6 +242,8 @@ static void print_totals(const struct folder_report *report)
     json_t *count = NULL;
     json_object_foreach(report->format_changes, change, count) say(
         "The format of %lld file(s) of this run changes %s.", json_integer_value(count), change);
+    if (report->rechunked_files)
+        say("Chunks change in %zu file(s) of this run.", report->rechunked_files);
     if (report->rounded_files)
         say("%zu file(s) of this run have rounded values.", report->rounded_files);
     if (report->worst_error.value > 0)
@@ -344,6 +348,7 @@ static void summarize_repack(const struct h5press_repack_request *request,
     struct plan_counts counts = count_plans(result);
     outcome->summary.rounded_datasets = counts.rounded;
     outcome->summary.exact_datasets = counts.kept_exact;
+    outcome->summary.changes_chunks = counts.rechunked > 0;
     outcome->summary.estimated_bytes = result->estimated_bytes;
     outcome->summary.plugin_need = counts.plugin_need;
     outcome->summary.format_change = result->format_change;

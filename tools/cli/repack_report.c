@@ -38,6 +38,7 @@ static json_t *json_plan(const char *path, const struct h5press_dataset_plan *pl
     json_object_set_new(entry, "shape", json_extents(plan->whole.rank, plan->whole.count));
     json_object_set_new(entry, "chunks",
                         plan->chunked ? json_extents(plan->whole.rank, plan->chunk) : json_null());
+    json_object_set_new(entry, "chunks_change", json_boolean(plan->changes_chunks));
     json_object_set_new(entry, "codec", json_string(h5press_plan_codec_name(plan)));
     json_object_set_new(entry, "level",
                         has_level(plan) ? json_integer(plan->codec.level) : json_null());
@@ -58,11 +59,12 @@ static json_t *json_plan(const char *path, const struct h5press_dataset_plan *pl
 
 struct plan_text describe_plan(const struct h5press_dataset_plan *plan)
 {
-    char level[16] = "";
+    char level[32] = "";
     char rounding[64] = "";
     char reasons[512] = "";
     if (has_level(plan))
-        snprintf(level, sizeof level, ":%d", plan->codec.level);
+        snprintf(level, sizeof level, ":%d%s", plan->codec.level,
+                 plan->skips_shuffle ? " without shuffle" : "");
     if (h5press_plan_rounds(plan))
         snprintf(rounding, sizeof rounding, ", %s %s",
                  h5press_format_precision(plan->rounding).text, unit_of(plan->rounding));

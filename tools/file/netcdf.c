@@ -1,5 +1,6 @@
 #include "tools/file/netcdf.h"
 
+#include "lib/rules/words.h"
 #include "tools/base/paths.h"
 #include "tools/file/attributes.h"
 #include "tools/file/classic/bookkeeping.h"
@@ -64,8 +65,10 @@ static bool has_netcdf_dimension(const struct h5press_inventory *inventory, hid_
     return false;
 }
 
-static bool has_scale_named(const struct h5press_inventory *inventory, hid_t dataset, int axis,
-                            const char *name)
+typedef bool scale_test(const struct h5press_inventory *inventory, size_t scale, const char *name);
+
+static bool has_scale(const struct h5press_inventory *inventory, hid_t dataset, int axis,
+                      scale_test *fits, const char *name)
 {
     struct h5press_error ignored;
     SCOPED_ATTRIBUTE list = {0};
@@ -80,7 +83,7 @@ static bool has_scale_named(const struct h5press_inventory *inventory, hid_t dat
     const hvl_t *scales = (hvl_t *)list.values + axis;
     const hobj_ref_t *addresses = scales->p;
     for (size_t i = 0; i < scales->len; i++)
-        if (has_base_name(inventory, h5press_object_at(inventory, addresses[i]), name))
+        if (fits(inventory, h5press_object_at(inventory, addresses[i]), name))
             return true;
     return false;
 }
@@ -92,12 +95,40 @@ bool h5press_axis_is_named(const struct h5press_inventory *inventory, size_t obj
     h5press_attribute_texts(dataset->id, "DIMENSION_LABELS", &labels);
     if ((size_t)axis < labels.count && strcmp(labels.at[axis], name) == 0)
         return true;
-    if (has_scale_named(inventory, dataset->id, axis, name))
+    if (has_scale(inventory, dataset->id, axis, has_base_name, name))
         return true;
     if (!attribute_starts_with(dataset->id, "CLASS", "DIMENSION_SCALE"))
         return false;
     return axis == 0 ? has_base_name(inventory, object, name)
                      : has_netcdf_dimension(inventory, dataset->id, axis, name);
+}
+
+static bool is_time_coordinate(const struct h5press_inventory *inventory, size_t scale,
+                               const char *name)
+{
+    if (scale == H5PRESS_NO_OBJECT)
+        return false;
+    const struct {
+        const char *attribute;
+        const char *word;
+    } marks[] = {{"units", "since"}, {"axis", "t"}, {"standard_name", name}};
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        SCOPED_TEXTS texts = {0};
+        h5press_attribute_texts_at(inventory->file, inventory->objects[scale].path,
+                                   marks[i].attribute, &texts);
+        if (texts.count > 0 && h5press_has_word(texts.at[0], marks[i].word))
+            return true;
+    }
+    return false;
+}
+
+bool h5press_axis_is_time(const struct h5press_inventory *inventory, size_t object,
+                          const struct h5press_dataset *dataset, int axis)
+{
+    static const char name[] = "time";
+    return h5press_axis_is_named(inventory, object, dataset, axis, name) ||
+           has_scale(inventory, dataset->id, axis, is_time_coordinate, name) ||
+           (dataset->whole.rank == 1 && is_time_coordinate(inventory, object, name));
 }
 
 bool h5press_file_has_axis(const struct h5press_inventory *inventory, const char *name)

@@ -23,5 +23,9 @@ bool h5press_is_bare_dimension(hid_t object);
 bool h5press_axis_is_named(const struct h5press_inventory *inventory, size_t object,
                            const struct h5press_dataset *dataset, int axis, const char *name);
 
+/* Whether it is named time, or its scale has CF's marks of a time coordinate. */
+bool h5press_axis_is_time(const struct h5press_inventory *inventory, size_t object,
+                          const struct h5press_dataset *dataset, int axis);
+
 /* Whether any dataset has such an axis. */
 bool h5press_file_has_axis(const struct h5press_inventory *inventory, const char *name);

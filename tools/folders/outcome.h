@@ -32,6 +32,7 @@ struct h5press_worst {
 struct h5press_file_summary {
     size_t rounded_datasets;
     size_t exact_datasets;
+    bool changes_chunks;
     unsigned plugin_need;
     uint64_t estimated_bytes; /* of the output, in a dry run */
     struct h5press_format_change format_change;

@@ -11,7 +11,7 @@ static herr_t set_codec(const struct h5press_dataset_plan *plan, hid_t dcpl)
     if (plan->filter_rounds && !codec->recipe->can_round &&
         H5Pset_filter(dcpl, rounder, H5Z_FLAG_MANDATORY, 1, &precision) < 0)
         return -1;
-    if (codec->recipe->wants_shuffle && H5Pset_shuffle(dcpl) < 0)
+    if (codec->recipe->wants_shuffle && !plan->skips_shuffle && H5Pset_shuffle(dcpl) < 0)
         return -1;
     struct h5press_values values = h5press_recipe_values(
         codec->recipe, codec->level, plan->filter_rounds ? plan->rounding : H5PRESS_NO_ROUNDING);

@@ -27,8 +27,9 @@ struct h5press_dataset_plan {
     bool chunked;
     hsize_t chunk[H5PRESS_RANK_LIMIT]; /* if not chunked, the tile to copy by */
     struct h5press_compression codec;
+    bool skips_shuffle; /* though the codec comes with it */
     bool fletcher32;
-    struct h5press_kept_filters kept; /* in place of those two */
+    struct h5press_kept_filters kept; /* in place of those three */
     struct h5press_rounding rounding;
     struct h5press_rounding grid; /* the last rounding that the values have had, now or before */
     bool filter_rounds;           /* so what is appended will be rounded too */
@@ -58,6 +59,12 @@ static inline bool h5press_plan_compresses(const struct h5press_dataset_plan *pl
     return plan->codec.filter != NULL;
 }
 
+/* Whether the input has any filter but a checksum. */
+static inline bool h5press_had_codec(const struct h5press_dataset_plan *plan)
+{
+    return plan->input_filters > (plan->fletcher32 ? 1U : 0U);
+}
+
 /* Whether the values pass through a codec, or through the input's filters. */
 static inline bool h5press_plan_encodes(const struct h5press_dataset_plan *plan)
 {
@@ -73,7 +80,7 @@ static inline bool h5press_plan_needs_plugin(const struct h5press_dataset_plan *
 
 static inline const char *h5press_plan_codec_name(const struct h5press_dataset_plan *plan)
 {
-    return plan->kept.is_asked ? "keep" : h5press_compression_name(plan->codec);
+    return plan->kept.is_chosen ? "keep" : h5press_compression_name(plan->codec);
 }
 
 static inline bool h5press_plan_rounds(const struct h5press_dataset_plan *plan)

@@ -81,10 +81,7 @@ static bool plan_dataset(const struct planner *planner, size_t index, struct h5p
             return false;
     plan->fletcher32 |= planner->cmip7_roles && plan->chunked && !dataset.has_pointers;
     h5press_plan_record(&subject);
-    bool had_chunks = dataset.layout == H5D_CHUNKED && !dataset.classic;
-    size_t shape_bytes = (size_t)dataset.whole.rank * sizeof *plan->chunk;
-    plan->changes_chunks =
-        plan->chunked && (!had_chunks || memcmp(plan->chunk, dataset.chunk, shape_bytes) != 0);
+    plan->changes_chunks = h5press_changes_chunks(&subject);
     return true;
 }
 

@@ -47,7 +47,7 @@ static bool is_record_axis(const struct h5press_subject *subject, int axis)
         (dataset->classic || dataset->whole.count[axis] > subject->plan->chunk[axis]))
         return true;
     return !dataset->lacks_attributes &&
-           h5press_axis_is_named(subject->inventory, subject->index, dataset, axis, "time");
+           h5press_axis_is_time(subject->inventory, subject->index, dataset, axis);
 }
 
 static bool advise(const struct h5press_subject *subject, bool in_stored_order,
@@ -76,7 +76,8 @@ static bool advise(const struct h5press_subject *subject, bool in_stored_order,
         cut_in_stored_order(&workload, max_u64(ROWS_CHUNK, advice.block_size),
                             subject->plan->chunk);
     for (int axis = 0; axis < workload.rank; axis++)
-        if (is_record_axis(subject, axis))
+        if (dataset->whole.count[axis] % subject->plan->chunk[axis] &&
+            is_record_axis(subject, axis))
             divide_axis(dataset, axis, subject->plan->chunk);
     return true;
 }

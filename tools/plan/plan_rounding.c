@@ -115,7 +115,7 @@ void h5press_plan_record(const struct h5press_subject *subject)
     struct h5press_steps filtered = h5press_filter_steps(subject->dataset);
     for (size_t i = 0; i < filtered.count; i++) {
         plan->records_filters |=
-            !plan->kept.is_asked && !h5press_steps_contain(&earlier, filtered.at[i]);
+            !plan->kept.is_chosen && !h5press_steps_contain(&earlier, filtered.at[i]);
         h5press_steps_add(&earlier, filtered.at[i]);
     }
     plan->records_filters &= !subject->variable->record.is_unreadable;

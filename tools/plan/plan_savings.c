@@ -12,8 +12,8 @@
 
 enum { SAMPLED_CHUNKS = 32 };
 
-/* The messages in the dataset's header that describe its chunks and filters. */
-enum { DESCRIPTION_BYTES = 96 };
+/* At rank 1 in the 1.8 format, whose nodes are about half full. */
+enum { INDEX_BYTES_PER_CHUNK = 64 };
 
 /*
  * In the 1.8 format the index is a version 1 B-tree, whose first node has room for 64 chunks:
@@ -52,6 +52,7 @@ static void leave_uncompressed(const struct h5press_subject *subject, enum h5pre
     if (h5press_plan_compresses(plan))
         keep_exact(plan);
     plan->codec = (struct h5press_compression){0};
+    plan->skips_shuffle = false;
     plan->note = reason;
     if (chunks_are_optional(subject)) {
         plan->chunked = false;
@@ -77,7 +78,7 @@ static bool try_first_part(const struct h5press_subject *subject, bool *is_clear
     if (!h5press_try_plan(subject->trial_file, subject->dataset, subject->variable, &part, 1,
                           &sizes, error))
         return false;
-    uint64_t cost = index_bytes(subject) + DESCRIPTION_BYTES;
+    uint64_t cost = index_bytes(subject) + H5PRESS_DESCRIPTION_BYTES;
     *is_clear = PARTS * sizes.stored + 2 * cost < PARTS * sizes.raw;
     return true;
 }
@@ -97,10 +98,45 @@ static bool decide_by_trial(const struct h5press_subject *subject, bool is_small
         return false;
     if (sizes.raw == 0)
         return true;
-    if (is_small && sizes.stored + index_bytes(subject) + DESCRIPTION_BYTES >= sizes.raw)
+    if (is_small && sizes.stored + index_bytes(subject) + H5PRESS_DESCRIPTION_BYTES >= sizes.raw)
         leave_uncompressed(subject, REASON_INDEX_COSTS_MORE);
     else if (sizes.stored >= sizes.raw)
         leave_uncompressed(subject, REASON_TINY_CHUNKS);
+    return true;
+}
+
+/* Whether values that were not compressed would gain less than their chunks and filters cost. */
+static bool is_noise(const struct h5press_subject *subject, double share)
+{
+    const struct h5press_dataset_plan *plan = subject->plan;
+    const struct h5press_choices *choices = subject->choices;
+    bool layout_is_asked = subject->chunks_rule || choices->cloud || choices->access_given;
+    if (layout_is_asked || h5press_had_codec(plan) || h5press_plan_rounds(plan))
+        return false;
+    uint64_t present = h5press_stored_bytes(subject->dataset);
+    uint64_t values = min_u64(present, plan->bytes);
+    uint64_t cost = H5PRESS_DESCRIPTION_BYTES;
+    if (chunks_are_optional(subject))
+        cost += index_bytes(subject) + values / plan->chunk_bytes * INDEX_BYTES_PER_CHUNK;
+    return share * (double)values + (double)cost >= (double)present;
+}
+
+static bool decide_for_default(const struct h5press_subject *subject, bool is_small,
+                               struct h5press_error *error)
+{
+    const struct h5press_dataset_plan *plan = subject->plan;
+    double share = -1;
+    if (!h5press_plan_default_filters(subject, &share, error))
+        return false;
+    if (plan->kept.any || share < 0)
+        return true;
+    double cost = (double)(index_bytes(subject) + H5PRESS_DESCRIPTION_BYTES);
+    double saved = (1 - share) * (double)plan->bytes;
+    bool is_in_doubt = is_small ? saved < 2 * cost : plan->chunk_bytes < H5PRESS_TINY;
+    if (is_in_doubt && !decide_by_trial(subject, is_small, error))
+        return false;
+    if (!is_small && h5press_plan_compresses(plan) && is_noise(subject, share))
+        leave_uncompressed(subject, REASON_NO_GAIN);
     return true;
 }
 
@@ -117,6 +153,8 @@ bool h5press_plan_savings(const struct h5press_subject *subject, struct h5press_
         leave_uncompressed(subject, compresses ? REASON_TOO_SMALL : REASON_TOO_SMALL_FOR_CHUNKS);
         return true;
     }
+    if (!subject->codec_rule)
+        return decide_for_default(subject, is_small, error);
     if (is_small || (compresses && plan->chunk_bytes < H5PRESS_TINY))
         return decide_by_trial(subject, is_small, error);
     return true;

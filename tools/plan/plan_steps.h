@@ -30,8 +30,27 @@ bool h5press_plan_rounding(const struct h5press_subject *subject, struct h5press
 /* Takes back the chunks, codec or rounding that no PATH asked for, where they would not pay. */
 bool h5press_plan_savings(const struct h5press_subject *subject, struct h5press_error *error);
 
+/* The messages in a dataset's header that describe its chunks and filters. */
+enum { H5PRESS_DESCRIPTION_BYTES = 96 };
+
+/*
+ * The part of that step for a dataset that no codec is named for: drops shuffle, or keeps the
+ * present filters. If it can take a sample, it sets *share to what gzip leaves of each byte.
+ */
+bool h5press_plan_default_filters(const struct h5press_subject *subject, double *share,
+                                  struct h5press_error *error);
+
 /* With the codec and rounding settled: what the record and the filters are to say of it. */
 void h5press_plan_record(const struct h5press_subject *subject);
+
+static inline bool h5press_changes_chunks(const struct h5press_subject *subject)
+{
+    const struct h5press_dataset *dataset = subject->dataset;
+    const struct h5press_dataset_plan *plan = subject->plan;
+    bool had_chunks = dataset->layout == H5D_CHUNKED && !dataset->classic;
+    size_t shape_bytes = (size_t)dataset->whole.rank * sizeof *plan->chunk;
+    return plan->chunked && (!had_chunks || memcmp(plan->chunk, dataset->chunk, shape_bytes) != 0);
+}
 
 /* Why the dataset cannot have chunks. */
 static inline enum h5press_reason h5press_why_no_chunks(const struct h5press_dataset *dataset)

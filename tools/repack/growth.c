@@ -1,9 +1,8 @@
 /*
- * Each dataset's values and metadata are compared in the two files, and what they gained is put
- * down to a cause. What no dataset accounts for belongs to the file: its pages, or its own
- * structures.
+ * Why an output is larger than its input. Each dataset's values and metadata are compared in the
+ * two files, and what they gained is put down to a cause. What no dataset accounts for belongs to
+ * the file: its pages, or its own structures.
  */
-/* Why an output is larger than its input. */
 #include "tools/repack/repack.h"
 
 #include "lib/units.h"
@@ -58,7 +57,7 @@ static void add(struct tally *tally, int64_t bytes, const char *path)
 
 static enum cause why_values_grew(const struct h5press_dataset_plan *plan)
 {
-    bool was_compressed = plan->input_filters > (plan->fletcher32 ? 1U : 0U);
+    bool was_compressed = h5press_had_codec(plan);
     if (!h5press_plan_encodes(plan))
         return was_compressed ? NO_CODEC : PADDED_CHUNKS;
     bool has_smaller_chunks = plan->chunk_bytes < plan->input_chunk_bytes;
