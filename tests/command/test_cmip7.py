@@ -229,3 +229,12 @@ def test_chunks_that_come_out_of_order_still_follow_their_index():
     assert is_metadata_first("in.h5")
     repack("--chunks 8x64 --memory 4M --threads 1")
     assert is_metadata_first("out.h5")
+
+
+@pytest.mark.parametrize("kind", INDEXES)
+def test_a_damaged_index_is_not_called_first(kind):
+    write_indexes("in.h5", kind, 3, 1 << 16)
+    whole = Path("in.h5").read_bytes()
+    at = list(INDEX.finditer(whole))[-1].start()
+    Path("in.h5").write_bytes(whole[:at] + b"\xff" * 32 + whole[at + 32 :])
+    assert report("inspect", "in.h5")["metadata_first"] is False

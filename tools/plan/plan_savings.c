@@ -15,17 +15,12 @@ enum { SAMPLED_CHUNKS = 32 };
 /* At rank 1 in the 1.8 format, whose nodes are about half full. */
 enum { INDEX_BYTES_PER_CHUNK = 64 };
 
-/*
- * In the 1.8 format the index is a version 1 B-tree, whose first node has room for 64 chunks:
- * 2096 bytes at rank 1 and 2616 at rank 2. The 1.10 format needs no index for a single chunk.
- */
+/* The 1.10 format needs no index for a single chunk. */
 static uint64_t index_bytes(const struct h5press_subject *subject)
 {
-    enum { NODE_HEADER = 24, NODE_ENTRIES = 64, ADDRESS = 8, SIZE_AND_MASK = 8, OFFSET = 8 };
-    if (h5press_has_v110_format(subject->inventory->file))
-        return 0;
-    uint64_t key = SIZE_AND_MASK + OFFSET * ((uint64_t)subject->plan->whole.rank + 1);
-    return NODE_HEADER + (uint64_t)NODE_ENTRIES * ADDRESS + (NODE_ENTRIES + 1) * key;
+    return h5press_has_v110_format(subject->inventory->file)
+               ? 0
+               : h5press_btree1_node_bytes(subject->plan->whole.rank);
 }
 
 /* Whether the dataset had no chunks, and nothing but a general option would give it any. */

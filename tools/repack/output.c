@@ -147,14 +147,19 @@ bool h5press_output_copy(struct h5press_output *output, const char *input, const
            copy_start(fopen(input, "rb"), UINT64_MAX, output, error);
 }
 
+/* Some metadata only gets its place in the file at a flush, so an early one keeps it together. */
+static bool flush(hid_t file, struct h5press_error *error)
+{
+    return h5press_ok(H5Fflush(file, H5F_SCOPE_LOCAL), "cannot write", error);
+}
+
 /* The size of metadata blocks can be set only on opening. */
 static bool reopen(const char *path, struct h5press_copy *copy, uint64_t block_bytes,
                    struct h5press_error *error)
 {
     SCOPED_ID fapl = access_properties(copy->from->file);
     H5Pset_meta_block_size(fapl, block_bytes);
-    return h5press_ok(H5Fflush(copy->to, H5F_SCOPE_LOCAL), "cannot write", error) &&
-           h5press_close(&copy->to, error) &&
+    return h5press_close(&copy->to, error) &&
            h5press_ok(copy->to = H5Fopen(path, H5F_ACC_RDWR, fapl), "cannot write", error);
 }
 
@@ -166,11 +171,11 @@ static bool copy_with_room(const char *path, struct h5press_copy *copy, uint64_t
                            uint64_t page_size, struct h5press_error *error)
 {
     struct h5press_placeholders placeholders = {0};
-    bool ok = page_size ? h5press_take_room(copy->to, room, page_size, &placeholders, error) &&
-                              h5press_copy_contents(copy, error)
-                        : h5press_copy_structure(copy, error) && reopen(path, copy, room, error) &&
-                              h5press_take_room(copy->to, room, 0, &placeholders, error) &&
-                              h5press_copy_all_values(copy, error);
+    bool ok = (!page_size || h5press_take_room(copy->to, room, page_size, &placeholders, error)) &&
+              h5press_copy_structure(copy, error) && flush(copy->to, error) &&
+              (page_size || (reopen(path, copy, room, error) &&
+                             h5press_take_room(copy->to, room, 0, &placeholders, error))) &&
+              h5press_copy_all_values(copy, error);
     h5press_release_placeholders(&placeholders);
     return ok;
 }
@@ -187,12 +192,9 @@ static bool write_once(struct h5press_output *output, const char *destination,
     if (copy->to < 0)
         return false;
     hid_t model = copy->from->file;
-    /* Some metadata only gets its place in the file at a flush, so an early one keeps it together.
-     */
     if (!(room ? copy_with_room(output->path, copy, room, space.page_size, error)
                : h5press_copy_contents(copy, error)) ||
-        !h5press_ok(H5Fflush(copy->to, H5F_SCOPE_LOCAL), "cannot write", error) ||
-        !h5press_close(&copy->to, error) ||
+        !flush(copy->to, error) || !h5press_close(&copy->to, error) ||
         !copy_start(h5press_open_bytes(model), h5press_user_block_of(model), output, error))
         return false;
     struct stat status;
