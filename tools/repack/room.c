@@ -7,8 +7,6 @@
 #include "tools/file/file_format.h"
 #include "tools/file/tiles.h"
 
-#include <math.h>
-
 enum { ADDRESS = 8, OFFSET = 8, FILTER_MASK = 4 };
 enum { LEAST_PLACEHOLDER = 96, PLACEHOLDERS_IN_PAGE = 16, LARGEST_PLACEHOLDER = 16 * KIB };
 
@@ -46,16 +44,23 @@ static struct index_size fixed_array_size(uint64_t places, uint64_t entry)
     return (struct index_size){1, BLOCK_PREFIX + places * entry + pages * PAGE_COST, HEADER};
 }
 
-/* Its blocks grow with the square root of the number of entries. */
+/* Its blocks come in rows, which by turns double the size and the number of their blocks. */
 static struct index_size extensible_array_size(uint64_t chunks, uint64_t entry)
 {
-    enum { HEADER_AND_INDEX_BLOCK = 338, OWN_ENTRIES = 4, LEAST_ENTRIES = 16, BLOCK_COST = 64 };
-    uint64_t own = HEADER_AND_INDEX_BLOCK + OWN_ENTRIES * entry;
-    if (chunks <= OWN_ENTRIES)
-        return (struct index_size){1, own, 0};
-    uint64_t entries = (uint64_t)sqrt(2.0 * LEAST_ENTRIES * (double)chunks);
-    return (struct index_size){1, entries * entry,
-                               own + chunks * entry + divide_up(2 * chunks, entries) * BLOCK_COST};
+    enum { HEADER_AND_INDEX_BLOCK = 338, OWN_ENTRIES = 4, LEAST_ENTRIES = 16, BLOCK_PREFIX = 22 };
+    enum { ENTRIES_PER_SPARE_BYTE = 64 }; /* for the checksums and bitmaps of large blocks */
+    uint64_t largest = HEADER_AND_INDEX_BLOCK + OWN_ENTRIES * entry;
+    uint64_t all = largest + chunks / ENTRIES_PER_SPARE_BYTE;
+    for (uint64_t row = 0, held = OWN_ENTRIES; held < chunks; row++) {
+        uint64_t entries = (uint64_t)LEAST_ENTRIES << (row + 1) / 2;
+        uint64_t places = UINT64_C(1) << row / 2;
+        uint64_t blocks = min_u64(places, divide_up(chunks - held, entries));
+        uint64_t block_bytes = BLOCK_PREFIX + entries * entry;
+        all += BLOCK_PREFIX + places * ADDRESS + blocks * block_bytes;
+        largest = max_u64(largest, block_bytes);
+        held += blocks * entries;
+    }
+    return (struct index_size){1, largest, all - largest};
 }
 
 /* The 1.10 format chooses by the number of unlimited axes. */
