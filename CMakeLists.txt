@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(h5press VERSION 1.1.0 DESCRIPTION "Fast, exact HDF5 filter plugins" LANGUAGES C)
+project(h5press VERSION 1.2.0 DESCRIPTION "Fast, exact HDF5 filter plugins" LANGUAGES C)
 
 option(H5PRESS_CODECS_ONLY "Build only the code that needs no HDF5, and its tests" OFF)
 option(H5PRESS_SINGLE_THREAD "Build for one thread and no loader, as in WebAssembly" OFF)

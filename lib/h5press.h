@@ -65,7 +65,7 @@ extern "C" {
 #define H5PRESS_BLOSC_SHUFFLE 1
 #define H5PRESS_BLOSC_BITSHUFFLE 2
 
-/* Such as "1.1.0". */
+/* Such as "1.2.0". */
 H5PRESS_API const char *h5press_version(void);
 
 /* Why the last failing h5press call on this thread failed. Never NULL. */

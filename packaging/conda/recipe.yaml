@@ -1,7 +1,7 @@
 # Build with: rattler-build build -c conda-forge --recipe packaging/conda
 package:
   name: h5press
-  version: 1.1.0
+  version: 1.2.0
 
 source:
   path: ../..

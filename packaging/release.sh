@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Builds what a release publishes into dist/, or H5PRESS_DIST, with checksums. It uploads nothing.
+# Needs Debian on x86-64, root or sudo for missing packages, and micromamba.
+#
+# Usage: packaging/release.sh [PART...]    all of them by default
+# A part is a script packaging/release/PART.sh, which is given the folder to fill.
+set -euo pipefail
+
+cd "$(dirname "$0")/release"
+scripts=(*.sh)
+known=("${scripts[@]%.sh}")
+cd "$OLDPWD"
+packaging=$(dirname "$0")
+[ $# -gt 0 ] || set -- "${known[@]}"
+for part; do
+    if [ ! -f "$packaging/release/$part.sh" ]; then
+        echo "There is no part '$part'. The parts are: ${known[*]}" >&2
+        exit 2
+    fi
+done
+
+dist=$(realpath -m "${H5PRESS_DIST:-$packaging/../dist}")
+mkdir -p "$dist"
+for part; do
+    echo "== release: $part, at $SECONDS s"
+    "$packaging/release/$part.sh" "$dist"
+done
+
+cd "$dist"
+find . -type f ! -name SHA256SUMS -printf '%P\0' | sort -z | xargs -0 sha256sum >SHA256SUMS
+cat SHA256SUMS
