@@ -8,6 +8,7 @@ set(SOURCES "" CACHE PATH "The folder that packaging/sources.sh printed")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 add_compile_options(-w)
+string(REGEX MATCH "^(x86_64|AMD64)$" x86_64 "${CMAKE_SYSTEM_PROCESSOR}")
 
 # Builds libNAME.a from files in the Debian package PACKAGE, and installs it with MODULE.pc.
 function(library name)
@@ -36,11 +37,17 @@ Version: @version@
 Cflags: -I@CMAKE_INSTALL_PREFIX@/include
 Libs: -L@CMAKE_INSTALL_PREFIX@/lib -l@libraries@
 ]])
-  install(FILES "${PROJECT_BINARY_DIR}/${given_MODULE}.pc" DESTINATION lib/pkgconfig)
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/${given_MODULE}.pc" DESTINATION lib/pkgconfig)
 endfunction()
 
 library(zstd PACKAGE libzstd MODULE libzstd HEADERS lib/zstd.h lib/zstd_errors.h
-  FILES lib/common/*.c lib/compress/*.c lib/decompress/*.c DEFINES ZSTD_DISABLE_ASM ZSTD_TRACE=0)
+  FILES lib/common/*.c lib/compress/*.c lib/decompress/*.c DEFINES ZSTD_TRACE=0)
+if(x86_64 AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+  enable_language(ASM)
+  target_sources(zstd PRIVATE "${SOURCES}/libzstd/lib/decompress/huf_decompress_amd64.S")
+else()
+  target_compile_definitions(zstd PRIVATE ZSTD_DISABLE_ASM)
+endif()
 library(deflate PACKAGE libdeflate MODULE libdeflate HEADERS libdeflate.h FILES lib/*.c lib/*/*.c)
 # Unless fdopen is a macro, zlib takes macOS for the Mac OS of old, which lacked it.
 library(z PACKAGE zlib MODULE zlib HEADERS zlib.h zconf.h DEFINES fdopen=fdopen
@@ -52,6 +59,15 @@ library(bz2 PACKAGE bzip2 MODULE bzip2 HEADERS bzlib.h
 library(blosc PACKAGE c-blosc MODULE blosc HEADERS blosc/blosc.h blosc/blosc-export.h
   FILES blosc/blosc*.c blosc/fastcopy.c blosc/shuffle.c blosc/*-generic.c
   DEFINES HAVE_LZ4 HAVE_ZLIB HAVE_ZSTD NEEDS lz4 z zstd)
+if(x86_64)
+  # shuffle.c asks the CPU which of these it can run.
+  set(folder "${SOURCES}/c-blosc/blosc")
+  file(GLOB sse2 "${folder}/*-sse2.c")
+  file(GLOB avx2 "${folder}/*-avx2.c")
+  target_sources(blosc PRIVATE ${sse2} ${avx2})
+  set_source_files_properties(${avx2} PROPERTIES COMPILE_OPTIONS -mavx2)
+  target_compile_definitions(blosc PRIVATE SHUFFLE_USE_SSE2 SHUFFLE_USE_AVX2)
+endif()
 
 library(cmocka PACKAGE cmocka MODULE cmocka HEADERS include/cmocka.h FILES src/cmocka.c
   DEFINES HAVE_INTTYPES_H HAVE_SIGNAL_H HAVE_SNPRINTF HAVE_VSNPRINTF HAVE_GCC_THREAD_LOCAL_STORAGE)
