@@ -2,14 +2,15 @@
 # Cross-compiles the plugins and libh5press on Debian, into build-SYSTEM. The libraries that they
 # need are fetched, compiled once into a cache, and linked statically. HDF5 is not compiled.
 #
-# Usage: packaging/cross/build.sh windows|macos|i686 [CMAKE_OPTION...]
+# Usage: packaging/cross/build.sh windows|macos|aarch64|i686 [CMAKE_OPTION...]
 # In the environment: TARGETS, if not everything is wanted; OPTIMISE and OPTIMISE_LIBRARIES, the
-# flags for h5press and for the libraries, if not -O3 and -O2.
+# flags for h5press and for the libraries, if not -O3 and -O2; BUILD, for another folder.
 set -euo pipefail
 
 cross=$(cd "$(dirname "$0")" && pwd)
 root=$cross/../..
-system=${1:?say which system: windows, macos or i686}
+system=${1:?say which system: windows, macos, aarch64 or i686}
+build=${BUILD:-$root/build-$system}
 optimise_libraries=${OPTIMISE_LIBRARIES:--O2}
 cache=${H5PRESS_CROSS:-${XDG_CACHE_HOME:-$HOME/.cache}/h5press-cross}
 sources=$("$cross/../sources.sh" libzstd libdeflate zlib lz4 bzip2 c-blosc cmocka hdf5/trixie)
@@ -31,7 +32,7 @@ fi
 
 hdf5=$sources/hdf5-trixie/src
 read -ra targets <<<"${TARGETS:-all}"
-configure "$root" "$root/build-$system" "${OPTIMISE:--O3}" -DH5PRESS_TOOLS=OFF \
+configure "$root" "$build" "${OPTIMISE:--O3}" -DH5PRESS_TOOLS=OFF \
     -DH5PRESS_HDF5_HEADERS="$hdf5;$hdf5/H5FDsubfiling;$cross" \
     -DCMAKE_PREFIX_PATH="$H5PRESS_CROSS_PREFIX" "${@:2}"
-cmake --build "$root/build-$system" --target "${targets[@]}" -- --quiet
+cmake --build "$build" --target "${targets[@]}" -- --quiet

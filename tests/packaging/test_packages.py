@@ -86,17 +86,16 @@ def test_pip_install_from_git():
     check_the_command_and_the_entry_points()
 
 
-def test_the_deb():
+def check_the_deb(deb):
     dump = ("/usr/bin/h5dump", "-d", "predict-digits/stored", GOLDEN)
     run(*dump, code=1)
-    run(ROOT / "packaging/deb/build.sh", ".")
-    run("dpkg", "-i", *Path().glob("h5press_*.deb"))
+    run("dpkg", "-i", deb)
     try:
         assert "(0,0): " in run(*dump)
         assert "(0,0): " in run("/usr/bin/h5press", "run", "--", *dump)
         run("/usr/bin/h5press", "doctor", GOLDEN)
         # From the package itself: slim images do not install manual pages.
-        run("dpkg-deb", "-x", *Path().glob("h5press_*.deb"), "tree")
+        run("dpkg-deb", "-x", deb, "tree")
         assert "repack IN OUT" in run("man", "-l", "tree/usr/share/man/man1/h5press.1.gz")
         complete = 'COMP_WORDS=(h5press repack --clo); COMP_CWORD=2; _h5press h5press; echo "${COMPREPLY[@]}"'
         assert (
@@ -106,3 +105,8 @@ def test_the_deb():
     finally:
         run("dpkg", "-r", "h5press")
     run(*dump, code=1)
+
+
+def test_the_deb():
+    run(ROOT / "packaging/deb/build.sh", ".")
+    check_the_deb(*Path().glob("h5press_*.deb"))

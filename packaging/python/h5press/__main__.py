@@ -6,10 +6,13 @@ import sys
 from typing import NoReturn
 
 from ._children import command_environment
-from ._native import COMMAND
+from ._commands import NO_COMMAND
+from ._layout import COMMAND
 
 
 def main() -> NoReturn:
+    if not COMMAND.exists():
+        sys.exit(f"h5press: {NO_COMMAND}")
     # Python ignores these, and an ignored signal would stay so in the command and what it runs.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)

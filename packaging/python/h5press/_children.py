@@ -14,7 +14,12 @@ from ._native import PLUGIN_PATH
 _VARIABLE = "HDF5_PLUGIN_PATH"
 _ORIGINAL = os.environ.get(_VARIABLE)
 # Where libnetcdf looks: conda's folder, and the one that HDF5 has unless it is built otherwise.
-_NETCDF_FOLDERS = (os.path.join(sys.prefix, "lib", "hdf5", "plugin"), "/usr/local/hdf5/lib/plugin")
+_NETCDF_FOLDERS = (
+    os.path.join(sys.prefix, "lib", "hdf5", "plugin"),
+    os.path.expandvars(r"%ALLUSERSPROFILE%\hdf5\lib\plugin")
+    if sys.platform == "win32"
+    else "/usr/local/hdf5/lib/plugin",
+)
 
 
 def _h5py_folders() -> list[str]:

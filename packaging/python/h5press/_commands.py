@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ._children import command_environment
-from ._native import COMMAND
+from ._layout import COMMAND
 
 Path = str | os.PathLike[str]
 Report = dict[str, Any]
@@ -20,6 +20,11 @@ Rules = Value | Mapping[str, Value] | Sequence[Value | Mapping[str, Value]]
 """One value for all datasets, values by PATH, or a list of both."""
 Shape = str | Sequence[int] | Mapping[str, int]
 Chunks = Shape | Mapping[str, Shape] | Sequence[Shape | Mapping[str, Shape]]
+
+NO_COMMAND = (
+    "this build has the filters but not the command, so it cannot repack, verify, inspect or "
+    "suggest. The command is in the wheel for Linux on x86-64, and builds from source on any Linux."
+)
 
 _PREFIX = "h5press: "
 _WARNING = "warning: "
@@ -82,6 +87,8 @@ def _findings(report: Report) -> Iterator[str]:
 
 def _run(function: Callable[..., Report], given: Mapping[str, Any], *paths: Path) -> Report:
     """Runs the subcommand of the function's name. `given` has the function's arguments."""
+    if not COMMAND.exists():
+        raise CommandError(NO_COMMAND)
     words: list[Path] = [function.__name__, "--json", *_options(function, given), "--", *paths]
     with subprocess.Popen(
         [COMMAND, *words],

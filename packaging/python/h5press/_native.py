@@ -3,17 +3,14 @@
 import ctypes
 import operator
 import os
-from pathlib import Path
 from typing import SupportsIndex
 
-_HERE = Path(__file__).absolute().parent
+from ._layout import LIBRARY, PLUGINS
 
-PLUGIN_PATH: str = str(_HERE / "plugins")
+PLUGIN_PATH: str = str(PLUGINS)
 """The folder to put in HDF5_PLUGIN_PATH for other programs."""
 
-COMMAND = _HERE / "bin" / "h5press"
-
-library = ctypes.CDLL(str(_HERE / "lib" / "libh5press.so"))
+library = ctypes.CDLL(str(LIBRARY))
 library.h5press_version.restype = ctypes.c_char_p
 library.h5press_last_error.restype = ctypes.c_char_p
 library.h5press_use_hdf5_of.argtypes = [ctypes.c_char_p]
