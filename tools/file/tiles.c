@@ -12,7 +12,7 @@ static bool add_tile(struct h5press_tiles *tiles, const hsize_t *start, struct h
     if (tiles->count == tiles->capacity) {
         tiles->count = h5press_sort_unique(tiles->numbers, tiles->count);
         size_t capacity = max_u64(tiles->capacity, 2 * tiles->count + LEAST_ROOM);
-        uint64_t *numbers = reallocarray(tiles->numbers, capacity, sizeof *numbers);
+        uint64_t *numbers = realloc(tiles->numbers, capacity * sizeof *numbers);
         if (!numbers)
             return h5press_fail(error, "out of memory for the list of chunks");
         tiles->numbers = numbers;
