@@ -20,7 +20,9 @@ def artefact(pattern):
 
 def stack(name, *packages, **variables):
     script = '. "$0"; stack "$@" >&2; echo -n "$stacks/$1"'
-    return Path(run("bash", "-ec", script, ROOT / "packaging/stacks.sh", name, *packages, **variables))
+    return Path(
+        run("bash", "-ec", script, ROOT / "packaging/stacks.sh", name, *packages, **variables)
+    )
 
 
 def need(*packages):

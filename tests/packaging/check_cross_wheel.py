@@ -30,7 +30,7 @@ for path in chunks:
         assert decoded.tobytes() == path.with_suffix(".raw").read_bytes(), path
 
 values = (np.arange(60_000) ** 2 // 977).astype("f4").reshape(200, 300)
-for name in "predict zstd deflate lz4 bzip2 bitshuffle-lz4 blosc-lz4".split():
+for name in ["predict", "zstd", "deflate", "lz4", "bzip2", "bitshuffle-lz4", "blosc-lz4"]:
     settings = _codec.Settings(name.encode())
     chunk = np.frombuffer(_codec.encode(values, settings), np.uint8)
     assert (_codec.decode_array(chunk, settings, values.shape, values.dtype) == values).all(), name

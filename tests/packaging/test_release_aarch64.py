@@ -38,7 +38,9 @@ def python():
     prefix = stack("aarch64-python", *packages, CONDA_OVERRIDE_GLIBC="2.17")
     sysroot = prefix / "aarch64-conda-linux-gnu/sysroot"
     qemu = ("qemu-aarch64", "-L", sysroot, "-E", f"LD_LIBRARY_PATH={sysroot}/lib64")
-    return lambda *words, **more: run(*qemu, prefix / "bin/python", *words, PYTHONPATH="site", **more)
+    return lambda *words, **more: run(
+        *qemu, prefix / "bin/python", *words, PYTHONPATH="site", **more
+    )
 
 
 def check_binaries(folder):

@@ -26,7 +26,17 @@ def test_readers_need_no_import_and_no_variable(hdf5, tmp_path):
     packages = ("h5press", f"hdf5={hdf5}", "xarray", "netcdf4")
     # A package cache of its own, as an earlier build of this version has the same file name.
     cache = f"{tmp_path}/packages,{run('micromamba', 'info', '--base').split()[-1]}/pkgs"
-    run("micromamba", "create", "-y", "--no-pyc", "-p", tmp_path / "env", *channels, *packages, CONDA_PKGS_DIRS=cache)
+    run(
+        "micromamba",
+        "create",
+        "-y",
+        "--no-pyc",
+        "-p",
+        tmp_path / "env",
+        *channels,
+        *packages,
+        CONDA_PKGS_DIRS=cache,
+    )
     tools = tmp_path / "env/bin"
 
     run(tools / "python", "-c", WRITE, PYTHONPATH="")
