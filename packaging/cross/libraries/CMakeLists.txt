@@ -67,6 +67,8 @@ if(x86_64)
   target_sources(blosc PRIVATE ${sse2} ${avx2})
   set_source_files_properties(${avx2} PROPERTIES COMPILE_OPTIONS -mavx2)
   target_compile_definitions(blosc PRIVATE SHUFFLE_USE_SSE2 SHUFFLE_USE_AVX2)
+  # On Windows it asks with the intrinsic _xgetbv.
+  set_source_files_properties("${folder}/shuffle.c" PROPERTIES COMPILE_OPTIONS -mxsave)
 endif()
 
 library(cmocka PACKAGE cmocka MODULE cmocka HEADERS include/cmocka.h FILES src/cmocka.c
