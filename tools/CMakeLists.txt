@@ -3,7 +3,6 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 add_executable(h5press_command ${sources})
-include(file/classic/classic.cmake)
 target_link_libraries(h5press_command PRIVATE h5press_static HDF5::HDF5
   PkgConfig::POPT PkgConfig::JANSSON)
 set_target_properties(h5press_command PROPERTIES
@@ -20,6 +19,8 @@ file(RELATIVE_PATH to_plugins "${CMAKE_INSTALL_FULL_BINDIR}" "${plugin_dir}")
 file(RELATIVE_PATH to_libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 set_source_files_properties(cli/location.c PROPERTIES COMPILE_DEFINITIONS
   "BIN_TO_PLUGINS=\"${to_plugins}\";BIN_TO_LIBRARIES=\"${to_libraries}\"")
+
+include(file/classic/classic.cmake)
 
 install(TARGETS h5press_command)
 install(FILES h5press.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")

@@ -30,6 +30,11 @@ function(library name)
   string(REGEX MATCH "[0-9]+(\\.[0-9]+)+" version "${newest}")
   list(PREPEND given_NEEDS ${name})
   list(JOIN given_NEEDS " -l" libraries)
+  if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    # Else their functions are exported, and mix with those of a program's own copy.
+    list(JOIN given_NEEDS ".a:lib" archives)
+    string(APPEND libraries " -Wl,--exclude-libs,lib${archives}.a")
+  endif()
   file(CONFIGURE OUTPUT ${given_MODULE}.pc @ONLY CONTENT [[
 Name: @given_MODULE@
 Description: @given_PACKAGE@, built for h5press
@@ -55,10 +60,11 @@ library(z PACKAGE zlib MODULE zlib HEADERS zlib.h zconf.h DEFINES fdopen=fdopen
 library(lz4 PACKAGE lz4 MODULE liblz4 HEADERS lib/lz4.h lib/lz4hc.h FILES lib/lz4.c lib/lz4hc.c)
 library(bz2 PACKAGE bzip2 MODULE bzip2 HEADERS bzlib.h
   FILES blocksort.c bzlib.c compress.c crctable.c decompress.c huffman.c randtable.c)
-# Blosc has no Snappy here, as that is C++.
+# Snappy is C++, so Blosc has it only where an enclosing project names its target in BLOSC_SNAPPY.
 library(blosc PACKAGE c-blosc MODULE blosc HEADERS blosc/blosc.h blosc/blosc-export.h
   FILES blosc/blosc*.c blosc/fastcopy.c blosc/shuffle.c blosc/*-generic.c
-  DEFINES HAVE_LZ4 HAVE_ZLIB HAVE_ZSTD NEEDS lz4 z zstd)
+  DEFINES HAVE_LZ4 HAVE_ZLIB HAVE_ZSTD $<$<BOOL:${BLOSC_SNAPPY}>:HAVE_SNAPPY>
+  NEEDS lz4 z zstd ${BLOSC_SNAPPY})
 if(x86_64)
   # shuffle.c asks the CPU which of these it can run.
   set(folder "${SOURCES}/c-blosc/blosc")

@@ -1,5 +1,6 @@
 # Adds netCDF-3 input to h5press_command. libnetcdf is loaded when needed, so it is not linked.
 option(H5PRESS_NETCDF "Read netCDF-3 files, where libnetcdf is found" ON)
+option(H5PRESS_SHIP_NETCDF "Install a copy of libnetcdf, which the installed command loads" OFF)
 if(H5PRESS_NETCDF)
   # One that is installed beside this HDF5 was built for it.
   list(TRANSFORM HDF5_INCLUDE_DIRS APPEND "/../lib" OUTPUT_VARIABLE beside_hdf5)
@@ -18,6 +19,12 @@ endif()
 # The name with only the major version is the one that outlasts an update of the library.
 file(REAL_PATH "${NETCDF_LIBRARY}" libnetcdf)
 string(REGEX REPLACE "(\\.so\\.[0-9]+)[.0-9]*$" "\\1" libnetcdf "${libnetcdf}")
+if(H5PRESS_SHIP_NETCDF)
+  cmake_path(GET libnetcdf FILENAME name)
+  file(REAL_PATH "${libnetcdf}" original)
+  install(PROGRAMS "${original}" DESTINATION "${CMAKE_INSTALL_LIBDIR}" RENAME "${name}")
+  set(libnetcdf "$ORIGIN/${to_libraries}/${name}") # dlopen() puts the command's folder there
+endif()
 message(STATUS "netCDF-3 input: ${libnetcdf}")
 target_sources(h5press_command PRIVATE "${here}/classic.c" "${here}/band.c" "${here}/layout.c" "${here}/libnetcdf.c"
   "${here}/schema.c" "${here}/skeleton.c")
