@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import h5py
@@ -63,54 +64,53 @@ def site(tmp_path_factory):
     return folder
 
 
-def bundling_wheel(name, folder):
-    """conda's build of a package as a wheel with a libhdf5 of its own, like those on PyPI."""
-    tools = stack("auditwheel", "python=3.11", "auditwheel", "patchelf", "wheel") / "bin"
+def install_bundling_wheel(name, tools, folder):
+    """conda's build of a package, as a wheel with a libhdf5 of its own like those on PyPI."""
     (packages,) = (STACKS / "hdf5-1.14/lib").glob("python3.??/site-packages")
     (info,) = packages.glob(f"{name.lower()}-*.dist-info")
-    tree = folder / name
     for part in (packages / name, info):
-        shutil.copytree(
-            part, tree / part.name, ignore=shutil.ignore_patterns("__pycache__", "tests")
-        )
-    run(tools / "wheel", "pack", "-d", tree, tree)
-    repair = (tools / "auditwheel", "repair", "-z", "0", "-w", folder, *tree.glob("*.whl"))
+        shutil.copytree(part, folder / "tree" / part.name, ignore=shutil.ignore_patterns("__pycache__", "tests"))
+    run(tools / "wheel", "pack", "-d", folder, folder / "tree")
+    repair = (tools / "auditwheel", "repair", "-z", "0", "-w", folder / "out", *folder.glob("*.whl"))
     run(*repair, LD_LIBRARY_PATH=str(STACKS / "hdf5-1.14/lib"), PATH=f"{tools}:/usr/bin")
+    run(tools / "python", *PIP, "--no-deps", *folder.glob("out/*.whl"))
 
 
 @pytest.fixture(scope="module")
-def bare_root(tmp_path_factory):
-    """A system of glibc 2.17, Python and bash, into which pip then installs the three wheels."""
-    root = tmp_path_factory.mktemp("root")
+def bare_system(tmp_path_factory):
+    """A root folder with glibc 2.17, bash, Python and wheels of h5py and netCDF4. It is kept."""
     python = (STACKS / "hdf5-1.14/bin/python").resolve().name.replace("python", "python=")
-    packages = ("pip", "numpy", "cftime", "certifi", "packaging", "bash", "sysroot_linux-64=2.17")
-    given = stack("bare", python, *packages, CONDA_OVERRIDE_GLIBC="2.17")
-    run("cp", "-a", given, root / "usr")
-    (root / "usr/x86_64-conda-linux-gnu/sysroot/lib64").rename(root / "lib64")
-    for name in ("dev", "proc", "tmp", "wheels"):
-        (root / name).mkdir()
-    assert not [*root.rglob("*hdf5*.so*"), *root.glob("usr/bin/*cc")]
+    packages = "sysroot_linux-64=2.17 bash pip numpy cftime certifi auditwheel patchelf wheel"
+    usr = stack("bare/usr", python, *packages.split(), CONDA_OVERRIDE_GLIBC="2.17")
+    assert not [*usr.glob("lib/*hdf5*"), *usr.glob("bin/*cc")]
+    root = usr.parent
+    for name in ("dev", "proc", "tmp"):
+        (root / name).mkdir(exist_ok=True)
+    run("ln", "-sfn", "usr/x86_64-conda-linux-gnu/sysroot/lib64", root / "lib64")
     for name in ("h5py", "netCDF4"):
-        bundling_wheel(name, root / "wheels")
-    wheels = [
-        shutil.copy(artefact(WHEEL), root / "wheels"),
-        *root.glob("wheels/[hn][5e][pt][yc]*.whl"),
-    ]
-    run(root / "usr/bin/python", *PIP, "--no-deps", *wheels)
-    # Inside, the script's interpreter is in /usr/bin.
-    script = root / "usr/bin/h5press"
-    script.write_text("#!/usr/bin/python\n" + script.read_text().partition("\n")[2])
+        if not any(usr.glob(f"lib/python*/site-packages/{name}")):
+            install_bundling_wheel(name, usr / "bin", tmp_path_factory.mktemp(name))
     return root
+
+
+@pytest.fixture(scope="module")
+def bare_root(bare_system):
+    """That system, with the wheel installed by its own pip."""
+    wheel = artefact(WHEEL)
+    inside(bare_system, wheel.parent, "/usr/bin/python", *PIP, "--force-reinstall", "--no-deps", wheel.name)
+    return bare_system
+
+
+def inside(root, folder, *command):
+    """Runs a command in the root folder's system, which sees `folder` as /tmp."""
+    enter = """mount --rbind /dev "$0/dev"; mount --rbind /proc "$0/proc"; mount --bind "$1" "$0/tmp"
+        shift; exec env -i PATH=/usr/bin /usr/bin/unshare --root="$0" --wd=/tmp "$@" """
+    return run("unshare", "--mount", "sh", "-ec", enter, root, folder, *command)
 
 
 @pytest.fixture
 def bare(bare_root, tmp_path):
-    """Runs a command in the bare system, which sees the test's folder as /tmp."""
-    enter = """mount --rbind /dev "$0/dev"; mount --rbind /proc "$0/proc"; mount --bind "$PWD" "$0/tmp"
-        exec env -i PATH=/usr/bin LC_ALL=C /usr/bin/unshare --root="$0" --wd=/tmp "$@" """
-    return lambda *command, **more: run(
-        "unshare", "--mount", "sh", "-ec", enter, bare_root, *command, **more
-    )
+    return partial(inside, bare_root, tmp_path)
 
 
 def check_binaries(folder):

@@ -14,7 +14,8 @@ SDIST = "h5press-[0-9]*.tar.gz"
 
 
 def test_it_holds_the_sources_and_no_build():
-    names = {name.partition("/")[2] for name in tarfile.open(artefact(SDIST)).getnames()}
+    with tarfile.open(artefact(SDIST)) as sdist:
+        names = {name.partition("/")[2] for name in sdist.getnames()}
     assert names - {"PKG-INFO"} == set(run("git", "-C", ROOT, "ls-files").splitlines())
 
 
