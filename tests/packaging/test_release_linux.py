@@ -13,9 +13,9 @@ import h5py
 import netCDF4
 import numpy as np
 import pytest
-from artefacts import FILTERS, artefact, stack
 
 import samples
+from artefacts import FILTERS, artefact, stack
 from commands import GOLDEN, ROOT, run
 from conftest import BUILD
 from support import PREDICT, field, filters
@@ -69,9 +69,19 @@ def install_bundling_wheel(name, tools, folder):
     (packages,) = (STACKS / "hdf5-1.14/lib").glob("python3.??/site-packages")
     (info,) = packages.glob(f"{name.lower()}-*.dist-info")
     for part in (packages / name, info):
-        shutil.copytree(part, folder / "tree" / part.name, ignore=shutil.ignore_patterns("__pycache__", "tests"))
+        shutil.copytree(
+            part, folder / "tree" / part.name, ignore=shutil.ignore_patterns("__pycache__", "tests")
+        )
     run(tools / "wheel", "pack", "-d", folder, folder / "tree")
-    repair = (tools / "auditwheel", "repair", "-z", "0", "-w", folder / "out", *folder.glob("*.whl"))
+    repair = (
+        tools / "auditwheel",
+        "repair",
+        "-z",
+        "0",
+        "-w",
+        folder / "out",
+        *folder.glob("*.whl"),
+    )
     run(*repair, LD_LIBRARY_PATH=str(STACKS / "hdf5-1.14/lib"), PATH=f"{tools}:/usr/bin")
     run(tools / "python", *PIP, "--no-deps", *folder.glob("out/*.whl"))
 
@@ -97,7 +107,15 @@ def bare_system(tmp_path_factory):
 def bare_root(bare_system):
     """That system, with the wheel installed by its own pip."""
     wheel = artefact(WHEEL)
-    inside(bare_system, wheel.parent, "/usr/bin/python", *PIP, "--force-reinstall", "--no-deps", wheel.name)
+    inside(
+        bare_system,
+        wheel.parent,
+        "/usr/bin/python",
+        *PIP,
+        "--force-reinstall",
+        "--no-deps",
+        wheel.name,
+    )
     return bare_system
 
 

@@ -3,8 +3,8 @@
 import tarfile
 
 import pytest
-from artefacts import DIST, artefact
 
+from artefacts import DIST, artefact
 from commands import ROOT, run
 from conftest import GIVEN_ENVIRONMENT
 from test_packages import MAIN_JOB, PYTHONS, check_the_command_and_the_entry_points, pip_install
