@@ -6,11 +6,8 @@
 # A part is a script packaging/release/PART.sh, which is given the folder to fill.
 set -euo pipefail
 
-cd "$(dirname "$0")/release"
-scripts=(*.sh)
-known=("${scripts[@]%.sh}")
-cd "$OLDPWD"
 packaging=$(dirname "$0")
+mapfile -t known < <(basename --suffix=.sh "$packaging"/release/*.sh)
 [ $# -gt 0 ] || set -- "${known[@]}"
 for part; do
     if [ ! -f "$packaging/release/$part.sh" ]; then
@@ -27,5 +24,5 @@ for part; do
 done
 
 cd "$dist"
-find . -type f ! -name SHA256SUMS -printf '%P\0' | sort -z | xargs -0 sha256sum >SHA256SUMS
-cat SHA256SUMS
+sums=$(find . -type f ! -name SHA256SUMS -printf '%P\0' | sort -z | xargs -0 sha256sum)
+tee SHA256SUMS <<<"$sums"
