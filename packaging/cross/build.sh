@@ -23,6 +23,7 @@ configure() { # SOURCE BUILD OPTIMISATION CMAKE_OPTION...
 
 recipe=$(cat "$cross/libraries/CMakeLists.txt" "$cross/$system.cmake" | cksum)
 if [ "$(cat "$H5PRESS_CROSS_PREFIX/recipe" 2>/dev/null)" != "$recipe" ]; then
+    rm -f "$H5PRESS_CROSS_PREFIX/build/CMakeCache.txt" # which may be that of another checkout
     configure "$cross/libraries" "$H5PRESS_CROSS_PREFIX/build" "$optimise_libraries" \
         -DSOURCES="$sources" -DCMAKE_INSTALL_PREFIX="$H5PRESS_CROSS_PREFIX"
     cmake --build "$H5PRESS_CROSS_PREFIX/build" -- --quiet

@@ -11,8 +11,7 @@ work=$root/build-release-conda
 
 stack rattler-build rattler-build
 rm -rf "$work" "$dist/conda"
-# With no build id the paths repeat, so a compiler cache serves the second HDF5.
 "$stacks/rattler-build/bin/rattler-build" build -c conda-forge --recipe "$root/packaging/conda" \
-    --output-dir "$work" --no-build-id --log-style plain
+    --output-dir "$work" --log-style plain
 mkdir -p "$dist/conda"
 cp -r "$work"/{linux-64,noarch} "$dist/conda"

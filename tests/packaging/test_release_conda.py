@@ -3,7 +3,7 @@
 import pytest
 
 from artefacts import DIST
-from commands import GOLDEN, run
+from commands import run
 
 pytestmark = pytest.mark.release
 
@@ -44,5 +44,5 @@ def test_readers_need_no_import_and_no_variable(hdf5, tmp_path):
     dump = run(tools / "ncdump", "-s", "out.nc")
     assert 't:_Filter = "48504,' in dump
     assert "4998, 4999 ;" in " ".join(dump.split())
-    assert f"HDF5 {hdf5}." in run(tools / "h5press", "doctor", GOLDEN)
+    assert f"HDF5 {hdf5}." in run(tools / "h5press", "--version")
     run(tools / "python", "-m", "h5press", "verify", "in.nc", "out.nc", PYTHONPATH="")

@@ -31,7 +31,7 @@ def python():
         # Where micromamba, on Linux, puts the packages that are for any system.
         "PYTHONPATH": f"site;Z:{prefix}/lib/python3.11/site-packages",
     }
-    run("wine", "winecfg", "-v", "win10", **wine)
+    run("wine", "reg", "add", r"HKCU\Software\Wine", "/v", "Version", "/d", "win10", "/f", **wine)
     yield lambda *words, **more: run("wine", prefix / "python.exe", *words, **wine, **more)
     run("wineserver", "--wait", **wine)
 
