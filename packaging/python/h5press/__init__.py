@@ -26,6 +26,7 @@ from ._filters import (
 from ._hosts import accelerate, attach
 from ._io import read, write
 from ._native import PLUGIN_PATH, library
+from ._netcdf import set_filter
 from ._plot import plot_loss
 from ._references import references
 from ._rounded import rounded
@@ -58,6 +59,7 @@ __all__ = [
     "references",
     "repack",
     "rounded",
+    "set_filter",
     "suggest",
     "verify",
     "write",
