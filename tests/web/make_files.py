@@ -1,5 +1,6 @@
 """Writes the files for the tests here, with the native plugins. Usage: make_files.py FOLDER"""
 
+import json
 import sys
 from pathlib import Path
 
@@ -7,11 +8,26 @@ import h5py
 import netCDF4
 import numpy as np
 
-from h5press import BitRound, Deflate, Predict, Quantize, Zstd, pipeline
+from h5press import (
+    LZ4,
+    LZF,
+    BitRound,
+    Bitshuffle,
+    Blosc,
+    BZip2,
+    Deflate,
+    Passthrough,
+    Predict,
+    Quantize,
+    Zstd,
+    pipeline,
+    set_filter,
+)
 
 GOLDEN = Path(__file__).resolve().parents[1] / "golden"
 HOSTILE = "<img src=x onerror=document.title='run'>"
 UNKNOWN_ID = 48999
+RAMP = np.arange(1, 25, dtype="f4").reshape(4, 6)
 
 
 def add_unfiltered(group, name, dataset):
@@ -113,47 +129,91 @@ def write_damaged(path):
         file.create_dataset("sound", data=np.arange(100, dtype="i4"), **Predict())
 
 
+def add_virtual(file, name, source_file, source):
+    layout = h5py.VirtualLayout(RAMP.shape, RAMP.dtype)
+    layout[...] = h5py.VirtualSource(source_file, source, RAMP.shape)
+    file.create_virtual_dataset(name, layout)
+
+
+def add_nbit(file, name, kind, values):
+    kind = kind.copy()
+    kind.set_precision(12)
+    dcpl = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
+    dcpl.set_chunk(values.shape)
+    dcpl.set_filter(h5py.h5z.FILTER_NBIT)
+    space = h5py.h5s.create_simple(values.shape)
+    h5py.Dataset(h5py.h5d.create(file.id, name.encode(), kind, space, dcpl))[...] = values
+
+
+def write_wide(folder):
+    """Slices whose extremes are single pixels, which a sample would miss."""
+    counts = np.random.default_rng(1).poisson(900, (2, 60, 4500))
+    counts[0, 31, 4099], counts[0, 7, 2051], counts[1] = 114_000, 3, 500_000
+    cases = {
+        "predict1": (counts / 7, "f4", Predict(digits=2)),
+        "predict2": (counts / 7, "f8", Predict(level=2)),
+        "predict-big-endian": (-counts, ">i4", Predict()),
+        "bitshuffle-lz4": (counts, "u4", Bitshuffle(cname="lz4")),
+    }
+    with h5py.File(folder / "wide.h5", "w") as file:
+        for name, (data, dtype, codec) in cases.items():
+            file.create_dataset(name, data=data.astype(dtype), chunks=(1, 32, 2000), **codec)
+    with h5py.File(folder / "wide.h5") as file:
+        ranges = {name: [d[0].min().item(), d[0].max().item()] for name, d in file.items()}
+    (folder / "wide.json").write_text(json.dumps(ranges))
+
+
 def write_for_the_page(folder):
-    ramp = np.arange(24, dtype="f4").reshape(4, 6)
+    with h5py.File(folder / "filters.h5", "w") as file:
+        for name, codec in {
+            "deflate": Deflate(),
+            "zstd": Zstd(),
+            "quantize": pipeline(Quantize(1), Passthrough()),
+            "bitround": BitRound(8),
+            "blosc": Blosc(),
+            "bzip2": BZip2(),
+            "lz4": LZ4(),
+            "lzf": LZF(),
+        }.items():
+            file.create_dataset(name, data=np.tile(RAMP, (20, 20)), **codec)
+    with h5py.File(folder / "source.h5", "w") as file:
+        file["ramp"] = RAMP
     with h5py.File(folder / "page.h5", "w") as file:
-        cube = ramp + 100 * np.arange(6, dtype="f4").reshape(2, 3, 1, 1)
-        cube[0, 0, 1, :4] = np.nan, -999.9, np.inf, -np.inf
-        dataset = file.create_dataset(
-            "group/cube", data=cube, fillvalue=-999.9, **Predict(digits=1)
-        )
-        dataset.attrs["_FillValue"] = np.float32(-999.9)
-        file.create_dataset("big", data=2**63 + np.arange(5, dtype="u8"), **Predict(level=2))
-        file["big"].attrs["missing_value"] = np.uint64(2**63 + 1)
-        file.create_dataset("long", data=np.arange(5000, dtype=">i2"), **Deflate())
-        file.create_dataset(HOSTILE, data=ramp, **Zstd()).attrs["units"] = HOSTILE
-        damage(file.create_dataset("damaged", data=ramp, chunks=ramp.shape, **Predict()))
+        file.create_dataset("ramp", data=RAMP, **Bitshuffle())
+        file.create_dataset(HOSTILE, data=RAMP, **Predict()).attrs[HOSTILE] = HOSTILE
+        damage(file.create_dataset("damaged", data=RAMP, chunks=RAMP.shape, **Predict()))
         add_chunk(file, "foreign", b"abcd", 4, UNKNOWN_ID)
-        file["scalar"] = 2.5
-        file["nothing but NaN"] = [np.nan, np.nan]
-        file["text"] = [b"a", b"b"]
-        file["empty"] = np.zeros((0, 3))
-        file["dangling"] = h5py.SoftLink("/nowhere")
-    with netCDF4.Dataset(folder / "packed.nc", "w") as file:
-        file.createDimension("x", 4)
-        variable = file.createVariable("t", "i2", ("x",), fill_value=-1, zlib=True)
-        variable.setncatts({"scale_factor": 0.5, "add_offset": 270.0, "units": "K"})
-        variable[:3] = 271, 272, 280
-    with netCDF4.Dataset(folder / "maps.nc", "w") as file:
-        file.createDimension("x", 6)
-        for name, step, attributes in (
-            ("northward", 1, {"units": "degrees_north"}),
-            ("projected", 1, {"units": "m", "axis": "Y"}),
-            ("southward", -1, {"units": "degrees_north"}),
-            ("depth", 1, {"units": "m"}),
-        ):
-            file.createDimension(name, 4)
-            file.createVariable(name, "f4", name).setncatts(attributes)
-            file[name][:] = step * np.arange(4)
-            file.createVariable(f"by_{name}", "f4", (name, "x"))[:] = ramp
+        add_virtual(file, "outside", "source.h5", "ramp")
+        add_virtual(file, "outside-nested", ".", "outside")
+        add_virtual(file, "outside-named", HOSTILE, "ramp")
+        add_virtual(file, "sourceless", ".", "nowhere")
+        add_virtual(file, "inside", ".", "ramp")
+        add_virtual(file, "inside-nested", ".", "inside")
+        add_nbit(file, "nbit-signed", h5py.h5t.STD_I16LE, RAMP - 10)
+        add_nbit(file, "nbit-unsigned", h5py.h5t.STD_U16LE, RAMP)
+    with netCDF4.Dataset(folder / "ocean.nc", "w") as file:
+        file.createDimension("lat", 90)
+        file.createDimension("lon", 180)
+        y, x = np.mgrid[:90, :180]
+        land = np.hypot(y - 60, x - 50) < 20
+        sst = file.createVariable("sst", "f4", ("lat", "lon"), fill_value=1e20)
+        set_filter(sst, Predict(level=2))
+        sst[:] = np.ma.masked_array(y + x % 30.0, land)
+        flags = file.createVariable("flags", "i1", ("lat", "lon"), fill_value=-1)
+        flags[:] = np.ma.masked_array((y + x % 30 + 100).astype("i1"), land)
+        flags.setncattr("_Unsigned", "true")
     netCDF4.Dataset(folder / "classic.nc", "w", format="NETCDF3_CLASSIC").close()
-    h5py.File(folder / "bare.h5", "w").close()
-    (folder / "cut.h5").write_bytes((folder / "page.h5").read_bytes()[:3000])
-    (folder / "<b>text.h5").write_text("not HDF5\n" * 100)
+    # Only values are lost, so nothing but the file's length shows it.
+    for name, options in {
+        "earliest": {},
+        "latest": {"libver": "latest"},
+        "user-block": {"libver": "latest", "userblock_size": 16384},
+    }.items():
+        path = folder / f"whole-{name}.h5"
+        with h5py.File(path, "w", **options) as file:
+            file["ramp"] = np.tile(RAMP, (20, 20))
+        (folder / f"cut-{name}.h5").write_bytes(path.read_bytes()[:-8000])
+    (folder / "text.h5").write_text("not HDF5\n" * 100)
 
 
 def main(folder):
@@ -165,6 +225,7 @@ def main(folder):
     write_unfiltered_twin(folder / "fresh.h5", folder / "twin-fresh.h5")
     write_damaged(folder / "damaged.h5")
     write_optional(folder / "optional.h5")
+    write_wide(folder)
     write_for_the_page(folder)
 
 

@@ -2,31 +2,23 @@
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
 import { once } from "node:events";
-import { readFile } from "node:fs/promises";
+import { copyFile, readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname } from "node:path";
 import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
 
 import { chromium } from "playwright-core";
 
+const EXAMPLE = "node_modules/h5press-wasm/example";
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
 const HOSTILE = "<img src=x onerror=document.title='run'>";
-const [LOWEST, MIDDLE, HIGHEST, BLANK] = [
-  "68,1,84,255",
-  "33,145,140,255",
-  "253,231,37,255",
-  "0,0,0,0",
-];
+const RAMP = [1, 24];
 
-let withheld = null; // a pattern of the paths that the server claims not to have
 const server = createServer(async (request, response) => {
   const { pathname } = new URL(request.url, "http://localhost");
-  const body = withheld?.test(pathname)
-    ? null
-    : await readFile(`node_modules${pathname}`).catch(() => null);
-  response.writeHead(body ? 200 : 404, {
-    "content-type": TYPES[extname(pathname)] ?? "application/octet-stream",
-  });
+  const body = await readFile(EXAMPLE + pathname).catch(() => null);
+  response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(pathname)] ?? "text/plain" });
   response.end(body);
 });
 await once(server.listen(0, "127.0.0.1"), "listening");
@@ -34,183 +26,165 @@ const origin = `http://127.0.0.1:${server.address().port}`;
 
 const browser = await chromium.launch({
   executablePath: execSync("command -v chromium", { encoding: "utf8" }).trim(),
-  args: ["--disable-gpu", "--disable-quic"],
+  args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"],
 });
 after(async () => {
   await browser.close();
   server.close();
 });
-const page = await browser.newPage();
+const page = await browser.newPage({ viewport: { width: 1200, height: 600 } });
 page.setDefaultTimeout(60_000);
-const faults = [];
+const requests = [];
 const logged = [];
 page.on("console", (message) => logged.push(message.text()));
-page.on("pageerror", (error) => faults.push(error.message));
-page.on("request", (request) => {
-  if (request.method() !== "GET" || !request.url().startsWith(origin)) faults.push(request.url());
-});
-await page.goto(`${origin}/h5press-wasm/example/index.html`);
+page.on("request", (request) => requests.push(`${request.method()} ${request.url()}`));
+await page.goto(`${origin}/index.html`);
+const frame = page.frameLocator("iframe");
 
-const text = (id) => page.textContent(`#${id}`);
-const range = async () => [await text("low"), await text("high")];
-const settled = () =>
-  page.waitForFunction(() => !document.getElementById("status").textContent.endsWith("…"));
+const pick = (name) => page.setInputFiles("input", `files/${name}`);
+const choose = (name) => frame.getByRole("treeitem", { name, exact: true }).dispatchEvent("click");
 
-async function pick(path) {
-  await page.setInputFiles("#file", path);
-  await settled();
+/** Shows a dataset, and gives the ends of its colour scale. */
+async function scaleOf(name) {
+  await choose(name);
+  const figure = frame.getByRole("figure", { name });
+  await figure.locator("canvas").waitFor();
+  const labels = await figure.locator("[class*=minBound], [class*=maxBound]").allTextContents();
+  // The labels have four digits. The toolbar has all of them.
+  const ends = await frame
+    .locator("[class*=dataRange] abbr")
+    .evaluateAll((all) => all.map(({ title }) => Number(title)));
+  assert.deepEqual(
+    labels.map((label) => Number(label.replace("−", "-"))),
+    ends.map((end) => Number(end.toPrecision(4))),
+  );
+  return ends;
 }
 
-async function choose(path) {
-  await page.selectOption("#dataset", { value: path });
-  await settled();
-}
-
-async function type(locator, value) {
-  await locator.fill(value);
-  await locator.blur();
-  await settled();
-}
-
-/** The image's rows, with each pixel as "red,green,blue,alpha". */
-function pixels() {
-  return page.$eval("#image", (canvas) =>
-    Array.from({ length: canvas.height }, (_, y) => {
-      const row = canvas.getContext("2d").getImageData(0, y, canvas.width, 1).data;
-      return Array.from({ length: canvas.width }, (_, x) => row.slice(4 * x, 4 * x + 4).join());
-    }),
+/** The picture's colour, as [red, green, blue], at fractions of its width and height from the top. */
+async function coloursAt(...points) {
+  const png = await frame.locator("canvas").screenshot();
+  return page.evaluate(
+    async ([bytes, points]) => {
+      const image = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
+      const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
+      context.drawImage(image, 0, 0);
+      return points.map(([x, y]) => [
+        ...context.getImageData(x * image.width, y * image.height, 1, 1).data.slice(0, 3),
+      ]);
+    },
+    [[...png], points],
   );
 }
 
 async function assertRefused(message) {
-  assert.match(await text("error"), message);
-  assert.ok(await page.isHidden("#figure"));
+  await frame.getByText(message).first().waitFor();
+  assert.equal(await frame.locator("canvas").count(), 0);
 }
 
-test("a slice is drawn, with fills and NaN blank and infinities at the ends", async () => {
-  await pick("files/page.h5");
-  await choose("group/cube");
-  assert.ok(await page.isVisible("#image"));
-  assert.equal(await text("caption"), "/group/cube[0, 0, :, :]");
-  assert.deepEqual(await range(), ["0", "23"]);
-  const image = await pixels();
-  assert.deepEqual([image.length, image[0].length], [4, 6]);
-  assert.deepEqual([image[0][0], image[3][5]], [LOWEST, HIGHEST]);
-  assert.deepEqual(image[1].slice(0, 4), [BLANK, BLANK, HIGHEST, LOWEST]);
-  assert.match(await text("notes"), /^2 of 24 values/);
+test("the scale's ends are h5py's minimum and maximum, on a slice 4,500 wide", async () => {
+  const ranges = JSON.parse(await readFile("files/wide.json"));
+  assert.deepEqual(ranges["bitshuffle-lz4"], [3, 114_000]);
+  await pick("wide.h5");
+  for (const [name, range] of Object.entries(ranges)) {
+    assert.deepEqual(await scaleOf(name), range, name);
+  }
 });
 
-test("the leading axes choose the slice", async () => {
-  const axes = page.locator("#axes input");
-  await axes.nth(0).fill("1");
-  await type(axes.nth(1), "2");
-  assert.deepEqual(await range(), ["500", "523"]);
-  await type(axes.nth(1), "3");
-  await assertRefused(/axis 1 takes a whole number from 0 to 2/);
+test("the other filters are read", async () => {
+  await pick("filters.h5");
+  for (const name of ["deflate", "zstd", "quantize", "bitround", "blosc", "bzip2", "lz4", "lzf"]) {
+    assert.deepEqual(await scaleOf(name), RAMP, name);
+  }
 });
 
-test("64-bit integers stay exact, and another value can be blanked", async () => {
-  await choose("big");
-  assert.deepEqual(await range(), ["9223372036854775808", "9223372036854775812"]);
-  assert.deepEqual((await pixels())[0].slice(0, 3), [LOWEST, BLANK, MIDDLE]);
-  await type(page.locator("#blank"), "9223372036854775812");
-  assert.equal(await text("high"), "9223372036854775811");
-  await type(page.locator("#blank"), "many");
-  await assertRefused(/"many", the value to blank, is not a number/);
-  await type(page.locator("#blank"), "");
+test("a damaged chunk or an unknown filter gives a message, also after a picture", async () => {
+  await pick("page.h5");
+  assert.deepEqual(await scaleOf("inside-nested"), RAMP); // first, while no plugin for it is loaded
+  await choose("damaged");
+  await assertRefused(/^A chunk is damaged/);
+  assert.ok(logged.includes("h5press predict: damaged chunk: the checksum does not match"));
+  await choose("foreign");
+  await assertRefused(/^Required filter .*is not registered/);
 });
 
-test("a long axis is sampled, and says so", async () => {
-  await choose("long");
-  assert.equal(await text("caption"), "/long[::3]");
-  assert.deepEqual(await range(), ["0", "4998"]);
-  assert.equal((await pixels())[0].length, 1667);
-  assert.match(await text("notes"), /sample/);
-});
-
-test("a scalar is drawn, and NaN alone has no scale", async () => {
-  await choose("scalar");
-  assert.deepEqual([await range(), await pixels()], [["2.5", "2.5"], [[MIDDLE]]]);
-  await choose("nothing but NaN");
-  assert.deepEqual(await pixels(), [[BLANK, BLANK]]);
-  assert.ok(await page.isHidden("#scale"));
-});
-
-test("a bad dataset says what is wrong", async () => {
-  for (const [path, message] of [
-    ["damaged", /^Cannot show damaged: a chunk is damaged/],
-    ["foreign", /no plugin for its filter/],
-    ["text", /only integers, and floats/],
-    ["empty", /it is empty/],
+test("a virtual dataset is drawn only if its sources are in the file", async () => {
+  for (const [name, message] of [
+    ["outside", /virtual dataset, and its source ramp is in another file, source\.h5/],
+    ["sourceless", /its source nowhere is not in this file/],
+    ["outside-nested", /is in another file, source\.h5/],
   ]) {
-    await choose(path);
+    await choose(name);
     await assertRefused(message);
   }
-  assert.ok(logged.includes("h5press predict: damaged chunk: the checksum does not match"));
+  assert.deepEqual(await scaleOf("inside"), RAMP);
+});
+
+test("n-bit integers are right or refused", async () => {
+  assert.deepEqual(await scaleOf("nbit-unsigned"), RAMP);
+  await choose("nbit-signed");
+  await assertRefused(/has an n-bit type/);
 });
 
 test("names from the file stay text", async () => {
-  await choose(HOSTILE);
-  assert.deepEqual([await text("caption"), await text("units")], [`/${HOSTILE}[:, :]`, HOSTILE]);
-  assert.equal(await text("error"), "");
-  assert.equal(await page.locator("img").count(), 0);
-  assert.equal(await page.title(), "h5press viewer");
+  const assertNoMarkup = async () => assert.equal(await frame.locator("img").count(), 0);
+  await choose("outside-named");
+  await assertRefused(`another file, ${HOSTILE}`);
+  await assertNoMarkup();
+  assert.deepEqual(await scaleOf(HOSTILE), RAMP);
+  await assertNoMarkup();
+  await frame.getByRole("tab", { name: "Inspect" }).click();
+  await frame.getByRole("row", { name: `${HOSTILE} "${HOSTILE}"` }).waitFor();
+  await assertNoMarkup();
+  assert.equal(await page.frames()[1].title(), "H5Web");
 });
 
-test("a bad file says what is wrong", async () => {
+test("a file that is cut off, netCDF-3 or not HDF5 gives a message", async () => {
   for (const [name, message] of [
-    ["<b>text.h5", /^Cannot open <b>text\.h5: it is not an HDF5 or netCDF-4 file\.$/],
-    ["cut.h5", /the file is cut short/],
-    ["classic.nc", /it is netCDF-3/],
+    ["cut-earliest.h5", "The file is cut short."],
+    ["classic.nc", "This is netCDF-3, not HDF5."],
+    ["cut-latest.h5", "The file is cut short."],
+    ["text.h5", "This is not an HDF5 or netCDF-4 file."],
+    ["cut-user-block.h5", "The file is cut short."],
   ]) {
-    await pick(`files/${name}`);
+    await pick(name);
     await assertRefused(message);
-    assert.ok(await page.isDisabled("#dataset"));
+    assert.equal(await frame.getByRole("treeitem").count(), 0);
   }
-  await pick("files/bare.h5");
-  assert.equal(await text("status"), "The file has no datasets.");
 });
 
-test("a packed netCDF variable is shown in its units", async () => {
-  await pick("files/packed.nc");
-  await choose("t");
-  assert.deepEqual([...(await range()), await text("units")], ["271", "280", "K"]);
-  assert.equal((await pixels())[0][3], BLANK);
-});
-
-test("a map is drawn with north up", async () => {
-  await pick("files/maps.nc");
-  for (const [name, firstRow, lastRow] of [
-    ["northward", 3, 0],
-    ["projected", 3, 0],
-    ["southward", 0, 3],
-    ["depth", 0, 3],
+test("the same file can be picked twice, and is read afresh", async () => {
+  for (const [content, name] of [
+    ["whole-user-block.h5", "ramp"],
+    ["filters.h5", "deflate"],
   ]) {
-    await choose(`by_${name}`);
-    const image = await pixels();
-    assert.deepEqual([image[firstRow][0], image[lastRow][5]], [LOWEST, HIGHEST], name);
-    assert.match(await text("notes"), firstRow ? /at the bottom/ : /at the top/);
+    await copyFile(`files/${content}`, "files/twice.h5");
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.click("button")]);
+    await chooser.setFiles("files/twice.h5");
+    assert.deepEqual(await scaleOf(name), RAMP);
+    // A browser reports no change if the input still holds the file.
+    assert.equal(await page.inputValue("input"), "");
   }
 });
 
-test("a golden file is drawn", async () => {
-  await pick(`${process.env.H5PRESS_GOLDEN}/1.0.h5`);
-  await choose("predict-divided/expected");
-  const expected = await pixels();
-  await choose("predict-divided/stored");
-  assert.deepEqual(await pixels(), expected);
+test("the page asked for nothing but its own files", () => {
+  const own = ["frame.css", "frame.html", "frame.js", "index.html"];
+  const sent = new Set(requests.filter((request) => !/^GET (blob|data):/.test(request)));
+  assert.deepEqual(
+    [...sent].sort(),
+    own.map((name) => `GET ${origin}/${name}`),
+  );
+});
+
+test("without a server, a map has north up and blank fills, and _Unsigned is heeded", async () => {
+  await page.goto(pathToFileURL(`${EXAMPLE}/index.html`).href);
+  await pick("ocean.nc");
+  assert.deepEqual(await scaleOf("flags"), [100, 218]);
+  assert.deepEqual(await scaleOf("sst"), [0, 118]);
+  await frame.locator("figure svg text").getByText("160").waitFor(); // an axis: it is being drawn
+  const [north, south, land] = await coloursAt([0.15, 0.03], [0.02, 0.97], [0.28, 0.33]);
+  assert.ok(north[1] > 200 && north[2] < 80, `the last row, at the top, is not yellow: ${north}`);
+  assert.ok(south[1] < 50, `the first row, at the bottom, is not purple: ${south}`);
+  assert.deepEqual(land, [255, 255, 255]);
   await page.screenshot({ path: "files/page.png" });
-});
-
-test("a missing part of the installation is named", async () => {
-  withheld = /libh5press_predict\.so$/;
-  await pick("files/page.h5");
-  await assertRefused(/cannot fetch .*libh5press_predict\.so: status 404/);
-  withheld = /^\/h5wasm\//;
-  await pick("files/bare.h5");
-  await assertRefused(/Cannot load h5wasm/);
-});
-
-test("the page threw nothing, and sent nothing anywhere", () => {
-  assert.deepEqual(faults, []);
 });
