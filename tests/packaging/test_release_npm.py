@@ -5,12 +5,20 @@ import re
 import tarfile
 
 import pytest
-from artefacts import artefact
 
+from artefacts import artefact
 from commands import ROOT, run
 
 pytestmark = pytest.mark.release
 PACKAGE, VIEWER = "h5press-wasm-*.tgz", "h5press-viewer-*.tar.gz"
+READ = """
+    import assert from "node:assert/strict";
+    import h5wasm from "h5wasm/node";
+    import { install } from "h5press-wasm";
+    await install(h5wasm);
+    const group = new h5wasm.File(process.argv[1], "r").get("predict-divided");
+    assert.deepEqual(group.get("stored").value, group.get("expected").value);
+"""
 
 
 def contents(pattern):
@@ -23,8 +31,10 @@ def contents(pattern):
         }
 
 
-def test_the_package_passes_the_web_tests():
-    run(ROOT / "tests" / "web" / "run.sh", artefact(PACKAGE))
+def test_the_installed_package_reads_predict():
+    h5wasm = json.loads((ROOT / "tests/web/package.json").read_text())["dependencies"]["h5wasm"]
+    run("npm", "install", "--prefix=.", "--no-audit", f"h5wasm@{h5wasm}", artefact(PACKAGE))
+    run("node", "--input-type=module", "-e", READ, ROOT / "tests/golden/1.0.h5")
 
 
 def test_the_package_has_the_version_and_the_licences():

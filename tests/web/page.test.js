@@ -61,7 +61,7 @@ async function scaleOf(name) {
   return ends;
 }
 
-/** The picture's colour, as [red, green, blue], at fractions of its width and height from the top. */
+/** The picture's colour, as [red, green, blue], at points from its middle, in widths, with y up. */
 async function coloursAt(...points) {
   const png = await frame.locator("canvas").screenshot();
   return page.evaluate(
@@ -69,8 +69,9 @@ async function coloursAt(...points) {
       const image = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
       const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
       context.drawImage(image, 0, 0);
+      const { width, height } = image;
       return points.map(([x, y]) => [
-        ...context.getImageData(x * image.width, y * image.height, 1, 1).data.slice(0, 3),
+        ...context.getImageData((0.5 + x) * width, height / 2 - y * width, 1, 1).data.slice(0, 3),
       ]);
     },
     [[...png], points],
@@ -182,9 +183,11 @@ test("without a server, a map has north up and blank fills, and _Unsigned is hee
   assert.deepEqual(await scaleOf("flags"), [100, 218]);
   assert.deepEqual(await scaleOf("sst"), [0, 118]);
   await frame.locator("figure svg text").getByText("160").waitFor(); // an axis: it is being drawn
-  const [north, south, land] = await coloursAt([0.15, 0.03], [0.02, 0.97], [0.28, 0.33]);
+  await frame.locator("canvas").evaluate(() => new Promise(requestAnimationFrame));
+  const cell = (row, column) => [(column - 90) / 180, (row - 45) / 180];
+  const [north, south, land] = await coloursAt(cell(87, 27), cell(2, 2), cell(65, 50));
+  await page.screenshot({ path: "files/page.png" });
   assert.ok(north[1] > 200 && north[2] < 80, `the last row, at the top, is not yellow: ${north}`);
   assert.ok(south[1] < 50, `the first row, at the bottom, is not purple: ${south}`);
   assert.deepEqual(land, [255, 255, 255]);
-  await page.screenshot({ path: "files/page.png" });
 });
