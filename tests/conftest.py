@@ -1,5 +1,6 @@
 """These tests run under whichever Python starts them, with that Python's HDF5, netCDF and tools."""
 
+import importlib
 import os
 import sys
 from pathlib import Path
@@ -26,3 +27,10 @@ pytest.register_assert_rewrite("support")
 @pytest.fixture(autouse=True)
 def _in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def h5press():
+    """The built package. Importing it registers the filters, so only tests that ask get it."""
+    sys.path.insert(0, os.environ["PYTHONPATH"])
+    return importlib.import_module("h5press")

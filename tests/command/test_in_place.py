@@ -174,9 +174,15 @@ def start(*arguments, **more):
 
 
 def stop_while_writing(process):
-    while not partials("in"):
+    """Looks only while the run is stopped, as a partial file may be gone a moment later."""
+    while True:
+        os.killpg(process.pid, signal.SIGSTOP)
+        time.sleep(0.02)  # for the signal to arrive
+        if any(path.stat().st_size > 4096 for path in partials("in")):
+            return
+        os.killpg(process.pid, signal.SIGCONT)
+        time.sleep(0.001)
         assert process.poll() is None
-    os.killpg(process.pid, signal.SIGSTOP)
 
 
 @pytest.mark.thorough

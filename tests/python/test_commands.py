@@ -19,12 +19,6 @@ needs_hdf5plugin = pytest.mark.skipif(
 )
 
 
-@pytest.fixture(scope="module")
-def h5press():
-    sys.path.insert(0, os.environ["PYTHONPATH"])
-    return importlib.import_module("h5press")
-
-
 @pytest.mark.parametrize("name", ["repack", "verify", "inspect", "suggest"])
 def test_each_flag_has_its_keyword(h5press, name):
     found = re.findall(r"^ {6}--([a-z0-9-]+)(=?)", run("h5press", name, "--help").stdout, re.M)

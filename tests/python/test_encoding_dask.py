@@ -3,12 +3,10 @@
 import numpy as np
 import pytest
 
-import h5press
-
 xarray = pytest.importorskip("xarray")
 pytest.importorskip("dask")
 
 
-def test_chunks_line_up_with_blocks():
+def test_chunks_line_up_with_blocks(h5press):
     data = xarray.Dataset({"d": (("time", "y", "x"), np.ones((24, 90, 180), "f4"))})
     assert h5press.encoding(data.chunk(time=1))["d"]["chunksizes"] == (1, 90, 180)

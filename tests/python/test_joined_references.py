@@ -1,12 +1,9 @@
 """h5press.references of many files, against xarray's own joining of what netCDF reads."""
 
 import http.server
-import importlib
 import json
-import os
 import re
 import shlex
-import sys
 import threading
 from pathlib import Path
 
@@ -20,12 +17,6 @@ xr = pytest.importorskip("xarray")
 pytest.importorskip("kerchunk")
 
 DAYS = 31, 28, 31, 30
-
-
-@pytest.fixture(scope="module")
-def h5press():
-    sys.path.insert(0, os.environ["PYTHONPATH"])
-    return importlib.import_module("h5press")
 
 
 def month(number, *, days=DAYS, dims=("time", "lat", "lon"), fixed=False, sign=1, **storage):

@@ -1,9 +1,5 @@
 """h5press.set_filter, on netCDF4-python's variables."""
 
-import importlib
-import os
-import sys
-
 import h5py
 import netCDF4
 import numpy as np
@@ -43,12 +39,6 @@ WRITER = """
             if step % 3 == 0:
                 file.sync()
 """
-
-
-@pytest.fixture(scope="module")
-def h5press():
-    sys.path.insert(0, os.environ["PYTHONPATH"])
-    return importlib.import_module("h5press")
 
 
 def new_file(path="t.nc", **options):

@@ -2,7 +2,6 @@
 
 import importlib
 import importlib.util
-import os
 import sys
 import threading
 
@@ -29,12 +28,6 @@ from support import (
     report,
     store,
 )
-
-
-@pytest.fixture(scope="module")
-def h5press():
-    sys.path.insert(0, os.environ["PYTHONPATH"])
-    return importlib.import_module("h5press")
 
 
 def stored_with(options, data):

@@ -19,12 +19,6 @@ EXAMPLE = ROOT / "docs/examples/mean_of_files.py"
 UNSET = "import os; del os.environ['HDF5_PLUGIN_PATH']"
 
 
-@pytest.fixture(scope="module")
-def h5press():
-    sys.path.insert(0, os.environ["PYTHONPATH"])
-    return importlib.import_module("h5press")
-
-
 @pytest.fixture
 def xr():
     pytest.importorskip("h5netcdf")
