@@ -38,7 +38,7 @@ copy_licences() { # FOLDER FILE...
 CMAKE_GENERATOR=Ninja "$tools/python" -m pip wheel -q --no-deps --no-index --no-build-isolation \
     -w "$work/plain" "$root" -C build-dir="$root/build-manylinux" -C cmake.build-type=Release \
     -C cmake.args="--toolchain=$here/toolchain.cmake;-DCMAKE_PREFIX_PATH=$prefix;-DHDF5_ROOT=$prefix" \
-    -C cmake.define.{CMAKE_SKIP_RPATH,H5PRESS_SHIP_NETCDF}=ON
+    -C cmake.define.CMAKE_SKIP_RPATH=ON -C cmake.define.H5PRESS_SHIP_NETCDF=ON
 LD_LIBRARY_PATH=$prefix/lib "$tools/auditwheel" repair --plat manylinux_2_17_x86_64 --only-plat \
     -w "$work/repaired" "$work"/plain/*.whl 2>"$work/log" || { cat "$work/log" >&2 && exit 1; }
 "$tools/wheel" unpack -d "$work" "$work"/repaired/*.whl >/dev/null

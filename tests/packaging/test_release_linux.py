@@ -82,7 +82,7 @@ def install_bundling_wheel(name, tools, folder):
         folder / "out",
         *folder.glob("*.whl"),
     )
-    run(*repair, LD_LIBRARY_PATH=str(STACKS / "hdf5-1.14/lib"), PATH=f"{tools}:/usr/bin")
+    run(*repair, LD_LIBRARY_PATH=str(STACKS / "hdf5-1.14/lib"), PATH=str(tools))
     run(tools / "python", *PIP, "--no-deps", *folder.glob("out/*.whl"))
 
 
