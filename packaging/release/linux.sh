@@ -11,7 +11,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 # shellcheck source=packaging/apt.sh
 . "$root/packaging/apt.sh"
-need gcc g++ cmake ninja-build pkgconf m4 dpkg-dev
+need gcc g++ cmake ninja-build pkgconf m4 dpkg-dev libisal-dev
 
 sources=$("$root/packaging/sources.sh" libzstd libdeflate zlib lz4 bzip2 c-blosc cmocka snappy popt jansson \
     {liblzf,libaec,hdf5,netcdf}/trixie)

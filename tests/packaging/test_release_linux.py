@@ -72,6 +72,11 @@ def install_bundling_wheel(name, tools, folder):
         shutil.copytree(
             part, folder / "tree" / part.name, ignore=shutil.ignore_patterns("__pycache__", "tests")
         )
+    # auditwheel names a library by its checksum, and two of one name would be loaded as one.
+    for hdf5 in (STACKS / "hdf5-1.14/lib").glob("libhdf5*.so.???"):
+        (folder / hdf5.name).write_bytes(hdf5.read_bytes() + name.encode())
+    for module in folder.glob("tree/*/*.so"):
+        run(tools / "patchelf", "--remove-rpath", module)
     run(tools / "wheel", "pack", "-d", folder, folder / "tree")
     repair = (
         tools / "auditwheel",
@@ -82,7 +87,7 @@ def install_bundling_wheel(name, tools, folder):
         folder / "out",
         *folder.glob("*.whl"),
     )
-    run(*repair, LD_LIBRARY_PATH=str(STACKS / "hdf5-1.14/lib"), PATH=str(tools))
+    run(*repair, LD_LIBRARY_PATH=f"{folder}:{STACKS}/hdf5-1.14/lib", PATH=str(tools))
     run(tools / "python", *PIP, "--no-deps", *folder.glob("out/*.whl"))
 
 
@@ -181,7 +186,7 @@ def test_the_readme_on_a_bare_system(bare, bare_root):
         re.findall(r"^```(sh|python)\n(.*?)^```", (ROOT / "README.md").read_text(), re.M | re.S)
     )
     bare("python", "-c", examples["python"])
-    assert filters("data.h5", "t") == [PREDICT]
+    assert list(filters("data.h5", "t")) == [PREDICT]
 
     # ncdump would bring an HDF5, so it runs outside, with the plugins that the example names.
     script = examples["sh"].replace(
@@ -204,6 +209,7 @@ def test_netcdf_3_on_a_bare_system(bare, form):
         file.createVariable("t", "f4", ("time", "x"))[:] = field()
     assert ", verified" in bare("h5press", "repack", "in.nc", "out.nc")
     assert (h5py.File("out.nc")["t"][:] == field()).all()
+    assert ", verified" in bare("h5press", "repack", "--codec", "predict", "in.nc", "predict.nc")
 
 
 def test_szip_on_a_bare_system(bare):
@@ -214,7 +220,7 @@ def test_szip_on_a_bare_system(bare):
             < values.nbytes / 2
         )
     assert ", verified" in bare("h5press", "repack", "--codec", "predict", "in.h5", "out.h5")
-    assert filters("out.h5", "t") == [PREDICT]
+    assert list(filters("out.h5", "t")) == [PREDICT]
     bare("python", "-c", "import h5press, h5py; h5py.File('out.h5')['t'][:].tofile('values')")
     assert (np.fromfile("values", "i4") == values.ravel()).all()
 

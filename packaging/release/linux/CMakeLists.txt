@@ -7,6 +7,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(BLOSC_SNAPPY snappy)
 add_subdirectory(../../cross/libraries cross)
+# As Debian builds it.
+target_compile_options(z PRIVATE -O3 -DUNALIGNED_OK)
 add_compile_options(-w)
 include_directories("${PROJECT_BINARY_DIR}")
 

@@ -21,14 +21,19 @@ compile() { # NAME SOURCE CMAKE_OPTION...
 make_tools() {
     rm -rf "$prefix/tools"
     micromamba create -q -y -p "$prefix/tools" --override-channels -c conda-forge \
-        sysroot_linux-64=2.17 python=3.11 pip scikit-build-core auditwheel patchelf wheel isa-l
+        sysroot_linux-64=2.17 python=3.11 pip scikit-build-core auditwheel patchelf wheel
+}
+
+# Debian's own build, as it is assembly that needs little of glibc.
+make_isal() {
+    local libraries=/usr/lib/x86_64-linux-gnu
     mkdir -p "$prefix"/{include,lib/pkgconfig}
-    cp -a "$prefix"/tools/include/isa-l* "$prefix/include"
-    cp -a "$prefix"/tools/lib/libisal.so* "$prefix/lib"
-    cp "$(sed -n 's/.*"extracted_package_dir": "\(.*\)".*/\1/p' "$prefix"/tools/conda-meta/isa-l-*.json)/info/licenses/LICENSE" \
-        "$prefix/isa-l.licence"
-    patchelf --remove-rpath "$prefix/lib/libisal.so"
-    sed "s|$prefix/tools|$prefix|" "$prefix/tools/lib/pkgconfig/libisal.pc" >"$prefix/lib/pkgconfig/libisal.pc"
+    rm -rf "$prefix"/include/isa-l* "$prefix"/lib/libisal.*
+    cp -r /usr/include/isa-l* "$prefix/include"
+    cp -P "$libraries"/libisal.so* "$prefix/lib"
+    cp /usr/share/doc/libisal2/copyright "$prefix/isa-l.licence"
+    sed "s|$libraries|$prefix/lib|; s|/usr|$prefix|; s|/x86_64-linux-gnu||" "$libraries/pkgconfig/libisal.pc" \
+        >"$prefix/lib/pkgconfig/libisal.pc"
 }
 
 # The command spends its time in the codecs, so HDF5 is optimised only lightly.
@@ -43,13 +48,23 @@ make_hdf5() {
     grep -q '^#define H5_HAVE_FILTER_SZIP' "$prefix/include/H5pubconf.h"
 }
 
-# The command reads only netCDF-3 through it.
+# The command reads netCDF-3 with it, and checks that it can read the result. Of HDF5's high-level
+# library it needs only dimension scales, so that is linked in statically.
 make_netcdf() {
-    compile netcdf "$sources/netcdf-trixie" -DCMAKE_C_FLAGS_RELEASE="-O2 -DNDEBUG -w" \
-        -DNETCDF_BUILD_UTILITIES=OFF -DBUILD_TESTING=OFF \
-        -DNETCDF_ENABLE_{HDF5,DAP,NCZARR,BYTERANGE,REMOTE_FUNCTIONALITY,PLUGINS,LIBXML2}=OFF \
+    local hdf5=$sources/hdf5-trixie high=$prefix/build/netcdf/high-level
+    mkdir -p "$high"
+    (cd "$high" && printf '%s\0' "$hdf5"/hl/src/H5{DS,IM,LT,TB}.c | xargs -0 -n 1 -P 0 \
+        gcc --sysroot="$prefix/tools/x86_64-conda-linux-gnu/sysroot" -c -w -fPIC -DNDEBUG -D_GNU_SOURCE \
+        -ffunction-sections -fdata-sections -fvisibility=hidden -I"$prefix/include" -I"$hdf5/src")
+    ar rcs "$prefix/lib/libhdf5_hl.a" "$high"/*.o
+    cp "$hdf5"/hl/src/{hdf5_hl,*public}.h "$prefix/include"
+    compile netcdf "$sources/netcdf-trixie" -DCMAKE_C_FLAGS_RELEASE="-O1 -DNDEBUG -w" \
+        -DNETCDF_BUILD_UTILITIES=OFF -DBUILD_TESTING=OFF -DCMAKE_DISABLE_FIND_PACKAGE_CURL=ON \
+        -DNETCDF_ENABLE_{DAP,NCZARR,BYTERANGE,REMOTE_FUNCTIONALITY,PLUGINS,LIBXML2}=OFF \
         -DNETCDF_ENABLE_{TESTS,EXAMPLES,V2_API,FILTER_SZIP,FILTER_BZ2,FILTER_BLOSC,FILTER_ZSTD}=OFF \
-        -DCMAKE_DISABLE_FIND_PACKAGE_{ZLIB,CURL}=ON
+        -DNETCDF_ENABLE_HDF5=ON -DHDF5_ROOT="$prefix" -DHDF5_NO_FIND_PACKAGE_CONFIG_FILE=ON \
+        -DHDF5_C_COMPILER_EXECUTABLE=false -DHDF5_hdf5_hl_LIBRARY_RELEASE="$prefix/lib/libhdf5_hl.a" \
+        -DCMAKE_C_STANDARD_LIBRARIES="$prefix/lib/libhdf5.so"
 }
 
 once() { # NAME
@@ -61,9 +76,8 @@ once() { # NAME
     echo "$recipe" >"$prefix/$1.recipe"
 }
 
-PATH=$PATH:$prefix/tools/bin
 once tools
+once isal
 compile static "$here" --no-warn-unused-cli -DSOURCES="$sources" -DCMAKE_{C,CXX}_FLAGS_RELEASE="-O2 -DNDEBUG"
-once netcdf &
 once hdf5
-wait $!
+once netcdf
