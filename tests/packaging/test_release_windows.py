@@ -26,12 +26,13 @@ def python():
     wine = {
         "WINEPREFIX": str(prefix.with_name("wine-python")),
         "WINEDEBUG": "-all",
-        "WINEDLLOVERRIDES": "mscoree,mshtml=;ucrtbase=n",
+        "WINEDLLOVERRIDES": "mscoree,mshtml=",
         "WINEPATH": f"Z:{prefix}/Library/bin",
         # Where micromamba, on Linux, puts the packages that are for any system.
         "PYTHONPATH": f"site;Z:{prefix}/lib/python3.11/site-packages",
     }
-    run("wine", "reg", "add", r"HKCU\Software\Wine", "/v", "Version", "/d", "win10", "/f", **wine)
+    run("wine", "winecfg", "-v", "win10", **wine)
+    wine["WINEDLLOVERRIDES"] += ";ucrtbase=n"  # Python's own C runtime, which winecfg lacks
     yield lambda *words, **more: run("wine", prefix / "python.exe", *words, **wine, **more)
     run("wineserver", "--wait", **wine)
 
