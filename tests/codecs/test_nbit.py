@@ -46,7 +46,7 @@ WRITE_AND_READ = """
 
 def outcome(stages, data, write=True, preload=False):
     """In a process of its own, since the faults read past the ends of buffers."""
-    env = {"PYTHONPATH": str(ROOT / "tests" / "helpers")}
+    env = {"PYTHONPATH": f"{ROOT}/tests:{ROOT}/tests/helpers"}
     if preload:
         env["LD_PRELOAD"] = str(BUILD / "lib" / "libh5press_preload.so")
     source = WRITE_AND_READ.format(
