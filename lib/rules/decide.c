@@ -100,14 +100,18 @@ static bool take_share_of_range(const struct h5press_case *subject, double share
     return true;
 }
 
-/* One block from each of `parts` equal parts. Its place in the part moves on by the golden ratio,
- * so that the sample does not keep hitting the same level or month. */
-static uint64_t sampled_block(uint64_t part, uint64_t parts, uint64_t blocks)
+double h5press_place_in_part(uint64_t part, double first_place)
 {
     static const double golden_ratio = 0.6180339887498949;
+    return fmod(first_place + (double)part * golden_ratio, 1);
+}
+
+/* One block from each of `parts` equal parts. */
+static uint64_t sampled_block(uint64_t part, uint64_t parts, uint64_t blocks)
+{
     uint64_t first = blocks / parts * part + min_u64(part, blocks % parts);
     uint64_t length = blocks / parts + (part < blocks % parts);
-    return first + (uint64_t)(fmod((double)part * golden_ratio, 1) * (double)length);
+    return first + (uint64_t)(h5press_place_in_part(part, 0) * (double)length);
 }
 
 static bool take_sample(const struct h5press_blocks *blocks, struct h5press_survey *survey)

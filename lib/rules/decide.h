@@ -54,3 +54,7 @@ enum h5press_reason h5press_find_obstacle(const struct h5press_case *subject,
 /* Fails if one of the blocks' functions does, or else with the error set. */
 bool h5press_decide(const struct h5press_case *subject, const struct h5press_wish *wish,
                     struct h5press_decision *decision, struct h5press_error *error);
+
+/* Where a sample takes from one of an array's equal parts, from 0 up to 1. The place moves on with
+ * each part, so that the sample does not keep hitting the same level or month. */
+double h5press_place_in_part(uint64_t part, double first_place);

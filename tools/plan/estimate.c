@@ -1,11 +1,10 @@
 #include "tools/plan/estimate.h"
 
+#include "lib/rules/decide.h"
 #include "tools/file/file_format.h"
 #include "tools/plan/trial.h"
 #include "tools/rounding/variable.h"
 #include "tools/stream/sampler.h"
-
-#include <math.h>
 
 #define SAMPLE_BYTES (8 * MIB)
 #define LARGEST_PIECE (2 * MIB)
@@ -41,8 +40,6 @@ static bool sample_share(hid_t *trial_file, const struct h5press_dataset *datase
                          const struct h5press_dataset_plan *plan, double *share,
                          struct h5press_error *error)
 {
-    /* It moves each piece within its part, so that they do not all hit one level or month. */
-    static const double golden_ratio = 0.6180339887498949;
     struct h5press_dataset_plan piece = *plan;
     piece.filter_rounds = false;
     choose_piece(dataset, piece.chunk);
@@ -57,7 +54,7 @@ static bool sample_share(hid_t *trial_file, const struct h5press_dataset *datase
     struct h5press_cost cost = {0};
     uint64_t raw = 0;
     for (uint64_t i = 0; i < wanted; i++) {
-        double place = (double)i + fmod((double)i * golden_ratio, 1);
+        double place = (double)i + h5press_place_in_part(i, 0);
         if (!h5press_sampler_read(&sampler, h5press_sampler_pick(&sampler, place, wanted), error))
             return false;
         uint64_t bytes = h5press_shape_bytes(dataset, sampler.box.count);

@@ -3,6 +3,7 @@
  * filters that the dataset has. It goes through the codecs directly: by way of HDF5, a trial would
  * cost more than a small dataset takes to copy.
  */
+#include "lib/rules/decide.h"
 #include "tools/file/dataset_io.h"
 #include "tools/plan/plan_steps.h"
 #include "tools/stream/sampler.h"
@@ -88,8 +89,6 @@ static uint64_t count_affordable(const struct h5press_subject *subject, uint64_t
 static bool take_sample(const struct h5press_subject *subject, bool whole_chunks,
                         struct sample *sample, struct h5press_error *error)
 {
-    /* It moves each tile within its part, so that they do not all hit one level or month. */
-    static const double golden_ratio = 0.6180339887498949;
     const struct h5press_dataset *dataset = subject->dataset;
     hsize_t shape[H5PRESS_RANK_LIMIT];
     memcpy(shape, dataset->chunk, sizeof shape);
@@ -107,7 +106,7 @@ static bool take_sample(const struct h5press_subject *subject, bool whole_chunks
     if (!sample->values)
         return false;
     for (uint64_t i = 0; i < sample->tiles; i++) {
-        double place = (double)i + fmod(0.5 + (double)i * golden_ratio, 1);
+        double place = (double)i + h5press_place_in_part(i, 0.5);
         if (!h5press_sampler_read(&sampler, h5press_sampler_pick(&sampler, place, sample->tiles),
                                   error))
             return false;
