@@ -32,7 +32,7 @@ function(fuzz_target name)
   set_tests_properties(replay_${name} PROPERTIES LABELS codec)
 endfunction()
 
-foreach(name deflate labels level_2 predict ranks round_trip scaled stretches values zstd)
+foreach(name deflate labels level_2 predict ranks round_trip scaled stretches unshuffled values zstd)
   fuzz_target(${name})
 endforeach()
 fuzz_target(members h5press_codec)

@@ -5,9 +5,7 @@
  *
  * Encoding takes many times as long as decoding. So most inputs only damage a ready-made chunk.
  */
-#include "common/codec/heap_ids.h"
 #include "filters/predict/format/header.h"
-#include "filters/predict/stored_values.h"
 #include "tests/fuzz/predict_checks.h"
 
 enum { FEWEST_ELEMENTS = 2048, SIZE_CHOICES = 4, READY_CHUNKS = 16, MOST_BYTES = 64 * KIB };
@@ -19,15 +17,6 @@ enum { SPECIAL_VALUES = 1, ENCODE_WITH_VECTORS = 2, DECODE_WITH_VECTORS = 4 };
 
 static const struct h5press_filter *const filter = &h5press_predict_filter;
 
-static struct h5press_values level_2(const struct h5press_chunk_form *dataset,
-                                     struct h5press_rounding rounding)
-{
-    struct h5press_error error;
-    struct h5press_values values = h5press_predict_user_values(LEVEL_SMALL, rounding);
-    REQUIRE(filter->configure(dataset, &values, &error));
-    return values;
-}
-
 /* The first array for which the fitted method wins, in a series that depends on `index`. */
 static struct h5press_buffer make_fitted_chunk(uint64_t index)
 {
@@ -37,10 +26,11 @@ static struct h5press_buffer make_fitted_chunk(uint64_t index)
         struct h5press_chunk_form dataset = random_dataset(&seed, FEWEST_ELEMENTS);
         enum pattern pattern = (enum pattern)random_below(&seed, PATTERNS);
         uint8_t *chunk = make_chunk(&seed, &dataset, pattern, index & SPECIAL_VALUES);
-        struct h5press_values values = level_2(&dataset, choose_rounding(0, 0));
+        struct h5press_values values =
+            predict_values(&(struct trial){.dataset = dataset, .level = LEVEL_SMALL});
         struct h5press_buffer stored = encoded(filter, &values, chunk, dataset.chunk_bytes);
         free(chunk);
-        if (((const uint8_t *)stored.data)[1] == METHOD_FITTED)
+        if (((const uint8_t *)stored.data)[METHOD_AT] == METHOD_FITTED)
             return stored;
         free(stored.data);
     }
@@ -84,24 +74,10 @@ static void follow_recipe(struct reader in)
     struct h5press_chunk_form dataset = random_dataset(&seed, elements);
     if (in.failed || dataset.element.kind == H5PRESS_OPAQUE)
         return;
-    size_t bytes = dataset.chunk_bytes;
-    uint8_t *chunk = make_chunk(&seed, &dataset, pattern, flags & SPECIAL_VALUES);
-    edit_bytes(&in, chunk, bytes);
-
-    struct h5press_values values = level_2(&dataset, rounding);
-    h5press_simd_allow(flags & ENCODE_WITH_VECTORS);
-    struct h5press_buffer stored = encoded(filter, &values, chunk, bytes);
-    h5press_simd_allow(flags & DECODE_WITH_VECTORS);
-    if (!h5press_holds_heap_ids(&dataset.element, chunk, bytes))
-        h5press_round_chunk(rounding, &dataset.element, chunk, bytes);
-    REQUIRE(decodes_to(filter, &values, stored.data, stored.size, 0, chunk, bytes));
-
-    if (bytes_left(&in) > 0) {
-        edit_bytes(&in, stored.data, stored.size);
-        decode_with_both_kernels(stored.data, stored.size, 2 * bytes);
-    }
-    free(stored.data);
-    free(chunk);
+    struct trial trial = {dataset, LEVEL_SMALL, rounding, flags & ENCODE_WITH_VECTORS,
+                          flags & DECODE_WITH_VECTORS};
+    round_trip_and_damage(&trial, make_chunk(&seed, &dataset, pattern, flags & SPECIAL_VALUES),
+                          &in);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

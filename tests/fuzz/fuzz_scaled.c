@@ -2,7 +2,6 @@
  * predict on floats that were integers. The input is a recipe: a writer, a type and a shape, and
  * edits to the values. They must come back. Then more edits damage the stored chunk.
  */
-#include "filters/predict/stored_values.h"
 #include "tests/fuzz/predict_checks.h"
 #include "tests/helpers/scaled.h"
 
@@ -20,7 +19,6 @@ enum {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const struct h5press_filter *filter = &h5press_predict_filter;
     struct reader in = {data, data + size, false};
     uint64_t seed = get_le(&in, 1);
     uint64_t flags = get_le(&in, 1);
@@ -35,23 +33,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     dataset.element.shuffled = flags & SHUFFLED;
     dataset.element.has_fill = flags & FILL;
     dataset.element.fill = flags & FILL ? ieee_bits(1e20, dataset.element.size) : 0;
-    size_t bytes = dataset.chunk_bytes;
+    struct trial trial = {dataset, flags & SMALL ? LEVEL_SMALL : LEVEL_FAST, H5PRESS_NO_ROUNDING,
+                          flags & VECTORS, flags & VECTORS};
     uint8_t *chunk = make_scaled(&seed, &dataset, writer, flags & NARROW, flags & GAPS);
-    edit_bytes(&in, chunk, bytes);
-
-    struct h5press_error error;
-    struct h5press_values values =
-        h5press_predict_user_values(flags & SMALL ? LEVEL_SMALL : LEVEL_FAST, H5PRESS_NO_ROUNDING);
-    REQUIRE(filter->configure(&dataset, &values, &error));
-    h5press_simd_allow(flags & VECTORS);
-    struct h5press_buffer stored = encoded(filter, &values, chunk, bytes);
-    REQUIRE(decodes_to(filter, &values, stored.data, stored.size, 0, chunk, bytes));
-
-    if (bytes_left(&in) > 0) {
-        edit_bytes(&in, stored.data, stored.size);
-        decode_with_both_kernels(stored.data, stored.size, 2 * bytes);
-    }
-    free(stored.data);
-    free(chunk);
+    round_trip_and_damage(&trial, chunk, &in);
     return 0;
 }

@@ -1,7 +1,9 @@
 /* What the fuzz targets for predict share. */
 #pragma once
 
+#include "common/codec/heap_ids.h"
 #include "common/kernels/cpu.h"
+#include "filters/predict/stored_values.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <math.h>
@@ -55,4 +57,48 @@ static inline void edit_bytes(struct reader *in, uint8_t *bytes, size_t size)
         uint8_t flips = (uint8_t)get_le(in, 1);
         bytes[get_varint(in) % size] ^= flips;
     }
+}
+
+/* How one array is coded. */
+struct trial {
+    struct h5press_chunk_form dataset;
+    enum predict_level level;
+    struct h5press_rounding rounding;
+    bool encodes_with_vectors, decodes_with_vectors;
+};
+
+static inline struct h5press_values predict_values(const struct trial *trial)
+{
+    struct h5press_error error;
+    struct h5press_values values = h5press_predict_user_values((int)trial->level, trial->rounding);
+    REQUIRE(h5press_predict_filter.configure(&trial->dataset, &values, &error));
+    return values;
+}
+
+/*
+ * Makes the input's edits to `chunk`, which must then come back, rounded. Any further edits damage
+ * the stored chunk. Frees `chunk`.
+ */
+static inline void round_trip_and_damage(const struct trial *trial, uint8_t *chunk,
+                                         struct reader *in)
+{
+    const struct h5press_filter *filter = &h5press_predict_filter;
+    const struct h5press_element *element = &trial->dataset.element;
+    size_t bytes = trial->dataset.chunk_bytes;
+    edit_bytes(in, chunk, bytes);
+
+    struct h5press_values values = predict_values(trial);
+    h5press_simd_allow(trial->encodes_with_vectors);
+    struct h5press_buffer stored = encoded(filter, &values, chunk, bytes);
+    h5press_simd_allow(trial->decodes_with_vectors);
+    if (!h5press_holds_heap_ids(element, chunk, bytes))
+        h5press_round_chunk(trial->rounding, element, chunk, bytes);
+    REQUIRE(decodes_to(filter, &values, stored.data, stored.size, 0, chunk, bytes));
+
+    if (bytes_left(in) > 0) {
+        edit_bytes(in, stored.data, stored.size);
+        decode_with_both_kernels(stored.data, stored.size, 2 * bytes);
+    }
+    free(stored.data);
+    free(chunk);
 }
