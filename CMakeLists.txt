@@ -1,8 +1,13 @@
 cmake_minimum_required(VERSION 3.20)
 project(h5press VERSION 1.2.0 DESCRIPTION "Fast, exact HDF5 filter plugins" LANGUAGES C)
 
-option(H5PRESS_CODECS_ONLY "Build only the code that needs no HDF5, and its tests" OFF)
-option(H5PRESS_SINGLE_THREAD "Build for one thread and no loader, as in WebAssembly" OFF)
+# `cmake -LH build` lists the options. Two more are CMake's own:
+#   HDF5_ROOT                  The HDF5 to build against. Only the command is tied to it, and finds
+#                              it when installed.
+#   HDF5_USE_STATIC_LIBRARIES  Links the command to libhdf5.a.
+option(H5PRESS_CODECS_ONLY "Build only the codecs and their tests, which need no HDF5" OFF)
+option(H5PRESS_SINGLE_THREAD
+  "With H5PRESS_CODECS_ONLY: use no threads and no dynamic loader. The result is not thread-safe" OFF)
 string(COMPARE EQUAL "${CMAKE_SYSTEM_NAME}" Linux H5PRESS_ON_LINUX)
 option(H5PRESS_TOOLS "Build the h5press command" ${H5PRESS_ON_LINUX})
 option(H5PRESS_TESTS "Build the tests, where cmocka is found" ON)
@@ -10,7 +15,7 @@ option(H5PRESS_ISAL "Use ISA-L for deflate level 1, where it is found" ON)
 option(H5PRESS_WERROR "Make warnings errors; the environment gives the default" "$ENV{H5PRESS_WERROR}")
 set(H5PRESS_SANITIZE "" CACHE STRING "The value for -fsanitize=, such as address,undefined")
 set(H5PRESS_HDF5_HEADERS "" CACHE STRING
-    "HDF5's include folders, to build the plugins and libh5press where its library is absent")
+    "HDF5's include folders. With H5PRESS_TOOLS=OFF, builds the plugins and libh5press without its library")
 
 if(H5PRESS_SINGLE_THREAD AND NOT H5PRESS_CODECS_ONLY)
   message(FATAL_ERROR "With no loader, h5press cannot find HDF5. Add -DH5PRESS_CODECS_ONLY=ON.")

@@ -5,6 +5,19 @@
 # Usage: packaging/cross/build.sh windows|macos|aarch64|i686 [CMAKE_OPTION...]
 # In the environment: TARGETS, if not everything is wanted; OPTIMISE and OPTIMISE_LIBRARIES, the
 # flags for h5press and for the libraries, if not -O3 and -O2; BUILD, for another folder.
+# -DH5PRESS_TESTS=OFF leaves the tests out.
+#
+# Every system needs cmake, ninja-build, pkg-config and dpkg-dev. None gets LZF, Blosc's Snappy or
+# ISA-L.
+#   windows   Windows 10 or later on x86-64. Needs gcc-mingw-w64-x86-64-win32; Visual C++ cannot
+#             compile h5press. Makes plugins/, bin/libh5press.dll and lib/libh5press.dll.a, which
+#             import only kernel32.dll and msvcrt.dll. The program's HDF5 must be a DLL that exports
+#             its allocator, and paths that are given to libh5press are UTF-8.
+#             `.ci/run windows windows-hdf5` tests it under wine, with HDF5 1.14.5.
+#   macos     Apple silicon, without the preload libraries. Needs llvm, and zig 0.15 on the PATH.
+#             The result has never been run.
+#   aarch64   Linux on 64-bit Arm. Needs conda-forge's gcc_impl_linux-aarch64 on the PATH.
+#   i686      32-bit x86, for tests. Needs gcc-i686-linux-gnu and libc6-dev-i386-cross.
 set -euo pipefail
 
 cross=$(cd "$(dirname "$0")" && pwd)

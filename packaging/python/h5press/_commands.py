@@ -31,7 +31,10 @@ _WARNING = "warning: "
 
 
 class CommandError(RuntimeError):
-    """The command failed, or found a difference. `report` is what it had to tell all the same."""
+    """The command failed, or found a difference.
+
+    `returncode` is its exit status, and `report` what it had to tell all the same.
+    """
 
     def __init__(self, message: str, returncode: int = 1, report: Report | None = None) -> None:
         super().__init__(message)
@@ -149,9 +152,12 @@ def repack(
 ) -> Report:
     """`h5press repack` of a file or folder. With `in_place` there is no target.
 
-    An option that takes a PATH takes a dict too, or a list: `error=[0.01, {"rain": "0.1%"}]`.
-    Chunks are text, lengths such as `(1, 180, 360)`, or lengths by dimension: `{"time": 1}`.
-    Raises CommandError.
+    Each keyword is an option of `h5press repack --help`. One that takes a PATH takes a dict too, or
+    a list: `error=[0.01, {"rain": "0.1%"}]`. Chunks are text, lengths such as `(1, 180, 360)`, or
+    lengths by dimension: `{"time": 1}`.
+
+    Returns the `--json` report, and gives the command's warnings as Python's. Raises CommandError
+    on failure, and in a build without the command.
     """
     return _run(repack, locals(), source, *([] if target is None else [target]))
 
@@ -166,15 +172,18 @@ def verify(
     memory: int | str | None = None,
     shard: str | None = None,
 ) -> Report:
-    """`h5press verify` of two files or folders. Raises CommandError, also if they differ."""
+    """`h5press verify` of two files or folders, with keywords and a result as for `repack`.
+
+    Raises CommandError, also if they differ.
+    """
     return _run(verify, locals(), a, b)
 
 
 def inspect(path: Path, *, block_size: int | str | None = None) -> Report:
-    """`h5press inspect` of a file or folder. Raises CommandError."""
+    """`h5press inspect` of a file or folder, with keywords, result and errors as for `repack`."""
     return _run(inspect, locals(), path)
 
 
 def suggest(path: Path, *, keep: Value | None = None, codec: str | None = None) -> Report:
-    """`h5press suggest` for a file or folder. Raises CommandError."""
+    """`h5press suggest` for a file or folder, with keywords, result and errors as for `repack`."""
     return _run(suggest, locals(), path)

@@ -194,10 +194,26 @@ def encoding(
 ) -> dict[Any, Any]:
     """The `encoding` for `dataset.to_netcdf(engine="h5netcdf")`, or for `to_zarr` in that format.
 
-    Data variables get `codec`, by default lossless predict, and advised chunks. `variables` gives
-    some of them another filter. Coordinates, bounds, times, flags and small variables stay exact
-    and need no plugin. A codec that rounds does so only where `h5press.rounded` would, which takes
-    a sample of the values. Packed variables are read whole, to check that the packing fits them.
+    Data variables get `codec`, by default lossless predict, in the chunks that `h5press advise`
+    gives for `access` and `cloud`. `variables` gives some their own filter, by names as in
+    `rounded`. A filter must be one that compresses, and for Zarr it must be Predict; there, dask
+    arrays keep their chunks. Unless they are named, these stay exact and need no plugin:
+
+    - coordinates, bounds, cell measures, times, flags, and names such as "lat", which get gzip or
+      Zarr's default codec;
+    - arrays below 2 KiB, which get no filter. Scalars and strings cannot have one.
+
+    Each variable keeps its dtype, fill value, packing and time units. Packed variables are read
+    whole. If the packing does not hold their values, as after a join of files that are packed
+    differently, they are stored unpacked, with a warning.
+
+    A codec that rounds also rounds what is appended later. It follows the rules of `rounded`, on a
+    sample of the values. But a filter knows one missing value and changes no attribute, so these
+    stay exact too, with a warning, and are for `rounded`:
+
+    - variables with several missing values, a missing value of 0, a code such as `undetect`, or a
+      valid range;
+    - those whose attributes state their extremes or an earlier rounding.
     """
     import xarray
 

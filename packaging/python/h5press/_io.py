@@ -74,7 +74,11 @@ def _transfer(
 def read(dataset: h5py.Dataset, selection: Any = ..., threads: int | None = None) -> Any:
     """Return `dataset[selection]`, decoding chunks on several threads with the GIL released.
 
-    Integers and plain slices take the fast path. Any other selection goes through h5py.
+    `threads` is by default the CPUs that the process may use, or OMP_NUM_THREADS if that is less.
+    They serve integers and plain slices, of datasets with shuffle, gzip, fletcher32 and h5press's
+    filters. Anything else is read on one thread. Raises OSError, which names a damaged chunk.
+
+    With a rounding filter, values that are still in HDF5's cache come rounded, and from h5py not.
     """
     count = _thread_count(threads)
     box = _box(dataset, selection)
@@ -91,7 +95,8 @@ def write(
 ) -> None:
     """Do `dataset[selection] = data`, encoding chunks on several threads with the GIL released.
 
-    The fast path takes an array with the dataset's dtype and the selection's shape.
+    The threads are as for `read`, and also need an array with the dataset's dtype and the
+    selection's shape. Anything else is written on one thread.
     """
     count = _thread_count(threads)
     box = _box(dataset, selection)

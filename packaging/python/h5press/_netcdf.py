@@ -38,8 +38,17 @@ def _obstacle(variable: "netCDF4.Variable[Any]") -> str | None:
 def set_filter(variable: "netCDF4.Variable[Any]", codec: Filter) -> None:
     """Add a filter to a new variable of a NETCDF4 file, straight after `createVariable`.
 
-    netCDF stores all new variables at the next read, write or sync of any, and then it is too
-    late. Raises ValueError, and changes nothing, if the variable cannot take the filter.
+    Call it again for a chain. It does not work on Windows. It raises ValueError, and changes
+    nothing, for:
+
+    - a call after `sync()`, or after any variable was read or written: netCDF has then stored all
+      new variables;
+    - NETCDF4_CLASSIC, whose variables are stored at once, and netCDF-3, which has no filters. Use
+      `h5press repack` on the finished file;
+    - scalars, strings and other types of variable length, which HDF5 cannot filter;
+    - Predict, Quantize or BitRound after any filter but shuffle, as with `zlib`, `compression` or
+      `fletcher32`: they must see the values first;
+    - a filter that the variable has already.
     """
     import netCDF4
 

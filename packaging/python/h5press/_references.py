@@ -270,10 +270,42 @@ def references(
     """kerchunk references to the chunks of HDF5 or netCDF-4 files, ready for `json.dump`.
 
     `path` may be any URL that fsspec opens with `storage_options`. `url` is where readers will find
-    the file, if that is elsewhere. With `concat`, both may be lists, and the files are joined along
-    that dimension, in the order of its coordinate. Raises ValueError, with their names, if there
-    are variables that references cannot express or join, and that are not among the variables or
-    groups in `skip`.
+    the file, if that is elsewhere. The references are out of date once the file changes.
+
+    Readers need the h5press package for predict, LZ4, LZF, bitshuffle, and a shuffle of bytes that
+    are not whole elements. They need only numcodecs for gzip, deflate, zstd, Blosc, bzip2, shuffle
+    and fletcher32, and nothing for quantize, bitround, passthrough and nbit at full precision.
+
+    The values are those that h5py reads, except that a netCDF variable is as long as its unlimited
+    dimension. Strings of variable length, fixed ones that h5py trims, and unwritten chunks that do
+    not hold the `_FillValue` are copied into the references. Attributes become JSON, so xarray
+    unpacks a variable with a float32 `scale_factor` to float64.
+
+    A ValueError names each variable that cannot be expressed, and `skip` names variables or groups
+    to leave out. `h5press repack --codec gzip` converts a netCDF-3 file, and mends:
+
+    - other filters, such as szip and scaleoffset, and bitshuffle after a compressor or without one;
+    - a chunk that skipped a filter, as h5py's LZF does with incompressible data;
+    - more than 64 MiB of unwritten chunks to copy, in a variable without compression.
+
+    It does not mend:
+
+    - values in another file: virtual and external datasets, and external links;
+    - types that Zarr lacks: references, ragged arrays, array and opaque types, padded or nested
+      compounds, unusual precisions, and strings of variable length that are not UTF-8;
+    - fewer records than the netCDF dimension has, with no fill value for the rest;
+    - a `_FillValue` that is not one value of the variable's type;
+    - more than 64 MiB of fixed strings, or of compressed unwritten chunks, to copy.
+
+    With `concat`, `path` and `url` may be lists, and the files are joined along that dimension.
+    They are put in the order of its coordinate, and must not overlap. Without a coordinate that
+    rises or falls, they stay as given. The coordinate, its bounds, strings and small series are
+    copied, and attributes that differ are left out. A ValueError names the variable and the file:
+
+    - if chunks or filters differ, or a file other than the last ends within a chunk. The message
+      has the repack command that mends this;
+    - if type, other dimensions, units, calendar, packing, missing values or flags differ;
+    - if a file lacks the variable, or one without the dimension, such as `lat`, has other values.
     """
     paths = map(os.fsdecode, [path] if isinstance(path, str | bytes | os.PathLike) else path)
     locations = [each if "://" in each else os.path.abspath(each) for each in paths]

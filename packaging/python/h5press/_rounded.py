@@ -148,10 +148,18 @@ def rounded(
 ) -> _Data:
     """A copy of an xarray Dataset, DataArray or DataTree with its measurements rounded.
 
-    Give one of `digits` (decimal places), `bits` (of the mantissa), `significant` (digits) and
-    `error`, which is a bound or a share of each variable's range, such as "0.1%". It applies as in
-    `h5press repack`, and so leaves out coordinates, counts and whatever it would flatten.
-    `variables` gives some their own rounding, as in `{"rain": {"bits": 8}}`, or None to stay exact.
+    Any engine and any codec can save it. Give one of `digits` (decimal places), `bits` (of the
+    mantissa), `significant` (digits) and `error`, which is a bound or a share of each variable's
+    range, such as "0.1%".
+
+    As in `h5press repack`, that leaves out coordinates, counts, packed variables and whatever it
+    would flatten. A warning names each variable that another rounding would suit. The logger
+    "h5press" gives the other reasons, at level INFO.
+
+    `variables` overrides those rules with a rounding for each name, as in `{"rain": {"bits": 8}}`,
+    or None to stay exact. In a tree, "/a/t" is one variable and "t" all of that name. A packed
+    variable that is named loses its packing, and the valid range in packed units. Raises ValueError
+    if a named variable is absent or cannot be rounded.
 
     Each rounded variable records that in its attribute `h5press_rounding`. Dask arrays stay lazy,
     though a few chunks are computed as a sample, or all of them for a share of the range.

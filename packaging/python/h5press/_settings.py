@@ -16,10 +16,7 @@ CODEC_NAME = "h5press.predict"
 
 @dataclass(frozen=True)
 class PredictSettings:
-    """Those of `h5press.Predict`, and `fill`: a value that marks missing data.
-
-    Rounding leaves `fill` alone, and rounds nothing onto it.
-    """
+    """Those of `h5press.Predict`, and `fill`: a value that marks missing data."""
 
     digits: int | None = None
     bits: int | None = None

@@ -41,10 +41,18 @@ def _deliver(decoded: Bytes, out: Any) -> Any:
 
 @dataclass(frozen=True)
 class Predict(PredictSettings, Codec):  # type: ignore[misc]
-    """predict, as an array's compressor.
+    """predict, as the compressor of an array in Zarr format 2.
 
-    It learns the type and the shape from the array that it is given. Zarr does not tell it the
-    fill value, so give that as `fill` if floats are rounded.
+    It takes any type of a fixed size, and raises ValueError for a damaged chunk. It is lossless
+    unless one of `digits` (decimal places), `bits` (of the mantissa) and `error` (an absolute
+    bound) rounds floats. `level` 1 is the fastest, and 2 the smallest.
+
+    Zarr does not show it the fill value, so give that as `fill`, which cannot be 0. Rounding leaves
+    it alone, and rounds nothing onto it. Markers such as -999.9 and 1e20 are kept without it.
+
+    Any filter may come before the lossless codec. Rounding floats after one that would change the
+    error, such as Delta or FixedScaleOffset, raises ValueError when the array is made. Casts,
+    BitRound and Quantize are accepted.
     """
 
     codec_id: ClassVar[str] = CODEC_NAME

@@ -32,10 +32,19 @@ def _stored_dtype(spec: ArraySpec) -> np.dtype[Any]:
 
 @dataclass(frozen=True)
 class Predict(PredictSettings, ArrayBytesCodec):
-    """predict, as an array's `serializer`. Give `compressors=None` with it.
+    """predict, as an array's `serializer`, with or without shards. Give `compressors=None` with it.
 
-    Rounding leaves the array's fill value alone. `fill` is for an array whose missing values are
-    marked by an attribute instead, as xarray marks them.
+    It takes any type of a fixed size, and raises ValueError for a damaged chunk. It is lossless
+    unless one of `digits` (decimal places), `bits` (of the mantissa) and `error` (an absolute
+    bound) rounds floats. `level` 1 is the fastest, and 2 the smallest.
+
+    Rounding leaves the array's fill value alone, and rounds nothing onto it. `fill` is for an array
+    whose missing values are marked by an attribute instead, as xarray marks them, and cannot be 0.
+    Markers such as -999.9 and 1e20 are kept without it.
+
+    Any filter may come before the lossless codec. Rounding floats after one that would change the
+    error, such as Delta or ScaleOffset, raises ValueError when the array is made. Transpose, casts,
+    BitRound and Quantize are accepted.
     """
 
     is_fixed_size = False

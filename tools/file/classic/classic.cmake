@@ -1,6 +1,7 @@
 # Adds netCDF-3 input to h5press_command. libnetcdf is loaded when needed, so it is not linked.
-option(H5PRESS_NETCDF "Read netCDF-3 files, where libnetcdf is found" ON)
-option(H5PRESS_SHIP_NETCDF "Install a copy of libnetcdf, which the installed command loads" OFF)
+option(H5PRESS_NETCDF "Read netCDF-3 files, where libnetcdf is found or NETCDF_LIBRARY and \
+NETCDF_INCLUDE_DIR name it. It must be built for the same HDF5, and stay where it is" ON)
+option(H5PRESS_SHIP_NETCDF "Install a copy of libnetcdf, which the installed command loads instead" OFF)
 if(H5PRESS_NETCDF)
   # One that is installed beside this HDF5 was built for it.
   list(TRANSFORM HDF5_INCLUDE_DIRS APPEND "/../lib" OUTPUT_VARIABLE beside_hdf5)
