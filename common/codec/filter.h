@@ -89,7 +89,9 @@ struct h5press_filter {
     bool (*encode_in_place)(const struct h5press_call *call, uint8_t *data, size_t size);
     bool (*decode_in_place)(const struct h5press_call *call, const uint8_t *data, size_t *size);
 
-    /* encode() gets bound(size) bytes at `out`, that number in *out_size, and always encodes. */
+    /* encode() gets bound(size) bytes at `out`, and that number in *out_size. It always encodes,
+     * even noise: HDF5 keeps a stale filter mask when a chunk is rewritten at the same size, so
+     * skipping the filter can give wrong data later. */
     size_t (*bound)(size_t size);
     bool (*encode)(const struct h5press_call *call, const uint8_t *in, size_t size, uint8_t *out,
                    size_t *out_size);

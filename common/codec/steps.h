@@ -10,7 +10,7 @@ bool h5press_check_chunk_size(uint64_t size, struct h5press_error *error);
 bool h5press_set_chunk_bytes(struct h5press_chunk_form *form, size_t element_bytes,
                              struct h5press_error *error);
 
-/* Refuses a chunk as damaged unless it decodes to the expected size. */
+/* Refuses a chunk that decodes to another size than expected. HDF5 before 2.0 does not check. */
 bool h5press_check_decoded_size(size_t size, size_t expected, struct h5press_error *error);
 
 /*

@@ -52,6 +52,7 @@ size_t h5press_adapt_filter(const struct h5press_filter *filter, const void *cal
                             size_t count, const unsigned values[], size_t nbytes, size_t *buf_size,
                             void **buf)
 {
+    /* Unless it fails, a filter needs no function of HDF5 but, on Windows, its allocator. */
     struct h5press_heap hosts_heap;
     const struct h5press_heap *heap = NULL;
     if (!H5PRESS_OS_HAS_ONE_HEAP) {

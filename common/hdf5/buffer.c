@@ -1,7 +1,8 @@
 /*
  * HDF5 hands a filter one buffer, and takes back the same or another. Fresh memory costs page
- * faults, so this file reuses the buffer where the result fits, and otherwise allocates once.
- * Codecs write to separate memory, so either the input or the output passes through scratch.
+ * faults, so this file reuses the buffer where the result fits, as a decoded chunk does under HDF5
+ * 2.2, and otherwise allocates once. Nothing reallocates. Codecs write to separate memory, so
+ * either the input or the output passes through scratch.
  *
  * Scratch always comes from malloc(), since it is freed when a thread ends, which is no time to
  * call HDF5. So it can become a chunk's buffer only where HDF5 uses the same heap.
@@ -235,8 +236,9 @@ size_t h5press_filter_run_hdf5(const struct h5press_filter *filter, const struct
                                struct h5press_error *error)
 {
     struct chunk buffer = {*buf, nbytes, nbytes, heap};
-    /* Some plugins hand on a new buffer with the size of the old one, so room beyond the data
-     * counts only as far as the allocator confirms it. */
+    /* *buf_size is a capacity. Old libraries understate it, and some plugins hand on a new buffer
+     * with the size of the old one. So room beyond the data counts only as far as the allocator
+     * confirms it. */
     if (!heap && *buf_size > nbytes)
         buffer.capacity = min_u64(*buf_size, h5press_os_allocated_size(*buf));
     if (!run(filter, direction, values, count, &buffer, error))

@@ -3,7 +3,8 @@
  *
  * A file named *_kernel.c is a template. The build compiles it once for each set (kernels.cmake),
  * with that set's compiler flags and vector vocabulary (vector.h). Each kernel has a table of its
- * versions, and a call picks the entry for the CPU at hand. All versions give the same bytes.
+ * versions, and a call picks the entry for the CPU at hand. The scalar version is the definition,
+ * and all others give the same bytes, which tests/codecs/test_sets.c checks.
  *
  *     in a header:        DECLARE_KERNEL(void, h5press_negate, (uint32_t *words, size_t count))
  *     in negate_kernel.c: void THIS_SET(h5press_negate)(uint32_t *words, size_t count) { ... }

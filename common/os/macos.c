@@ -1,4 +1,4 @@
-/* The calls that complete posix.c on macOS. */
+/* The calls that complete posix.c on macOS. The checks compile and link them, but run none. */
 #include "common/os/posix.h"
 
 #include <mach-o/dyld.h>

@@ -7,7 +7,8 @@
  * ever put in front of it: those of the noise that shuffled little-endian floats begin with.
  *
  * On data without noise, any of these can miss matches that zlib finds, and come out many times as
- * large. Only zlib can tell what zlib would do, so it gets a try at such chunks.
+ * large. Only zlib can tell what zlib would do, so it gets a try at such chunks: block maps, ramps,
+ * waves and repeated rows. The aim is at most 1.1 times zlib's size plus 1 KiB, at every level.
  */
 #include "filters/deflate/blocks.h"
 #include "filters/deflate/general.h"

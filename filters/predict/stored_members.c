@@ -1,6 +1,11 @@
 /*
- * A filter has room for 72 digits at most, so the usual member takes one, and patterns are not
- * spelt twice. docs/filters/predict-members.md has the codes.
+ * The list of members is a string of 4-bit digits, eight to a value, the lowest first. Files hold
+ * it, so its form is frozen. Only the encoder reads it, since a chunk describes itself. A filter
+ * has room for 72 digits at most, so the usual member takes one, and patterns are not spelt twice.
+ *
+ * A code is one digit, or 15 and a second digit that is added to it. A number has 3 bits in each
+ * digit, the lowest first, with 8 added to all but the last. A run is a longest series of identical
+ * members.
  */
 #include "filters/predict/stored_members.h"
 
@@ -8,26 +13,26 @@ enum {
     DIGIT_BITS = 4,
     DIGITS_PER_VALUE = 8,
     LAST_DIGIT = 15,
-    NUMBER_BITS = 3, /* of a number in each digit, the lowest first */
+    NUMBER_BITS = 3,
     MORE_DIGITS = 8,
 };
 
-/* A code from LAST_DIGIT up is that digit, and then one for the rest. */
+/* Before each colon stands what follows the code. */
 enum code {
-    CODE_END,
-    CODE_FIRST_TYPE,  /* one member of usual_types[0], and so on */
-    CODE_BYTES = 12,  /* size */
-    CODE_MORE,        /* how many more members like the last */
-    CODE_OTHER_ORDER, /* for the members from here on; at first it is little-endian */
-    CODE_AGAIN,       /* how many runs to go back, and how many to copy from there */
-    CODE_ARRAY,       /* rank, shape: the next member is an array */
-    CODE_UNSIGNED,    /* size */
-    CODE_SIGNED,      /* size */
-    CODE_REPEATS,     /* records in an element */
-    CODE_PARTS,       /* the members are parts that can be rounded; only fills follow */
-    CODE_FILL,        /* the bits of all parts' fill, in two digits for each byte */
-    CODE_SECOND_FILL, /* likewise, for the second of two parts */
-    CODE_CUT_SHORT,   /* the bytes after these hold members too */
+    CODE_END = 0,          /* as is the end of the values. The rest of the record is bytes. */
+    CODE_FIRST_TYPE = 1,   /* one member of usual_types[0], and so on */
+    CODE_BYTES = 12,       /* size: a member that is no number */
+    CODE_MORE = 13,        /* count: that many more members like the last */
+    CODE_OTHER_ORDER = 14, /* for the members from here on; at first it is little-endian */
+    CODE_AGAIN = 15,       /* distance, length: `length` runs, each as the one `distance` before */
+    CODE_ARRAY = 16,       /* rank, shape: the next member is an array */
+    CODE_UNSIGNED = 17,    /* size: an integer */
+    CODE_SIGNED = 18,      /* size: an integer */
+    CODE_REPEATS = 19,     /* count: the element is an array of that many records */
+    CODE_PARTS = 20,       /* the members are floats that may be rounded; only fills follow */
+    CODE_FILL = 21,        /* bits, two digits a byte, the lowest first: the fill of all parts */
+    CODE_SECOND_FILL = 22, /* bits: that of the second of two parts */
+    CODE_CUT_SHORT = 23,   /* the rest of the record has members too, which did not fit */
 };
 
 static const struct {

@@ -1,4 +1,4 @@
-/* What predict keeps in a dataset's filter values. docs/filters/predict.md gives the layouts. */
+/* What predict keeps in a dataset's filter values. stored_values.c gives the layouts. */
 #pragma once
 
 #include "common/codec/rounding.h"

@@ -165,8 +165,7 @@ static bool has_one_range(const struct plan *plan)
     return first_typical(plan) + set_length(plan) * 3 / 2 > plan->layout.count;
 }
 
-/* The bits for each element that a tap must save to be worth its time: a share of what they take.
- */
+/* Each tap slows every read, so it must save a share of the size. In bits for each element. */
 static double time_price(size_t room, size_t count)
 {
     const double share = 0.004;
@@ -322,6 +321,7 @@ static void fit_sets(struct fitter *fitter, struct model *model)
     }
 }
 
+/* A neighbour's count is noise. Only the local mean helps, and the activity has that. */
 static void model_counts(const struct fitter *fitter, const struct model *predicting,
                          struct model *model)
 {

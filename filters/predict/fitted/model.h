@@ -2,6 +2,9 @@
  * The model of a grid: how a cell is predicted from earlier ones, and which table codes what the
  * prediction misses. The encoder fits it, and the chunk holds it. docs/predict-format.md has the
  * arithmetic.
+ *
+ * Taps hold differences, as pairs of 16 bits, because one instruction weighs two of those. At an
+ * edge or a coast a difference is 0, which does little harm.
  */
 #pragma once
 
@@ -18,7 +21,10 @@ enum {
     FRACTION_BITS = 3, /* predictions and errors are in eighths */
 };
 
-/* The weights of a range of lines. Each pair matches a pair that is remembered of a cell. */
+/*
+ * The weights of a range of lines, since model levels differ and the first plane has none before
+ * it. Each pair matches a pair that is remembered of a cell.
+ */
 struct weight_set {
     uint32_t first_line;
     uint8_t activity[NEIGHBOURS][2]; /* of a neighbour's error, and of its own activity */

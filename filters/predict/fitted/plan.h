@@ -36,7 +36,10 @@ struct plan {
     size_t reach; /* the longest of all candidates */
 };
 
-/* The length of a short last axis, or 1. Rows of it would be mostly gaps, so it joins the next. */
+/*
+ * The length of a short last axis, such as an image's colours, or 1. Rows of it would be mostly
+ * gaps, so it joins the axis before it, and the taps step by whole pixels.
+ */
 size_t h5press_plan_channels(const struct header *header);
 
 /* The number of elements in each part but the last. */

@@ -3,7 +3,10 @@
  *
  * What a prediction misses becomes an unsigned code. Its top three bits and its length make a
  * symbol, which rANS codes with the table of the cell's context. The bits below them go as they
- * are.
+ * are. An exception is a symbol too, so that a land mask costs little beyond its coastline.
+ *
+ * The fraction of a prediction helps to choose the table. At a coarse bound most misses are 0 or 1,
+ * and a prediction of 3.45 makes 4 almost as likely as 3.
  */
 #pragma once
 

@@ -1,4 +1,7 @@
-/* METHOD_LABELS: each element as the label of one of its neighbours. For labels, masks and flags.
+/*
+ * METHOD_LABELS, for labels, masks and flags at level 2. An adaptive binary coder says which
+ * neighbour has an element's label, given which neighbours agree with each other. Where all agree,
+ * one bit covers up to 256 elements, so the time goes to the boundaries.
  */
 #pragma once
 

@@ -1,4 +1,9 @@
-/* Hidden rows in a flat array: the nodes of a cell, or the channels of a recording. */
+/*
+ * Hidden rows in a flat array: the nodes of a cell, or the channels of a recording.
+ *
+ * They have no stored form. The coders get a shape of two axes, and store their lags or their
+ * layout as always, but the header is written with the flat shape.
+ */
 #pragma once
 
 #include "filters/predict/model/source.h"

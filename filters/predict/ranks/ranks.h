@@ -1,4 +1,8 @@
-/* METHOD_RANKS: a table of the distinct values, and each element's place in it. Both are bodies. */
+/*
+ * METHOD_RANKS: a table of the distinct values, and each element's place in it. Both are bodies. It
+ * suits normalised counts, identifiers and calibrated recordings. The table is made only if a
+ * sample suggests that it might beat the body at hand.
+ */
 #pragma once
 
 #include "filters/predict/body_coder.h"

@@ -7,7 +7,9 @@
 #include "filters/predict/scaled/survey.h"
 
 enum {
-    CLEAR_GAIN = 8, /* if the estimate is one part in this many, the other methods are not tried */
+    /* If the estimate is one part in this many, the other methods are not tried on the floats.
+     * That halves the time. */
+    CLEAR_GAIN = 8,
     BODY_MARGIN = 128, /* room for a body's header, beyond its frame */
 };
 

@@ -248,8 +248,10 @@ static bool guess_holds(struct counted *clues, double first, struct scale *scale
 
 /*
  * Unpacking by `k * gain + offset` rounds twice, so only the writer's own gain and its own zero of
- * k give every value. The gain is a float next to `step`. Zero may be at the value 0. Or the lowest
- * clue, such as no rain, is the lowest that was packed. Or else zero is sought near the data.
+ * k give every value. With any others, values near zero need long corrections.
+ *
+ * The gain is a float next to `step`. Zero may be at the value 0. Or the lowest clue, such as no
+ * rain, is the lowest that was packed. Or else zero is sought near the data.
  */
 static bool find_writers_terms(const struct clues *clues, const struct line *line, double step,
                                size_t tries, struct scale *found)

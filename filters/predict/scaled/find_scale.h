@@ -37,5 +37,6 @@ enum fit { FIT_NONE, FIT_TOO_FINE, FIT_GOOD };
 /* How a scale suits the clues, given the right phase. */
 enum fit h5press_try_scale(const struct clues *clues, const struct scale *scale);
 
-/* The shortest phase that gives the clues. */
+/* The shortest phase that gives the clues. GRIB's reference is a float32, so that is the true one,
+ * and it takes about a byte. */
 uint64_t h5press_find_phase(const struct clues *clues, const struct scale *scale);

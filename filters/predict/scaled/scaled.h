@@ -1,6 +1,13 @@
 /*
- * METHOD_SCALED: floats that were integers. The integers, and any corrections, are bodies of their
- * own. The other methods code those, and are handed in, since their table lies above this folder.
+ * METHOD_SCALED: floats that were integers, as in fields from GRIB or unpacked int16. The integers,
+ * and any corrections, are bodies of their own, which the other methods code.
+ *
+ * Each plane has a scale. Its offset from that is reduced to a phase, below one step, so that equal
+ * values in two planes have equal integers and prediction across planes works. Levels with
+ * different steps often alternate, so the planes are grouped by scale.
+ *
+ * A chunk with one value from each GRIB field, such as 744 x 1 x 1, gains nothing: each value has
+ * its own phase.
  */
 #pragma once
 

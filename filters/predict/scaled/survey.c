@@ -1,3 +1,8 @@
+/*
+ * Some values of one plane are sorted. If their gaps are multiples of a step that is coarser than
+ * the mapping of the other methods, the whole chunk is tested for one scale. Failing that, each
+ * plane tries the scales found so far on a few values, and searches only if none fits.
+ */
 #include "filters/predict/scaled/survey.h"
 
 #include "filters/predict/model/choose.h"
