@@ -3,6 +3,9 @@
 
 #include "common/util.h"
 
+/* The mantissa bits that are zero in a binary32 that has been widened to binary64. */
+enum { IEEE_WIDENING_BITS = 29 };
+
 static inline unsigned ieee_mantissa_bits(size_t size)
 {
     return size == 4 ? 23 : 52;

@@ -109,7 +109,7 @@ struct h5press_filter {
 
     /* Runs after estimate(). Sets the element, members, rank and chunk, if the format has them. */
     bool (*peek)(const struct h5press_call *call, const uint8_t *in, size_t size,
-                 struct h5press_chunk_form *array);
+                 struct h5press_chunk_form *form);
 };
 
 /* Refuses a level outside `least` to `most`. */

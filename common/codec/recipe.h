@@ -28,8 +28,7 @@ struct h5press_recipe {
 
     /* The user's values. NULL if they are just the level, or none where there are no levels. */
     struct h5press_values (*values)(int level, struct h5press_rounding rounding);
-    /* Adds to lossless values how the floats have been rounded. NULL if the filter has no use for
-     * it. */
+    /* Adds to lossless values how the floats have been rounded. NULL if that is of no use. */
     void (*tell_grid)(struct h5press_values *values, struct h5press_rounding grid);
 };
 

@@ -14,8 +14,7 @@ struct h5press_strip {
     _Alignas(64) uint8_t room[H5PRESS_STRIP_BYTES];
 };
 
-/* Moves on to the next strip of `count` floats, if there is one. Start with `first` and `count` 0.
- */
+/* Moves on to the next strip of a chunk of `count` floats, if there is one. */
 bool h5press_next_strip(const struct h5press_element *element, const uint8_t *chunk, size_t count,
                         struct h5press_strip *strip);
 

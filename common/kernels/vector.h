@@ -21,7 +21,6 @@
  * vpermute        word i is v[index[i]]
  * vwiden          VEC_WORDS bytes from memory, each to a word
  * vnarrow         four vectors of words below 256 to one vector of bytes, in order
- * vsum            of the unsigned words
  * vbits           one bit for each lane of a comparison's result
  * vbyte_bits      the same for a comparison of bytes
  * vprefix         each lane plus all lanes before it; vlast spreads the last lane

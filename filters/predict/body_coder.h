@@ -13,3 +13,16 @@ struct body_coder {
                    uint8_t *out);
     size_t (*bound)(size_t bytes);
 };
+
+/* A body within another, once it has been opened. */
+struct body {
+    struct header header;
+    struct reader payload;
+};
+
+/* Whether a body decodes to little-endian elements and nothing else. */
+static inline bool is_bare(const struct header *header)
+{
+    return !header->element.big_endian && !header->element.shuffled && !header->foreign_size &&
+           tail_bytes(header) == 0;
+}

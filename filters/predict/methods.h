@@ -1,9 +1,11 @@
 /*
- * A chunk's body is a header and a payload, and a method is one way to code the payload. The table
- * in methods.c holds what a reader needs of each method, and h5press_body_encode() chooses one.
- * Each method is a folder below this, and its encoder returns false only on an error.
- * METHOD_MEMBERS is not in the table: its payload is a list of such bodies, so members/ lies above
- * this.
+ * A chunk's body is a header and a payload, and a method is one way to code the payload.
+ * h5press_body_encode() chooses one. Each has a folder, and its encoder returns false only on an
+ * error.
+ *
+ * The table in methods.c holds what a reader needs of the methods that code their own payload.
+ * Three others hold bodies in theirs: METHOD_SCALED and METHOD_RANKS are handed a coder for those,
+ * and members/ lies above this file.
  */
 #pragma once
 

@@ -118,18 +118,18 @@ static enum h5press_outcome decode(const struct h5press_call *call, const uint8_
 }
 
 static bool peek(const struct h5press_call *call, const uint8_t *in, size_t size,
-                 struct h5press_chunk_form *array)
+                 struct h5press_chunk_form *form)
 {
     struct reader reader = {in, in + size - CHECKSUM_BYTES, false};
     struct header header;
     if (!open_chunk(&reader, &header, call->error))
         return false;
-    array->element = header.element;
-    array->rank = (int)header.rank;
+    form->element = header.element;
+    form->rank = (int)header.rank;
     for (unsigned axis = 0; axis < header.rank; axis++)
-        array->chunk[axis] = header.shape[axis];
+        form->chunk[axis] = header.shape[axis];
     return header.method != METHOD_MEMBERS ||
-           h5press_members_peek(&header, reader, &array->members, call->error);
+           h5press_members_peek(&header, reader, &form->members, call->error);
 }
 
 static const struct h5press_recipe recipes[] = {

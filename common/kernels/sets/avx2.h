@@ -11,12 +11,9 @@
 
 enum {
     /* Orders of the four words in each 16-byte half. */
-    SWAP_PAIRS = _MM_SHUFFLE(1, 0, 3, 2),
-    SWAP_NEIGHBOURS = _MM_SHUFFLE(2, 3, 0, 1),
     LAST_PAIR = _MM_SHUFFLE(3, 2, 3, 2),
     LAST_WORD = _MM_SHUFFLE(3, 3, 3, 3),
     /* Orders of the two halves. */
-    SWAP_HALVES = 0x01,
     LOW_HALF_UP = 0x08, /* and zeros below */
     HIGH_HALF_TWICE = 0x11,
     /* The words that a blend takes from its second vector. */
@@ -140,13 +137,6 @@ ALWAYS_INLINE void vsqueeze(uint8_t *to, vu16 v)
 {
     _mm_storeu_si128((__m128i *)to, _mm_packus_epi16(_mm256_castsi256_si128((__m256i)v),
                                                      _mm256_extracti128_si256((__m256i)v, 1)));
-}
-
-ALWAYS_INLINE uint32_t vsum(vu32 v)
-{
-    v += (vu32)_mm256_permute2x128_si256((__m256i)v, (__m256i)v, SWAP_HALVES);
-    v += (vu32)_mm256_shuffle_epi32((__m256i)v, SWAP_PAIRS);
-    return (v + (vu32)_mm256_shuffle_epi32((__m256i)v, SWAP_NEIGHBOURS))[0];
 }
 
 ALWAYS_INLINE uint32_t vbits(vu32 mask, size_t size)

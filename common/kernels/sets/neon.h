@@ -109,14 +109,9 @@ ALWAYS_INLINE void vsqueeze(uint8_t *to, vu16 v)
     vst1_u8(to, vmovn_u16((uint16x8_t)v));
 }
 
-ALWAYS_INLINE uint32_t vsum(vu32 v)
-{
-    return vaddvq_u32((uint32x4_t)v);
-}
-
 ALWAYS_INLINE uint32_t vbits(vu32 mask, size_t size)
 {
-    return vsum(mask & (size == 4 ? (vu32){1, 2, 4, 8} : (vu32){1, 0, 2, 0}));
+    return vaddvq_u32((uint32x4_t)(mask & (size == 4 ? (vu32){1, 2, 4, 8} : (vu32){1, 0, 2, 0})));
 }
 
 ALWAYS_INLINE uint32_t vbyte_bits(vu32 mask)

@@ -4,6 +4,7 @@
 #include "filters/predict/fitted/grid.h"
 #include "filters/predict/fitted/kernels.h"
 #include "filters/predict/format/scratch.h"
+#include "filters/predict/format/value_list.h"
 #include "filters/predict/model/target.h"
 
 struct decoder {
@@ -14,10 +15,7 @@ struct decoder {
     struct layout layout;
     struct split split;
     struct stored_grid grids[GRID_ROLES];
-    /* Its list of exceptions, and what is left of the present run. */
-    struct reader list;
-    uint64_t run;
-    uint64_t value;
+    struct list_reader list;
     /* Scratch. */
     uint32_t *words[GRID_ROLES];
     uint8_t *integers;
@@ -83,21 +81,17 @@ static void join_words(const struct decoder *decoder, size_t at, size_t count)
 static void restore_exceptions(struct decoder *decoder, const uint32_t *words, size_t count,
                                uint8_t *values)
 {
+    size_t size = decoder->header->element.size;
     size_t exceptions = KERNEL(h5press_count_exceptions)(words, count);
-    if (exceptions > 0 && exceptions <= decoder->run) {
-        KERNEL(h5press_fill_exceptions)(words, count, decoder->value, decoder->lane, values);
-        decoder->run -= exceptions;
+    if (exceptions > 0 && exceptions <= decoder->list.run) {
+        KERNEL(h5press_fill_exceptions)(words, count, decoder->list.value, decoder->lane, values);
+        decoder->list.run -= exceptions;
         return;
     }
     for (size_t i = 0; exceptions > 0; i++) {
         if (words[i] != CELL_EXCEPTION)
             continue;
-        if (decoder->run == 0) {
-            decoder->run = (uint64_t)get_varint_up_to(&decoder->list, UINT32_MAX) + 1;
-            decoder->value = get_le(&decoder->list, decoder->header->element.size);
-        }
-        store_lane(values, i, decoder->value, decoder->lane);
-        decoder->run--;
+        store_lane(values, i, get_listed(&decoder->list, size), decoder->lane);
         exceptions--;
     }
 }
@@ -144,7 +138,8 @@ static bool decode_part(struct decoder *decoder, const struct h5press_call *call
     lay_out(decoder, list_bytes, &arena);
     if (!h5press_stream_read(call, in, decoder->list_start, list_bytes))
         return false;
-    decoder->list = (struct reader){decoder->list_start, decoder->list_start + list_bytes, false};
+    decoder->list.in =
+        (struct reader){decoder->list_start, decoder->list_start + list_bytes, false};
 
     for (enum grid_role role = 0; role < GRID_ROLES; role++) {
         uint32_t *words = decoder->words[role];
@@ -157,8 +152,8 @@ static bool decode_part(struct decoder *decoder, const struct h5press_call *call
     }
     for (size_t at = 0; at < count; at += MAX_STRIP)
         write_strip(decoder, at, first + at, min_u64(MAX_STRIP, count - at));
-    bool list_done = !decoder->list.failed && bytes_left(&decoder->list) == 0 && decoder->run == 0;
-    return list_done || h5press_fail(call->error, "damaged chunk: the exceptions do not add up");
+    return list_is_used_up(&decoder->list) ||
+           h5press_fail(call->error, "damaged chunk: the exceptions do not add up");
 }
 
 bool h5press_fitted_decode(const struct h5press_call *call, const struct header *header,

@@ -8,6 +8,7 @@
 #include "filters/predict/fitted/grid.h"
 #include "filters/predict/fitted/kernels.h"
 #include "filters/predict/fitted/linear_mapping.h"
+#include "filters/predict/format/value_list.h"
 #include "filters/predict/model/choose.h"
 #include "filters/predict/model/scatter.h"
 
@@ -21,13 +22,6 @@ enum {
     DETECTOR_FLAGS = 2, /* pixel detectors mark gaps with -1, and faulty pixels with -2 */
 };
 
-/* Runs of exceptions that have one value. The elements between them do not count. */
-struct value_list {
-    struct writer out;
-    size_t run;
-    uint64_t value;
-};
-
 struct encoder {
     const struct source *source;
     const struct header *header;
@@ -35,7 +29,7 @@ struct encoder {
     bool masks_flags;
     struct split split;
     bool has_exceptions;
-    struct value_list list;
+    struct list_writer list;
     /* Scratch. */
     uint8_t *aside; /* for the result */
     uint8_t *values;
@@ -149,28 +143,15 @@ static void split_strip(const struct encoder *encoder, size_t count, size_t at)
             corrections[i] == (int32_t)corrections[i] ? (uint32_t)corrections[i] : CELL_EXCEPTION;
 }
 
-static void end_run(struct value_list *list, size_t size)
-{
-    if (list->run == 0)
-        return;
-    put_varint(&list->out, list->run - 1);
-    put_le(&list->out, list->value, size);
-    list->run = 0;
-}
-
 /* Lists the values of a block that have a bit in `marked`. */
 static void list_block(struct encoder *encoder, const uint8_t *values, uint32_t marked)
 {
-    struct value_list *list = &encoder->list;
     size_t lane = encoder->mapper.lane;
     while (marked) {
         uint64_t value = load_lane(values, (size_t)__builtin_ctz(marked), lane);
-        if (value != list->value)
-            end_run(list, encoder->header->element.size);
-        list->value = value;
         bool is_uniform =
             marked == UINT32_MAX && memcmp(values, values + lane, (BLOCK - 1) * lane) == 0;
-        list->run += is_uniform ? BLOCK : 1;
+        put_listed(&encoder->list, value, is_uniform ? BLOCK : 1, encoder->header->element.size);
         marked = is_uniform ? 0 : marked & (marked - 1);
     }
 }
@@ -203,7 +184,8 @@ static void fill_grids(struct encoder *encoder, size_t first, size_t count)
 {
     const struct header *header = encoder->header;
     uint8_t *list = encoder->list_start;
-    encoder->list = (struct value_list){.out = {list, list + max_list_bytes(header, count), false}};
+    encoder->list =
+        (struct list_writer){.out = {list, list + max_list_bytes(header, count), false}};
     encoder->has_exceptions = false;
     for (size_t at = 0; at < count; at += MAX_STRIP) {
         struct strip strip;
@@ -219,7 +201,7 @@ static void fill_grids(struct encoder *encoder, size_t first, size_t count)
         }
         take_exceptions(encoder, &strip, at);
     }
-    end_run(&encoder->list, header->element.size);
+    end_list_run(&encoder->list, header->element.size);
 }
 
 static bool encode_part(struct encoder *encoder, const struct h5press_call *call,

@@ -27,13 +27,6 @@ static struct volume volume_of(const struct header *array)
     return volume;
 }
 
-static void load_labels(const struct source *source, size_t first, size_t count, uint8_t *labels)
-{
-    h5press_elements_load(&source->element, source->chunk, source->bytes, first, count, labels);
-    if (source_rounds(source))
-        h5press_round_guarded(&source->guarded, &source->element, labels, labels, count);
-}
-
 /* What a sample shows of the elements that differ from the one before. */
 struct survey {
     size_t seen, changes;
@@ -88,9 +81,9 @@ static bool looks_like_labels(const struct source *source, const struct volume *
         _Alignas(64) uint8_t north[WINDOW * MAX_LABEL_BYTES];
         _Alignas(64) uint8_t before[WINDOW * MAX_LABEL_BYTES];
         size_t start = reach + scattered(window, volume->count - reach - WINDOW + 1);
-        load_labels(source, start, WINDOW, here);
-        load_labels(source, start - volume->row, WINDOW, north);
-        load_labels(source, start - volume->plane, WINDOW, before);
+        source_copy(source, start, WINDOW, here);
+        source_copy(source, start - volume->row, WINDOW, north);
+        source_copy(source, start - volume->plane, WINDOW, before);
         for (size_t at = size; at < (WINDOW - 1) * size; at += size, survey.seen++) {
             uint64_t label = load_native(here + at, size);
             uint64_t west = load_native(here + at - size, size);
@@ -143,7 +136,7 @@ bool h5press_labels_encode(const struct h5press_call *call, const struct source 
     memset(model, 0, sizeof *model);
     uint8_t *copy = (uint8_t *)(model + 1);
     if (!in_place)
-        load_labels(source, 0, volume.count, copy);
+        source_copy(source, 0, volume.count, copy);
 
     struct header header = *array;
     header.method = METHOD_LABELS;

@@ -56,9 +56,9 @@ static bool is_column(const struct listing *listing, const struct member *member
 static bool next_member(struct listing *listing, struct member *member, struct h5press_error *error)
 {
     uint64_t form = get_le(&listing->in, 1);
-    uint64_t length = get_varint(&listing->in);
-    const uint8_t *body = get_bytes(&listing->in, length);
-    if (listing->in.failed || length <= METHOD_AT)
+    member->payload = get_section(&listing->in, get_varint(&listing->in));
+    const uint8_t *body = member->payload.at;
+    if (listing->in.failed || bytes_left(&member->payload) <= METHOD_AT)
         return damaged(error, "a member is cut short");
     if (form >= MEMBER_FORMS)
         return h5press_fail_because(
@@ -67,7 +67,6 @@ static bool next_member(struct listing *listing, struct member *member, struct h
     if (body[VERSION_AT] != FORMAT_VERSION || body[METHOD_AT] == METHOD_MEMBERS)
         return damaged(error, "a member has an invalid header");
     member->form = (enum member_form)form;
-    member->payload = (struct reader){body, body + length, false};
     if (!h5press_body_open(&member->payload, &member->header, error))
         return false;
     member->offset = listing->offset;

@@ -17,6 +17,15 @@ static inline bool source_rounds(const struct source *source)
     return source->guarded.rounding.kind != H5PRESS_ROUND_NONE;
 }
 
+/* Copies elements [first, first + count) to an array in this machine's byte order. */
+static inline void source_copy(const struct source *source, size_t first, size_t count,
+                               uint8_t *native)
+{
+    h5press_elements_load(&source->element, source->chunk, source->bytes, first, count, native);
+    if (source_rounds(source))
+        h5press_round_guarded(&source->guarded, &source->element, native, native, count);
+}
+
 /*
  * Elements [first, first + count), padded with zeros to whole blocks. They are put in `lanes`
  * unless the chunk itself has that form. `spare` is as large as `lanes`.

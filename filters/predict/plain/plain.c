@@ -20,9 +20,7 @@ void h5press_copy_to_planes(const struct source *source, size_t first, size_t co
     for (size_t done = 0; done < count; done += PIECE) {
         _Alignas(64) uint8_t native[PIECE * 8];
         size_t length = min_u64(PIECE, count - done);
-        h5press_elements_load(element, source->chunk, source->bytes, first + done, length, native);
-        if (source_rounds(source))
-            h5press_round_guarded(&source->guarded, element, native, native, length);
+        source_copy(source, first + done, length, native);
         h5press_elements_store(&shuffled, planes, stride * element->size, done, length, native);
     }
 }
@@ -50,7 +48,6 @@ static bool encode(const struct h5press_call *call, const struct source *source,
     size_t width = source->element.size;
     bool rounds = source_rounds(source);
     bool as_it_is = !rounds && (source->element.shuffled || width == 1);
-    /* A contender is made aside, so that the chunk at `out` survives if it loses. */
     size_t aside = must_fit ? 0 : *size;
     uint8_t *scratch = h5press_scratch(call->workspace, H5PRESS_AREA_CODEC,
                                        aside + (as_it_is ? 0 : bytes), call->error);

@@ -21,8 +21,7 @@ static void copy_data(const struct source *source, uint8_t *data)
     for (size_t first = 0; first < count; first += PIECE) {
         _Alignas(64) uint8_t native[PIECE * 8];
         size_t length = min_u64(PIECE, count - first);
-        h5press_elements_load(element, source->chunk, source->bytes, first, length, native);
-        h5press_round_guarded(&source->guarded, element, native, native, length);
+        source_copy(source, first, length, native);
         h5press_elements_store(&unshuffled, data, source->bytes, first, length, native);
     }
 }

@@ -4,11 +4,6 @@
 
 enum { PIECE = 1024 /* elements stored at a time */ };
 
-struct body {
-    struct header header;
-    struct reader payload;
-};
-
 static bool open_body(const struct body_coder *others, struct reader *in, struct body *body,
                       struct h5press_error *error)
 {
@@ -19,12 +14,6 @@ static bool open_body(const struct body_coder *others, struct reader *in, struct
     if (start[VERSION_AT] != FORMAT_VERSION || holds_bodies(start[METHOD_AT]))
         return h5press_fail(error, "damaged chunk: its table or its ranks have an invalid header");
     return others->open(&body->payload, &body->header, error);
-}
-
-static bool is_bare(const struct header *header)
-{
-    return !header->element.big_endian && !header->element.shuffled && !header->foreign_size &&
-           tail_bytes(header) == 0;
 }
 
 /* Leaves `in` at the tail. */

@@ -58,9 +58,9 @@ static bool recur_nearby(const struct source *source, size_t count)
 static bool has_no_grid(const struct source *source, const struct header *header)
 {
     const struct mapping *mapping = &header->mapping;
-    enum { FEW_SPARE_BITS = 4, WIDENED_FLOAT = 29 };
+    enum { FEW_SPARE_BITS = 4 };
     bool has_all_bits = mapping->shift < FEW_SPARE_BITS ||
-                        (source->element.size == 8 && mapping->shift == WIDENED_FLOAT);
+                        (source->element.size == 8 && mapping->shift == IEEE_WIDENING_BITS);
     return header->method == METHOD_RESIDUAL && !source_rounds(source) &&
            (mapping->corrected || (mapping->kind == MAP_BITS && has_all_bits));
 }

@@ -1,26 +1,19 @@
 /* METHOD_SCALED, decoding. Its bodies hold integers, so they cannot be scaled in turn. */
 #include "filters/predict/entropy/streams.h"
+#include "filters/predict/format/value_list.h"
 #include "filters/predict/scaled/scale.h"
 #include "filters/predict/scaled/scaled.h"
 
-/* A body with a word for each element. Its count is 0 if it is absent. */
-struct words {
-    struct header header;
-    struct reader payload;
-};
-
 struct decoder {
     const struct header *header;
-    struct words coded_integers;
-    struct words coded_corrections;
+    struct body coded_integers;
+    struct body coded_corrections; /* its count is 0 if it is absent */
     struct planes planes;
     int32_t *integers;
     int32_t *corrections; /* without any, a strip of zeros */
     uint8_t *strip;
     struct reader phases;
-    struct reader list;
-    uint64_t run; /* exceptions that are still to take `value` */
-    uint64_t value;
+    struct list_reader list;
 };
 
 static bool damaged(struct h5press_error *error, const char *why)
@@ -28,31 +21,31 @@ static bool damaged(struct h5press_error *error, const char *why)
     return h5press_fail(error, "damaged chunk: %s", why);
 }
 
+/* Opens a body with a word for each element. */
 static bool open_words(const struct body_coder *others, const struct header *outer,
-                       struct reader *in, bool optional, struct words *words,
+                       struct reader *in, bool optional, struct body *words,
                        struct h5press_error *error)
 {
-    *words = (struct words){.payload = get_section(in, get_le(in, LENGTH_BYTES))};
+    *words = (struct body){.payload = get_section(in, get_le(in, LENGTH_BYTES))};
     if (optional && !in->failed && bytes_left(&words->payload) == 0)
         return true;
-    const uint8_t *body = words->payload.at;
+    const uint8_t *start = words->payload.at;
     if (in->failed || bytes_left(&words->payload) <= METHOD_AT)
         return damaged(error, "its integers are cut short");
-    if (body[VERSION_AT] != FORMAT_VERSION || body[METHOD_AT] == METHOD_MEMBERS ||
-        body[METHOD_AT] == METHOD_SCALED)
+    if (start[VERSION_AT] != FORMAT_VERSION || start[METHOD_AT] == METHOD_MEMBERS ||
+        start[METHOD_AT] == METHOD_SCALED)
         return damaged(error, "its integers have an invalid header");
     if (!others->open(&words->payload, &words->header, error))
         return false;
     const struct header *header = &words->header;
     const struct h5press_element *element = &header->element;
     return (element->kind == H5PRESS_SIGNED && element->size == sizeof(int32_t) &&
-            !element->big_endian && !element->shuffled && !header->foreign_size &&
-            header->count == outer->count && tail_bytes(header) == 0) ||
+            is_bare(header) && header->count == outer->count) ||
            damaged(error, "its integers do not match its elements");
 }
 
 static bool open_bodies(const struct body_coder *others, const struct header *header,
-                        struct reader *in, struct words *integers, struct words *corrections,
+                        struct reader *in, struct body *integers, struct body *corrections,
                         struct h5press_error *error)
 {
     if (header->element.kind != H5PRESS_FLOAT || header->count == 0)
@@ -65,13 +58,13 @@ static bool open_bodies(const struct body_coder *others, const struct header *he
 bool h5press_scaled_check(const struct body_coder *others, const struct header *header,
                           struct reader payload, struct h5press_error *error)
 {
-    struct words integers;
-    struct words corrections;
+    struct body integers;
+    struct body corrections;
     return open_bodies(others, header, &payload, &integers, &corrections, error);
 }
 
 static bool decode_words(const struct body_coder *others, const struct h5press_call *call,
-                         struct words *words, int32_t *out)
+                         struct body *words, int32_t *out)
 {
     if (!others->decode(call, &words->header, &words->payload, (uint8_t *)out))
         return false;
@@ -121,16 +114,9 @@ static void take_exceptions(struct decoder *decoder, const int32_t *integers, si
                             uint8_t *values)
 {
     size_t size = decoder->header->element.size;
-    for (size_t i = 0; i < count; i++) {
-        if (integers[i] != EXCEPTION_MARK)
-            continue;
-        if (decoder->run == 0) {
-            decoder->run = (uint64_t)get_varint_up_to(&decoder->list, UINT32_MAX) + 1;
-            decoder->value = get_le(&decoder->list, size);
-        }
-        decoder->run--;
-        store_lane(values, i, decoder->value, size);
-    }
+    for (size_t i = 0; i < count; i++)
+        if (integers[i] == EXCEPTION_MARK)
+            store_lane(values, i, get_listed(&decoder->list, size), size);
 }
 
 static void decode_plane(struct decoder *decoder, const struct scale *scale,
@@ -168,8 +154,8 @@ static bool decode_planes(struct decoder *decoder, uint8_t *out)
                      out);
         starts[number] += planes->length;
     }
-    return !decoder->phases.failed && bytes_left(&decoder->phases) == 0 && !decoder->list.failed &&
-           bytes_left(&decoder->list) == 0 && decoder->run == 0;
+    return !decoder->phases.failed && bytes_left(&decoder->phases) == 0 &&
+           list_is_used_up(&decoder->list);
 }
 
 bool h5press_scaled_decode(const struct body_coder *others, const struct h5press_call *call,
@@ -197,7 +183,7 @@ bool h5press_scaled_decode(const struct body_coder *others, const struct h5press
         return false;
     lay_out(&decoder, phase_bytes, list_bytes, &phases, &list, &arena);
     decoder.phases = (struct reader){phases, phases + phase_bytes, false};
-    decoder.list = (struct reader){list, list + list_bytes, false};
+    decoder.list.in = (struct reader){list, list + list_bytes, false};
     memset(decoder.corrections, 0, SCALED_STRIP * sizeof(int32_t));
 
     return h5press_stream_read(call, in, planes->numbers, planes->count) &&

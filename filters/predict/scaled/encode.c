@@ -3,6 +3,7 @@
  * becomes integers, which lie next to those of the other planes with that scale.
  */
 #include "filters/predict/entropy/streams.h"
+#include "filters/predict/format/value_list.h"
 #include "filters/predict/scaled/scaled.h"
 #include "filters/predict/scaled/survey.h"
 
@@ -25,9 +26,7 @@ struct encoder {
     uint8_t *phases_start;
     struct writer phases;
     uint8_t *list_start;
-    struct writer list;
-    size_t run; /* exceptions with `value` that are not yet in the list */
-    uint64_t value;
+    struct list_writer list;
 };
 
 static size_t room_for_words(size_t count)
@@ -47,28 +46,13 @@ static void lay_out(struct encoder *encoder, const struct header *header, struct
     encoder->list_start = carve(arena, max_list_bytes(header, header->count));
 }
 
-static void end_run(struct encoder *encoder)
-{
-    if (encoder->run == 0)
-        return;
-    put_varint(&encoder->list, encoder->run - 1);
-    put_le(&encoder->list, encoder->value, encoder->survey->source->element.size);
-    encoder->run = 0;
-}
-
 static void list_exceptions(struct encoder *encoder, const uint8_t *values, const int32_t *integers,
                             size_t count)
 {
     size_t size = encoder->survey->source->element.size;
-    for (size_t i = 0; i < count; i++) {
-        if (integers[i] != EXCEPTION_MARK)
-            continue;
-        uint64_t value = load_lane(values, i, size);
-        if (value != encoder->value)
-            end_run(encoder);
-        encoder->value = value;
-        encoder->run++;
-    }
+    for (size_t i = 0; i < count; i++)
+        if (integers[i] == EXCEPTION_MARK)
+            put_listed(&encoder->list, load_lane(values, i, size), 1, size);
 }
 
 /* Values that needed a correction join `missed`, unless that is NULL. Returns whether any did. */
@@ -105,7 +89,7 @@ static void encode_plane(struct encoder *encoder, size_t plane, int32_t *integer
     uint64_t phase = 0;
     bool is_corrected = false;
     if (survey->owners[number] == plane) {
-        is_corrected = unscale_plane(encoder, *scale, first, integers, NULL);
+        is_corrected = unscale_plane(encoder, with_phase(*scale, phase), first, integers, NULL);
     } else {
         struct clues clues;
         struct encoder start = *encoder;
@@ -131,13 +115,13 @@ static bool encode_planes(struct encoder *encoder)
     size_t starts[MAX_SCALES];
     find_starts(planes, starts);
     bool in_order = true;
-    for (size_t plane = 0; plane < planes->count && !encoder->list.failed; plane++) {
+    for (size_t plane = 0; plane < planes->count && !encoder->list.out.failed; plane++) {
         size_t *start = &starts[planes->numbers[plane]];
         in_order &= *start == plane * planes->length;
         encode_plane(encoder, plane, encoder->integers + *start);
         *start += planes->length;
     }
-    end_run(encoder);
+    end_list_run(&encoder->list, encoder->survey->source->element.size);
     return in_order;
 }
 
@@ -212,7 +196,7 @@ static bool put_tables(const struct encoder *encoder, struct writer *out)
         put_term(out, scale->factor);
     }
     size_t phase_bytes = (size_t)(encoder->phases.at - encoder->phases_start);
-    size_t list_bytes = (size_t)(encoder->list.at - encoder->list_start);
+    size_t list_bytes = (size_t)(encoder->list.out.at - encoder->list_start);
     put_varint(out, phase_bytes);
     put_varint(out, list_bytes);
     const struct h5press_call *call = encoder->call;
@@ -237,7 +221,7 @@ static bool write_body(struct encoder *encoder, const struct header *array, stru
     uint8_t *phases = encoder->phases_start;
     uint8_t *list = encoder->list_start;
     encoder->phases = (struct writer){phases, phases + planes * MAX_PHASE_BYTES, false};
-    encoder->list = (struct writer){list, list + max_list_bytes(array, array->count), false};
+    encoder->list.out = (struct writer){list, list + max_list_bytes(array, array->count), false};
     out->failed = !h5press_survey_planes(encoder->survey);
     if (out->failed)
         return true;
@@ -247,7 +231,7 @@ static bool write_body(struct encoder *encoder, const struct header *array, stru
     h5press_header_write(out, &header);
     if (!encode_planes(encoder))
         merge_outer_axes(&header, planes);
-    out->failed |= encoder->list.failed;
+    out->failed |= encoder->list.out.failed;
     if (!put_words(encoder, &header, encoder->integers, encoder->level, out))
         return false;
     const uint8_t *integers_end = out->at;
@@ -284,7 +268,6 @@ bool h5press_scaled_encode(const struct body_coder *others, const struct h5press
             return true;
         memcpy(out, encoder.integers, written);
     }
-    header->method = METHOD_SCALED;
     *size = written;
     return true;
 }

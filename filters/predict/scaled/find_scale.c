@@ -201,8 +201,7 @@ static size_t count_misses(const struct clues *clues, struct scale scale)
     return misses;
 }
 
-/* GRIB's steps: a power of two, and then a factor that ecCodes gets by dividing by 10 repeatedly.
- */
+/* GRIB's steps: a power of two, times a factor that ecCodes gets by dividing by 10 repeatedly. */
 static bool find_short_step(const struct line *line, struct scale *scale)
 {
     double factor = 1;

@@ -11,7 +11,6 @@ enum {
     PHASE_BITS = 48,
     MAX_PHASE_BYTES = 7,
     LENGTH_BYTES = 4, /* in front of a body */
-    WIDENING_BITS = 29,
     SCALED_STRIP = 1024,
     EXCEPTION_MARK = INT32_MAX, /* the integer of an exception */
 };

@@ -8,7 +8,7 @@ enum { CORRECTION_LIMIT = 1 << 22 }; /* a value that is further off is better sp
 /* A correction counts in the last bits of a float32 if the value is one, widened or not. */
 ALWAYS_INLINE unsigned correction_shift(size_t size, enum narrowing narrowing)
 {
-    return size == 8 && narrowing != NARROW_NOTHING ? WIDENING_BITS : 0;
+    return size == 8 && narrowing != NARROW_NOTHING ? IEEE_WIDENING_BITS : 0;
 }
 
 /* As load_lane() and store_lane(), in a form that gcc vectorises. */

@@ -29,7 +29,7 @@ static bool is_clue(const struct survey *survey, uint64_t bits)
 
 static bool is_narrow(uint64_t bits, size_t size)
 {
-    return size == 4 || bits << (64 - WIDENING_BITS) == 0;
+    return size == 4 || bits << (64 - IEEE_WIDENING_BITS) == 0;
 }
 
 double h5press_gather_clues(const struct survey *survey, size_t first, size_t length, size_t wanted,
@@ -65,7 +65,7 @@ double h5press_gather_clues(const struct survey *survey, size_t first, size_t le
 /* Some clues, and the line that they lie on. */
 struct probe {
     size_t plane;
-    double news;
+    double clue_share;
     struct clues clues;
     struct line line;
 };
@@ -74,7 +74,7 @@ static bool take_probe(const struct survey *survey, size_t plane, size_t length,
                        struct probe *probe)
 {
     probe->plane = plane;
-    probe->news = h5press_gather_clues(survey, plane * length, length, wanted, &probe->clues);
+    probe->clue_share = h5press_gather_clues(survey, plane * length, length, wanted, &probe->clues);
     return h5press_find_line(&probe->clues, &probe->line);
 }
 
@@ -168,8 +168,7 @@ static struct mapping consult_sample(struct survey *survey, size_t count)
     return mapper.mapping;
 }
 
-/* Tests the scale of a chunk that is one plane on more values, and fits it again with its misses.
- */
+/* For a chunk of one plane: tests its scale on more values, and fits it again with the misses. */
 static void polish(struct survey *survey, struct probe *probe)
 {
     enum { STRETCH = 128, STRETCHES = 64, ROUNDS = 2, MOST_MISSES = MAX_CLUES / 4 };
@@ -242,7 +241,7 @@ bool h5press_survey_chunk(const struct source *source, const struct header *head
     double bits = saved_bits(probe, &mapping, element->size);
     if (bits < least_saved_bits)
         return false;
-    survey->saving = bits * probe->news * (double)(count - planes->count % count) / 8;
+    survey->saving = bits * probe->clue_share * (double)(count - planes->count) / 8;
 
     bool is_one_plane = take_probe(survey, 0, count, MAX_CLUES, &of_chunk) &&
                         (verdict != ON_LINE || of_chunk.line.step > 0.75 * of_plane.line.step);

@@ -17,14 +17,16 @@ struct survey {
     size_t owners[MAX_SCALES]; /* the plane whose offset a scale has, or SIZE_MAX */
 };
 
-/* Sets all but the planes' numbers, and the first scale only. Returns false if nothing is to gain.
- */
+/* Starts a survey, as far as the first scale. Returns false if there is nothing to gain. */
 bool h5press_survey_chunk(const struct source *source, const struct header *header,
                           enum predict_level level, struct survey *survey);
 
 /* Gives each plane a scale. Returns false if too many have none. */
 bool h5press_survey_planes(struct survey *survey);
 
-/* Takes up to `wanted` clues from `length` elements. Returns the share of those that are news. */
+/*
+ * Takes up to `wanted` clues from `length` elements. Returns their share of the elements that it
+ * saw. The others are exceptions or repeat the one before, so a scale saves nothing on them.
+ */
 double h5press_gather_clues(const struct survey *survey, size_t first, size_t length, size_t wanted,
                             struct clues *clues);
