@@ -1,8 +1,6 @@
 #include "common/ieee.h"
-#include "common/kernels/cpu.h"
 #include "common/kernels/shuffle.h"
-#include "filters/predict/format/header.h"
-#include "tests/helpers/testing.h"
+#include "tests/helpers/predict_check.h"
 
 #include <zstd.h>
 
@@ -20,11 +18,7 @@ static struct header header_of(const struct h5press_buffer *stored)
 static struct h5press_buffer lossless(const struct h5press_chunk_form *dataset,
                                       const uint8_t *chunk)
 {
-    struct h5press_values values = configured(predict, dataset, 0, 0, 0);
-    struct h5press_buffer stored = encoded(predict, &values, chunk, dataset->chunk_bytes);
-    assert_true(
-        decodes_to(predict, &values, stored.data, stored.size, 0, chunk, dataset->chunk_bytes));
-    return stored;
+    return predict_round_trip(dataset, chunk, LEVEL_FAST, H5PRESS_NO_ROUNDING);
 }
 
 static size_t zstd_size(const struct h5press_chunk_form *dataset, const uint8_t *chunk)
@@ -44,29 +38,13 @@ TEST(both_kernels_write_the_same_bytes_and_read_back_the_rounded_bits)
     for (size_t trial = 0; trial < trials(1500); trial++) {
         struct h5press_chunk_form dataset =
             random_dataset(&seed, trial % 100 ? (size_t)2 << trial % 14 : 400000);
-        size_t bytes = dataset.chunk_bytes;
-        uint8_t *chunk = make_chunk(&seed, &dataset, (enum pattern)random_below(&seed, PATTERNS),
-                                    random_below(&seed, 2));
-        struct h5press_rounding rounding = {(enum h5press_rounding_kind)random_below(&seed, 3),
-                                            (int)random_below(&seed, 12)};
+        uint8_t *chunk = random_chunk(&seed, &dataset);
+        struct h5press_rounding rounding = random_rounding(&seed, 12);
         rounding.precision -= rounding.kind == H5PRESS_ROUND_DIGITS ? 3 : 0;
-        struct h5press_values values =
-            configured(predict, &dataset, 2, (int)rounding.kind, rounding.precision);
-        struct h5press_buffer stored[2];
-        for (int vector = 0; vector < 2; vector++) {
-            h5press_simd_allow(vector);
-            stored[vector] = encoded(predict, &values, chunk, bytes);
-        }
-        assert_int_equal(stored[0].size, stored[1].size);
-        assert_memory_equal(stored[0].data, stored[1].data, stored[0].size);
-        residual += header_of(&stored[0]).method == METHOD_RESIDUAL;
-        h5press_round_chunk(rounding, &dataset.element, chunk, bytes);
-        for (int vector = 0; vector < 2; vector++) {
-            h5press_simd_allow(vector);
-            assert_true(decodes_to(predict, &values, stored[vector].data, stored[vector].size, 0,
-                                   chunk, bytes));
-            free(stored[vector].data);
-        }
+        struct h5press_buffer stored =
+            round_trip_in_both_sets(&dataset, chunk, LEVEL_FAST, rounding);
+        residual += method_of(stored) == METHOD_RESIDUAL;
+        free(stored.data);
         free(chunk);
     }
     assert_true(residual > trials(300));
@@ -149,7 +127,31 @@ TEST(values_left_from_another_dataset_neither_round_nor_refuse)
     free(stored.data);
 }
 
+TEST(a_varint_may_have_ten_bytes_but_no_more_than_64_bits)
+{
+    enum { SIZE_AT = 3, LAST_AT = SIZE_AT + MAX_VARINT - 1 };
+    const uint8_t chunk[] = {1, 2, 3};
+    const struct h5press_values no_values = {0};
+    struct h5press_buffer stored = encoded(predict, &no_values, chunk, sizeof chunk);
+    size_t size = stored.size + MAX_VARINT - 1;
+    uint8_t *padded = buffer_of(stored.data, stored.size, size).data;
+    memmove(padded + LAST_AT, padded + SIZE_AT, stored.size - SIZE_AT);
+    padded[SIZE_AT] |= 0x80;
+    memset(padded + SIZE_AT + 1, 0x80, MAX_VARINT - 2);
+    for (uint8_t last = 0; last <= 2; last++) {
+        padded[LAST_AT] = last;
+        mend_predict_checksum(padded, size);
+        if (last == 0)
+            assert_true(decodes_to(predict, &no_values, padded, size, 0, chunk, sizeof chunk));
+        else
+            assert_refused(predict, &no_values, padded, size, "invalid header");
+    }
+    free(padded);
+    free(stored.data);
+}
+
 RUN_TESTS(T(both_kernels_write_the_same_bytes_and_read_back_the_rounded_bits),
           T(never_much_larger_than_shuffle_and_zstd), T(grids_are_found),
           T(shuffle_and_byte_order_cost_nothing),
-          T(values_left_from_another_dataset_neither_round_nor_refuse))
+          T(values_left_from_another_dataset_neither_round_nor_refuse),
+          T(a_varint_may_have_ten_bytes_but_no_more_than_64_bits))

@@ -1,60 +1,29 @@
 /* predict's level 2. */
 #include "common/ieee.h"
-#include "common/kernels/cpu.h"
 #include "filters/predict/fitted/fitted.h"
 #include "filters/predict/fitted/plan.h"
-#include "filters/predict/methods.h"
 #include "filters/predict/residual/residual.h"
-#include "tests/helpers/testing.h"
+#include "tests/helpers/predict_check.h"
 
 #include <math.h>
 
 static const struct h5press_filter *const predict = &h5press_predict_filter;
-
-static struct h5press_values at_level(const struct h5press_chunk_form *dataset,
-                                      struct h5press_rounding rounding, unsigned level)
-{
-    struct h5press_error error;
-    struct h5press_values values = {3, {rounding.kind, (unsigned)rounding.precision, level}};
-    assert_true(predict->configure(dataset, &values, &error));
-    return values;
-}
-
-static bool is_fitted(const struct h5press_buffer *stored)
-{
-    return ((const uint8_t *)stored->data)[1] == METHOD_FITTED;
-}
 
 struct outcome {
     bool fitted;
     double gain; /* level 1's size over level 2's */
 };
 
-/* Every instruction set must write the same bytes, and read the rounded chunk back from them. */
 static struct outcome round_trip(const struct h5press_chunk_form *dataset,
-                                 struct h5press_rounding rounding, uint8_t *chunk)
+                                 struct h5press_rounding rounding, const uint8_t *chunk)
 {
-    size_t bytes = dataset->chunk_bytes;
-    struct h5press_values fast = at_level(dataset, rounding, 1);
-    struct h5press_values small = at_level(dataset, rounding, 2);
-    struct h5press_buffer rival = encoded(predict, &fast, chunk, bytes);
-    struct h5press_buffer stored[2];
-    for (int vector = 0; vector < 2; vector++) {
-        h5press_simd_allow(vector);
-        stored[vector] = encoded(predict, &small, chunk, bytes);
-    }
-    assert_int_equal(stored[0].size, stored[1].size);
-    assert_memory_equal(stored[0].data, stored[1].data, stored[0].size);
-    assert_true(stored[0].size <= rival.size);
-    assert_false(is_fitted(&rival));
-    struct outcome outcome = {is_fitted(&stored[0]), (double)rival.size / (double)stored[0].size};
-    h5press_round_chunk(rounding, &dataset->element, chunk, bytes);
-    for (int vector = 0; vector < 2; vector++) {
-        h5press_simd_allow(vector);
-        assert_true(
-            decodes_to(predict, &small, stored[vector].data, stored[vector].size, 0, chunk, bytes));
-        free(stored[vector].data);
-    }
+    struct h5press_buffer rival = predict_round_trip(dataset, chunk, LEVEL_FAST, rounding);
+    struct h5press_buffer stored = round_trip_in_both_sets(dataset, chunk, LEVEL_SMALL, rounding);
+    assert_true(stored.size <= rival.size);
+    assert_int_not_equal(method_of(rival), METHOD_FITTED);
+    struct outcome outcome = {method_of(stored) == METHOD_FITTED,
+                              (double)rival.size / (double)stored.size};
+    free(stored.data);
     free(rival.data);
     return outcome;
 }
@@ -65,11 +34,8 @@ TEST(any_array_comes_back_and_is_no_larger_than_at_level_1)
     size_t fitted = 0;
     for (size_t trial = 0; trial < trials(150); trial++) {
         struct h5press_chunk_form dataset = random_dataset(&seed, (size_t)2048 << trial % 6);
-        uint8_t *chunk = make_chunk(&seed, &dataset, (enum pattern)random_below(&seed, PATTERNS),
-                                    random_below(&seed, 2));
-        struct h5press_rounding rounding = {(enum h5press_rounding_kind)random_below(&seed, 3),
-                                            (int)random_below(&seed, 6)};
-        fitted += round_trip(&dataset, rounding, chunk).fitted;
+        uint8_t *chunk = random_chunk(&seed, &dataset);
+        fitted += round_trip(&dataset, random_rounding(&seed, 6), chunk).fitted;
         free(chunk);
     }
     bool ran_all = trials(150) == 150; /* a few trials may hold no array that suits the method */
@@ -96,7 +62,7 @@ static bool forced_round_trip(const struct h5press_chunk_form *dataset, const ui
     assert_true(h5press_residual_encode(&call, &source, &header,
                                         &(struct writer){stored, stored + size, false}));
     assert_true(h5press_fitted_encode(&call, &source, &header, stored, &size));
-    bool fitted = stored[1] == METHOD_FITTED;
+    bool fitted = stored[METHOD_AT] == METHOD_FITTED;
     mend_predict_checksum(stored, size + CHECKSUM_BYTES);
     for (int vector = 0; fitted && vector < 2; vector++) {
         h5press_simd_allow(vector);
@@ -114,8 +80,7 @@ TEST(the_method_is_right_also_for_arrays_that_do_not_suit_it)
     size_t fitted = 0;
     for (size_t trial = 0; trial < trials(400); trial++) {
         struct h5press_chunk_form dataset = random_dataset(&seed, (size_t)2048 << trial % 4);
-        uint8_t *chunk = make_chunk(&seed, &dataset, (enum pattern)random_below(&seed, PATTERNS),
-                                    random_below(&seed, 2));
+        uint8_t *chunk = random_chunk(&seed, &dataset);
         h5press_simd_allow(trial % 2);
         if (dataset.element.kind != H5PRESS_OPAQUE)
             fitted += forced_round_trip(&dataset, chunk);
@@ -209,8 +174,6 @@ static uint8_t *make_field(const struct field *field, struct h5press_chunk_form 
     return chunk;
 }
 
-static const struct h5press_rounding exact = {H5PRESS_ROUND_NONE, 0};
-
 /* The gains are pinned, so that a poorer fit cannot pass unnoticed behind the fallback. */
 TEST(each_kind_of_field_keeps_its_gain_over_level_1)
 {
@@ -237,7 +200,7 @@ TEST(each_kind_of_field_keeps_its_gain_over_level_1)
     for (const struct field *field = fields; field < fields + COUNT_OF(fields); field++) {
         struct h5press_chunk_form dataset;
         uint8_t *chunk = make_field(field, &dataset);
-        struct outcome outcome = round_trip(&dataset, exact, chunk);
+        struct outcome outcome = round_trip(&dataset, H5PRESS_NO_ROUNDING, chunk);
         if (outcome.gain < 0.99 * field->gain)
             fail_msg("%s: the gain is %.3f, and was %.3f", field->name, outcome.gain, field->gain);
         free(chunk);
@@ -273,7 +236,7 @@ TEST(scratch_is_a_few_times_a_usual_chunk)
     struct h5press_chunk_form dataset;
     uint8_t *chunk =
         make_field(&(struct field){"", WAVES, H5PRESS_FLOAT, 4, {16, 128, 128}, 0}, &dataset);
-    struct h5press_values values = at_level(&dataset, exact, 2);
+    struct h5press_values values = predict_values(&dataset, LEVEL_SMALL, H5PRESS_NO_ROUNDING);
     size_t bytes = dataset.chunk_bytes;
     size_t size = predict->bound(bytes);
     uint8_t *stored = malloc(size);
@@ -285,7 +248,7 @@ TEST(scratch_is_a_few_times_a_usual_chunk)
     struct h5press_call reading = writing;
     reading.workspace = h5press_workspace_create();
     assert_true(predict->encode(&writing, chunk, bytes, stored, &size));
-    assert_int_equal(stored[1], METHOD_FITTED);
+    assert_int_equal(stored[METHOD_AT], METHOD_FITTED);
     assert_int_equal(predict->decode(&reading, stored, size, chunk, &bytes), H5PRESS_DECODED);
     assert_in_range(h5press_scratch_size(writing.workspace, H5PRESS_AREA_CODEC), bytes, 5 * bytes);
     assert_in_range(h5press_scratch_size(reading.workspace, H5PRESS_AREA_CODEC), bytes,
@@ -302,9 +265,9 @@ TEST(damage_is_an_error_and_no_crash)
     struct h5press_chunk_form dataset;
     uint8_t *chunk =
         make_field(&(struct field){"", OCEAN, H5PRESS_FLOAT, 8, {3, 30, 70}, 0}, &dataset);
-    struct h5press_values values = at_level(&dataset, exact, 2);
+    struct h5press_values values = predict_values(&dataset, LEVEL_SMALL, H5PRESS_NO_ROUNDING);
     struct h5press_buffer stored = encoded(predict, &values, chunk, dataset.chunk_bytes);
-    assert_true(is_fitted(&stored));
+    assert_int_equal(method_of(stored), METHOD_FITTED);
     size_t refused = 0;
     size_t trials = min_u64(stored.size - CHECKSUM_BYTES, 600);
     for (size_t at = 0; at < trials; at++) {

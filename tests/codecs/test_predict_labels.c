@@ -1,20 +1,13 @@
 /* predict's method for labels, on generated maps. */
-#include "filters/predict/format/header.h"
-#include "filters/predict/stored_values.h"
 #include "tests/helpers/labels.h"
-#include "tests/helpers/testing.h"
+#include "tests/helpers/predict_check.h"
 
 /* The size after a round trip, which must have used the method if and only if at level 2. */
-static size_t stored_size(const struct h5press_chunk_form *dataset, const uint8_t *chunk, int level)
+static size_t stored_size(const struct h5press_chunk_form *dataset, const uint8_t *chunk,
+                          enum predict_level level)
 {
-    const struct h5press_filter *predict = &h5press_predict_filter;
-    size_t bytes = dataset->chunk_bytes;
-    struct h5press_error error;
-    struct h5press_values values = h5press_predict_user_values((int)level, H5PRESS_NO_ROUNDING);
-    assert_true(predict->configure(dataset, &values, &error));
-    struct h5press_buffer stored = encoded(predict, &values, chunk, bytes);
-    assert_true(decodes_to(predict, &values, stored.data, stored.size, 0, chunk, bytes));
-    assert_int_equal(((uint8_t *)stored.data)[1] == METHOD_LABELS, level == LEVEL_SMALL);
+    struct h5press_buffer stored = predict_round_trip(dataset, chunk, level, H5PRESS_NO_ROUNDING);
+    assert_int_equal(method_of(stored) == METHOD_LABELS, level == LEVEL_SMALL);
     free(stored.data);
     return stored.size;
 }

@@ -1,8 +1,6 @@
 /* Pins what predict makes of values that recur, and of hidden rows. */
-#include "filters/predict/format/header.h"
-#include "filters/predict/stored_values.h"
+#include "tests/helpers/predict_check.h"
 #include "tests/helpers/recurring.h"
-#include "tests/helpers/testing.h"
 
 static const struct array {
     const char *name;
@@ -35,22 +33,15 @@ static const struct array {
 /* Returns the ratio. */
 static double round_trip(const struct array *array, enum predict_level level, bool is_foreign)
 {
-    const struct h5press_filter *predict = &h5press_predict_filter;
     struct h5press_chunk_form dataset = make_dataset(array->kind, array->size, 1, &array->count);
     dataset.element.big_endian = dataset.element.shuffled = is_foreign;
-    size_t bytes = dataset.chunk_bytes;
     uint8_t *chunk = make_recurring(&dataset, array->pattern, array->variety, 1);
-    struct h5press_values values = h5press_predict_user_values((int)level, H5PRESS_NO_ROUNDING);
-    struct h5press_error error;
-    assert_true(predict->configure(&dataset, &values, &error));
-    struct h5press_buffer stored = encoded(predict, &values, chunk, bytes);
-    assert_true(decodes_to(predict, &values, stored.data, stored.size, 0, chunk, bytes));
-    unsigned method = ((const uint8_t *)stored.data)[METHOD_AT];
-    if (level == LEVEL_FAST && method != array->method)
-        fail_msg("%s: the method is %u", array->name, method);
+    struct h5press_buffer stored = predict_round_trip(&dataset, chunk, level, H5PRESS_NO_ROUNDING);
+    if (level == LEVEL_FAST && method_of(stored) != array->method)
+        fail_msg("%s: the method is %d", array->name, (int)method_of(stored));
     free(stored.data);
     free(chunk);
-    return (double)bytes / (double)stored.size;
+    return (double)dataset.chunk_bytes / (double)stored.size;
 }
 
 TEST(arrays_keep_their_ratios_in_any_byte_order_and_behind_a_shuffle)

@@ -1,5 +1,5 @@
 /* Pins what predict makes of synthetic fields, so that a new zstd cannot lose it unnoticed. */
-#include "tests/helpers/testing.h"
+#include "tests/helpers/predict_check.h"
 
 #define ZSTD_STATIC_LINKING_ONLY /* for the name of the literal mode */
 #include <zstd.h>
@@ -44,16 +44,13 @@ static const struct field {
 /* Checks that each field keeps at least `share` of its pinned ratio. */
 static void assert_ratios(double share)
 {
-    const struct h5press_filter *predict = &h5press_predict_filter;
     for (const struct field *field = fields; field < fields + COUNT_OF(fields); field++) {
         uint64_t seed = 1;
         struct h5press_chunk_form dataset = make_dataset(field->kind, field->size, 2, field->shape);
-        size_t bytes = dataset.chunk_bytes;
         uint8_t *chunk = make_chunk(&seed, &dataset, field->pattern, false);
-        struct h5press_values values = configured(predict, &dataset, 0, 0, 0);
-        struct h5press_buffer stored = encoded(predict, &values, chunk, bytes);
-        assert_true(decodes_to(predict, &values, stored.data, stored.size, 0, chunk, bytes));
-        double ratio = (double)bytes / (double)stored.size;
+        struct h5press_buffer stored =
+            predict_round_trip(&dataset, chunk, LEVEL_FAST, H5PRESS_NO_ROUNDING);
+        double ratio = (double)dataset.chunk_bytes / (double)stored.size;
         if (ratio < share * field->ratio)
             fail_msg("%s: the ratio is %.3f, and was %.3f", field->name, ratio, field->ratio);
         free(stored.data);

@@ -1,42 +1,21 @@
 /* predict on floats that were integers. */
-#include "common/kernels/cpu.h"
-#include "filters/predict/format/header.h"
-#include "filters/predict/stored_values.h"
+#include "tests/helpers/predict_check.h"
 #include "tests/helpers/scaled.h"
-#include "tests/helpers/testing.h"
 
-static const struct h5press_filter *const predict = &h5press_predict_filter;
+struct outcome {
+    size_t size;
+    enum method method;
+};
 
-/* Stores a chunk and frees it. Scalar and vector code must agree, and give it back. */
-static struct h5press_buffer round_trip(const struct h5press_chunk_form *dataset, uint8_t *chunk,
-                                        enum predict_level level, struct h5press_rounding rounding)
+/* Frees the chunk. */
+static struct outcome round_trip(const struct h5press_chunk_form *dataset, uint8_t *chunk,
+                                 enum predict_level level, struct h5press_rounding rounding)
 {
-    struct h5press_error error;
-    struct h5press_values values = h5press_predict_user_values((int)level, rounding);
-    assert_true(predict->configure(dataset, &values, &error));
-    size_t bytes = dataset->chunk_bytes;
-    struct h5press_buffer stored[2];
-    for (size_t simd = 0; simd < 2; simd++) {
-        h5press_simd_allow(simd);
-        stored[simd] = encoded(predict, &values, chunk, bytes);
-    }
-    assert_int_equal(stored[0].size, stored[1].size);
-    assert_memory_equal(stored[0].data, stored[1].data, stored[0].size);
-    h5press_round_chunk(rounding, &dataset->element, chunk, bytes);
-    for (size_t simd = 0; simd < 2; simd++) {
-        h5press_simd_allow(simd);
-        assert_true(decodes_to(predict, &values, stored[0].data, stored[0].size, 0, chunk, bytes));
-    }
-    free(stored[1].data);
-    free(chunk);
-    return stored[0];
-}
-
-static unsigned method_of(struct h5press_buffer stored)
-{
-    unsigned method = ((const uint8_t *)stored.data)[METHOD_AT];
+    struct h5press_buffer stored = round_trip_in_both_sets(dataset, chunk, level, rounding);
+    struct outcome outcome = {stored.size, method_of(stored)};
     free(stored.data);
-    return method;
+    free(chunk);
+    return outcome;
 }
 
 TEST(every_writer_costs_about_what_its_integers_do)
@@ -52,7 +31,7 @@ TEST(every_writer_costs_about_what_its_integers_do)
                 uint64_t seed = 1;
                 struct h5press_chunk_form dataset =
                     make_dataset(H5PRESS_FLOAT, form == FLOAT32 ? 4 : 8, 3, chunks[i].shape);
-                struct h5press_buffer stored = round_trip(
+                struct outcome stored = round_trip(
                     &dataset, make_scaled(&seed, &dataset, writer, form == WIDENED, false),
                     form == WIDENED ? LEVEL_SMALL : LEVEL_FAST, H5PRESS_NO_ROUNDING);
                 size_t count = dataset.chunk_bytes / dataset.element.size;
@@ -61,7 +40,6 @@ TEST(every_writer_costs_about_what_its_integers_do)
                 double corrections = writer == OWN_STEPS && form == FLOAT64 ? 3 : 0;
                 if (bits > chunks[i].bits[form == WIDENED] + corrections)
                     fail_msg("chunk %zu, writer %d, form %u: %.2f bits", i, writer, form, bits);
-                free(stored.data);
             }
 }
 
@@ -78,7 +56,7 @@ TEST(fills_byte_orders_and_shuffling)
         dataset.element.fill = form & FILL ? ieee_bits(-9999, dataset.element.size) : 0;
         uint8_t *chunk = make_scaled(&seed, &dataset, form % WRITERS, false, true);
         enum predict_level level = form & SMALL ? LEVEL_SMALL : LEVEL_FAST;
-        assert_int_equal(method_of(round_trip(&dataset, chunk, level, H5PRESS_NO_ROUNDING)),
+        assert_int_equal(round_trip(&dataset, chunk, level, H5PRESS_NO_ROUNDING).method,
                          METHOD_SCALED);
     }
 }
@@ -90,7 +68,7 @@ TEST(a_rounding_finer_than_the_step_keeps_the_scale_at_level_2)
         make_dataset(H5PRESS_FLOAT, 4, 3, (const uint64_t[]){5, 40, 50});
     uint8_t *chunk = make_scaled(&seed, &dataset, GRIB_BINARY, true, false);
     struct h5press_rounding rounding = h5press_rounding_within(0x1p-12);
-    assert_int_equal(method_of(round_trip(&dataset, chunk, LEVEL_SMALL, rounding)), METHOD_SCALED);
+    assert_int_equal(round_trip(&dataset, chunk, LEVEL_SMALL, rounding).method, METHOD_SCALED);
 }
 
 TEST(what_release_1_1_coded_well_is_not_scaled)
@@ -101,7 +79,7 @@ TEST(what_release_1_1_coded_well_is_not_scaled)
         struct h5press_chunk_form dataset =
             make_dataset(H5PRESS_FLOAT, i % 2 ? 8 : 4, 3, (const uint64_t[]){5, 40, 50});
         uint8_t *chunk = make_chunk(&seed, &dataset, patterns[i / 2], false);
-        assert_true(method_of(round_trip(&dataset, chunk, LEVEL_SMALL, H5PRESS_NO_ROUNDING)) <
+        assert_true(round_trip(&dataset, chunk, LEVEL_SMALL, H5PRESS_NO_ROUNDING).method <
                     METHOD_MEMBERS);
     }
 }

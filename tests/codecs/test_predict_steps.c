@@ -1,15 +1,10 @@
 /* predict counts in the steps of an error bound, whether it rounded the values itself or not. */
-#include "tests/helpers/testing.h"
+#include "tests/helpers/predict_check.h"
 
 static size_t stored_size(const struct h5press_chunk_form *dataset, const uint8_t *chunk,
-                          struct h5press_rounding rounding, const uint8_t *expected)
+                          struct h5press_rounding rounding)
 {
-    const struct h5press_filter *predict = &h5press_predict_filter;
-    size_t bytes = dataset->chunk_bytes;
-    struct h5press_values values =
-        configured(predict, dataset, 2, (int)rounding.kind, rounding.precision);
-    struct h5press_buffer stored = encoded(predict, &values, chunk, bytes);
-    assert_true(decodes_to(predict, &values, stored.data, stored.size, 0, expected, bytes));
+    struct h5press_buffer stored = predict_round_trip(dataset, chunk, LEVEL_FAST, rounding);
     free(stored.data);
     return stored.size;
 }
@@ -26,18 +21,15 @@ TEST(a_free_step_is_no_dearer_than_the_power_of_two_below_it)
         struct h5press_rounding free_step = h5press_rounding_within(bounds[trial / 2]);
         struct h5press_rounding binary_step = h5press_with_binary_step(free_step);
         uint8_t *coarse = buffer_of(chunk, bytes, 0).data;
-        uint8_t *fine = buffer_of(chunk, bytes, 0).data;
         h5press_round_chunk(free_step, &dataset.element, coarse, bytes);
-        h5press_round_chunk(binary_step, &dataset.element, fine, bytes);
 
-        size_t size = stored_size(&dataset, chunk, free_step, coarse);
-        assert_in_range(size, 1, stored_size(&dataset, chunk, binary_step, fine));
+        size_t size = stored_size(&dataset, chunk, free_step);
+        assert_in_range(size, 1, stored_size(&dataset, chunk, binary_step));
         /* A float32 holds few multiples of a fine step exactly, and then only the bound tells. */
         if (dataset.element.size == 8 || bounds[trial / 2] > 0.1)
-            assert_int_equal(stored_size(&dataset, coarse, H5PRESS_NO_ROUNDING, coarse), size);
+            assert_int_equal(stored_size(&dataset, coarse, H5PRESS_NO_ROUNDING), size);
         free(chunk);
         free(coarse);
-        free(fine);
     }
 }
 

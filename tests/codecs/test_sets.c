@@ -2,7 +2,7 @@
 #include "common/kernels/cpu.h"
 #include "filters/predict/model/lags.h"
 #include "filters/predict/residual/blocks.h"
-#include "tests/helpers/testing.h"
+#include "tests/helpers/predict_check.h"
 
 /* This comes first, as a process reads the variable once. */
 TEST(the_environment_can_name_a_set)
@@ -90,26 +90,18 @@ static void check_lags(enum h5press_set set, uint64_t *seed)
 
 static void check_chunk(enum h5press_set set, uint64_t *seed)
 {
-    const struct h5press_filter *predict = &h5press_predict_filter;
     struct h5press_chunk_form dataset = random_dataset(seed, (size_t)64 << random_below(seed, 10));
-    size_t bytes = dataset.chunk_bytes;
-    enum pattern pattern = (enum pattern)random_below(seed, PATTERNS);
-    uint8_t *chunk = make_chunk(seed, &dataset, pattern, random_below(seed, 2));
-    struct h5press_rounding rounding = {(enum h5press_rounding_kind)random_below(seed, 3), 0};
-    rounding.precision = (int)random_below(seed, 9);
-    struct h5press_error error;
-    struct h5press_values values =
-        predict->recipes->values(1 + (int)random_below(seed, 2), rounding);
-    REQUIRE(predict->configure(&dataset, &values, &error));
+    uint8_t *chunk = random_chunk(seed, &dataset);
+    struct h5press_rounding rounding = random_rounding(seed, 9);
+    enum predict_level level = random_below(seed, 2) ? LEVEL_SMALL : LEVEL_FAST;
     REQUIRE(h5press_use_set(set));
-    struct h5press_buffer stored = encoded(predict, &values, chunk, bytes);
+    struct h5press_buffer stored = predict_round_trip(&dataset, chunk, level, rounding);
     h5press_simd_allow(false);
-    struct h5press_buffer expected = encoded(predict, &values, chunk, bytes);
+    struct h5press_values values = predict_values(&dataset, level, rounding);
+    struct h5press_buffer expected =
+        encoded(&h5press_predict_filter, &values, chunk, dataset.chunk_bytes);
     assert_int_equal(stored.size, expected.size);
     assert_memory_equal(stored.data, expected.data, stored.size);
-    h5press_round_chunk(rounding, &dataset.element, chunk, bytes);
-    REQUIRE(h5press_use_set(set));
-    assert_true(decodes_to(predict, &values, stored.data, stored.size, 0, chunk, bytes));
     free(stored.data);
     free(expected.data);
     free(chunk);

@@ -46,15 +46,17 @@ static inline uint64_t get_le(struct reader *reader, size_t size)
 
 static inline uint64_t get_varint(struct reader *reader)
 {
+    enum { TOP_BIT = 63 };
     uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
+    for (unsigned shift = 0; shift < TOP_BIT; shift += 7) {
         uint64_t byte = get_le(reader, 1);
         value |= (byte & 0x7F) << shift;
         if (byte < 0x80)
             return value;
     }
-    reader->failed = true;
-    return 0;
+    uint64_t top = get_le(reader, 1);
+    reader->failed |= top > 1;
+    return top > 1 ? 0 : value | top << TOP_BIT;
 }
 
 /* A varint above `most` fails the reader. A reader that has failed gives 0. */
