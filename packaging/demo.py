@@ -1,5 +1,6 @@
 """The quickstart's demo: stock h5repack writes with the plugins, and stock readers read."""
 
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -13,11 +14,18 @@ DIGITS = 2
 PREDICT = 48504
 PIPELINES = {
     "shuffle + gzip 4 (built in)": ["SHUF", "GZIP=4"],
-    "shuffle + deflate 4": ["SHUF", "UD=48501,0,1,4"],
     "shuffle + zstd 3": ["SHUF", "UD=32015,0,1,3"],
     "predict": [f"UD={PREDICT},0,1,0"],
+    "predict:2": [f"UD={PREDICT},0,3,0,0,2"],
     f"predict, {DIGITS} digits": [f"UD={PREDICT},0,2,1,{DIGITS}"],
+    f"predict:2, {DIGITS} digits": [f"UD={PREDICT},0,3,1,{DIGITS},2"],
 }
+NEXT = """
+Next, put h5press and its plugins where your programs find them:
+  export PATH={bin}:$PATH HDF5_PLUGIN_PATH={plugins}
+Then shrink a file or folder of yours, without loss:
+  h5press repack --codec predict:2 IN OUT
+Without --codec, readers need no plugin. docs/choosing.md helps you choose."""
 
 
 def make_sample(path: Path) -> Path:
@@ -88,7 +96,7 @@ def main(build: Path, given: list[str]) -> None:
         source = Path(given[0]).absolute() if given else make_sample(Path(folder, "sample.h5"))
         result = Path(folder, "repacked.h5")
         # First, since it names the cause if the file cannot be read.
-        comparison = run(h5press, "compare", "--digits", str(DIGITS), source)
+        run(h5press, "doctor", source)
 
         title = f"{source.name!r}, {source.stat().st_size / 1e6:.2f} MB"
         if not h5py.is_hdf5(source):  # netCDF-3, which h5repack cannot read
@@ -111,8 +119,8 @@ def main(build: Path, given: list[str]) -> None:
         dump = run("h5dump", "-p", "-d", largest, "-b", "LE", "-o", Path(folder, "values"), result)
         if f"FILTER_ID {PREDICT}" not in dump:
             sys.exit(f"h5repack did not apply the filter to {largest!r}")
-        print(f"\nStock h5dump read {largest!r} back with HDF5_PLUGIN_PATH={build / 'plugins'}")
-        print(f"\nh5press compare --digits {DIGITS}\n{comparison}")
+    print(f"\nStock h5dump read {largest!r} back through the plugin.")
+    print(NEXT.format(**{name: shlex.quote(str(build / name)) for name in ("bin", "plugins")}))
 
 
 if __name__ == "__main__":

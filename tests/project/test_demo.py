@@ -1,13 +1,16 @@
 """The quickstart's demo, on a file of the user's."""
 
+import re
 import sys
 
 import netCDF4
 import pytest
 
-from support import BUILD, ROOT, field, run
+from support import BUILD, PREDICT, ROOT, field, filters, run
 
 pytestmark = [pytest.mark.command, pytest.mark.debian]
+
+SCREEN_LINES = 22  # leaves room for the quickstart's own line, and the prompt
 
 
 @pytest.mark.parametrize("model", ["NETCDF4", "NETCDF3_CLASSIC"])
@@ -20,3 +23,8 @@ def test_the_demo_takes_netcdf(model):
     (row,) = [line for line in text.splitlines() if line.startswith("predict, 2 digits")]
     assert 0 < float(row.split()[-1]) <= 0.005
     assert "Stock h5dump read 't' back" in text
+    assert len(text.splitlines()) <= SCREEN_LINES
+
+    advice = "\n".join(re.findall(r"^  (\w.*)", text, re.M))
+    run("bash", "-euc", advice.replace("IN OUT", "in.nc out.nc"), env={"PATH": "/usr/bin"})
+    assert PREDICT in filters("out.nc", "t")
