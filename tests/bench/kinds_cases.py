@@ -7,7 +7,7 @@ import contenders
 import h5press
 from contenders import LEVELS, gzip, hdf5plugin, predict, shuffled
 from harness import Bench, Contender, Results
-from predict_cases import FAST, SMALL, compare
+from predict_cases import FAST, MEASURES, SMALL, compare
 
 ERA5, LABELS = "grid_era5_", "labels_"  # how the names of such arrays begin
 
@@ -49,6 +49,13 @@ def kinds(bench: Bench) -> None:
     if era5 := [lead for array, lead in leads.items() if array.startswith(ERA5)]:
         bench.report(f"{SMALL} / best general codec, ERA5: smaller", geometric_mean(era5), 1.65)
 
-    compare(bench, results, FAST, "gzip 4", "kinds", read=4, write=5)
-    if labels := {a: result for a, result in results[SMALL].items() if a.startswith(LABELS)}:
-        compare(bench, {**results, SMALL: labels}, SMALL, "gzip 4", "labels", read=1, write=1)
+    for ours, setting, start, targets in (
+        (FAST, "ERA5", ERA5, {}),
+        (SMALL, "ERA5", ERA5, {}),
+        (FAST, "kinds", "", {"read": 4, "write": 5}),
+        (SMALL, "kinds", "", {}),
+        (SMALL, "labels", LABELS, {"read": 1, "write": 1}),
+    ):
+        if some := {a: result for a, result in results[ours].items() if a.startswith(start)}:
+            race = {**results, ours: some}
+            compare(bench, race, ours, "gzip 4", setting, **dict.fromkeys(MEASURES) | targets)

@@ -8,40 +8,43 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from summary import Race, fair_groups, mean
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "benchmark.md"
 BEGIN, END = "<!-- written by tests/bench/page.py -->", "<!-- end -->"
-# The page's topics: a heading, the benchmark's sections for it, and which of their rows users
-# compare. All rows, with their targets, are in the benchmark's own output.
+
+
+class Topic(NamedTuple):
+    """A table of the rows that users compare. The benchmark's own output has them all."""
+
+    heading: str
+    sections: tuple[str, ...]
+    wanted: str  # a pattern that the row's case has
+    columns: tuple[str, ...] = ()  # the cases' endings after ": ", or none for a plain list
+
+
+GAINS = ("smaller", "read", "write")
 TOPICS = (
-    ("predict against gzip", ("rounded", "lossless"), "/ gzip 4"),
-    ("At a share of the range", ("bounds",), "smaller"),
-    ("Other kinds of array", ("kinds",), ""),
-    ("Against an older build", ("older", "older_repack"), ""),
-    ("Small chunks", ("small_chunks",), ""),
-    ("Detector frames", ("frames",), "bits per pixel|/ bitshuffle"),
-    ("Compounds and complex numbers", ("members",), "size$"),
-    ("Zarr", ("zarr",), ""),
-    ("Standard gzip files", ("accelerated", "threads", "run_threads"), ""),
-    ("The deflate plugin", ("deflate", "reopen"), "/ gzip"),
-    ("Other plugins for the same ids", ("zstd", "bitshuffle", "shared_ids"), "(read|write)$"),
-    ("The command", ("repack", "cmip7", "netcdf3", "cloud", "rechunk", "scale"), ""),
-    ("Appending, and MPI", ("append", "mpi"), ""),
+    Topic("Against shuffle + gzip 4", ("rounded", "lossless", "kinds"), "^pre.*/ gzip 4", GAINS),
+    Topic("Against other codecs", ("frames", "zarr"), "/ (bitshuffle|Zarr)", GAINS),
+    Topic("Size against the best", ("kinds", "bounds"), "predict:2 / (best|SPERR)", ("smaller",)),
+    Topic("Standard gzip files", ("accelerated", "threads"), "/ stock:", ("size", "read", "write")),
+    Topic("The command", ("repack", "cmip7", "netcdf3", "cloud"), "verified|size|reads"),
+    Topic("At ten times the size", ("scale", "growth"), "", ("growth in time", "growth in memory")),
 )
 # A peer that stores its bound with few digits oversteps it by this much without a fault.
 BOUND_SLACK = 1.01
 
-Report = dict[str, Any]
+Report = Row = dict[str, Any]
 
 
-def _value(row: dict[str, Any], digits: int) -> str:
+def _value(row: Row, digits: int) -> str:
     return "skipped" if row["value"] is None else f"{row['value']:.{digits}g}"
 
 
-def format_row(row: dict[str, Any], width: int) -> str:
+def format_row(row: Row, width: int) -> str:
     """A line of the benchmark's own output."""
     target = "" if row["target"] is None else f"{'≤' if row['at_most'] else '≥'} {row['target']:g}"
     missed = "missed" if row["met"] is False else ""
@@ -71,6 +74,20 @@ def _race_tables(title: str, race: Race) -> list[str]:
     return [*paragraphs, "\n".join(notes)] if notes else paragraphs
 
 
+def _topic_table(topic: Topic, sections: dict[str, list[Row]]) -> list[str]:
+    columns = topic.columns or ("measured",)
+    table: dict[str, dict[str, str]] = {}
+    for row in (row for name in topic.sections for row in sections.get(name, ())):
+        case, _, column = row["case"].rpartition(": ")
+        if not topic.columns:
+            case, column = row["case"], columns[0]
+        if column in columns and re.search(topic.wanted, row["case"]):
+            table.setdefault(case, dict.fromkeys(columns, ""))[column] = _value(row, 3)
+    lines = [f"| case | {' | '.join(columns)} |", "|---|" + "---:|" * len(columns)]
+    lines += [f"| {case} | {' | '.join(values.values())} |" for case, values in table.items()]
+    return [f"### {topic.heading}", "\n".join(lines)] if table else []
+
+
 def results_text(report: Report) -> str:
     machine = report["machine"]
     peers = f" and hdf5plugin {machine['hdf5plugin']}" if machine["hdf5plugin"] else ""
@@ -81,18 +98,8 @@ def results_text(report: Report) -> str:
     for title in ("rounded", "lossless"):
         if title in report["races"]:
             paragraphs += _race_tables(title, report["races"][title])
-    for heading, sections, wanted in TOPICS:
-        rows = [row for name in sections for row in report["sections"].get(name, ())]
-        lines = [
-            f"| {row['case']} | {_value(row, 3)} |"
-            for row in rows
-            if re.search(wanted, row["case"])
-        ]
-        if lines:
-            paragraphs += [
-                f"### {heading}",
-                "\n".join(["| case | measured |", "|---|---:|", *lines]),
-            ]
+    for topic in TOPICS:
+        paragraphs += _topic_table(topic, report["sections"])
     return "\n\n".join(paragraphs)
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from harness import Array, Bench, Result, Results, gain
+from harness import Array, Bench, Result, Results
+from predict_cases import MEASURES, compare
 
 DEFAULT = "Zarr's default"
 
@@ -46,7 +47,5 @@ def zarr(bench: Bench) -> None:
             for name, (data, options) in entries.items():
                 _lap(bench, array, data, options, results[name].setdefault(array.name, Result()))
     bench.details["zarr"] = results
-    for name, targets in (("predict", {"ratio": 1.5, "read": 1.0}), ("predict:2", {})):
-        for measure in ("ratio", "read", "write"):
-            value = gain(results, name, DEFAULT, measure)
-            bench.report(f"rounded, {name} / {DEFAULT}: {measure}", value, targets.get(measure))
+    for name, targets in (("predict", {"smaller": 1.5, "read": 1.0}), ("predict:2", {})):
+        compare(bench, results, name, DEFAULT, "rounded", **dict.fromkeys(MEASURES) | targets)

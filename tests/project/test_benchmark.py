@@ -69,25 +69,27 @@ def test_the_page_compares_on_the_same_arrays(monkeypatch):
         return {"ratio": ratio, "read": 100, "write": 10, "error": error}
 
     def report(value):
-        row = {"case": "c", "value": value, "target": 2, "at_most": False, "met": value >= 2}
+        row = {"case": "verified", "value": value, "target": 2, "at_most": False, "met": value >= 2}
         race = {"ours": {"a": result(2), "b": result(8)}, "peer": {"b": result(5, error=3)}}
         machine = dict.fromkeys(["cpu", "cpus", "hdf5", "h5press", "hdf5plugin"], 1)
-        skipped = {**row, "case": "d", "value": None, "met": None}
+        skipped = {**row, "case": "size", "value": None, "met": None}
+        gains = [{**row, "case": f"predict / gzip 4: {end}"} for end in ("write", "other", "read")]
         return {
             "machine": machine,
-            "sections": {"repack": [row, skipped]},
+            "sections": {"repack": [row, skipped], "kinds": gains},
             "races": {"lossless": race},
         }
 
     target = Path("page.md")
     target.write_text(f"before\n{page.BEGIN}\nstale\n{page.END}\nafter\n")
     page.publish([report(3), report(1.5)], target)
-    before, _, both, common, notes, _, rows, after = target.read_text().split("\n\n")
+    before, _, both, common, notes, _, gains, _, rows, after = target.read_text().split("\n\n")
     assert (before, after) == (f"before\n{page.BEGIN}", f"{page.END}\nafter\n")
     assert both.splitlines()[2:] == ["| ours | 4.00 | 100 | 10 |"]
     assert common.splitlines()[2:] == ["| ours | 8.00 | 100 | 10 |", "| peer | 5.00 | 100 | 10 |"]
     assert notes == "- peer cannot take `a`.\n- peer broke the error bound on `b`."
-    assert rows.splitlines()[2:] == ["| c | 1.5 |", "| d | skipped |"]
+    assert gains.splitlines()[2:] == ["| predict / gzip 4 |  | 1.5 | 1.5 |"]
+    assert rows.splitlines()[2:] == ["| verified | 1.5 |", "| size | skipped |"]
 
     target.write_text("no marks")
     with pytest.raises(SystemExit, match="lacks the lines"):
