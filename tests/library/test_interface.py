@@ -127,10 +127,9 @@ def test_the_plugins_and_the_preload_export_only_their_entry_points_and_link_no_
 
 def test_every_flag_is_in_the_manuals():
     names = {flag for _, flag in flags()}
-    for manual in ("tools/h5press.1", "docs/command.md"):
-        assert names <= set(
-            re.findall(r"--[a-z0-9-]+", (ROOT / manual).read_text().replace("\\-", "-"))
-        )
+    for pattern in ("tools/h5press.1", "docs/*.md"):
+        manual = "".join(page.read_text() for page in ROOT.glob(pattern)).replace("\\-", "-")
+        assert names <= set(re.findall(r"--[a-z0-9-]+", manual))
 
 
 def test_one_version():

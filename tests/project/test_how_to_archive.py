@@ -35,4 +35,4 @@ def test_the_how_to():
     for name in names:
         assert filters(f"archive/{name}", "temperature")[PREDICT][:3:2] == (0, 2)
         assert Path("archive", name).stat().st_size < Path("originals", name).stat().st_size / 4
-    assert Path("archive/1990/jan.nc").stat().st_size == Path("trial/jan.nc").stat().st_size
+    run("h5press", "verify", "--exact", "trial/jan.nc", "archive/1990/jan.nc")
