@@ -27,9 +27,9 @@ def in_place(*options, **more):
     return statuses("repack", "--in-place", *options, "in", **more)
 
 
-def assert_left(target, words, *options, code=1):
+def assert_left(target, words, *options, code=1, prefix=()):
     before = os.stat(FILE)
-    done = run(*IN_PLACE, *options, target, code=code)
+    done = run(*prefix, *IN_PLACE, *options, target, code=code)
     assert words in done.stdout + done.stderr
     after = os.stat(FILE)
     assert (after.st_ino, after.st_ctime_ns) == (before.st_ino, before.st_ctime_ns)
@@ -123,6 +123,67 @@ def test_hard_links_open_files_and_trailers(target):
     assert_left(target, "bytes after the end")
 
 
+@both
+def test_records_that_a_netcdf3_header_does_not_count(target):
+    """libnetcdf counts them on closing, so a writer that is killed leaves such a file."""
+    Path("in").mkdir()
+    with netCDF4.Dataset(FILE, "w", format="NETCDF3_CLASSIC") as file:
+        file.createDimension("time", None)
+        file.createDimension("n", 10_001)
+        for name in "ab":  # each is padded with its fill value
+            file.createVariable(name, "i2", ("time", "n"))[:] = np.ones((9, 10_001))
+    whole = Path(FILE).read_bytes()
+    for count in (0, 8):
+        Path(FILE).write_bytes(whole[:4] + struct.pack(">I", count) + whole[8:])
+        assert_left(target, "bytes after the end")
+    Path(FILE).write_bytes(whole + bytes(100))
+    run(*IN_PLACE, target)
+    assert h5py.is_hdf5(FILE)
+
+
+def without(capability):
+    """The start of a command that lacks one of root's rights."""
+    prefix = ["setpriv", f"--bounding-set=-{capability}", f"--inh-caps=-{capability}"]
+    if os.geteuid() != 0 or not shutil.which("setpriv") or run(*prefix, "true", code=None).stderr:
+        pytest.skip("only root can set this up, and it needs setpriv")
+    return prefix
+
+
+@both
+@pytest.mark.parametrize("owner", [(12, 0), (0, 34)])
+def test_a_file_that_would_lose_its_owner(target, owner):
+    prefix = without("chown")
+    write(FILE, shape=SHAPE)
+    os.chown(FILE, *owner)
+    assert_left(target, "cannot be given its owner and group", prefix=prefix)
+
+
+@both
+def test_a_file_that_would_lose_an_extended_attribute(target):
+    prefix = without("sys_admin")
+    write(FILE, shape=SHAPE)
+    try:
+        os.setxattr(FILE, "security.label", b"secret")
+    except OSError:
+        pytest.skip("cannot set an attribute that needs root's rights")
+    assert_left(target, "cannot be given its security.label", prefix=prefix)
+
+
+@both
+@pytest.mark.parametrize("place", ["dataset", "attribute"])
+def test_a_file_that_would_lose_an_unlinked_object(target, place):
+    write(FILE, shape=SHAPE)
+    with h5py.File(FILE, "r+") as file:
+        hidden = file.create_group("hidden")
+        hidden["itself"], hidden["values"] = hidden, [1, 2, 3]  # the cycle keeps it alive
+        (file if place == "dataset" else file.attrs)["way"] = hidden.ref
+        del file["hidden"]
+    assert_left(target, "references to unlinked objects")
+    with h5py.File(FILE) as file:
+        way = file["way"][()] if place == "dataset" else file.attrs["way"]
+        assert list(file[way]["values"]) == [1, 2, 3]
+
+
 def test_symbolic_links():
     write(FILE, shape=SHAPE)
     write("far/b.h5", shape=SHAPE)
@@ -166,6 +227,7 @@ def test_a_data_file_that_is_raw_storage_too(target):
         place = (os.path.abspath(FILE), data["d"].id.get_offset(), data["d"].nbytes)
         file.create_dataset("d", SHAPE, "f4", external=[place])
     assert_left(target, "raw values", code=0)
+    assert report("repack", "--in-place", FILE)["input_bytes"] == os.path.getsize(FILE)
 
 
 def start(*arguments, **more):

@@ -56,6 +56,12 @@ bool h5press_is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+uint64_t h5press_file_bytes(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
 bool h5press_lies_in(const char *path, const char *folder)
 {
     char real[H5PRESS_MAX_PATH];

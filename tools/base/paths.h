@@ -28,6 +28,9 @@ char *h5press_join(const char *root, const char *path);
 
 bool h5press_is_folder(const char *path);
 
+/* 0 if there is no such file. */
+uint64_t h5press_file_bytes(const char *path);
+
 /* Whether `path` is `folder` or lies below it, links resolved. Its last part need not exist. */
 bool h5press_lies_in(const char *path, const char *folder);
 

@@ -27,20 +27,23 @@ bool h5press_check_replaceable(const char *path, const struct h5press_replacemen
     return descriptor >= 0 && check_unchanged(path, replacement, error);
 }
 
-/* Programs append signatures and notes, which are in no copy. Zeros are only padding. */
+/*
+ * What follows the end is in no copy: a signature, or the records of a writer that was killed
+ * before it could count them. Zeros are only padding. True also if it cannot be read.
+ */
 static bool has_trailer(hid_t file)
 {
-    haddr_t end = 0;
-    if (h5press_classic_behind(file) || H5Fget_eoa(file, &end) < 0)
-        return false;
-    FILE *stream = h5press_open_bytes(file);
+    const struct h5press_classic_facts *classic = h5press_classic_behind(file);
+    haddr_t end = classic ? classic->end : 0;
+    FILE *stream = classic || H5Fget_eoa(file, &end) >= 0 ? h5press_open_bytes(file) : NULL;
     if (!stream)
         return true;
     int byte = fseeko(stream, (off_t)end, SEEK_SET);
     while (byte == 0)
         byte = getc(stream);
+    bool has_only_zeros = feof(stream);
     fclose(stream);
-    return byte != EOF;
+    return !has_only_zeros;
 }
 
 /* The file's own record tells, so this holds without a ledger. */
@@ -138,6 +141,7 @@ enum h5press_status h5press_replace(struct h5press_repack_request request,
                                     struct h5press_error *reason)
 {
     const char *path = request.output = request.input;
+    result->input_bytes = h5press_file_bytes(path);
     if (h5press_text_set_has(&replacement->survey->storage, h5press_file_identity(path).text)) {
         h5press_set_error(reason, "a master has raw values in it");
         return H5PRESS_FILE_LEFT;
@@ -145,7 +149,9 @@ enum h5press_status h5press_replace(struct h5press_repack_request request,
     if (!h5press_open_repack(&request, result, reason))
         return result->stays_netcdf3 ? H5PRESS_FILE_LEFT : H5PRESS_FILE_FAILED;
     if (has_trailer(result->inventory.file)) {
-        h5press_set_error(reason, "it has bytes after the end of its HDF5, which would be lost");
+        h5press_set_error(reason, "it has bytes after the end of its %s, which would be lost",
+                          h5press_classic_behind(result->inventory.file) ? "netCDF-3 values"
+                                                                         : "HDF5");
         return H5PRESS_FILE_FAILED;
     }
     SCOPED char *folder = h5press_folder_of(path);

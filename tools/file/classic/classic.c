@@ -92,6 +92,7 @@ static bool load(const char *path, struct h5press_classic *classic, struct h5pre
         return false;
     classic->facts.format = classic->layout.format;
     classic->facts.header_bytes = classic->layout.header_bytes;
+    classic->facts.end = classic->layout.end;
     classic->band =
         (struct h5press_band){.descriptor = fileno(classic->stream),
                               .file_bytes = bytes,

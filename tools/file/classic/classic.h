@@ -17,6 +17,7 @@ struct h5press_classic_facts {
     char *path;
     const char *format; /* such as "netCDF-3 (64-bit offset)" */
     uint64_t header_bytes;
+    uint64_t end; /* of all that the header describes */
 };
 
 /*

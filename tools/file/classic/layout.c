@@ -167,7 +167,7 @@ uint64_t h5press_nc_record_bytes(const struct h5press_schema *schema)
     return count == 1 ? last : total;
 }
 
-bool h5press_check_whole(const struct h5press_layout *layout, const struct h5press_schema *schema,
+bool h5press_check_whole(struct h5press_layout *layout, const struct h5press_schema *schema,
                          uint64_t file_bytes, struct h5press_error *error)
 {
     if (layout->variable_count != schema->variable_count)
@@ -177,16 +177,19 @@ bool h5press_check_whole(const struct h5press_layout *layout, const struct h5pre
         return h5press_fail(error, "it was written as a stream, and does not say how many records "
                                    "it has; libnetcdf cannot read such a file");
     uint64_t needed = 0;
+    layout->end = layout->header_bytes;
     for (size_t i = 0; i < schema->variable_count; i++) {
         const struct h5press_nc_variable *variable = &schema->variables[i];
         uint64_t runs = h5press_is_record_variable(schema, variable)
                             ? schema->dimensions[variable->dimensions[0]].length
                             : 1;
+        layout->end = max_u64(layout->end, layout->offsets[i]);
         if (runs == 0)
             continue;
         uint64_t last = saturating_add(layout->offsets[i], saturating_product(runs - 1, stride));
         needed = max_u64(needed, saturating_add(last, h5press_nc_run_bytes(schema, variable)));
     }
+    layout->end = max_u64(layout->end, padded(needed));
     return needed <= file_bytes ||
            h5press_fail(error,
                         "the netCDF-3 file is truncated: it has %llu bytes, and its header "

@@ -11,6 +11,7 @@
 struct h5press_layout {
     const char *format;
     uint64_t header_bytes;
+    uint64_t end;      /* of all that the header describes; set by h5press_check_whole() */
     bool is_streamed;  /* the header does not give the number of records */
     uint64_t *offsets; /* of each variable's first value; to be freed either way */
     size_t variable_count;
@@ -21,7 +22,7 @@ bool h5press_layout_read(FILE *stream, struct h5press_layout *layout, struct h5p
 
 /* Fails if any value lies past the end of the file, or if the number of records is needed and
  * unknown. */
-bool h5press_check_whole(const struct h5press_layout *layout, const struct h5press_schema *schema,
+bool h5press_check_whole(struct h5press_layout *layout, const struct h5press_schema *schema,
                          uint64_t file_bytes, struct h5press_error *error);
 
 /* The bytes that lie together: one record of a record variable, and all of any other. */
