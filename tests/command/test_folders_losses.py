@@ -56,6 +56,18 @@ def test_the_output_of_another_input_needs_force(second, records):
     run("h5press", "verify", second, "out")
 
 
+@pytest.mark.parametrize("earlier", [[], ["--bits", "12"]], ids=["exact", "finer"])
+def test_an_output_is_not_replaced_from_a_rounded_copy_of_itself(earlier):
+    write("in/a.h5", shape=(200, 200))
+    repack(*earlier)
+    before = contents("out")
+    run("h5press", "repack", "--bits", "7", "out", "rounded")
+    assert "only copy" in run("h5press", "repack", "rounded", "out", code=1).stderr
+    assert contents("out") == before
+    # The other way round, nothing is lost.
+    assert statuses("repack", "in", "rounded") == {"a.h5": "repacked"}
+
+
 @pytest.mark.parametrize("move", ["mv", "cp -a", "cp -r"])
 def test_moved_folders_need_no_rerun(move):
     paths = write_many(3)

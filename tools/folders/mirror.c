@@ -119,7 +119,7 @@ static bool is_redundant(const struct mirror *mirror)
                h5press_same_contents(mirror->input, mirror->output);
     return mirror->kind == H5PRESS_OUTPUT_OF_OTHER_INPUT &&
            mirror->entry->kind == H5PRESS_ENTRY_FILE &&
-           h5press_hold_the_same(mirror->input, mirror->output, false, *mirror->resources);
+           h5press_holds_all_of(mirror->input, mirror->output, false, *mirror->resources);
 }
 
 /* Brings `replaced` and `kind` up to date. */

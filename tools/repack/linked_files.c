@@ -37,15 +37,15 @@ static bool check_untouched(const struct h5press_graph *graph, const char *outpu
     return true;
 }
 
-bool h5press_hold_the_same(const char *a, const char *b, bool exact,
-                           struct h5press_resources resources)
+bool h5press_holds_all_of(const char *a, const char *b, bool exact,
+                          struct h5press_resources resources)
 {
     resources.progress = NULL;
     SCOPED_VERDICT verdict = {0};
     struct h5press_error ignored;
     return h5press_verify_files(a, b, &(struct h5press_leeway){.exact = exact}, &resources,
                                 &verdict, &ignored) &&
-           verdict.count == 0;
+           verdict.count == 0 && !verdict.second_is_original;
 }
 
 static bool is_kept(struct check *check, const struct h5press_source *before,
@@ -59,7 +59,7 @@ static bool is_kept(struct check *check, const struct h5press_source *before,
     bool same =
         h5press_same_contents(before->found, after->found) ||
         (before->kind != H5PRESS_SOURCE_STORAGE &&
-         h5press_hold_the_same(before->found, after->found, true, check->request->resources));
+         h5press_holds_all_of(before->found, after->found, true, check->request->resources));
     return same && h5press_text_set_add(&check->equal, pair);
 }
 
@@ -125,6 +125,15 @@ static bool check_reader(struct check *check, const struct h5press_graph *before
     return true;
 }
 
+/* Only for external storage is the working folder the first place that HDF5 tries. */
+static bool may_depend_on_working_folder(const struct h5press_graph *graph)
+{
+    for (size_t i = 0; i < graph->source_count; i++)
+        if (graph->sources[i].tried.count > 1 || graph->sources[i].kind == H5PRESS_SOURCE_STORAGE)
+            return true;
+    return false;
+}
+
 bool h5press_check_linked_files(const struct h5press_repack_request *request,
                                 const struct h5press_mirror *mirror,
                                 struct h5press_repack_result *result, struct h5press_error *error)
@@ -133,13 +142,15 @@ bool h5press_check_linked_files(const struct h5press_repack_request *request,
         return true;
     struct check check = {request, mirror, .warnings = &result->warnings, .error = error};
     /* This process's working folder may find what a later reader's does not, and the reverse. */
-    SCOPED_GRAPH beside = {0};
+    const struct h5press_graph *here = &result->graph;
+    SCOPED_GRAPH own = {0};
+    const struct h5press_graph *beside = may_depend_on_working_folder(here) ? &own : here;
     struct h5press_reader reader = {request->input, H5PRESS_WORK_BESIDE, NULL};
-    bool ok = h5press_build_graph(&result->inventory, reader, &beside, error) &&
-              check_untouched(&beside, request->output, error) &&
-              check_untouched(&result->graph, request->output, error) &&
-              check_reader(&check, &beside, H5PRESS_WORK_BESIDE, NULL) &&
-              check_reader(&check, &result->graph, H5PRESS_WORK_HERE, &beside);
+    bool ok = (beside == here || (h5press_build_graph(&result->inventory, reader, &own, error) &&
+                                  check_untouched(beside, request->output, error))) &&
+              check_untouched(here, request->output, error) &&
+              check_reader(&check, beside, H5PRESS_WORK_BESIDE, NULL) &&
+              check_reader(&check, here, H5PRESS_WORK_HERE, beside);
     result->sources_differ = check.told.texts.count > 0;
     h5press_text_set_free(&check.equal);
     h5press_text_set_free(&check.told);

@@ -14,6 +14,6 @@ bool h5press_check_linked_files(const struct h5press_repack_request *request,
                                 const struct h5press_mirror *mirror,
                                 struct h5press_repack_result *result, struct h5press_error *error);
 
-/* Whether verify finds no difference between two files. */
-bool h5press_hold_the_same(const char *a, const char *b, bool exact,
-                           struct h5press_resources resources);
+/* Whether verify finds no difference between two files, but that `b` may be rounded from `a`. */
+bool h5press_holds_all_of(const char *a, const char *b, bool exact,
+                          struct h5press_resources resources);
