@@ -51,7 +51,7 @@ endif()
 add_executable(exhaustive_rounding codecs/exhaustive_rounding.c)
 target_link_libraries(exhaustive_rounding PRIVATE test_support)
 
-foreach(name compressors deflate error_bound guard kernels predict sets)
+foreach(name compressors deflate error_bound guard kernels predict rewrites sets)
   unit_test(codecs/${name} codec)
 endforeach()
 unit_test(codecs/predict_fitted codec)

@@ -116,8 +116,12 @@ H5PRESS_EXPORT bool h5press_rules_decide(const struct h5press_variable *variable
                                          struct h5press_error *error)
 {
     static const char predict[] = "predict";
-    struct h5press_case subject = {variable,       variable->floats.count > 1, request->rank,
-                                   request->shape, request->convention,        request->blocks};
+    struct h5press_case subject = {.variable = variable,
+                                   .has_parts = variable->floats.count > 1,
+                                   .rank = request->rank,
+                                   .shape = request->shape,
+                                   .convention = request->convention,
+                                   .blocks = request->blocks};
     struct h5press_wish wish = {request->rounding, request->share_of_range, request->aim, {0}};
     if (request->predict_level > 0 &&
         !(h5press_find_compression(predict, strlen(predict), &wish.codec, error) &&

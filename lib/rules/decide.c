@@ -332,6 +332,27 @@ static bool judge_values(const struct h5press_case *subject, const struct h5pres
     return decision->reason != REASON_NONE || check_gain(survey, wish->codec, decision, error);
 }
 
+static struct h5press_rounding latest_rounding(const struct h5press_case *subject)
+{
+    const struct h5press_steps *steps =
+        subject->filtered.count > 0 ? &subject->filtered : &subject->variable->record.steps;
+    return steps->count > 0 ? steps->at[steps->count - 1] : H5PRESS_NO_ROUNDING;
+}
+
+/*
+ * Whether asking for a bound may have led to the earlier one, which must then stay: on another grid
+ * the errors would add up. A codec cuts a bound by less than half, and rounding moves each end of
+ * the range by up to the bound.
+ */
+static bool is_same_bound(struct h5press_rounding earlier, struct h5press_rounding asked,
+                          double share_of_range)
+{
+    if (earlier.kind != H5PRESS_ROUND_ERROR || asked.kind != H5PRESS_ROUND_ERROR)
+        return false;
+    double ratio = h5press_error_bound(asked) / h5press_error_bound(earlier);
+    return ratio >= 1 - 2 * share_of_range && ratio < 2 + 2 * share_of_range;
+}
+
 bool h5press_decide(const struct h5press_case *subject, const struct h5press_wish *wish,
                     struct h5press_decision *decision, struct h5press_error *error)
 {
@@ -340,7 +361,10 @@ bool h5press_decide(const struct h5press_case *subject, const struct h5press_wis
     if (decision->reason == REASON_NONE && wish->share_of_range > 0 &&
         !take_share_of_range(subject, wish->share_of_range, decision))
         return false;
-    if (!wish->codec.filter || !wish->codec.recipe->can_round)
+    struct h5press_rounding latest = latest_rounding(subject);
+    if (is_same_bound(latest, decision->rounding, wish->share_of_range))
+        decision->rounding = latest;
+    else if (!wish->codec.filter || !wish->codec.recipe->can_round)
         decision->rounding = h5press_with_binary_step(decision->rounding);
     if (decision->reason == REASON_NONE && wish->aim != H5PRESS_FOR_THIS) {
         struct h5press_survey *survey = malloc(sizeof *survey);

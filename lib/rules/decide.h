@@ -39,6 +39,7 @@ struct h5press_case {
     const uint64_t *shape;
     enum h5press_reason convention; /* see conventions.h */
     struct h5press_blocks blocks;
+    struct h5press_steps filtered; /* the roundings of the filters that it is stored with */
 };
 
 struct h5press_decision {

@@ -64,7 +64,8 @@ static bool decide(const struct h5press_subject *subject, struct h5press_decisio
                                  .rank = dataset->whole.rank,
                                  .shape = shape,
                                  .convention = subject->protection,
-                                 .blocks = h5press_blocks_of(&reader)};
+                                 .blocks = h5press_blocks_of(&reader),
+                                 .filtered = h5press_filter_steps(dataset)};
     struct h5press_wish wish = {rule->rounding, rule->share_of_range, aim_of(rule),
                                 subject->plan->codec};
     subject->plan->asked = rule->rounding;
