@@ -5,6 +5,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/options_file.h"
 #include "tools/cli/print.h"
+#include "tools/cli/progress.h"
 
 #include <unistd.h>
 
@@ -162,6 +163,24 @@ int access_option(const char *text)
     if (text && !h5press_parse_access(text, &access, &error))
         usage_error("--access", error.text);
     return access;
+}
+
+struct h5press_shard shard_option(const char *text, const char *input)
+{
+    if (!text)
+        return (struct h5press_shard){1, 1};
+    const char *slash = strchr(text, '/');
+    SCOPED char *first = h5press_format("%.*s", (int)strcspn(text, "/"), text);
+    struct h5press_error ignored;
+    long long number = 0;
+    long long count = 0;
+    bool is_valid = slash && h5press_parse_integer(slash + 1, 1, INT_MAX, &count, &ignored) &&
+                    h5press_parse_integer(first, 1, count, &number, &ignored);
+    if (!is_valid)
+        usage_error("--shard", "write it like 3/8, for the third of 8; the first is 1/8");
+    if (!h5press_is_folder(input))
+        usage_error("--shard", "it divides the files of a folder, and the input is not a folder");
+    return (struct h5press_shard){(uint64_t)number, (uint64_t)count};
 }
 
 struct h5press_resources resource_options(const char *threads, const char *memory)

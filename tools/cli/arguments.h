@@ -1,6 +1,7 @@
 /* Command lines, on popt. On --help or a usage error, these print and exit. */
 #pragma once
 
+#include "tools/folders/tree.h"
 #include "tools/plan/plan.h"
 
 #include <limits.h>
@@ -58,6 +59,8 @@ enum { READ_OPTIONS_FILE = RULE(OPTION_KINDS), SHOW_HELP };
 #define RESOURCE_OPTIONS(threads, memory)                                                          \
     VALUE("threads", threads, "N", "threads for compression (default: the CPUs available)"),       \
         VALUE("memory", memory, "SIZE", "memory for data (default: 1GiB)")
+#define SHARD_OPTION(variable)                                                                     \
+    VALUE("shard", variable, "I/N", "take part I of N of a folder's files, counting from 1")
 
 /* The result lives as long as the process. */
 const struct arguments *parse_arguments(int argc, const char **argv, const struct syntax *syntax);
@@ -70,3 +73,6 @@ long long integer_option(const char *option, const char *text, long long low, lo
                          long long absent);
 int access_option(const char *text);
 struct h5press_resources resource_options(const char *threads, const char *memory);
+
+/* The value of --shard, or all files if its text is NULL. `input` must then be a folder. */
+struct h5press_shard shard_option(const char *text, const char *input);

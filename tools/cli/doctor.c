@@ -1,4 +1,5 @@
 #include "tools/inspect/doctor.h"
+#include "tools/base/paths.h"
 #include "tools/cli/arguments.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/location.h"
@@ -27,7 +28,7 @@ static void report_json(const struct h5press_diagnosis *diagnosis)
                                json_text(plugin->name), "problem", json_text(plugin->problem)));
     }
     for (size_t i = 0; i < diagnosis->need_count; i++) {
-        const struct h5press_need *need = &diagnosis->needs[i];
+        const struct h5press_filter_need *need = &diagnosis->needs[i];
         json_array_append_new(
             needs,
             json_pack("{si so so so sI so so}", "id", need->id, "name", json_text(need->name),
@@ -49,7 +50,7 @@ static void print_folder(const struct h5press_diagnosis *diagnosis, size_t index
     say("%s: %s", folder->path, folder->problem ? folder->problem : "searched");
     for (size_t i = 0; i < diagnosis->plugin_count; i++) {
         const struct h5press_plugin *plugin = &diagnosis->plugins[i];
-        const char *name = strrchr(plugin->path, '/') + 1;
+        const char *name = h5press_base_name(plugin->path);
         if (plugin->folder == index && plugin->problem)
             say("  %s is not used: %s", name, plugin->problem);
         else if (plugin->folder == index)
@@ -67,7 +68,7 @@ static void report_text(const struct h5press_diagnosis *diagnosis)
     for (size_t i = 0; i < diagnosis->folder_count; i++)
         print_folder(diagnosis, i);
     for (size_t i = 0; i < diagnosis->need_count; i++) {
-        const struct h5press_need *need = &diagnosis->needs[i];
+        const struct h5press_filter_need *need = &diagnosis->needs[i];
         say("The file needs filter %d (%s) for %zu dataset(s), first %s%s%s: %s", need->id,
             need->name, need->datasets, need->dataset, need->file ? " in " : "",
             need->file ? need->file : "", need->provider ? need->provider : "MISSING");

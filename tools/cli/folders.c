@@ -1,13 +1,11 @@
 /* The JSON is printed file by file, so that memory does not grow with the files' datasets. */
 #include "tools/cli/folders.h"
 
-#include "tools/base/paths.h"
-#include "tools/cli/arguments.h"
 #include "tools/cli/print.h"
+#include "tools/cli/progress.h"
 #include "tools/cli/reports.h"
 #include "tools/folders/in_place.h"
 
-#include <limits.h>
 #include <math.h>
 
 struct folder_report {
@@ -20,7 +18,8 @@ struct folder_report {
     bool has_bounds;
     bool json;
     json_t *format_changes; /* the number of files for each, by its words */
-                            /* The rest starts zeroed. */
+
+    /* The rest starts zeroed. */
     size_t files;
     size_t counts[H5PRESS_FILE_STATUSES];
     uint64_t input_bytes;
@@ -31,7 +30,7 @@ struct folder_report {
     size_t rechunked_files;
     struct h5press_worst worst_error;
     struct h5press_worst worst_share; /* of a dataset's range */
-    enum plugin_need plugin_need;
+    enum h5press_plugin_need plugin_need;
     struct h5press_texts troubles; /* a line for each file that failed or differs */
 };
 
@@ -110,7 +109,8 @@ static void print_lines(struct folder_report *report, const char *path,
     size_t exact = summary->exact_datasets;
     report->rounded_files += rounded > 0;
     report->rechunked_files += summary->changes_chunks && outcome->status == H5PRESS_FILE_REPACKED;
-    report->plugin_need = (enum plugin_need)max_u64(report->plugin_need, summary->plugin_need);
+    if (summary->plugin_need > report->plugin_need)
+        report->plugin_need = summary->plugin_need;
     consider_file(&report->worst_error, &summary->error, path);
     consider_file(&report->worst_share, &summary->share_of_range, path);
     char change[64] = "";
@@ -252,7 +252,7 @@ static void print_totals(const struct folder_report *report)
     if (report->worst_share.value > 0)
         say("  Largest error relative to a dataset's range: %.3g%%, for %s",
             100 * report->worst_share.value, report->worst_share.place.text);
-    if (report->plugin_need != NEEDS_NO_PLUGIN)
+    if (report->plugin_need != H5PRESS_NEEDS_NO_PLUGIN)
         print_plugin_need(report->plugin_need);
     if (report->warnings)
         say("%zu warning(s), above.", report->warnings);
@@ -281,24 +281,6 @@ static int end_folder_report(struct folder_report *report, const char *error)
         return complain("%s", error);
     size_t troubles = report->counts[H5PRESS_FILE_FAILED] + report->counts[H5PRESS_FILE_DIFFERENT];
     return troubles ? EXIT_FAILURE : EXIT_SUCCESS;
-}
-
-struct h5press_shard shard_option(const char *text, const char *input)
-{
-    if (!text)
-        return (struct h5press_shard){1, 1};
-    const char *slash = strchr(text, '/');
-    SCOPED char *first = h5press_format("%.*s", (int)strcspn(text, "/"), text);
-    struct h5press_error ignored;
-    long long number = 0;
-    long long count = 0;
-    bool is_valid = slash && h5press_parse_integer(slash + 1, 1, INT_MAX, &count, &ignored) &&
-                    h5press_parse_integer(first, 1, count, &number, &ignored);
-    if (!is_valid)
-        usage_error("--shard", "write it like 3/8, for the third of 8; the first is 1/8");
-    if (!h5press_is_folder(input))
-        usage_error("--shard", "it divides the files of a folder, and the input is not a folder");
-    return (struct h5press_shard){(uint64_t)number, (uint64_t)count};
 }
 
 static char *as_text(json_t *report)
@@ -350,7 +332,7 @@ static void summarize_repack(const struct h5press_repack_request *request,
     outcome->summary.exact_datasets = counts.kept_exact;
     outcome->summary.changes_chunks = counts.rechunked > 0;
     outcome->summary.estimated_bytes = result->estimated_bytes;
-    outcome->summary.plugin_need = counts.plugin_need;
+    outcome->summary.plugin_need = result->plugin_need;
     outcome->summary.format_change = result->format_change;
 }
 

@@ -2,6 +2,7 @@
 #include "tools/cli/inspect_folder.h"
 
 #include "tools/cli/arguments.h"
+#include "tools/cli/progress.h"
 #include "tools/cli/table.h"
 #include "tools/folders/each_file.h"
 
@@ -48,7 +49,7 @@ static void inspect_file(const void *context, const struct h5press_entry *entry,
     if (!report)
         return;
     outcome->report = h5press_or_exit(json_dumps(report, JSON_COMPACT));
-    outcome->status = H5PRESS_FILE_SAME;
+    outcome->status = H5PRESS_FILE_READ;
 }
 
 /* A text, or a list of extents or filters, as the table shows it. */
@@ -133,10 +134,8 @@ static void take_report(void *context, const char *path, const struct h5press_fi
                             json_pack("{sO ss so sO?}", "path", name, "status", status, "reason",
                                       json_text(report ? NULL : outcome->reason.text), "report",
                                       report));
-    if (outcome->status == H5PRESS_FILE_FAILED) {
-        clear_progress();
+    if (outcome->status == H5PRESS_FILE_FAILED)
         complain("failed: %s: %s", path, outcome->reason.text);
-    }
 }
 
 static int compare_keys(const void *a, const void *b)

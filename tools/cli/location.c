@@ -1,9 +1,8 @@
 #include "tools/cli/location.h"
 
 #include "common/os/os.h"
-#include "tools/base/memory.h"
+#include "tools/base/paths.h"
 
-#include <libgen.h>
 #include <stdio.h>
 
 static const char *beside_command(const char *relative, char resolved[H5PRESS_MAX_PATH])
@@ -11,7 +10,8 @@ static const char *beside_command(const char *relative, char resolved[H5PRESS_MA
     char command[H5PRESS_MAX_PATH];
     if (!h5press_os_program_path(command))
         return NULL;
-    SCOPED char *path = h5press_format("%s/%s", dirname(command), relative);
+    SCOPED char *folder = h5press_folder_of(command);
+    SCOPED char *path = h5press_join(folder, relative);
     return h5press_os_real_path(path, resolved) ? resolved : NULL;
 }
 

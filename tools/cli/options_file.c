@@ -82,3 +82,42 @@ bool h5press_read_options_file(const char *path, struct h5press_words *words,
     }
     return true;
 }
+
+static bool needs_quotes(const char *path)
+{
+    for (const char *at = path; *at; at++)
+        if (!isalnum((unsigned char)*at) && !strchr("/_.+-", *at))
+            return true;
+    return false;
+}
+
+char *h5press_path_as_word(const char *path, bool as_glob)
+{
+    char *word = h5press_allocate(strlen(path) + 1, sizeof "'\\''");
+    const char *quote = as_glob || needs_quotes(path) ? "'" : "";
+    bool in_utf8 = is_utf8(path);
+    bool is_glob = as_glob;
+    for (const char *at = path; *at; at++)
+        is_glob |= unprintable_length(at, in_utf8) > 0;
+    char *end = stpcpy(word, quote);
+    for (const char *at = path; *at;) {
+        size_t hidden = unprintable_length(at, in_utf8);
+        if (hidden > 0) {
+            memset(end, '?', hidden);
+            end += hidden;
+            at += hidden;
+        } else if (*at == '\'' || (*at == '\\' && !is_glob)) {
+            /* Outside the quotes, since popt lets a backslash within them hide the closing one. */
+            end += sprintf(end, "'\\%c'", *at++);
+        } else if (as_glob && !strchr("/!^]\\", *at)) {
+            end += (unsigned char)*at < 0x80 ? sprintf(end, "[%c]", *at) : sprintf(end, "%c", *at);
+            as_glob = (unsigned char)*at++ >= 0x80;
+        } else {
+            if (is_glob && strchr("*?[\\", *at))
+                *end++ = '\\';
+            *end++ = *at++;
+        }
+    }
+    stpcpy(end, quote);
+    return word;
+}

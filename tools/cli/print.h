@@ -10,10 +10,10 @@
 #include <stdlib.h>
 
 /* One line on standard output. Control characters in it are shown as \xNN. */
-void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void say(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* The same on standard error, after "h5press: ". Returns EXIT_FAILURE. */
-int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+int complain(const char *format, ...) PRINTF_LIKE(1, 2);
 
 bool is_utf8(const char *text);
 
@@ -39,14 +39,3 @@ void begin_json_report(void);
 
 /* Prints the report and frees it. */
 void print_json(json_t *report);
-
-/* Progress, on standard error. On a terminal it is one line, redrawn, that other output clears. */
-void clear_progress(void);
-
-/* For the work on one file, on a terminal. */
-void draw_bar(const char *phase, double fraction);
-
-struct h5press_progress;
-
-/* The files done and the time left. A log, as of a batch job, gets a new line now and then. */
-void show_folder_progress(void *unused, const struct h5press_progress *progress);

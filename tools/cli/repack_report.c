@@ -1,6 +1,5 @@
 #include "tools/cli/reports.h"
 
-#include "filters/catalogue.h"
 #include "tools/cli/location.h"
 #include "tools/file/plugin_path.h"
 
@@ -156,7 +155,7 @@ static void print_reader_settings(const char *output, const struct h5press_reade
     say("  %s", c_settings(reader).text);
 }
 
-json_t *json_format_change(struct h5press_format_change change)
+static json_t *json_format_change(struct h5press_format_change change)
 {
     return change.from ? json_pack("{ss ss}", "from", change.from, "to", change.to) : json_null();
 }
@@ -202,35 +201,6 @@ static const char *verification(const struct h5press_repack_request *request,
                                   : "verified";
 }
 
-static enum plugin_need need_of_filter(int id)
-{
-    /* HDF5 leaves the ids from here on to private use, so no other project has those filters. */
-    enum { FIRST_PRIVATE_ID = 32768 };
-    if (id >= FIRST_PRIVATE_ID && h5press_find_filter(id))
-        return NEEDS_OWN_FILTER;
-    return id >= H5Z_FILTER_RESERVED ? NEEDS_REGISTERED_FILTER : NEEDS_NO_PLUGIN;
-}
-
-static enum plugin_need need_of_dataset(const struct h5press_repack_result *result, size_t index)
-{
-    const struct h5press_dataset_plan *plan = &result->plans[index];
-    if (!h5press_plan_needs_plugin(plan))
-        return NEEDS_NO_PLUGIN;
-    if (plan->filter_rounds)
-        return NEEDS_OWN_FILTER;
-    if (h5press_plan_compresses(plan))
-        return need_of_filter(plan->codec.filter->id);
-    SCOPED_DATASET kept = {0};
-    struct h5press_error ignored;
-    if (!h5press_dataset_open(result->inventory.file, result->inventory.objects[index].path, &kept,
-                              &ignored))
-        return NEEDS_OWN_FILTER;
-    for (unsigned i = 0; i < kept.pipeline.count; i++)
-        if (need_of_filter(kept.pipeline.stages[i].id) == NEEDS_OWN_FILTER)
-            return NEEDS_OWN_FILTER;
-    return NEEDS_REGISTERED_FILTER;
-}
-
 struct plan_counts count_plans(const struct h5press_repack_result *result)
 {
     struct plan_counts counts = {0};
@@ -243,18 +213,16 @@ struct plan_counts count_plans(const struct h5press_repack_result *result)
         counts.rechunked += plan->changes_chunks;
         counts.rounded += h5press_plan_rounds(plan);
         counts.kept_exact += plan->kept_exact != REASON_NONE;
-        enum plugin_need need = need_of_dataset(result, i);
-        counts.plugin_need = need > counts.plugin_need ? need : counts.plugin_need;
     }
     return counts;
 }
 
-void print_plugin_need(enum plugin_need need)
+void print_plugin_need(enum h5press_plugin_need need)
 {
     const char *folder = own_plugin_folder();
-    if (need == NEEDS_NO_PLUGIN)
+    if (need == H5PRESS_NEEDS_NO_PLUGIN)
         say("Readers need no plugin.");
-    else if (need == NEEDS_REGISTERED_FILTER)
+    else if (need == H5PRESS_NEEDS_REGISTERED_FILTER)
         say("Readers need the plugins of common filters, which many have already, as from "
             "hdf5plugin or netCDF. If one fails, see 'h5press doctor FILE'.");
     else if (folder && h5press_is_searched_by_default(folder))
@@ -286,7 +254,7 @@ void print_repack(const struct h5press_repack_request *request,
     if (result->format_change.from)
         say("The format changes from %s to %s.", result->format_change.from,
             result->format_change.to);
-    print_plugin_need(counts.plugin_need);
+    print_plugin_need(result->plugin_need);
     print_exact(result);
     if (result->space.page_size)
         say("Paged layout, with pages of %s.", SIZE(result->space.page_size));

@@ -10,23 +10,16 @@ struct plan_text {
 };
 struct plan_text describe_plan(const struct h5press_dataset_plan *plan);
 
-/* From least to most. */
-enum plugin_need { NEEDS_NO_PLUGIN, NEEDS_REGISTERED_FILTER, NEEDS_OWN_FILTER };
-
 struct plan_counts {
     size_t datasets;
     size_t compressed;
     size_t rechunked;
     size_t rounded;
     size_t kept_exact;
-    enum plugin_need plugin_need;
 };
 struct plan_counts count_plans(const struct h5press_repack_result *result);
 
-void print_plugin_need(enum plugin_need need);
-
-/* An object with `from` and `to`, or null if the format stays. */
-json_t *json_format_change(struct h5press_format_change change);
+void print_plugin_need(enum h5press_plugin_need need);
 
 /* For people, on standard output. The warnings are left to the caller. */
 void print_repack(const struct h5press_repack_request *request,

@@ -1,4 +1,5 @@
 #include "lib/io/pool.h"
+#include "tools/base/paths.h"
 #include "tools/cli/arguments.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/location.h"
@@ -55,7 +56,7 @@ int command_run(int argc, const char **argv)
     SCOPED char *folder = h5press_format("%s", library);
     if (strchr(library, ' ')) {
         prepend("LD_LIBRARY_PATH", dirname(folder), "");
-        library = strrchr(library, '/') + 1;
+        library = h5press_base_name(library);
     }
     prepend("LD_PRELOAD", library, "");
     SCOPED char *count = h5press_format("%u", threads);

@@ -3,63 +3,20 @@
 #include "tools/base/paths.h"
 #include "tools/cli/arguments.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/options_file.h"
 #include "tools/cli/print.h"
+#include "tools/cli/progress.h"
 #include "tools/cli/reports.h"
 #include "tools/file/netcdf.h"
 #include "tools/folders/suggest_folder.h"
 
-#include <ctype.h>
 #include <float.h>
 #include <math.h>
-
-static bool needs_quotes(const char *path)
-{
-    for (const char *at = path; *at; at++)
-        if (!isalnum((unsigned char)*at) && !strchr("/_.+-", *at))
-            return true;
-    return false;
-}
-
-/*
- * A path as one word of an options file, to be freed. One that could act on a terminal, or is not
- * UTF-8, becomes a glob with a ? for each byte that cannot be printed. With `as_glob`, any path
- * does: its first ordinary character is put in brackets.
- */
-static char *as_word(const char *path, bool as_glob)
-{
-    char *word = h5press_allocate(strlen(path) + 1, sizeof "'\\''");
-    const char *quote = as_glob || needs_quotes(path) ? "'" : "";
-    bool in_utf8 = is_utf8(path);
-    bool is_glob = as_glob;
-    for (const char *at = path; *at; at++)
-        is_glob |= unprintable_length(at, in_utf8) > 0;
-    char *end = stpcpy(word, quote);
-    for (const char *at = path; *at;) {
-        size_t hidden = unprintable_length(at, in_utf8);
-        if (hidden > 0) {
-            memset(end, '?', hidden);
-            end += hidden;
-            at += hidden;
-        } else if (*at == '\'' || (*at == '\\' && !is_glob)) {
-            /* Outside the quotes, since popt lets a backslash within them hide the closing one. */
-            end += sprintf(end, "'\\%c'", *at++);
-        } else if (as_glob && !strchr("/!^]\\", *at)) {
-            end += (unsigned char)*at < 0x80 ? sprintf(end, "[%c]", *at) : sprintf(end, "%c", *at);
-            as_glob = (unsigned char)*at++ >= 0x80;
-        } else {
-            if (is_glob && strchr("*?[\\", *at))
-                *end++ = '\\';
-            *end++ = *at++;
-        }
-    }
-    stpcpy(end, quote);
-    return word;
-}
 
 static void print_suggestion(const char *path, bool as_glob, struct h5press_rounding rounding,
                              const struct h5press_forecast *forecast)
 {
-    SCOPED char *word = as_word(path, as_glob);
+    SCOPED char *word = h5press_path_as_word(path, as_glob);
     char sizes[128] = "";
     if (forecast->rounded_bytes > 0)
         snprintf(sizes, sizeof sizes, "about %s, from %s unrounded; ",
@@ -134,7 +91,7 @@ static void report_json(const char *file, double share, const struct h5press_sug
         json_pack("{so sf so}", "file", json_text(file), "keep", share, "datasets", datasets));
 }
 
-static double largest_error_of(const struct h5press_need *need)
+static double largest_error_of(const struct h5press_rounding_need *need)
 {
     return h5press_step_near(need->rounding, fmax(need->largest_sampled, DBL_MIN), sizeof(double)) /
            2;
@@ -146,9 +103,9 @@ static void report_folder_text(const char *root, double share,
     print_heading(root, share);
     say("# Sampled %zu of %zu file(s). Each rounding is the finest that any of them needs.",
         result->sampled, result->sampled + result->failures.count);
-    const struct h5press_need *end = result->needs + result->count;
+    const struct h5press_rounding_need *end = result->needs + result->count;
     size_t rounded = 0;
-    for (const struct h5press_need *need = result->needs; need < end; need++) {
+    for (const struct h5press_rounding_need *need = result->needs; need < end; need++) {
         if (need->kept_exact)
             continue;
         rounded++;
@@ -157,7 +114,7 @@ static void report_folder_text(const char *root, double share,
                          &(struct h5press_forecast){.largest_error = largest_error_of(need)});
     }
     say(rounded ? "# repack --dry-run estimates the size." : "# There is nothing to round.");
-    for (const struct h5press_need *need = result->needs; need < end; need++)
+    for (const struct h5press_rounding_need *need = result->needs; need < end; need++)
         if (need->kept_exact && need->files > 0)
             say("# %s stays exact, because%s%s %s.", need->path, need->exact_in ? " in " : "",
                 need->exact_in ? need->exact_in : "", h5press_reason_text(need->kept_exact));
@@ -167,8 +124,8 @@ static void report_folder_json(const char *root, double share,
                                const struct h5press_folder_suggestions *result)
 {
     json_t *datasets = json_array();
-    for (const struct h5press_need *need = result->needs; need < result->needs + result->count;
-         need++)
+    for (const struct h5press_rounding_need *need = result->needs;
+         need < result->needs + result->count; need++)
         if (need->files > 0)
             json_array_append_new(
                 datasets,

@@ -6,6 +6,7 @@
 
 #include "common/os/volume.h"
 #include "tools/folders/replace.h"
+#include "tools/folders/rule_fit.h"
 #include "tools/folders/triage.h"
 #include "tools/folders/workers.h"
 
@@ -33,10 +34,7 @@ static void replace_entry(const void *context, const struct h5press_entry *entry
     const struct h5press_folder_repack *folder = run->folder;
     const char *root = folder->request.input;
     SCOPED char *path = h5press_join(root, entry->path);
-    struct h5press_repack_request request = folder->request;
-    request.input = request.output = path;
-    request.choices.rules_may_misfit = true;
-    request.resources = *resources;
+    struct h5press_repack_request request = h5press_request_for(folder, path, path, resources);
     struct h5press_tag tag = h5press_tag_of(entry->path);
     int lock = request.dry_run ? -1 : h5press_lock_output(root, tag, &outcome->reason);
     if (!request.dry_run && lock < 0)
@@ -46,8 +44,7 @@ static void replace_entry(const void *context, const struct h5press_entry *entry
     if (h5press_judge_output(root, entry->path, &origin.input, &origin) == H5PRESS_OUTPUT_CURRENT) {
         if (!request.dry_run)
             enter(lock, &origin);
-        outcome->status = H5PRESS_FILE_UP_TO_DATE;
-        outcome->input_bytes = outcome->output_bytes = entry->bytes;
+        h5press_set_up_to_date(entry, path, outcome);
         return;
     }
     struct h5press_replacement replacement = {.survey = &folder->survey,
@@ -57,15 +54,10 @@ static void replace_entry(const void *context, const struct h5press_entry *entry
     h5press_tag_partials(tag.text);
     SCOPED_REPACK_RESULT result = {0};
     outcome->status = h5press_replace(request, &replacement, &result, &outcome->reason);
-    if (outcome->status == H5PRESS_FILE_LEFT) {
+    if (outcome->status == H5PRESS_FILE_LEFT)
         outcome->input_bytes = outcome->output_bytes = entry->bytes;
-    } else if (outcome->status == H5PRESS_FILE_REPACKED) {
-        folder->describe(&request, &result, outcome);
-        outcome->input_bytes = result.input_bytes;
-        outcome->output_bytes = result.output_bytes;
-        outcome->warnings = result.warnings;
-        result.warnings = (struct h5press_texts){0};
-    }
+    else if (outcome->status == H5PRESS_FILE_REPACKED)
+        h5press_set_repacked(folder, &request, &result, outcome);
     origin.input = h5press_output_state(path);
     origin.is_unlinked = result.graph.source_count == 0;
     if (replacement.is_settled &&
@@ -137,7 +129,7 @@ bool h5press_repack_folder_in_place(struct h5press_folder_repack *folder,
     SCOPED char *ledgers = h5press_join(root, H5PRESS_LEDGER_FOLDER);
     SCOPED_FOLDER_TREE tree = {0};
     if (!h5press_list_tree(root, NULL, &tree, error) ||
-        !h5press_check_rules_fit(request, &tree, error))
+        !h5press_check_rules_fit(root, &request->choices, &request->resources, &tree, error))
         return false;
     /* Partial files are cleared first for their space, and last in case a worker was killed. */
     if (!request->dry_run && (!h5press_make_ledger_folder(root, error) ||

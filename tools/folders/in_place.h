@@ -1,7 +1,7 @@
 /* The drivers of repack --in-place. The calling process must have one thread. */
 #pragma once
 
-#include "tools/folders/repack_folder.h"
+#include "tools/folders/repack_steps.h"
 
 /* As h5press_repack_folder(), where the request's input and output are one folder. */
 bool h5press_repack_folder_in_place(struct h5press_folder_repack *folder,

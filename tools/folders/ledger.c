@@ -18,16 +18,14 @@
 #include "tools/folders/ledger.h"
 
 #include "tools/base/temporaries.h"
+#include "tools/repack/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-#define LEDGER_MODE (S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH)
 
 #define LINK_STAMP "link"
 
@@ -169,10 +167,17 @@ enum h5press_output_kind h5press_judge_output(const char *root, const char *path
     return best;
 }
 
+bool h5press_make_ledger_folder(const char *root, struct h5press_error *error)
+{
+    SCOPED char *ledgers = h5press_join(root, H5PRESS_LEDGER_FOLDER);
+    return h5press_make_folder(ledgers, H5PRESS_ALL_RIGHTS, error);
+}
+
 int h5press_lock_output(const char *root, struct h5press_tag tag, struct h5press_error *error)
 {
     SCOPED char *ledger = ledger_path(root, tag);
-    int lock = open(ledger, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, LEDGER_MODE);
+    int lock =
+        open(ledger, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, H5PRESS_OPEN_MODE);
     if (lock < 0) {
         h5press_set_error(error, "cannot write %s: %s", ledger, strerror(errno));
     } else if (flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -196,8 +201,7 @@ bool h5press_enter_output(int lock, struct h5press_file_state *output,
                       output->checksum.text, input->checksum.text,
                       h5press_folder_identity(input->path).text, tag_of_key(origin->exact).text,
                       origin->is_unlinked ? "0" : "1") > 0;
-    /* EINVAL comes from file systems that have nothing to sync. */
-    if (ok && (fsync(lock) == 0 || errno == EINVAL))
+    if (ok && h5press_sync(lock))
         return true;
     return h5press_fail(error, "cannot write its ledger in " H5PRESS_LEDGER_FOLDER ": %s",
                         strerror(errno));

@@ -43,6 +43,9 @@ struct h5press_tag {
 };
 struct h5press_tag h5press_tag_of(const char *path);
 
+/* Makes the folder of the ledgers below `root`, unless it is there. */
+bool h5press_make_ledger_folder(const char *root, struct h5press_error *error);
+
 /*
  * Takes the sole right to write that output, until the descriptor that it returns is closed or the
  * process ends. Returns -1 if another run has the right, or the ledger cannot be made.

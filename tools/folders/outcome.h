@@ -11,6 +11,7 @@ enum h5press_status {
     H5PRESS_FILE_UP_TO_DATE,
     H5PRESS_FILE_SAME,
     H5PRESS_FILE_DIFFERENT,
+    H5PRESS_FILE_READ, /* by a worker that neither writes nor compares */
     H5PRESS_FILE_SKIPPED,
     H5PRESS_FILE_FAILED,
     H5PRESS_FILE_STATUSES
@@ -33,7 +34,7 @@ struct h5press_file_summary {
     size_t rounded_datasets;
     size_t exact_datasets;
     bool changes_chunks;
-    unsigned plugin_need;
+    enum h5press_plugin_need plugin_need;
     uint64_t estimated_bytes; /* of the output, in a dry run */
     struct h5press_format_change format_change;
     struct h5press_worst error;

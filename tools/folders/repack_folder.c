@@ -1,28 +1,11 @@
 #include "tools/folders/repack_folder.h"
 
+#include "tools/folders/mirror.h"
+#include "tools/folders/rule_fit.h"
 #include "tools/folders/triage.h"
 #include "tools/folders/workers.h"
 
-#include <errno.h>
 #include <unistd.h>
-
-#define ALL_RIGHTS ((mode_t)(S_IRWXU | S_IRWXG | S_IRWXO))
-
-/* Other shards may be making the same folder. */
-static bool make_folder(const char *path, mode_t mode, struct h5press_error *error)
-{
-    if (mkdir(path, mode) == 0)
-        return true;
-    int reason = errno;
-    return h5press_is_folder(path) ||
-           h5press_fail(error, "cannot make the folder %s: %s", path, strerror(reason));
-}
-
-bool h5press_make_ledger_folder(const char *root, struct h5press_error *error)
-{
-    SCOPED char *ledgers = h5press_join(root, H5PRESS_LEDGER_FOLDER);
-    return make_folder(ledgers, ALL_RIGHTS, error);
-}
 
 /* A folder's mode may be all that keeps its files private. */
 static bool mirror_folder(const struct h5press_repack_request *request, const char *path,
@@ -32,10 +15,10 @@ static bool mirror_folder(const struct h5press_repack_request *request, const ch
     SCOPED char *output = h5press_join(request->output, path);
     struct stat status = {0};
     stat(input, &status);
-    mode_t mode = S_IRWXU | (status.st_mode & ALL_RIGHTS);
+    mode_t mode = S_IRWXU | (status.st_mode & H5PRESS_ALL_RIGHTS);
     /* A read-only archive says nothing on who may write the new one, so the umask decides. */
     mode |= (mode & S_IRGRP ? S_IWGRP : 0U) | (mode & S_IROTH ? S_IWOTH : 0U);
-    return make_folder(output, mode, error);
+    return h5press_make_folder(output, mode, error);
 }
 
 static bool is_below(const char *path, const char *folder)
@@ -134,7 +117,8 @@ bool h5press_repack_folder(struct h5press_folder_repack *folder, struct h5press_
     SCOPED_FOLDER_TREE tree = {0};
     if (!h5press_check_apart(request->input, output, error) ||
         !h5press_list_tree(request->input, output, &tree, error) ||
-        !h5press_check_rules_fit(request, &tree, error))
+        !h5press_check_rules_fit(request->input, &request->choices, &request->resources, &tree,
+                                 error))
         return false;
     /* Partial files are cleared first for their space, and last in case a worker was killed. */
     if (!request->dry_run && (!mirror_folders(folder, &tree, error) ||

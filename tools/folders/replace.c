@@ -2,8 +2,8 @@
 
 #include "tools/file/classic/classic.h"
 #include "tools/file/input.h"
-#include "tools/folders/sole_use.h"
 #include "tools/repack/inherit.h"
+#include "tools/repack/locks.h"
 
 #include <unistd.h>
 
@@ -90,10 +90,6 @@ static bool commit(const char *path, struct h5press_replacement *replacement,
     replacement->is_settled =
         check_unchanged(path, replacement, error) && h5press_output_rename(output, path, error);
     close(lock);
-    /* The report looks up the filters that were kept. */
-    struct h5press_error ignored;
-    if (replacement->is_settled)
-        result->inventory.file = h5press_open_input(path, &ignored);
     return replacement->is_settled;
 }
 

@@ -19,8 +19,8 @@ bool h5press_check_replaceable(const char *path, const struct h5press_replacemen
 
 /*
  * For a file that has passed that check. Returns H5PRESS_FILE_REPACKED, or with a reason
- * H5PRESS_FILE_LEFT or H5PRESS_FILE_FAILED. Once it is replaced, the result's inventory has the new
- * file open.
+ * H5PRESS_FILE_LEFT or H5PRESS_FILE_FAILED. The result's inventory may be left with its file
+ * closed.
  */
 enum h5press_status h5press_replace(struct h5press_repack_request request,
                                     struct h5press_replacement *replacement,

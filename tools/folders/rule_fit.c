@@ -19,7 +19,8 @@ struct question {
 };
 
 struct search {
-    const struct h5press_repack_request *folders;
+    const char *root;
+    const struct h5press_choices *choices;
     const struct question *questions; /* for the rules, and then for the dimensions */
     char *answers;                    /* so far */
     bool is_over;
@@ -42,11 +43,11 @@ static bool answer_by_plan(const struct search *search, const struct h5press_inv
                            struct h5press_resources *resources, char *answers,
                            struct h5press_error *error)
 {
-    struct h5press_choices choices = search->folders->choices;
+    struct h5press_choices choices = *search->choices;
     SCOPED bool *fitted = h5press_allocate(choices.rule_count, sizeof *fitted);
     choices.rules_may_misfit = true;
     choices.rule_fitted = fitted;
-    choices.destination = search->folders->input;
+    choices.destination = search->root;
     SCOPED struct h5press_dataset_plan *plans = h5press_plan(inventory, &choices, resources, error);
     for (size_t i = 0; i < choices.rule_count; i++)
         if (fitted[i])
@@ -58,12 +59,12 @@ static void answer(const void *context, const struct h5press_entry *entry,
                    struct h5press_resources *resources, struct h5press_file_outcome *outcome)
 {
     const struct search *search = context;
-    const struct h5press_choices *choices = &search->folders->choices;
-    if (!h5press_is_mirrored(search->folders->input, entry)) {
+    const struct h5press_choices *choices = search->choices;
+    if (!h5press_is_mirrored(search->root, entry)) {
         outcome->status = H5PRESS_FILE_SKIPPED;
         return;
     }
-    SCOPED char *path = h5press_join(search->folders->input, entry->path);
+    SCOPED char *path = h5press_join(search->root, entry->path);
     char *answers = outcome->report = h5press_format("%s", search->answers);
     SCOPED_INVENTORY inventory = {0};
     if (!h5press_inventory_open(path, &inventory, &outcome->reason))
@@ -82,7 +83,7 @@ static void answer(const void *context, const struct h5press_entry *entry,
             needs_plan |= scope == SCOPE_FILE || scope == SCOPE_GLOB;
     }
     if (!needs_plan || answer_by_plan(search, &inventory, resources, answers, &outcome->reason))
-        outcome->status = H5PRESS_FILE_SKIPPED;
+        outcome->status = H5PRESS_FILE_READ;
 }
 
 static void take_answers(void *context, const char *path,
@@ -115,11 +116,11 @@ static bool explain_misfit(const struct search *search, struct h5press_error *er
 {
     struct question open = search->questions[strchr(search->answers, NO) - search->answers];
     const struct h5press_rule *rule = open.rule;
-    const char *folder = search->folders->input;
     if (open.dimension)
-        h5press_set_error(error, "no file in %s has a dimension '%s'", folder, open.dimension);
+        h5press_set_error(error, "no file in %s has a dimension '%s'", search->root,
+                          open.dimension);
     else
-        h5press_set_error(error, "it fits no file in %s", folder);
+        h5press_set_error(error, "it fits no file in %s", search->root);
     if (search->unreadable)
         h5press_set_error(error, "%s; %zu could not be checked, such as %s", error->text,
                           search->unreadable, search->first_failure.text);
@@ -127,10 +128,10 @@ static bool explain_misfit(const struct search *search, struct h5press_error *er
                         rule->text, error->text);
 }
 
-bool h5press_check_rules_fit(const struct h5press_repack_request *folders,
+bool h5press_check_rules_fit(const char *root, const struct h5press_choices *choices,
+                             const struct h5press_resources *resources,
                              const struct h5press_tree *tree, struct h5press_error *error)
 {
-    const struct h5press_choices *choices = &folders->choices;
     if (!h5press_check_rules_agree(choices->rules, choices->rule_count, error))
         return false;
     SCOPED struct question *questions =
@@ -140,7 +141,7 @@ bool h5press_check_rules_fit(const struct h5press_repack_request *folders,
     for (size_t i = 0; i < count; i++)
         answers[i] =
             questions[i].rule->path || h5press_rule_gives_lengths(questions[i].rule) ? NO : YES;
-    struct search search = {folders, questions, answers, .is_over = !strchr(answers, NO)};
+    struct search search = {root, choices, questions, answers, .is_over = !strchr(answers, NO)};
     struct h5press_queue queue = {0};
     for (size_t i = 0; i < tree->count && !search.is_over; i++)
         if (tree->at[i].kind == H5PRESS_ENTRY_FILE)
@@ -148,7 +149,7 @@ bool h5press_check_rules_fit(const struct h5press_repack_request *folders,
     struct h5press_work work = {
         .run = answer,
         .context = &search,
-        .resources = &folders->resources,
+        .resources = resources,
         .observer = &(struct h5press_observer){take_answers, NULL, &search},
         .is_enough = &search.is_over,
     };

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "tools/folders/tree.h"
-#include "tools/repack/repack.h"
+#include "tools/plan/plan.h"
 
 /*
  * Fails, naming the option, if one contradicts another, or fits no file of the tree in whichever
- * shard. Files are opened only until all have fitted. `folders` is the request whose input is the
- * tree's root.
+ * shard. Files are opened only until all have fitted.
  */
-bool h5press_check_rules_fit(const struct h5press_repack_request *folders,
+bool h5press_check_rules_fit(const char *root, const struct h5press_choices *choices,
+                             const struct h5press_resources *resources,
                              const struct h5press_tree *tree, struct h5press_error *error);

@@ -59,12 +59,12 @@ static void sample_file(const void *context, const struct h5press_entry *entry,
                      inventory.objects[i].type == H5O_TYPE_DATASET, (int)reason, (int)rounding.kind,
                      rounding.precision, rounds ? bits_for(plan) : 0, plan->largest_sampled);
     }
-    outcome->status = H5PRESS_FILE_SAME;
+    outcome->status = H5PRESS_FILE_READ;
 }
 
-static struct h5press_need parse_need(char *text)
+static struct h5press_rounding_need parse_need(char *text)
 {
-    struct h5press_need need = {.files = (size_t)strtol(text, &text, 10)};
+    struct h5press_rounding_need need = {.files = (size_t)strtol(text, &text, 10)};
     need.kept_exact = (enum h5press_reason)strtol(text, &text, 10);
     need.rounding.kind = (enum h5press_rounding_kind)strtol(text, &text, 10);
     need.rounding.precision = (int)strtol(text, &text, 10);
@@ -73,19 +73,21 @@ static struct h5press_need parse_need(char *text)
     return need;
 }
 
-static struct h5press_need *need_at(struct search *search, const char *path)
+static struct h5press_rounding_need *need_at(struct search *search, const char *path)
 {
     struct h5press_folder_suggestions *result = search->result;
     if (!json_object_get(search->places, path)) {
         json_object_set_new_nocheck(search->places, path, json_integer((json_int_t)result->count));
         h5press_make_room(&result->needs, result->count, sizeof *result->needs);
-        result->needs[result->count++] = (struct h5press_need){.path = h5press_format("%s", path)};
+        result->needs[result->count++] =
+            (struct h5press_rounding_need){.path = h5press_format("%s", path)};
     }
     return &result->needs[json_integer_value(json_object_get(search->places, path))];
 }
 
 /* Files finish in any order, which must not change the result. */
-static void merge(struct h5press_need *all, const struct h5press_need *own, const char *file)
+static void merge(struct h5press_rounding_need *all, const struct h5press_rounding_need *own,
+                  const char *file)
 {
     all->files += own->files;
     if (own->kept_exact == REASON_VIRTUAL || own->kept_exact == REASON_EXTERNAL) {
@@ -112,18 +114,19 @@ static void take_answer(void *context, const char *file, const struct h5press_fi
     struct search *search = context;
     if (outcome->status == H5PRESS_FILE_FAILED)
         h5press_warn(&search->result->failures, "%s: %s", file, outcome->reason.text);
-    if (outcome->status != H5PRESS_FILE_SAME)
+    if (outcome->status != H5PRESS_FILE_READ)
         return;
     search->result->sampled++;
     for (size_t i = 0; i + 1 < outcome->details.count; i += 2) {
-        struct h5press_need own = parse_need(outcome->details.at[i + 1]);
+        struct h5press_rounding_need own = parse_need(outcome->details.at[i + 1]);
         merge(need_at(search, outcome->details.at[i]), &own, file);
     }
 }
 
 static int compare_paths(const void *a, const void *b)
 {
-    return strcmp(((const struct h5press_need *)a)->path, ((const struct h5press_need *)b)->path);
+    return strcmp(((const struct h5press_rounding_need *)a)->path,
+                  ((const struct h5press_rounding_need *)b)->path);
 }
 
 bool h5press_suggest_folder(const char *root, const struct h5press_choices *choices,
@@ -138,7 +141,8 @@ bool h5press_suggest_folder(const char *root, const struct h5press_choices *choi
         .run = sample_file, .context = &search, .resources = resources, .observer = &observer};
     bool ok = h5press_work_on_each_file(root, &work, &search.survey, error);
     h5press_survey_free(&search.survey);
-    for (struct h5press_need *need = result->needs; need < result->needs + result->count; need++) {
+    for (struct h5press_rounding_need *need = result->needs; need < result->needs + result->count;
+         need++) {
         if (!need->kept_exact && need->rounding.kind == H5PRESS_ROUND_NONE)
             need->kept_exact = REASON_VIRTUAL;
         else if (!need->kept_exact && h5press_changes_nothing(need->rounding, sizeof(double)))

@@ -4,7 +4,7 @@
 #include "tools/folders/outcome.h"
 
 /* What the files that have a dataset at one path need of it. */
-struct h5press_need {
+struct h5press_rounding_need {
     char *path;
     size_t files;
     struct h5press_rounding rounding; /* none if it stays exact */
@@ -16,7 +16,7 @@ struct h5press_need {
 };
 
 struct h5press_folder_suggestions {
-    struct h5press_need *needs; /* by path */
+    struct h5press_rounding_need *needs; /* by path */
     size_t count;
     size_t sampled;
     struct h5press_texts failures; /* a line for each file that could not be sampled */

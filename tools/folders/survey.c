@@ -55,7 +55,7 @@ static void read_master(const void *context, const struct h5press_entry *entry,
     if (h5press_inventory_open(path, &inventory, &outcome->reason) &&
         add_findings(&inventory, beside, outcome, &lacks_sources) &&
         (!lacks_sources || add_findings(&inventory, here, outcome, &lacks_sources)))
-        outcome->status = H5PRESS_FILE_SKIPPED;
+        outcome->status = H5PRESS_FILE_READ;
 }
 
 static void take_finding(struct h5press_survey *survey, char *const *texts)

@@ -153,6 +153,15 @@ bool h5press_list_folder(const char *root, struct h5press_tree *tree, struct h5p
            h5press_fail(error, "%s: %s", root, strerror(errno));
 }
 
+bool h5press_make_folder(const char *path, mode_t mode, struct h5press_error *error)
+{
+    if (mkdir(path, mode) == 0)
+        return true;
+    int reason = errno;
+    return h5press_is_folder(path) ||
+           h5press_fail(error, "cannot make the folder %s: %s", path, strerror(reason));
+}
+
 #define FNV_OFFSET UINT64_C(0xCBF29CE484222325)
 #define FNV_PRIME UINT64_C(0x100000001B3)
 #define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)

@@ -3,6 +3,8 @@
 
 #include "tools/base/paths.h"
 
+#include <sys/types.h>
+
 /* Where a repack keeps a ledger for each output, at the top of the output folder. Listings leave it
  * out. */
 #define H5PRESS_LEDGER_FOLDER ".h5press"
@@ -43,6 +45,9 @@ bool h5press_list_tree(const char *root, const char *other, struct h5press_tree 
 /* The same, without its folders and what they hold. No link is followed. */
 bool h5press_list_folder(const char *root, struct h5press_tree *tree, struct h5press_error *error);
 void h5press_tree_free(struct h5press_tree *tree);
+
+/* It may be there already, as other shards make the same folders. */
+bool h5press_make_folder(const char *path, mode_t mode, struct h5press_error *error);
 
 /* Shard `number` of `count`, from 1. A file's shard depends only on its path below the root. */
 struct h5press_shard {

@@ -144,8 +144,8 @@ static void add_needs(struct h5press_diagnosis *diagnosis, const char *file, con
             continue;
         }
         h5press_make_room(&diagnosis->needs, i, sizeof *diagnosis->needs);
-        struct h5press_need *need = &diagnosis->needs[diagnosis->need_count++];
-        *need = (struct h5press_need){
+        struct h5press_filter_need *need = &diagnosis->needs[diagnosis->need_count++];
+        *need = (struct h5press_filter_need){
             .id = id,
             .name = h5press_format("%s", h5press_stage_name(dataset, stage).text),
             .dataset = h5press_format("%s", path),

@@ -16,7 +16,7 @@ struct h5press_plugin {
     char *problem; /* why HDF5 does not use it, or NULL */
 };
 
-struct h5press_need {
+struct h5press_filter_need {
     int id;
     char *name;
     char *dataset; /* the first that needs it */
@@ -31,7 +31,7 @@ struct h5press_diagnosis {
     size_t folder_count;
     struct h5press_plugin *plugins;
     size_t plugin_count;
-    struct h5press_need *needs;
+    struct h5press_filter_need *needs;
     size_t need_count;
     struct h5press_texts unchecked; /* a sentence for each source whose needs are unknown */
     bool healthy;

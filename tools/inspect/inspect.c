@@ -8,7 +8,6 @@
 #include "tools/links/graph.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 #define RECHUNK "h5press repack --chunks auto IN OUT"
 
@@ -180,12 +179,10 @@ bool h5press_inspect(const char *path, size_t block_size,
     SCOPED_INVENTORY inventory = {0};
     if (!h5press_inventory_open(path, &inventory, error))
         return false;
-    struct stat status = {0};
     H5F_info2_t info = {0};
-    stat(path, &status);
     H5Fget_info2(inventory.file, &info);
     *file = (struct h5press_file_report){
-        .bytes = (uint64_t)status.st_size,
+        .bytes = h5press_file_bytes(path),
         .metadata_bytes = info.super.super_size + info.super.super_ext_size + info.free.meta_size +
                           info.sohm.hdr_size + info.sohm.msgs_info.index_size +
                           info.sohm.msgs_info.heap_size,

@@ -1,13 +1,14 @@
 #include "tools/repack/inherit.h"
 
 #include "tools/base/memory.h"
+#include "tools/repack/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define MODE_BITS ((mode_t)(S_ISUID | S_ISGID | S_ISVTX | S_IRWXU | S_IRWXG | S_IRWXO))
+#define MODE_BITS ((mode_t)(S_ISUID | S_ISGID | S_ISVTX | H5PRESS_ALL_RIGHTS))
 
 static bool fail_to_keep(const char *what, struct h5press_error *error)
 {
@@ -91,9 +92,8 @@ static bool inherit(int from, int to, struct h5press_error *error)
         return fail_to_keep("mode", error);
     if (futimens(to, (struct timespec[]){old.st_atim, old.st_mtim}) != 0)
         return fail_to_keep("modification time", error);
-    /* EINVAL comes from file systems that have nothing to sync. */
     return copy_attributes(from, to, ACCESS_LISTS, error) &&
-           (fsync(to) == 0 || errno == EINVAL ||
+           (h5press_sync(to) ||
             h5press_fail(error, "cannot write the new file: %s", strerror(errno)));
 }
 

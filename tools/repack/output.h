@@ -2,10 +2,13 @@
 #pragma once
 
 #include "tools/base/temporaries.h"
-#include "tools/file/file_format.h"
-#include "tools/repack/copy.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
+
+/* What a new file and a new folder are asked to have, before the umask. */
+#define H5PRESS_OPEN_MODE ((mode_t)(S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH))
+#define H5PRESS_ALL_RIGHTS ((mode_t)(S_IRWXU | S_IRWXG | S_IRWXO))
 
 struct h5press_output {
     const char *path;     /* from h5press_list_partial() */
@@ -17,15 +20,15 @@ struct h5press_output {
 
 #define SCOPED_OUTPUT __attribute__((cleanup(h5press_output_discard))) struct h5press_output
 
-/*
- * Makes a complete, closed copy that only its owner can read. `copy->to` is set here.
- * Replaces what `output` held before.
- */
-bool h5press_output_write(struct h5press_output *output, const char *destination,
-                          struct h5press_copy *copy, struct h5press_file_space space,
+/* Makes an empty file that only its owner can read, in place of what `output` held. */
+bool h5press_output_begin(struct h5press_output *output, const char *destination,
                           struct h5press_error *error);
 
-/* The same, but with the very bytes of `input`. */
+/* Copies up to `count` bytes from the start of the input, notes its rights, and closes it. */
+bool h5press_output_copy_start(struct h5press_output *output, FILE *in, uint64_t count,
+                               struct h5press_error *error);
+
+/* Both of those, for all the bytes of `input`. */
 bool h5press_output_copy(struct h5press_output *output, const char *input, const char *destination,
                          struct h5press_error *error);
 
@@ -37,7 +40,7 @@ bool h5press_output_finish(const struct h5press_output *output, const char *dest
 bool h5press_output_rename(struct h5press_output *output, const char *destination,
                            struct h5press_error *error);
 
-/* Fails if the file has the lock or the mark that HDF5 puts on one that it has open. */
-bool h5press_check_unlocked(const char *path, struct h5press_error *error);
-
 void h5press_output_discard(struct h5press_output *output);
+
+/* Makes an open file durable. False, with errno set, on failure. */
+bool h5press_sync(int descriptor);

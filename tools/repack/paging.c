@@ -92,7 +92,7 @@ bool h5press_write_paged(struct h5press_output *paged, const struct h5press_outp
             continue;
         space->page_size = page;
         h5press_begin_phase(copy.resources, "paging");
-        if (!h5press_output_write(paged, destination, &copy, *space, error))
+        if (!h5press_write_copy(paged, destination, &copy, *space, error))
             return false;
         paged->input = unpaged->input;
         if (paged->bytes <= unpaged->bytes + allowance)

@@ -1,7 +1,7 @@
 /* The paged layout for object stores. */
 #pragma once
 
-#include "tools/repack/output.h"
+#include "tools/repack/write.h"
 
 enum { H5PRESS_MIN_PAGE = 512 };
 #define H5PRESS_MAX_PAGE (1024 * MIB)

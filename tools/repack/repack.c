@@ -1,54 +1,9 @@
 #include "tools/repack/repack.h"
 
-#include "tools/file/attributes.h"
+#include "tools/base/paths.h"
 #include "tools/file/chunk_order.h"
-#include "tools/file/classic/classic.h"
 #include "tools/plan/estimate.h"
 #include "tools/verify/verify.h"
-
-/* Kinds of file that are defined as netCDF-3, and that programs read without libnetcdf. */
-static const struct {
-    const char *kind;
-    const char *object;
-    const char *attribute;
-    const char *word; /* in the attribute's text, in any letter case */
-} netcdf3_kinds[] = {
-    {"AMBER", "/", "Conventions", "AMBER"}, /* and AMBERRESTART */
-    {"ANDI mass spectrometry", "/", "ms_template_revision", ""},
-    {"ANDI chromatography", "/", "aia_template_revision", ""},
-    {"MINC 1", "image", "varid", "MINC"},
-};
-
-static bool has_word(hid_t file, const char *path, const char *attribute, const char *word)
-{
-    SCOPED_TEXTS texts = {0};
-    h5press_attribute_texts_at(file, path, attribute, &texts);
-    const char *text = texts.count ? texts.at[0] : NULL;
-    for (const char *at = text; at && *at; at += strcspn(at, ", "), at += strspn(at, ", "))
-        if (strncasecmp(at, word, strlen(word)) == 0)
-            return true;
-    return false;
-}
-
-static const char *kind_needing_netcdf3(hid_t input)
-{
-    for (size_t i = 0; h5press_classic_behind(input) && i < COUNT_OF(netcdf3_kinds); i++)
-        if (has_word(input, netcdf3_kinds[i].object, netcdf3_kinds[i].attribute,
-                     netcdf3_kinds[i].word))
-            return netcdf3_kinds[i].kind;
-    return NULL;
-}
-
-/* `manages_space` tells whether the output is paged, or keeps track of its free space. */
-static struct h5press_format_change format_change_of(hid_t input, bool manages_space)
-{
-    if (h5press_classic_behind(input))
-        return (struct h5press_format_change){"netCDF-3", "netCDF-4"};
-    struct h5press_file_space before = h5press_file_space_of(input);
-    if (manages_space && !before.page_size && !before.persist && !h5press_has_v110_format(input))
-        return (struct h5press_format_change){"HDF5 1.8", "HDF5 1.10"};
-    return (struct h5press_format_change){NULL, NULL};
-}
 
 static bool choose_space(const struct h5press_repack_request *request,
                          struct h5press_repack_result *result, struct h5press_error *error)
@@ -77,9 +32,8 @@ bool h5press_open_repack(const struct h5press_repack_request *request,
     if (!h5press_inventory_open(request->input, &result->inventory, error) ||
         !h5press_build_graph(&result->inventory, reader, &result->graph, error))
         return false;
-    struct stat input;
-    result->input_bytes = stat(request->input, &input) == 0 ? (uint64_t)input.st_size : 0;
-    const char *kind = kind_needing_netcdf3(result->inventory.file);
+    result->input_bytes = h5press_file_bytes(request->input);
+    const char *kind = h5press_kind_needing_netcdf3(result->inventory.file);
     result->stays_netcdf3 = kind && !request->to_netcdf4;
     return !result->stays_netcdf3 ||
            h5press_fail(error,
@@ -120,15 +74,16 @@ bool h5press_plan_repack(struct h5press_repack_request *request, const char *fol
     choices->linkage.graph = &result->graph;
     if (!choose_space(request, result, error))
         return false;
-    result->format_change = format_change_of(
+    result->format_change = h5press_format_change_of(
         result->inventory.file, choices->cloud || result->space.page_size || result->space.persist);
     result->plans = h5press_plan(&result->inventory, choices, &request->resources, error);
-    if (result->plans)
-        warn_of_rounding(choices, result);
-    return result->plans &&
-           (!request->dry_run ||
-            h5press_estimate_file(&result->inventory, result->plans, result->input_bytes,
-                                  result->space.page_size, &result->estimated_bytes, error));
+    if (!result->plans)
+        return false;
+    result->plugin_need = h5press_plugin_need_of(&result->inventory, result->plans);
+    warn_of_rounding(choices, result);
+    return !request->dry_run ||
+           h5press_estimate_file(&result->inventory, result->plans, result->input_bytes,
+                                 result->space.page_size, &result->estimated_bytes, error);
 }
 
 static bool wants_metadata_first(const struct h5press_repack_request *request,
@@ -156,8 +111,8 @@ bool h5press_write_repack(struct h5press_repack_request *request,
                                     !finds_page && wants_metadata_first(request, result)};
     SCOPED_OUTPUT unpaged = {0};
     h5press_begin_phase(resources, "writing");
-    if (!h5press_output_write(finds_page ? &unpaged : output, destination, &copy, result->space,
-                              error) ||
+    if (!h5press_write_copy(finds_page ? &unpaged : output, destination, &copy, result->space,
+                            error) ||
         (finds_page &&
          !h5press_write_paged(output, &unpaged, destination, &copy, &result->space, error)))
         return false;

@@ -2,17 +2,11 @@
 #pragma once
 
 #include "tools/base/texts.h"
-#include "tools/repack/output.h"
 #include "tools/repack/paging.h"
+#include "tools/repack/readers.h"
 #include "tools/verify/verdict.h"
 
 #define H5PRESS_CONVERT_OPTION "convert"
-
-/* Static texts, which are NULL if the format stays. */
-struct h5press_format_change {
-    const char *from;
-    const char *to;
-};
 
 struct h5press_repack_request {
     const char *input;
@@ -40,6 +34,7 @@ struct h5press_repack_result {
     struct h5press_file_space space;
     struct h5press_reader_settings reader; /* if paged */
     struct h5press_format_change format_change;
+    enum h5press_plugin_need plugin_need;
     bool stays_netcdf3;  /* opening has failed because the file's readers need that */
     bool sources_differ; /* the output does not reach other files as the input does */
     /* Lists each dataset in the order of the plans, unless in a dry run. */

@@ -1,6 +1,7 @@
 /* The driver for a file that is repacked alone. */
 #include "tools/base/paths.h"
 #include "tools/repack/linked_files.h"
+#include "tools/repack/locks.h"
 
 #include <errno.h>
 #include <libgen.h>
