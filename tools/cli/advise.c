@@ -54,9 +54,12 @@ int command_advise(int argc, const char **argv)
         FLAG("cloud", &given.cloud, "it will be read from an object store"),
         FLAG("parallel", &given.parallel, "it is written through MPI"),
         VALUE("access", &given.access, "PATTERN",
-              "how it will be read: balanced, series or slices"),
+              "how it will be read: series (all steps at a few points), slices (the reverse) or "
+              "balanced "
+              "(the default)"),
         VALUE("block-size", &given.block_size, "SIZE",
-              "the file system's block (default: that of FOLDER, or here)"),
+              "the file system's block size, such as 4MiB (default: that of FOLDER, or of the "
+              "working folder)"),
         JSON_FLAG(&given.json),
         POPT_TABLEEND,
     };

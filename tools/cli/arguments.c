@@ -117,6 +117,8 @@ const struct arguments *parse_arguments(int argc, const char **argv, const struc
         if (code == SHOW_HELP) {
             printf("%s\n\n", syntax->description);
             poptPrintHelp(context, stdout, 0);
+            if (syntax->notes)
+                printf("\n%s\n", syntax->notes);
             printf("\nExample:\n  %s\n", syntax->example);
             exit(EXIT_SUCCESS);
         }

@@ -15,7 +15,8 @@ struct syntax {
     int least;            /* operands */
     int most;
     bool takes_folders;
-    const char *description;
+    const char *description; /* in lines of at most 79 characters, like the notes */
+    const char *notes;       /* that follow the options; may be NULL */
     const char *example;
     const struct poptOption *options;
 };
@@ -43,22 +44,29 @@ enum { READ_OPTIONS_FILE = RULE(OPTION_KINDS), SHOW_HELP };
         name, 0, POPT_ARG_STRING, NULL, RULE(option), help, form                                   \
     }
 #define ROUNDING_OPTIONS                                                                           \
-    RULE_OPTION("digits", OPTION_DIGITS, "[PATH=]N",                                               \
-                "round floats to N decimal places; without PATH, only data variables"),            \
+    RULE_OPTION("digits", OPTION_DIGITS, "[PATH=]N", "round floats to N decimal places"),          \
         RULE_OPTION("bits", OPTION_BITS, "[PATH=]N", "round floats to N mantissa bits"),           \
         RULE_OPTION("error", OPTION_ERROR, "[PATH=]BOUND",                                         \
                     "round floats to within an error, such as 0.01 or 0.1% of their range"),       \
         RULE_OPTION("significant", OPTION_SIGNIFICANT, "[PATH=]N",                                 \
                     "round floats to N significant decimal digits"),                               \
         OPTIONS_FILE
+#define PATH_NOTES                                                                                 \
+    "PATH is a dataset's path, a netCDF variable's name or a glob, and options that\n"             \
+    "take one may be repeated. A name overrides a glob, and a glob overrides an\n"                 \
+    "option without a PATH."
+#define ROUNDING_NOTES                                                                             \
+    PATH_NOTES " Unless they are named, coordinates, flags and whatever\n"                         \
+               "else rounding would harm stay exact."
 #define OPTIONS_FILE                                                                               \
     {                                                                                              \
         "options", 0, POPT_ARG_STRING, NULL, READ_OPTIONS_FILE,                                    \
             "read more options from FILE, such as suggest writes", "FILE"                          \
     }
 #define RESOURCE_OPTIONS(threads, memory)                                                          \
-    VALUE("threads", threads, "N", "threads for compression (default: the CPUs available)"),       \
-        VALUE("memory", memory, "SIZE", "memory for data (default: 1GiB)")
+    VALUE("threads", threads, "N", "threads in all (default: the CPUs available)"),                \
+        VALUE("memory", memory, "SIZE",                                                            \
+              "memory for data in all, such as 512MiB or 4G (default: 1GiB)")
 #define SHARD_OPTION(variable)                                                                     \
     VALUE("shard", variable, "I/N", "take part I of N of a folder's files, counting from 1")
 

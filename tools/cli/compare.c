@@ -60,7 +60,10 @@ int command_compare(int argc, const char **argv)
         .operands = "[OPTION...] FILE",
         .least = 1,
         .most = 1,
-        .description = "Try the codecs on a sample of a file's own chunks.",
+        .description =
+            "Try the codecs on a sample of a file's own chunks, and show their ratios and\n"
+            "speeds. With a rounding, each is tried both with and without it.",
+        .notes = ROUNDING_NOTES,
         .example = "h5press compare --digits 2 data.nc",
         .options = options,
     };

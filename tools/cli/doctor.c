@@ -97,8 +97,9 @@ int command_doctor(int argc, const char **argv)
         .operands = "[OPTION...] [FILE]",
         .least = 0,
         .most = 1,
-        .description = "Explain which filter plugins other programs load from where, and which "
-                       "ones FILE needs.",
+        .description =
+            "Explain which filter plugins other programs load from where, and which ones\n"
+            "FILE needs. The exit status is 1 if one is missing, or the search is broken.",
         .example = "h5press doctor data.h5",
         .options = options,
     };

@@ -210,16 +210,19 @@ int command_inspect(int argc, const char **argv)
     static char *block_size;
     static int json;
     const struct poptOption options[] = {
-        VALUE("block-size", &block_size, "SIZE", "the file system's block (default: that of FILE)"),
+        VALUE("block-size", &block_size, "SIZE",
+              "the file system's block size, such as 4MiB (default: as it reports)"),
         JSON_FLAG(&json),
         POPT_TABLEEND,
     };
     const struct syntax syntax = {
-        .operands = "[OPTION...] FILE",
+        .operands = "[OPTION...] FILE|FOLDER",
         .least = 1,
         .most = 1,
         .takes_folders = true,
-        .description = "Show how a file, or all in a folder, is stored, and what could be better.",
+        .description =
+            "Show how a file, or each file below a folder, is stored, and what could be\n"
+            "better.",
         .example = "h5press inspect data.nc",
         .options = options,
     };

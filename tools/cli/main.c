@@ -13,7 +13,7 @@ static const struct {
     {"repack", command_repack, "rewrite a file or folder with other compression, chunks or layout"},
     {"suggest", command_suggest, "find how far each variable can be rounded"},
     {"advise", command_advise, "choose chunks and caches for data that is yet to be written"},
-    {"inspect", command_inspect, "show how a file is stored, and what could be better"},
+    {"inspect", command_inspect, "show how a file or folder is stored, and what could be better"},
     {"compare", command_compare, "try the codecs on a sample of a file"},
     {"verify", command_verify, "compare the structure and values of two files or folders"},
     {"doctor", command_doctor, "explain which filter plugins load, and why one does not"},

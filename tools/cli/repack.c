@@ -40,20 +40,23 @@ int command_repack(int argc, const char **argv)
         int allow_lost_sources, in_place, cmip7;
     } given;
     char codec_help[2 * sizeof(struct h5press_compression_names)];
-    snprintf(codec_help, sizeof codec_help,
-             "the compression: keep (the input's filters), %s (default: shuffle and gzip:4, which "
-             "needs no plugin)",
-             h5press_list_compressions().text);
+    snprintf(
+        codec_help, sizeof codec_help,
+        "the compression: keep (the input's filters), %s (default: gzip:4, or the input's filters "
+        "if they do as well; it needs no plugin)",
+        h5press_list_compressions().text);
     const struct poptOption options[] = {
         RULE_OPTION("codec", OPTION_CODEC, "[PATH=]NAME[:LEVEL]", codec_help),
         ROUNDING_OPTIONS,
         FLAG("round-appends", &given.round_appends,
-             "set a filter that rounds whatever is written later, also in NCO's results"),
+             "give rounded datasets a filter that also rounds whatever is written later, even "
+             "NCO's results"),
         RULE_OPTION("chunks", OPTION_CHUNKS, "[PATH=]SHAPE",
                     "keep, auto, 1x180x360 or time=1,lat=180 (default: keep; auto with --cloud or "
                     "--access, and for netCDF-3)"),
         VALUE("access", &given.access, "PATTERN",
-              "the reads that auto chunks favour: balanced, series or slices"),
+              "the reads that auto chunks favour: series (along the first axis), slices (across "
+              "it) or balanced"),
         FLAG("cloud", &given.cloud, "paged layout and larger chunks, for object stores"),
         FLAG("cmip7", &given.cmip7, "the chunks, filters and layout that CMIP7 asks of a file"),
         VALUE("page-size", &given.page_size, "SIZE", "paged layout, with pages of this size"),
@@ -64,7 +67,9 @@ int command_repack(int argc, const char **argv)
         SHARD_OPTION(&given.shard),
         FLAG("dry-run", &given.dry_run,
              "show each dataset's plan and estimate the size; write nothing"),
-        FLAG("in-place", &given.in_place, "replace each file of IN once it is verified; no OUT"),
+        FLAG("in-place", &given.in_place,
+             "replace each file of IN once its copy is verified, unless it would not shrink; give "
+             "no OUT"),
         FLAG("force", &given.force, "replace OUT if it exists; let --in-place round"),
         FLAG("no-verify", &given.no_verify, "do not compare the output with the input"),
         FLAG(H5PRESS_LOST_SOURCES_OPTION, &given.allow_lost_sources,
@@ -78,8 +83,10 @@ int command_repack(int argc, const char **argv)
         .most = 2,
         .takes_folders = true,
         .description =
-            "Rewrite a file, or each file in a folder, with other compression, chunks or layout.\n"
-            "netCDF-3 becomes netCDF-4. PATH is a dataset's path or a netCDF variable's name.",
+            "Rewrite a file, or each file below a folder, with other compression, chunks or\n"
+            "layout, and verify the result. netCDF-3 becomes netCDF-4. A second run on a\n"
+            "folder does only what is left.",
+        .notes = ROUNDING_NOTES,
         .example = "h5press repack --error 0.01 --error rain=0.1% archive/ smaller/",
         .options = options,
     };

@@ -29,14 +29,15 @@ int command_run(int argc, const char **argv)
     char *threads_text = NULL;
     const struct poptOption options[] = {
         VALUE("threads", &threads_text, "N",
-              "threads for compression in large reads and writes (default: 1)"),
+              "threads for the filters of large reads and writes (default: 1)"),
         POPT_TABLEEND};
     const struct syntax syntax = {
-        .operands = "-- COMMAND [ARGUMENT...]",
+        .operands = "[OPTION...] -- COMMAND [ARGUMENT...]",
         .least = 1,
         .most = ANY_NUMBER,
-        .description = "Run a program with HDF5's built-in filters accelerated and the "
-                       "h5press filters registered.",
+        .description =
+            "Run a program with HDF5's built-in filters accelerated and the h5press filters\n"
+            "registered. The exit status is the program's.",
         .example = "h5press run --threads 4 -- ncdump -v temperature data.nc",
         .options = options,
     };

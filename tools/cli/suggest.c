@@ -169,19 +169,20 @@ int command_suggest(int argc, const char **argv)
         VALUE("keep", &given.keep, "SHARE",
               "the share of the real information to keep (default: 99%)"),
         VALUE("codec", &given.codec, "NAME[:LEVEL]",
-              "the codec for the expected sizes (default: gzip)"),
+              "the codec for a file's expected sizes (default: gzip)"),
         JSON_FLAG(&given.json),
         POPT_TABLEEND,
     };
     const struct syntax syntax = {
-        .operands = "[OPTION...] FILE",
+        .operands = "[OPTION...] FILE|FOLDER",
         .least = 1,
         .most = 1,
         .takes_folders = true,
         .description =
-            "Suggest how far each float variable can be rounded, in a file or a whole folder, as "
-            "a file of options for repack.",
-        .example = "h5press suggest jan.nc > options",
+            "Suggest how far each float variable can be rounded, and print that as a file of\n"
+            "options for repack. For a folder, each rounding is safe in all of its files.",
+        .example = "h5press suggest in.nc > options\n"
+                   "  h5press repack --options options in.nc out.nc",
         .options = options,
     };
     const char *file = parse_arguments(argc, argv, &syntax)->operands[0];

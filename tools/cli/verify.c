@@ -41,7 +41,8 @@ int command_verify(int argc, const char **argv)
     const struct poptOption options[] = {
         FLAG("exact", &exact, "accept no recorded rounding"),
         RULE_OPTION("error", OPTION_ERROR, "[PATH=]BOUND",
-                    "accept errors up to this, such as 0.01 or 0.1% of the range, and no larger"),
+                    "accept errors up to this and no larger, whatever the files record: such as "
+                    "0.01, or 0.1% of the range"),
         RESOURCE_OPTIONS(&threads, &memory),
         SHARD_OPTION(&shard),
         JSON_FLAG(&json),
@@ -52,8 +53,11 @@ int command_verify(int argc, const char **argv)
         .least = 2,
         .most = 2,
         .takes_folders = true,
-        .description = "Compare the structure and values of two files or folders, within any "
-                       "recorded rounding.",
+        .description =
+            "Compare the structure, attributes and values of two files or folders. Values\n"
+            "may differ by a rounding that a file records. Any other difference gives exit\n"
+            "status 1.",
+        .notes = PATH_NOTES,
         .example = "h5press verify old.nc new.nc",
         .options = options,
     };
