@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 from archive import RECORDS, contents, partials, statuses, write, write_many
-from support import field, load, report, run
+from support import field, load, report, run, without
 
 SHAPE = (200, 200)
 IN_PLACE = ["h5press", "repack", "--in-place"]
@@ -139,14 +139,6 @@ def test_records_that_a_netcdf3_header_does_not_count(target):
     Path(FILE).write_bytes(whole + bytes(100))
     run(*IN_PLACE, target)
     assert h5py.is_hdf5(FILE)
-
-
-def without(capability):
-    """The start of a command that lacks one of root's rights."""
-    prefix = ["setpriv", f"--bounding-set=-{capability}", f"--inh-caps=-{capability}"]
-    if os.geteuid() != 0 or not shutil.which("setpriv") or run(*prefix, "true", code=None).stderr:
-        pytest.skip("only root can set this up, and it needs setpriv")
-    return prefix
 
 
 @both

@@ -13,11 +13,10 @@ import h5py
 import numpy as np
 import pytest
 
-from support import assert_bits, field, load, repack, run, store
+from support import assert_bits, field, load, repack, run, store, without
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="changing an owner needs root")
 USER, GROUP = 12345, 23456
-WITHOUT_CHOWN = ("setpriv", "--bounding-set=-chown", "--inh-caps=-chown")
 
 
 @pytest.fixture(autouse=True)
@@ -70,7 +69,7 @@ def test_a_new_output_is_not_opened_to_another_group():
     os.chmod("in.h5", 0o640)
     repack(umask=0o022)
     assert rights() == (0o640, 0, GROUP)
-    run(*WITHOUT_CHOWN, "h5press", "repack", "in.h5", "second.h5", umask=0o022)
+    run(*without("chown"), "h5press", "repack", "in.h5", "second.h5", umask=0o022)
     assert rights("second.h5") == (0o600, 0, os.getegid())
 
 
@@ -81,7 +80,7 @@ def test_a_replaced_output_keeps_its_owner_where_allowed():
     os.chmod("out.h5", 0o664)
     repack("--force")
     assert rights() == (0o664, USER, GROUP)
-    run(*WITHOUT_CHOWN, "h5press", "repack", "--force", "in.h5", "out.h5")
+    run(*without("chown"), "h5press", "repack", "--force", "in.h5", "out.h5")
     assert rights() == (0o644, 0, os.getegid())
 
 

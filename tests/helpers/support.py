@@ -1,6 +1,7 @@
 import json
 import math
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -48,6 +49,14 @@ def run(*command, code=0, env=None, **more):
     )
     assert code is None or done.returncode == code, done.stdout[-2000:] + done.stderr[-4000:]
     return done
+
+
+def without(capability):
+    """The start of a command that lacks one of root's rights."""
+    prefix = ["setpriv", f"--bounding-set=-{capability}", f"--inh-caps=-{capability}"]
+    if os.geteuid() != 0 or not shutil.which("setpriv") or run(*prefix, "true", code=None).stderr:
+        pytest.skip("only root can set this up, and it needs setpriv")
+    return prefix
 
 
 def python(source, **more):
