@@ -75,6 +75,16 @@ def test_a_value_within_the_bound_is_not_enough(option, against):
     assert "the values differ at [3, 4]" in differences(against, "b.h5")
 
 
+def test_a_bound_covers_zeros_that_rounding_makes_where_zero_is_the_fill():
+    store(DATA - DATA.mean(), path="a.h5", fillvalue=0)
+    run("h5press", "repack", "--error", "d=0.5", "a.h5", "b.h5")
+    assert (load("b.h5") == 0).sum() > (load("a.h5") == 0).sum()
+    run("h5press", "verify", "--error", "0.5", "a.h5", "b.h5")
+    with h5py.File("b.h5", "r+") as file:
+        file["d"][np.unravel_index(DATA.argmax(), DATA.shape)] = 0
+    assert "above the bound" in differences("--error", "0.5", "a.h5", "b.h5")
+
+
 def test_a_value_that_leaves_the_valid_range_is_a_difference():
     write("a.h5", np.float32([0.98]), valid_max=0.99)
     write("b.h5", np.float32([1]), valid_max=0.99, least_significant_digit=1)

@@ -47,56 +47,55 @@ static bool keeps_missing(const struct comparison *comparison, double original, 
                h5press_is_missing(comparison->variable, rounded);
 }
 
+/* Under a bound, any data may become other data. How far it has moved is judged at the end. */
+static bool bound_covers(const struct comparison *comparison, size_t index, bool was_data,
+                         double original, double rounded)
+{
+    const struct h5press_variable *variable = comparison->variable;
+    if (was_data && h5press_is_data(variable, index, rounded))
+        return true;
+    if (original == rounded || (isnan(original) && isnan(rounded)))
+        return true;
+    /* Rounding makes zeros even where zero is the fill, and may move what is out of range. */
+    bool may_move = was_data ? rounded == 0
+                             : h5press_is_missing(variable, original) && isfinite(original) &&
+                                   isfinite(rounded);
+    return may_move && keeps_missing(comparison, original, rounded);
+}
+
+static bool steps_explain(const struct comparison *comparison, double original, double rounded,
+                          size_t size)
+{
+    return h5press_claims_explain(comparison->claims, original, rounded, size) &&
+           keeps_missing(comparison, original, rounded);
+}
+
 /* Returns the index of the first value that the claims do not explain, or `length`. */
 ALWAYS_INLINE size_t check_strip(const struct comparison *comparison, const struct strip *strip,
                                  size_t length, size_t size)
 {
-    struct h5press_value_findings *findings = comparison->findings;
+    bool is_bounded = comparison->claims->is_bounded;
     double values[STRIP];
     double changes[STRIP];
     size_t count = 0;
     for (size_t i = 0; i < length; i++) {
         uint64_t original_bits = load_native(strip->original + i * size, size);
         uint64_t rounded_bits = load_native(strip->rounded + i * size, size);
+        bool is_changed = rounded_bits != original_bits;
         bool is_expected = rounded_bits == load_native(strip->expected + i * size, size);
         double original = ieee_value(original_bits, size);
         double rounded = ieee_value(rounded_bits, size);
-        if (rounded_bits == original_bits) {
-            if (!h5press_is_data(comparison->variable, i, original))
-                continue;
-        } else if (!is_expected &&
-                   !(h5press_claims_explain(comparison->claims, original, rounded, size) &&
-                     keeps_missing(comparison, original, rounded))) {
+        /* A bound is on the data alone, but every change shows that a step was taken. */
+        bool is_measured =
+            (is_changed && !is_bounded) || h5press_is_data(comparison->variable, i, original);
+        if (is_changed && !is_expected &&
+            !(is_bounded ? bound_covers(comparison, i, is_measured, original, rounded)
+                         : steps_explain(comparison, original, rounded, size)))
             return i;
-        }
+        if (!is_measured)
+            continue;
         values[count] = original;
         changes[count++] = rounded - original;
-    }
-    h5press_add_errors(&findings->errors, values, changes, count);
-    return length;
-}
-
-/* Under a bound, any data may become other data. How far it has moved is judged at the end. */
-static size_t measure_strip(const struct comparison *comparison, const struct strip *strip,
-                            size_t length, size_t size)
-{
-    double values[STRIP];
-    double changes[STRIP];
-    size_t count = 0;
-    for (size_t i = 0; i < length; i++) {
-        double original = ieee_load(strip->original + i * size, size);
-        double rounded = ieee_load(strip->rounded + i * size, size);
-        bool was_data = h5press_is_data(comparison->variable, i, original);
-        if (was_data != h5press_is_data(comparison->variable, i, rounded))
-            return i;
-        if (was_data) {
-            values[count] = original;
-            changes[count++] = rounded - original;
-        } else if (original != rounded && !(isnan(original) && isnan(rounded)) &&
-                   !(isfinite(original) && isfinite(rounded) &&
-                     keeps_missing(comparison, original, rounded))) {
-            return i;
-        }
     }
     h5press_add_errors(&comparison->findings->errors, values, changes, count);
     return length;
@@ -123,8 +122,7 @@ static size_t first_unexplained(const struct comparison *comparison, const uint8
         h5press_elements_load(element, stored, length * size, 0, length, strip.expected);
         h5press_elements_load(element, original, count * size, first, length, strip.original);
         h5press_elements_load(element, rounded, count * size, first, length, strip.rounded);
-        size_t index = claims->is_bounded ? measure_strip(comparison, &strip, length, size)
-                       : size == sizeof(float)
+        size_t index = size == sizeof(float)
                            ? check_strip(comparison, &strip, length, sizeof(float))
                            : check_strip(comparison, &strip, length, sizeof(double));
         if (index < length)
