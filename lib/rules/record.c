@@ -1,9 +1,10 @@
 #include "lib/rules/record.h"
 
+#include "lib/rules/numbers.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 /* Beyond every kind's range, and well within an int's. */
 enum { PRECISION_LIMIT = 1000 };
@@ -32,12 +33,33 @@ static bool same_step(struct h5press_rounding a, struct h5press_rounding b)
     return a.kind == b.kind && a.precision == b.precision;
 }
 
+/* The first place of the step, or the count. */
+static size_t find_step(const struct h5press_steps *steps, struct h5press_rounding step)
+{
+    size_t i = 0;
+    while (i < steps->count && !same_step(steps->at[i], step))
+        i++;
+    return i;
+}
+
 bool h5press_steps_contain(const struct h5press_steps *steps, struct h5press_rounding step)
 {
-    for (size_t i = 0; i < steps->count; i++)
-        if (same_step(steps->at[i], step))
-            return true;
-    return false;
+    return find_step(steps, step) < steps->count;
+}
+
+struct h5press_steps h5press_steps_without(const struct h5press_steps *steps,
+                                           const struct h5press_steps *others)
+{
+    struct h5press_steps unmatched = *others;
+    struct h5press_steps rest = {0};
+    for (size_t i = 0; i < steps->count; i++) {
+        size_t match = find_step(&unmatched, steps->at[i]);
+        if (match < unmatched.count)
+            unmatched.at[match] = unmatched.at[--unmatched.count];
+        else
+            rest.at[rest.count++] = steps->at[i];
+    }
+    return rest;
 }
 
 /* Whether every value on the grid of `earlier` is on that of `later`. */
@@ -53,9 +75,13 @@ static bool covers(struct h5press_rounding earlier, struct h5press_rounding late
 
 bool h5press_steps_cover(const struct h5press_steps *steps, struct h5press_rounding step)
 {
-    for (size_t i = 0; i < steps->count; i++)
+    for (size_t i = steps->count; i-- > 0;) {
         if (covers(steps->at[i], step))
             return true;
+        /* Digits and bits leave values on each other's grids. An error bound's may be any. */
+        if (steps->at[i].kind == H5PRESS_ROUND_ERROR || step.kind == H5PRESS_ROUND_ERROR)
+            return false;
+    }
     return false;
 }
 
@@ -71,14 +97,18 @@ struct h5press_rounding h5press_coarsest_step(const struct h5press_steps *steps)
     return coarsest;
 }
 
-bool h5press_steps_add(struct h5press_steps *steps, struct h5press_rounding step)
+static bool append_step(struct h5press_steps *steps, struct h5press_rounding step)
 {
-    if (h5press_steps_contain(steps, step))
-        return true;
     if (steps->count == H5PRESS_MAX_STEPS)
         return false;
     steps->at[steps->count++] = step;
     return true;
+}
+
+void h5press_steps_add(struct h5press_steps *steps, struct h5press_rounding step)
+{
+    if (!h5press_steps_contain(steps, step))
+        append_step(steps, step);
 }
 
 struct h5press_precision_text h5press_format_precision(struct h5press_rounding step)
@@ -92,8 +122,9 @@ struct h5press_precision_text h5press_format_precision(struct h5press_rounding s
     double bound = h5press_error_bound(step);
     double middle = bound * (1 + FLT_EPSILON / 4);
     for (int digits = FLT_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(result.text, sizeof result.text, "%.*g", digits, middle);
-        if (same_step(h5press_rounding_within(strtod(result.text, NULL)), step))
+        const char *end = NULL;
+        h5press_write_number(result.text, sizeof result.text, digits, middle);
+        if (same_step(h5press_rounding_within(h5press_read_number(result.text, &end)), step))
             break;
     }
     return result;
@@ -111,17 +142,16 @@ struct h5press_steps_text h5press_format_steps(const struct h5press_steps *steps
 }
 
 /* Returns false if the number is no precision of that kind. */
-static bool add_number(struct h5press_steps *steps, const struct kind *kind, double precision)
+static bool make_step(const struct kind *kind, double precision, struct h5press_rounding *step)
 {
-    struct h5press_rounding step;
     if (kind->kind == H5PRESS_ROUND_ERROR)
-        step = h5press_rounding_within(precision);
+        *step = h5press_rounding_within(precision);
     else if (fabs(precision) < PRECISION_LIMIT && precision == trunc(precision))
-        step = (struct h5press_rounding){kind->kind, (int)precision};
+        *step = (struct h5press_rounding){kind->kind, (int)precision};
     else
         return false;
     struct h5press_error ignored;
-    return h5press_rounding_check(step, &ignored) && h5press_steps_add(steps, step);
+    return h5press_rounding_check(*step, &ignored);
 }
 
 /* Reads one "word=number", and returns what follows it, or NULL. */
@@ -132,9 +162,11 @@ static const char *parse_step(const char *text, struct h5press_steps *steps)
         if (strncmp(text, kinds[i].word, length) != 0 || text[length] != '=')
             continue;
         const char *number = text + length + 1;
-        char *end = NULL;
-        double precision = strtod(number, &end);
-        return end > number && add_number(steps, &kinds[i], precision) ? end : NULL;
+        const char *end = NULL;
+        double precision = h5press_read_number(number, &end);
+        struct h5press_rounding step;
+        bool is_step = end > number && make_step(&kinds[i], precision, &step);
+        return is_step && append_step(steps, step) ? end : NULL;
     }
     return NULL;
 }
@@ -163,9 +195,11 @@ void h5press_record_note_number(struct h5press_record *record, const char *name,
 {
     if (strcmp(name, H5PRESS_RECORD_ATTRIBUTE) == 0)
         record->is_own = record->is_unreadable = true;
+    struct h5press_rounding step;
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (is_named(name, kinds[i].netcdf_attribute) || is_named(name, kinds[i].cf_attribute))
-            add_number(&record->steps, &kinds[i], number);
+        if ((is_named(name, kinds[i].netcdf_attribute) || is_named(name, kinds[i].cf_attribute)) &&
+            make_step(&kinds[i], number, &step))
+            h5press_steps_add(&record->steps, step);
 }
 
 bool h5press_record_replaces(const char *name)
@@ -182,7 +216,9 @@ bool h5press_record_extend(struct h5press_record *record, struct h5press_roundin
     if (record->is_unreadable)
         return h5press_fail(error, "cannot round it again: this version of h5press does not "
                                    "understand its attribute " H5PRESS_RECORD_ATTRIBUTE);
-    return h5press_steps_add(&record->steps, step) ||
+    if (h5press_steps_contain(&record->steps, step) && h5press_steps_cover(&record->steps, step))
+        return true;
+    return append_step(&record->steps, step) ||
            h5press_fail(error, "it has been rounded %d times, which is all that can be recorded",
                         H5PRESS_MAX_STEPS);
 }

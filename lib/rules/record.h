@@ -32,7 +32,7 @@ void h5press_record_note_number(struct h5press_record *record, const char *name,
 /* Whether the attribute is h5press_rounding, or one of netCDF's two. */
 bool h5press_record_replaces(const char *name);
 
-/* Adds a step. Fails if the record is unreadable or full. */
+/* Adds a step, unless it is there and still holds. Fails if the record is unreadable or full. */
 bool h5press_record_extend(struct h5press_record *record, struct h5press_rounding step,
                            struct h5press_error *error);
 
@@ -42,14 +42,18 @@ bool h5press_record_continues(const struct h5press_record *later,
 
 bool h5press_steps_contain(const struct h5press_steps *steps, struct h5press_rounding step);
 
-/* Whether one of the steps is of this kind and at least as coarse, so that it changes nothing. */
+/* The steps that `others` lacks, or has fewer times. */
+struct h5press_steps h5press_steps_without(const struct h5press_steps *steps,
+                                           const struct h5press_steps *others);
+
+/* Whether the steps leave values on this one's grid, so that it changes nothing. */
 bool h5press_steps_cover(const struct h5press_steps *steps, struct h5press_rounding step);
 
 /* The coarsest step, if all are of one kind; otherwise no rounding. */
 struct h5press_rounding h5press_coarsest_step(const struct h5press_steps *steps);
 
-/* Adds a step, unless it is there already. Returns false if there is no room. */
-bool h5press_steps_add(struct h5press_steps *steps, struct h5press_rounding step);
+/* Adds a step, unless it is there already or there is no room. */
+void h5press_steps_add(struct h5press_steps *steps, struct h5press_rounding step);
 
 /* Such as "3", or for an error bound "0.01". */
 struct h5press_precision_text {

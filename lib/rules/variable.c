@@ -1,10 +1,10 @@
 #include "lib/rules/variable.h"
 
 #include "common/ieee.h"
+#include "lib/rules/numbers.h"
 #include "lib/rules/words.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* NCO spells netCDF's records of precision without the underscore, so it matches too. */
 /* NOLINTBEGIN(bugprone-suspicious-missing-comma): a long list takes several lines */
@@ -143,9 +143,9 @@ void h5press_variable_note_text(struct h5press_variable *variable, const char *n
     /* The second string of a valid range is its upper end. */
     size_t index = statement == H5PRESS_STATES_VALID_RANGE && variable->has_range_text;
     variable->has_range_text |= statement == H5PRESS_STATES_VALID_RANGE;
-    for (char *end = NULL;; text = end, index++) {
+    for (const char *end = NULL;; text = end, index++) {
         text += strspn(text, " \t,;[(");
-        double number = strtod(text, &end);
+        double number = h5press_read_number(text, &end);
         if (end == text)
             return;
         note_limit(variable, statement, index, readings(number, false, size_of(variable)));

@@ -125,6 +125,18 @@ def test_the_record_lists_the_steps_and_survives_paging_and_nccopy():
         assert claims(report("verify", earlier, "third.nc")) == {"/d": "digits=3 bits=8"}
 
 
+def test_a_step_is_listed_again_if_a_later_one_took_the_values_off_its_grid():
+    write()
+    repack("--codec predict --error d=0.05", "in.nc")
+    repack("--bits d=3", "out.nc", "second.nc")
+    said = repack("--codec predict --error d=0.05", "second.nc", "third.nc").stderr
+    assert "the errors of the two roundings add up" in said
+    repack("--codec predict --error d=0.05", "third.nc", "fourth.nc")
+    for earlier in ("in.nc", "out.nc", "second.nc"):
+        found = claims(report("verify", earlier, "fourth.nc"))
+        assert found == {"/d": "error=0.05 bits=3 error=0.05"}
+
+
 def test_a_harmful_attribute_from_before_moves_into_the_record():
     write(quantized(field(SHAPE), 3), fill=-999.9, least_significant_digit=3)
     repack("--digits d=1", "in.nc")

@@ -295,3 +295,21 @@ def test_dask_rounds_in_other_processes(original):
 def test_what_it_refuses(rounded, arguments, error, words):
     with pytest.raises(error, match=words):
         rounded(weather(), **arguments)
+
+
+@pytest.mark.thorough
+def test_attributes_keep_their_decimal_point_in_a_locale_with_a_comma():
+    if not os.path.exists("/usr/share/i18n/locales/de_DE"):
+        pytest.skip("there are no sources of locales")
+    run("localedef", "-i", "de_DE", "-f", "ISO-8859-1", "./comma")
+    source = """
+        import locale, h5press, numpy as np, xarray as xr
+        locale.setlocale(locale.LC_NUMERIC, "comma")
+        assert locale.localeconv()["decimal_point"] == ","
+        values = np.random.default_rng(0).normal(size=(50, 50)) * 9
+        values[0, 0] = 3.3
+        given = {"nodata": "3.3, 4.4", "h5press_rounding": "error=0.001"}
+        result = h5press.rounded(xr.Dataset({"d": (("y", "x"), values, given)}), error=0.25)["d"]
+        print(result.attrs["h5press_rounding"], result.values[0, 0])
+    """
+    assert python(source, env={"LOCPATH": os.getcwd()}).stdout == "error=0.001 error=0.25 3.3\n"

@@ -12,16 +12,6 @@ static struct h5press_steps claimed_steps(const struct h5press_dataset *dataset,
     return steps;
 }
 
-static struct h5press_steps without(const struct h5press_steps *steps,
-                                    const struct h5press_steps *others)
-{
-    struct h5press_steps rest = {0};
-    for (size_t i = 0; i < steps->count; i++)
-        if (!h5press_steps_contain(others, steps->at[i]))
-            h5press_steps_add(&rest, steps->at[i]);
-    return rest;
-}
-
 /* A copy that repack has just made may differ by what it planned, and by nothing else. */
 static struct h5press_claims planned_claims(struct h5press_rounding step,
                                             const struct h5press_record *a,
@@ -46,8 +36,8 @@ struct h5press_claims h5press_find_claims(const struct h5press_rounding *planned
         return claims;
     struct h5press_steps steps_a = claimed_steps(a, &records[0]);
     struct h5press_steps steps_b = claimed_steps(b, &records[1]);
-    struct h5press_steps only_a = without(&steps_a, &steps_b);
-    struct h5press_steps only_b = without(&steps_b, &steps_a);
+    struct h5press_steps only_a = h5press_steps_without(&steps_a, &steps_b);
+    struct h5press_steps only_b = h5press_steps_without(&steps_b, &steps_a);
     if (planned && planned->kind != H5PRESS_ROUND_NONE)
         return planned_claims(*planned, &records[0], &records[1]);
     if (records[0].is_unreadable || records[1].is_unreadable)
