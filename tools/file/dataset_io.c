@@ -136,8 +136,10 @@ enum h5press_read_result h5press_read_within(const struct h5press_dataset *datas
     return H5PRESS_READ_DONE;
 }
 
-/* Asking libh5press for the best way would cost more than a small dataset takes by the plain one.
- */
+/* Asking libh5press for the best way costs more than so few bytes take by the plain one. */
+#define SMALL_BOX (16 * KIB)
+
+/* For this there is no better way than the plain one. */
 static bool is_plain_whole(const struct h5press_dataset *dataset, const struct h5press_box *box)
 {
     return dataset->layout != H5D_CHUNKED &&
@@ -157,6 +159,8 @@ bool h5press_read_box(const struct h5press_dataset *dataset, const struct h5pres
         return h5press_ok(
             H5Dread(dataset->id, dataset->type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values),
             "cannot read", error);
+    if (dataset->pipeline.count == 0 && h5press_shape_bytes(dataset, box->count) <= SMALL_BOX)
+        return read_part(dataset, box, box, H5P_DEFAULT, values, error);
     return h5press_read(dataset->id, dataset->type, box->start, box->count, values, threads) >= 0 ||
            h5press_fail(error, "%s", h5press_last_error());
 }

@@ -1,11 +1,11 @@
 /*
  * Where no codec is named, a sample decides between gzip with shuffle, gzip without, and the
- * filters that the dataset has. It goes through the codecs directly: by way of HDF5, a trial would
- * cost more than a small dataset takes to copy.
+ * filters that the dataset has.
  */
 #include "lib/rules/decide.h"
 #include "tools/file/dataset_io.h"
 #include "tools/plan/plan_steps.h"
+#include "tools/plan/trial.h"
 #include "tools/stream/sampler.h"
 
 #include <math.h>
@@ -131,25 +131,12 @@ static bool compress_strips(const struct h5press_subject *subject, const struct 
                             uint64_t count, uint64_t length, bool shuffles, uint64_t *stored,
                             struct h5press_error *error)
 {
-    struct h5press_pipeline pipeline = {.count = 2};
-    pipeline.stages[0].id = H5PRESS_ID_SHUFFLE;
-    pipeline.stages[0].values.at[0] = (unsigned)subject->dataset->element_size;
-    pipeline.stages[1].id = H5PRESS_ID_GZIP;
-    pipeline.stages[1].values.at[0] = (unsigned)subject->plan->codec.level;
-    pipeline.stages[0].values.count = pipeline.stages[1].values.count = 1;
-    uint32_t skipped_stages = shuffles ? 0 : 1;
     uint64_t places = sample->bytes / length;
     *stored = 0;
     for (uint64_t i = 0; i < count; i++) {
-        struct h5press_buffer buffer = {
-            .data = h5press_calloc(1, length, error), .size = length, .capacity = length};
-        if (!buffer.data)
-            return false;
-        memcpy(buffer.data, sample->values + (2 * i + 1) * places / (2 * count) * length, length);
-        bool ok = h5press_pipeline_run(&pipeline, H5PRESS_ENCODE, skipped_stages, &buffer, error);
-        *stored += buffer.size;
-        free(buffer.data);
-        if (!ok)
+        const uint8_t *strip = sample->values + (2 * i + 1) * places / (2 * count) * length;
+        if (!h5press_try_gzip(strip, length, subject->dataset->element_size,
+                              subject->plan->codec.level, shuffles, stored, error))
             return false;
     }
     return true;

@@ -1,18 +1,10 @@
 #include "tools/plan/trial.h"
 
+#include "common/os/process.h"
 #include "tools/stream/sampler.h"
-
-#include <time.h>
 
 /* A planned chunk may cut across many large chunks of the input. This bounds what is decoded. */
 #define MOST_DECODED (16 * MIB)
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 bool h5press_try_specimen(hid_t *file, const struct h5press_specimen *specimen,
                           struct h5press_cost *cost, struct h5press_error *error)
@@ -26,20 +18,41 @@ bool h5press_try_specimen(hid_t *file, const struct h5press_specimen *specimen,
     SCOPED_ID space = H5Screate_simple(specimen->rank, specimen->shape, NULL);
     SCOPED_ID dataset = H5Dcreate_anon(*file, type, space, specimen->dcpl, dapl);
     const char *what = "cannot compress a sample";
-    double start = now();
+    double start = h5press_os_seconds();
     if (!h5press_ok(dataset, what, error) ||
         !h5press_ok(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, specimen->values), what,
                     error))
         return false;
-    double middle = now();
+    double middle = h5press_os_seconds();
     if (specimen->read_back &&
         !h5press_ok(H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, specimen->read_back),
                     "cannot decompress a sample", error))
         return false;
-    cost->reading += now() - middle;
+    cost->reading += h5press_os_seconds() - middle;
     cost->writing += middle - start;
     cost->stored += H5Dget_storage_size(dataset);
     return true;
+}
+
+bool h5press_try_gzip(const uint8_t *values, size_t bytes, size_t element_size, int level,
+                      bool shuffles, uint64_t *stored, struct h5press_error *error)
+{
+    struct h5press_pipeline pipeline = {.count = 2};
+    pipeline.stages[0].id = H5PRESS_ID_SHUFFLE;
+    pipeline.stages[0].values.at[0] = (unsigned)element_size;
+    pipeline.stages[1].id = H5PRESS_ID_GZIP;
+    pipeline.stages[1].values.at[0] = (unsigned)level;
+    pipeline.stages[0].values.count = pipeline.stages[1].values.count = 1;
+    uint32_t skipped_stages = shuffles ? 0 : 1;
+    struct h5press_buffer buffer = {
+        .data = h5press_calloc(1, bytes, error), .size = bytes, .capacity = bytes};
+    if (!buffer.data)
+        return false;
+    memcpy(buffer.data, values, bytes);
+    bool ok = h5press_pipeline_run(&pipeline, H5PRESS_ENCODE, skipped_stages, &buffer, error);
+    *stored += buffer.size;
+    free(buffer.data);
+    return ok;
 }
 
 static uint64_t cost_of_reading(const struct h5press_dataset *dataset,
@@ -60,7 +73,7 @@ bool h5press_try_plan(hid_t *file, const struct h5press_dataset *dataset,
     SCOPED_SAMPLER sampler = {0};
     if (!h5press_sampler_open(&sampler, dataset, plan->chunk, error))
         return false;
-    *sizes = (struct h5press_trial_sizes){.written_chunks = sampler.count};
+    *sizes = (struct h5press_trial_sizes){0};
     uint64_t wanted = min_u64(sampler.count, most_chunks);
     SCOPED uint8_t *values = h5press_calloc(wanted, plan->chunk_bytes, error);
     if (!values)
@@ -83,6 +96,13 @@ bool h5press_try_plan(hid_t *file, const struct h5press_dataset *dataset,
     }
     if (sizes->raw == 0)
         return true;
+    if (plan->codec.recipe == h5press_default_compression().recipe) {
+        for (uint64_t at = 0; at < sizes->raw; at += plan->chunk_bytes)
+            if (!h5press_try_gzip(values + at, plan->chunk_bytes, dataset->element_size,
+                                  plan->codec.level, !plan->skips_shuffle, &sizes->stored, error))
+                return false;
+        return true;
+    }
 
     struct h5press_dataset_plan codec_only = *plan;
     codec_only.filter_rounds = false;

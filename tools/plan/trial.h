@@ -1,5 +1,4 @@
-/* Compresses samples in a file in memory. Going through HDF5 makes a trial the same for every
- * codec. */
+/* Compresses samples, to see what they take. A file in memory serves for every codec alike. */
 #pragma once
 
 #include "lib/rules/variable.h"
@@ -28,11 +27,17 @@ struct h5press_cost {
 bool h5press_try_specimen(hid_t *file, const struct h5press_specimen *specimen,
                           struct h5press_cost *cost, struct h5press_error *error);
 
-/* Bytes that a sample takes. All are 0 if nothing is written, or no chunk is cheap to read. */
+/*
+ * Adds to *stored what one chunk takes with gzip. It calls the codecs directly: by way of HDF5, a
+ * trial costs more than a small dataset takes to copy.
+ */
+bool h5press_try_gzip(const uint8_t *values, size_t bytes, size_t element_size, int level,
+                      bool shuffles, uint64_t *stored, struct h5press_error *error);
+
+/* Bytes that a sample takes. Both are 0 if nothing is written, or no chunk is cheap to read. */
 struct h5press_trial_sizes {
     uint64_t raw;
-    uint64_t stored;         /* with the plan's codec and rounding */
-    uint64_t written_chunks; /* of the whole dataset */
+    uint64_t stored; /* with the plan's codec and rounding */
 };
 
 /* Samples up to `most_chunks`, spread evenly from the first. All are held in memory at once. */
