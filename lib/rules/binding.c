@@ -57,7 +57,7 @@ H5PRESS_EXPORT const char *h5press_rules_reason_text(enum h5press_reason reason)
 
 H5PRESS_EXPORT bool h5press_rules_describe_others(enum h5press_reason reason)
 {
-    return reason != REASON_NONE && reason != REASON_MESH_IF_LIST;
+    return h5press_is_firm(reason);
 }
 
 H5PRESS_EXPORT size_t h5press_rules_variable_bytes(void)

@@ -6,8 +6,6 @@
 
 #include "lib/rules/reasons.h"
 
-#define H5PRESS_NO_NODE SIZE_MAX
-
 struct h5press_node {
     size_t parent; /* the group in which it is first found */
     bool is_group;

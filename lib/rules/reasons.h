@@ -79,6 +79,12 @@ enum h5press_reason {
 /* Such as "it is a coordinate", to follow "because". NULL for REASON_NONE. */
 const char *h5press_reason_text(enum h5press_reason reason);
 
+/* Whether a convention's reason holds whatever the dataset's shape. */
+static inline bool h5press_is_firm(enum h5press_reason reason)
+{
+    return reason != REASON_NONE && reason != REASON_MESH_IF_LIST;
+}
+
 /* Whether netCDF's readers load the dataset in order to open a file. */
 static inline bool h5press_is_coordinate(enum h5press_reason reason)
 {

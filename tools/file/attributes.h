@@ -1,3 +1,4 @@
+/* Lists, reads and writes attributes. */
 #pragma once
 
 #include "tools/base/texts.h"

@@ -1,5 +1,7 @@
 #include "tools/file/file_format.h"
+
 #include "tools/file/classic/classic.h"
+
 #include <limits.h>
 
 struct h5press_file_space h5press_file_space_of(hid_t file)

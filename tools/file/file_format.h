@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/file/h5.h"
+
 #include <stdio.h>
 
 /* How the file manages its space. A page size of 0 means no paging. */

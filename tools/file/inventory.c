@@ -3,7 +3,7 @@
 #include "tools/base/memory.h"
 #include "tools/file/input.h"
 
-enum { FIRST_SLOT_COUNT = 64, MAX_BLAMED_PATH = 300 };
+enum { FIRST_SLOT_COUNT = 64, MAX_DEPTH = 1000, MAX_BLAMED_PATH = 300 };
 
 /* The slot that holds the object at `address`, or the empty one that would. */
 static size_t *find_slot(const struct h5press_inventory *inventory, haddr_t address)
@@ -77,9 +77,9 @@ static size_t add_object(struct h5press_inventory *inventory, hid_t group, const
     size_t index = h5press_object_at(inventory, facts.address);
     if (index != H5PRESS_NO_OBJECT)
         return index;
-    if (depth > H5PRESS_MAX_DEPTH) {
+    if (depth > MAX_DEPTH) {
         h5press_set_error(error, "groups are nested more than %d deep, which is past the limit",
-                          H5PRESS_MAX_DEPTH);
+                          MAX_DEPTH);
         return H5PRESS_NO_OBJECT;
     }
     make_room_for_object(inventory);

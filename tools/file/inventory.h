@@ -3,7 +3,6 @@
 
 #include "tools/file/h5.h"
 
-enum { H5PRESS_MAX_DEPTH = 1000 };
 #define H5PRESS_NO_OBJECT SIZE_MAX
 
 struct h5press_link {

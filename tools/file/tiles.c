@@ -1,5 +1,7 @@
 #include "tools/file/tiles.h"
 
+#include "tools/file/chunk_index.h"
+
 enum { LEAST_ROOM = 4096 }; /* for more tiles, after each sort */
 
 void h5press_tiles_free(struct h5press_tiles *tiles)

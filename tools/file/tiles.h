@@ -1,7 +1,8 @@
 /* Which parts of a dataset have been written, as tiles of some shape. */
 #pragma once
 
-#include "tools/file/chunk_index.h"
+#include "tools/file/dataset.h"
+#include "tools/file/grid.h"
 
 struct h5press_tiles {
     const struct h5press_box *whole;

@@ -125,8 +125,7 @@ void h5press_plan_record(const struct h5press_subject *subject)
         return;
     plan->grid = plan->rounding;
     plan->rounds_again = earlier.count > 0 && !h5press_steps_cover(&earlier, plan->rounding);
-    plan->is_measurement =
-        subject->protection == REASON_NONE || subject->protection == REASON_MESH_IF_LIST;
+    plan->is_measurement = !h5press_is_firm(subject->protection);
     if (subject->choices->round_appends) {
         plan->appends_exact = why_no_filter(subject);
         plan->filter_rounds = !plan->appends_exact;

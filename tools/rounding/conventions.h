@@ -29,7 +29,7 @@ enum h5press_reason *h5press_find_protections(const struct h5press_inventory *in
                                               struct h5press_linkage linkage, bool only_chunks,
                                               struct h5press_error *error);
 
-/* ---- Its steps, which also tell of the datasets in other files ---- */
+/* The rest are its steps, which also tell of the datasets in other files. */
 
 /* One reason for each node, to be freed. A link's is set only if it leads out of the file. */
 enum h5press_reason *h5press_read_conventions(const struct h5press_graph *graph);

@@ -51,14 +51,9 @@ static bool adds_missing_values(struct view *view, const struct h5press_graph *g
     return needed->valid.low > kept.valid.low || needed->valid.high < kept.valid.high;
 }
 
-static bool is_firm(enum h5press_reason reason)
-{
-    return reason != REASON_NONE && reason != REASON_MESH_IF_LIST;
-}
-
 bool h5press_strengthen(enum h5press_reason *reason, enum h5press_reason other)
 {
-    if (is_firm(*reason) || other == REASON_NONE || other == *reason)
+    if (h5press_is_firm(*reason) || other == REASON_NONE || other == *reason)
         return false;
     *reason = other;
     return true;
@@ -71,14 +66,15 @@ static size_t protect_marked(const struct h5press_graph *graph, size_t first,
     size_t node = graph->edges[first].from;
     struct h5press_error ignored; /* planning reports a dataset that does not open */
     SCOPED_DATASET virtual = {0};
-    bool may_add = !graph->edges[first].is_link && !is_firm(reasons[node]) &&
+    bool may_add = !graph->edges[first].is_link && !h5press_is_firm(reasons[node]) &&
                    h5press_open_node(graph, node, &virtual, &ignored);
     if (may_add && virtual.whole.rank > 2)
         reasons[node] = REASON_NONE; /* it is no list of a mesh's nodes */
     struct view view = {.virtual = &virtual};
     for (; first < graph->edge_count && graph->edges[first].from == node; first++) {
         size_t source = graph->edges[first].to;
-        if (may_add && !is_firm(reasons[source]) && adds_missing_values(&view, graph, source)) {
+        if (may_add && !h5press_is_firm(reasons[source]) &&
+            adds_missing_values(&view, graph, source)) {
             reasons[source] = REASON_MARKED_ELSEWHERE;
             causes[source] = node;
         }
@@ -99,7 +95,7 @@ size_t *h5press_spread_protections(const struct h5press_graph *graph, enum h5pre
         for (size_t i = 0; i < graph->edge_count; i++) {
             struct h5press_edge edge = graph->edges[i];
             enum h5press_reason reason = reasons[edge.from];
-            if (!edge.is_link && is_firm(reason))
+            if (!edge.is_link && h5press_is_firm(reason))
                 reason = REASON_SHOWN_AS_EXACT;
             if (h5press_strengthen(&reasons[edge.to], reason)) {
                 causes[edge.to] = causes[edge.from];

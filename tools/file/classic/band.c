@@ -1,6 +1,6 @@
 #include "tools/file/classic/band.h"
 
-#include "tools/file/h5.h"
+#include "tools/base/memory.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -5,7 +5,7 @@
  */
 #include "tools/file/classic/layout.h"
 
-#include "tools/file/h5.h"
+#include "tools/base/memory.h"
 
 enum { SIGNATURE_BYTES = 3, VERSION_BYTES = 1, TAG_BYTES = 4, TYPE_BYTES = 4, ALIGNMENT = 4 };
 

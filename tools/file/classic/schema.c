@@ -1,6 +1,6 @@
 #include "tools/file/classic/schema.h"
 
-#include "tools/file/h5.h"
+#include "tools/base/memory.h"
 
 size_t h5press_nc_type_size(int64_t type)
 {
