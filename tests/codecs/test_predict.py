@@ -1,6 +1,9 @@
 """predict's format, against an independent decoder, and its sizes on real data."""
 
+import shutil
+
 import h5py
+import numpy as np
 import pytest
 
 import numpy_decoder
@@ -8,6 +11,7 @@ from support import (
     BITROUND,
     DEFLATE,
     FLETCHER32,
+    GZIP,
     PASSTHROUGH,
     PREDICT,
     QUANTIZE,
@@ -18,6 +22,7 @@ from support import (
     corpus,
     field,
     filters,
+    load,
     round_trip,
     store,
     stored_size,
@@ -81,6 +86,56 @@ def test_golden_files(path):
             ids |= set(filters(path, f"{name}/stored"))
     first_release = {ZSTD, BITROUND, DEFLATE, QUANTIZE, PASSTHROUGH, PREDICT}
     assert ids >= (first_release if path.stem == "1.0" else {PREDICT})
+
+
+def golden_chunk(name):
+    with h5py.File(GOLDEN / "1.2.h5") as file:
+        stored = file[name]["stored"]
+        return stored.id.read_direct_chunk((0,) * stored.ndim)[1]
+
+
+def test_the_golden_file_of_1_2_has_its_methods_and_hidden_rows():
+    methods = {"scaled-1": 4, "scaled-2": 4, "ranks-1": 5, "ranks-2": 5}
+    methods |= {"unshuffled-1": 6, "unshuffled-2": 6, "labels-2": 7, "rows-1": 1, "rows-2": 2}
+    for name, method in methods.items():
+        assert golden_chunk(f"predict-{name}")[1] == method, name
+        assert filters(GOLDEN / "1.2.h5", f"predict-{name}/stored")[PREDICT][2] == int(name[-1])
+    # After the mapping, the count of lags or the part length comes before the lag or the width.
+    for name, rows, row in (("rows-1", 300, 7), ("rows-2", 120, 33)):
+        chunk = numpy_decoder.Bytes(golden_chunk(f"predict-{name}")[4:])
+        assert [chunk.varint() for _ in range(3)] == [1, rows * row - 3, 0]  # rank, shape and tail
+        numpy_decoder.read_mapping(chunk, 2)
+        assert [chunk.varint() for _ in range(2)][1] == row
+
+
+@pytest.mark.parametrize(
+    ("name", "record", "id_", "values"),
+    [
+        ("digits", "digits=1", PREDICT, (0, np.float32(1 / 32).view("u4"), 1)),
+        ("bits", "bits=7", PREDICT, (0, 7, 2)),
+        ("error", "error=0.03", PREDICT, (0, np.float32(0.03).view("u4"), 1)),
+        ("appends", "digits=1", QUANTIZE, (1,)),
+        ("twice", "error=0.015625 bits=5", GZIP, ()),
+    ],
+)
+def test_the_golden_file_of_1_2_has_records_and_grid_hints(name, record, id_, values):
+    path, name = GOLDEN / "1.2.h5", f"repacked-{name}/stored"
+    with h5py.File(path) as file:
+        assert file[name].attrs["h5press_rounding"] == record.encode()
+    assert filters(path, name)[id_][: len(values)] == values
+
+
+def test_every_dataset_in_the_golden_file_of_1_2_takes_its_values_again():
+    shutil.copy(GOLDEN / "1.2.h5", "old.h5")
+    with h5py.File("old.h5", "r+") as file:
+        names = list(file)
+        for group in file.values():
+            values = group["stored"][...]
+            group["stored"].resize(2 * len(values), 0)
+            group["stored"][len(values) :] = values
+    for name in names:
+        twice = np.concatenate([load("old.h5", f"{name}/expected")] * 2)
+        assert_bits(load("old.h5", f"{name}/stored"), twice)
 
 
 @pytest.mark.parametrize("dtype", ["u1", ">i2", "i4", "u8", "f4", ">f8"])

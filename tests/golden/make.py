@@ -1,12 +1,14 @@
 """Adds golden files for the current release. Existing files are never touched.
 
-    PYTHONPATH=build/python python3 tests/golden/make.py 1.1
+    PATH=build/bin:$PATH PYTHONPATH=build/python python3 tests/golden/make.py 1.2
 
 RELEASE.h5 has, for each case that the release added, a group with the filtered dataset `stored`
 and the unfiltered `expected`. chunks/ has the predict chunks alone, for tests that have no HDF5.
 """
 
+import subprocess
 import sys
+import tempfile
 import zlib
 from pathlib import Path
 
@@ -16,6 +18,7 @@ import numpy as np
 from h5press import BitRound, Deflate, Passthrough, Predict, Quantize, Zstd, pipeline
 
 HERE = Path(__file__).parent
+FORMAT = "v110", "v110"  # whose chunk indexes are small
 rng = np.random.default_rng(1)
 y, x = np.mgrid[:24, :50]
 field = 40 * np.sin(x / 9) * np.cos(y / 7) + rng.normal(0, 0.02, x.shape)
@@ -100,6 +103,67 @@ CASES["1.1"] = {
     "predict-fitted-sparse": (rng.poisson(0.01, (384, 400)).astype("i1"), Predict(level=2)),
     "predict-fitted-few-counts": (rng.poisson(0.02, (260, 330)).astype("i1"), Predict(level=2)),
 }
+
+
+# Each is named for the method that it is to get.
+rng = np.random.default_rng(2)
+z, y, x = np.mgrid[:4, :16, :30]
+swell = (
+    20 * np.sin(x / 3 + y / 5 + z / 9) + 9 * np.cos(x / 9 - y / 2) + rng.normal(0, 0.02, x.shape)
+)
+unpacked = np.rint(swell * 81).astype("f4") * np.float32(0.01234567) + np.float32(3.21987)
+grib = np.rint(swell * 64) / 64 + rng.uniform(270, 280, (4, 1, 1))
+grib[:, 3, 4:9] = -99.9
+calibrated = np.sinh(np.cumsum(rng.integers(-5, 6, 2400)) / 30)
+echoes = rng.normal(size=500)
+for at in np.flatnonzero(rng.random(480) < 0.3) + 20:
+    echoes[at] = echoes[at - rng.integers(1, 20)]
+y, x = np.mgrid[:50, :60]
+regions = (np.hypot(x - 20, y - 25) // 9 * 7 + np.hypot(x - 55, y - 5) // 17 * 3) % 11 * 997
+y, x = np.mgrid[:120, :33]
+ripples = 30 * np.sin(y / 4 + x / 2) + 21 * np.cos(y / 7 - x) + rng.normal(0, 3, x.shape)
+channels = (rng.integers(-2, 3, (300, 7)).cumsum(0) + rng.integers(0, 9999, 7)).ravel()[:-3]
+marked = np.where(ocean == -99.9, -999.9, field)[:12].astype("f4")
+
+CASES["1.2"] = {
+    "predict-scaled-1": (unpacked, Predict()),
+    "predict-scaled-2": (grib.astype(">f8"), pipeline("shuffle", Predict(level=2))),
+    "predict-ranks-1": (calibrated.astype("f4"), pipeline("fletcher32", "shuffle", Predict())),
+    "predict-ranks-2": (calibrated.astype(">f4"), Predict(level=2)),
+    "predict-unshuffled-1": (echoes, pipeline("shuffle", Predict())),
+    "predict-unshuffled-2": (echoes.astype(">f8"), Predict(level=2)),
+    "predict-labels-2": (regions.astype("u2"), Predict(level=2)),
+    "predict-rows-1": (channels.astype("i2"), Predict()),
+    "predict-rows-2": (ripples.ravel()[:-3].astype("i2"), Predict(level=2)),
+    "quantize-spared": (marked, pipeline("shuffle", Quantize(1), Zstd())),
+    "bitround-spared": (marked, pipeline(BitRound(7), "shuffle", Deflate())),
+}
+# The options of `h5press repack` that make `stored` from `marked`, run after run.
+REPACKED = {
+    "1.2": {
+        "repacked-digits": ["--codec=d=predict --digits=d=1"],
+        "repacked-bits": ["--codec=d=predict:2 --bits=d=7"],
+        "repacked-error": ["--codec=d=predict --error=d=0.03"],
+        "repacked-appends": ["--codec=d=zstd --digits=d=1 --round-appends"],
+        "repacked-twice": ["--codec=d=gzip --error=d=0.03", "--bits=d=5"],
+    }
+}
+
+
+def add_repacked(group, runs):
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [f"{folder}/{number}.h5" for number in range(len(runs) + 1)]
+        with h5py.File(paths[0], "w") as file:
+            file.create_dataset("d", data=marked, **one_chunk(marked))
+        for options, source, target in zip(runs, paths, paths[1:], strict=False):
+            subprocess.run(["h5press", "repack", *options.split(), source, target], check=True)
+        with h5py.File(paths[-1]) as file:
+            file.copy("d", group, "stored")
+
+
+def one_chunk(data):
+    fill = -99.9 if data.dtype.kind == "f" else None
+    return {"chunks": data.shape, "maxshape": (None, *data.shape[1:]), "fillvalue": fill}
 
 
 def sealed(body):
@@ -213,14 +277,13 @@ def add_made_up_chunks():
 
 def main(release):
     path = HERE / f"{release}.h5"
-    with h5py.File(path, "x") as file:
+    with h5py.File(path, "x", libver=FORMAT) as file:
         for name, (data, options) in CASES[release].items():
-            fill = -99.9 if data.dtype.kind == "f" else None
-            file.create_dataset(
-                f"{name}/stored", data=data, chunks=data.shape, fillvalue=fill, **options
-            )
+            file.create_dataset(f"{name}/stored", data=data, **one_chunk(data), **options)
+        for name, runs in REPACKED.get(release, {}).items():
+            add_repacked(file.create_group(name), runs)
     with (
-        h5py.File(path, "r+") as file,
+        h5py.File(path, "r+", libver=FORMAT) as file,
         h5py.File("spare", "w", "core", backing_store=False) as spare,
     ):
         for name, group in file.items():

@@ -92,6 +92,8 @@ def json_keys():
         "suggest in",
         "repack --cloud t.h5 out.h5",
         "repack in out",
+        "repack --in-place --codec none out.h5",
+        "repack --in-place in",
         "suggest t.h5",
         "verify t.h5 other.h5",
         "verify in out",

@@ -37,19 +37,56 @@ int main(void)
 }"""
 
 
-def output_with(header):
-    Path("p.c").write_text(PROGRAM % header)
+CODEC_PROGRAM = """
+#include "%s"
+#include <stdio.h>
+#define CHECK(call) if (call) return fprintf(stderr, #call ": %%s", h5press_codec_message(codec)), 1
+
+int main(void)
+{
+    static float values[1000][2], back[1000][2];
+    static char chunk[2 * sizeof values];
+    for (int i = 0; i < 2000; i++)
+        values[i / 2][i %% 2] = (float)i / 1000;
+    h5press_array array = {.type = H5PRESS_TYPE_COMPLEX, .element_size = sizeof *values, .rank = 1, .shape = {1000}};
+    h5press_settings settings = {.level = 2, .mode = H5PRESS_ERROR, .error = 0.125};
+    struct { h5press_array array; int guard; } held = {.guard = 7};
+    size_t length = 0, size = 0;
+    h5press_codec_context *codec = h5press_codec_create();
+    CHECK(h5press_codec_configure(codec, &array, &settings));
+    CHECK(h5press_codec_encode(codec, values, sizeof values, chunk, sizeof chunk, &length));
+    CHECK(h5press_codec_peek(codec, chunk, length, &held.array, &size));
+    CHECK(h5press_codec_decode(codec, chunk, length, back, size, &size));
+    printf("%%d %%g %%zu %%zu %%d %%zu %%zu %%zu", held.guard, back[550][0], size, held.array.members[1].offset,
+           h5press_codec_decode(codec, chunk, length, back, 1, &length) == H5PRESS_TOO_SMALL,
+           sizeof array, sizeof settings, sizeof(h5press_member));
+    h5press_codec_destroy(codec);
+    return 0;
+}"""
+
+pytestmark = pytest.mark.debian
+
+
+def each_released(name):
+    paths = sorted(ROOT.glob(f"tests/golden/header-*/{name}"))
+    return pytest.mark.parametrize("header", paths, ids=lambda path: path.parent.name)
+
+
+def output_with(header, program=PROGRAM):
+    Path("p.c").write_text(program % header)
     return run(compile_c("p.c", "p"), env=NO_PLUGINS).stdout
 
 
-@pytest.mark.debian
-@pytest.mark.parametrize(
-    "header",
-    sorted(ROOT.glob("tests/golden/header-*/h5press.h")),
-    ids=lambda path: path.parent.name,
-)
+@each_released("h5press_codec.h")
+def test_a_released_codec_header_gives_what_todays_gives(header):
+    todays = output_with(ROOT / "lib" / header.name, CODEC_PROGRAM)
+    assert output_with(header, CODEC_PROGRAM) == todays
+    assert todays.startswith("7 1 8000 4 1 ")
+
+
+@each_released("h5press.h")
 def test_a_released_header_gives_what_todays_gives(header):
-    todays = output_with(ROOT / "lib" / "h5press.h")
+    todays = output_with(ROOT / "lib" / header.name)
     assert output_with(header) == todays
     assert todays.startswith("7 300 ")
     assert filters()[PREDICT][:2] == (1, 1)

@@ -13,9 +13,9 @@ pytestmark = pytest.mark.release
 
 WHEEL = "h5press-*-py3-none-manylinux_2_17_aarch64.whl"
 READ_GOLDEN = f"""
-import h5py
-for release in ("1.0", "1.1"):
-    for name, group in h5py.File(f"{ROOT}/tests/golden/{{release}}.h5").items():
+import glob, h5py
+for path in glob.glob("{ROOT}/tests/golden/*.h5"):
+    for name, group in h5py.File(path).items():
         assert group["stored"][...].tobytes() == group["expected"][...].tobytes(), name
         print(name)
 """

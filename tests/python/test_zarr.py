@@ -92,10 +92,13 @@ def test_golden_stores_are_read_and_appended_to(zarr_format):
     for archive in archives:
         shutil.unpack_archive(archive, archive.stem)
         root = zarr.open(archive.stem, mode="r+")
-        for name in ("lossless", "digits", "bits", "error"):
-            root[name]["stored"].append(root["values"][...])
+        methods = [name for name in root if name.startswith("predict-")]
+        assert bool(methods) == (not archive.name.startswith("1.1-"))
+        for name in ("lossless", "digits", "bits", "error", *methods):
+            values = root[name]["expected"] if name in methods else root["values"]
+            root[name]["stored"].append(values[...])
             twice = np.concatenate([root[name]["expected"][...]] * 2)
-            assert root[name]["stored"][...].tobytes() == twice.tobytes()
+            assert root[name]["stored"][...].astype(twice.dtype).tobytes() == twice.tobytes()
 
 
 @each_format

@@ -217,6 +217,21 @@ def test_golden_references(golden, monkeypatch):
             assert_bits(np.asarray(group[name][...]), load(path, name))
 
 
+@pytest.mark.usefixtures("references")
+@pytest.mark.parametrize(
+    "golden", sorted(ROOT.glob("tests/golden/zarr/*-joined.json")), ids=lambda path: path.name
+)
+def test_golden_joined_references(golden, monkeypatch):
+    importlib.import_module("h5press.numcodecs")
+    monkeypatch.chdir(golden.parent)
+    months = sorted(Path().glob(golden.name.replace("joined.json", "month-*.nc")))
+    group = through_zarr(json.loads(golden.read_text()))
+    for name in ("time", "tas"):
+        joined = np.concatenate([load(month, name) for month in months])
+        assert_bits(np.asarray(group[name][...]), joined)
+    assert_bits(np.asarray(group["x"][...]), load(months[1], "x"))
+
+
 def test_a_user_block_links_and_other_layouts(references):
     data = field()
     records = np.array([(1, 2.5, b"ab")] * 9, [("a", ">i2"), ("b", "f8"), ("c", "S2")])

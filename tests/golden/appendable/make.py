@@ -38,7 +38,7 @@ PIPELINES = {
 
 row = 280 + np.sin(np.arange(40) / 3) * 9
 row[5] = FILL
-with h5py.File(Path(__file__).with_name(f"{sys.argv[1]}.h5"), "x", libver=("v108", "v108")) as file:
+with h5py.File(Path(__file__).with_name(f"{sys.argv[1]}.h5"), "x", libver=("v110", "v110")) as file:
     file["unrounded"] = [row, row[::-1]]
     for dtype in ("<f4", ">f4", "<f8"):
         for name, stages in PIPELINES.items():

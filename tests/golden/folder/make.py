@@ -26,7 +26,7 @@ with tempfile.TemporaryDirectory() as folder:
         for name in ROUNDINGS:  # each variable is named for its rounding
             file.createVariable(name, "f4", ("time", "x"), fill_value=FILL)[:] = values
     options = [f"--{name}={name}={precision}" for name, precision in ROUNDINGS.items()]
-    repack = ["h5press", "repack", "--codec=predict:2", *options, "in", "out"]
+    repack = ["h5press", "repack", "--codec=predict:2", "--round-appends", *options, "in", "out"]
     subprocess.run(repack, cwd=folder, check=True)
     with Path(__file__).with_name(f"{sys.argv[1]}.tar.gz").open("xb") as archive:
         pack = ["tar", "--format=posix", "--numeric-owner", "-cz", "in", "out"]

@@ -1,8 +1,9 @@
 """Adds a Zarr store in each format, and kerchunk references, as the current release writes them.
 
-PYTHONPATH=build/python python3 tests/golden/zarr/make.py 1.1
+PYTHONPATH=build/python python3 tests/golden/zarr/make.py 1.2
 
 Each array holds one chunk of `values`. Its `expected` twin has no codec of ours.
+Those of METHODS hold values of their own, without loss.
 """
 
 import json
@@ -12,6 +13,8 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
+import h5py
+import netCDF4
 import numpy as np
 import zarr
 
@@ -28,7 +31,9 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "error": {"error": 0.03, "level": 2, "fill": FILL},
 }
 # The files that the references lead to, from tests/golden, and what references cannot express.
-REFERENCED: dict[str, list[str]] = {"1.1.h5": [], "shared-ids/h5press-1.1.h5": ["bitshuffle"]}
+REFERENCED: dict[str, list[str]] = {"1.2.h5": []}
+# Groups of 1.2.h5, each named for its method and level.
+METHODS = ("predict-scaled-1", "predict-ranks-2", "predict-unshuffled-1", "predict-labels-2")
 
 
 def codecs(zarr_format: int, settings: dict[str, Any]) -> dict[str, Any]:
@@ -47,9 +52,28 @@ def write_store(zarr_format: Any, target: Path) -> None:
             group = root.create_group(name)
             stored = group.create_array("stored", data=values, **codecs(zarr_format, settings))
             group.create_array("expected", data=np.asarray(stored[...]), compressors=None)
+        for name in METHODS:
+            with h5py.File(HERE.parent / "1.2.h5") as file:
+                own = file[name]["expected"][...]
+            group, level = root.create_group(name), int(name[-1])
+            ours = codecs(zarr_format, {"level": level})
+            group.create_array("stored", data=own, chunks=own.shape, **ours)
+            group.create_array("expected", data=own, chunks=own.shape, compressors=None)
         with zipfile.ZipFile(target, "x", zipfile.ZIP_DEFLATED) as archive:
             for path in sorted(Path(folder).rglob("*")):
                 archive.write(path, path.relative_to(folder))
+
+
+def write_month(path: Path, number: int) -> None:
+    steps = 2 * number + np.arange(2)
+    with netCDF4.Dataset(path, "w", clobber=False) as file:
+        file.createDimension("time", None)
+        file.createDimension("x", 50)
+        file.createVariable("time", "f8", "time", chunksizes=[2])[:] = steps
+        file.createVariable("x", "f4", "x")[:] = np.arange(50)
+        tas = file.createVariable("tas", "f4", ("time", "x"), fill_value=FILL, chunksizes=(1, 50))
+        h5press.set_filter(tas, h5press.Predict(digits=1))
+        tas[:] = 280 + 9 * np.sin(steps[:, None] + np.arange(50) / 7)
 
 
 release = sys.argv[1]
@@ -61,3 +85,8 @@ references = {
 }
 with (HERE / f"{release}-references.json").open("x") as out:
     json.dump(references, out)
+months = [HERE / f"{release}-month-{number}.nc" for number in range(2)]
+for number, path in enumerate(months):
+    write_month(path, number)
+with (HERE / f"{release}-joined.json").open("x") as out:
+    json.dump(h5press.references(months, concat="time", url=[path.name for path in months]), out)

@@ -186,9 +186,13 @@ static herr_t compare(hid_t file, const char *path, const H5L_info2_t *link, voi
 
 TEST(the_golden_files_read_exactly)
 {
-    static const char *const paths[] = {
-        GOLDEN "/1.0.h5", GOLDEN "/members/1.1.h5", GOLDEN "/shared-ids/h5press-1.1.h5",
-        GOLDEN "/shared-ids/hdf5plugin.h5", GOLDEN "/shared-ids/pytables.h5"};
+    static const char *const paths[] = {GOLDEN "/1.0.h5",
+                                        GOLDEN "/1.1.h5",
+                                        GOLDEN "/1.2.h5",
+                                        GOLDEN "/members/1.1.h5",
+                                        GOLDEN "/shared-ids/h5press-1.1.h5",
+                                        GOLDEN "/shared-ids/hdf5plugin.h5",
+                                        GOLDEN "/shared-ids/pytables.h5"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         int count = 0;
         hid_t file = H5Fopen(paths[i], H5F_ACC_RDONLY, H5P_DEFAULT);
