@@ -48,8 +48,8 @@ static bool keeps_missing(const struct comparison *comparison, double original, 
 }
 
 /* Under a bound, any data may become other data. How far it has moved is judged at the end. */
-static bool bound_covers(const struct comparison *comparison, size_t index, bool was_data,
-                         double original, double rounded)
+ALWAYS_INLINE bool bound_covers(const struct comparison *comparison, size_t index, bool was_data,
+                                double original, double rounded)
 {
     const struct h5press_variable *variable = comparison->variable;
     if (was_data && h5press_is_data(variable, index, rounded))
@@ -72,9 +72,8 @@ static bool steps_explain(const struct comparison *comparison, double original, 
 
 /* Returns the index of the first value that the claims do not explain, or `length`. */
 ALWAYS_INLINE size_t check_strip(const struct comparison *comparison, const struct strip *strip,
-                                 size_t length, size_t size)
+                                 size_t length, size_t size, bool is_bounded)
 {
-    bool is_bounded = comparison->claims->is_bounded;
     double values[STRIP];
     double changes[STRIP];
     size_t count = 0;
@@ -101,6 +100,17 @@ ALWAYS_INLINE size_t check_strip(const struct comparison *comparison, const stru
     return length;
 }
 
+/* Each of the four cases is compiled by itself. */
+static size_t check_any_strip(const struct comparison *comparison, const struct strip *strip,
+                              size_t length, size_t size)
+{
+    if (comparison->claims->is_bounded)
+        return size == sizeof(float) ? check_strip(comparison, strip, length, sizeof(float), true)
+                                     : check_strip(comparison, strip, length, sizeof(double), true);
+    return size == sizeof(float) ? check_strip(comparison, strip, length, sizeof(float), false)
+                                 : check_strip(comparison, strip, length, sizeof(double), false);
+}
+
 /* Of `count` floats, which may be the parts of elements. */
 static size_t first_unexplained(const struct comparison *comparison, const uint8_t *a,
                                 const uint8_t *b, size_t count)
@@ -122,9 +132,7 @@ static size_t first_unexplained(const struct comparison *comparison, const uint8
         h5press_elements_load(element, stored, length * size, 0, length, strip.expected);
         h5press_elements_load(element, original, count * size, first, length, strip.original);
         h5press_elements_load(element, rounded, count * size, first, length, strip.rounded);
-        size_t index = size == sizeof(float)
-                           ? check_strip(comparison, &strip, length, sizeof(float))
-                           : check_strip(comparison, &strip, length, sizeof(double));
+        size_t index = check_any_strip(comparison, &strip, length, size);
         if (index < length)
             return first + index;
     }
