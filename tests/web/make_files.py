@@ -2,6 +2,7 @@
 
 import json
 import sys
+import warnings
 from pathlib import Path
 
 import h5py
@@ -163,6 +164,43 @@ def write_wide(folder):
     (folder / "wide.json").write_text(json.dumps(ranges))
 
 
+def write_conventions(folder):
+    """Variables whose attributes change their values, and what netCDF4-python reads of each."""
+    f4, i1, i2 = np.float32, np.int8, np.int16
+    era5 = {"scale_factor": 0.0018, "add_offset": 268.3, "missing_value": i2(-32767)}
+    unsigned = {"_Unsigned": "true", "_FillValue": i1(-1), "valid_max": i1(-3)}
+    cases = {
+        "era5": ("i2", [-32767, -32766, 0, 32767], {**era5, "_FillValue": i2(-32767)}),
+        "single": ("i2", [-7, 0, 1, 12345], {"scale_factor": f4(0.01), "add_offset": f4(273.15)}),
+        "double": ("i4", [-7, 0, 1, 12345], {"scale_factor": f4(0.01)}),
+        "offset": ("f4", [-7.5, 0, 1, 2], {"add_offset": f4(0.1)}),
+        "onto-fill": ("i2", [0, 5, 6, 9], {"add_offset": -5.0, "_FillValue": i2(0)}),
+        "markers": ("f4", [1e20, -9.9, 1, 2], {"missing_value": f4([1e20, -9.9])}),
+        "range": ("i2", [-1, 0, 50, 51], {"valid_range": i2([0, 50]), "scale_factor": 0.5}),
+        "minimum": ("f8", [-1, 0, 50, 51], {"valid_min": 0.0}),
+        "other-units": ("i2", [-1, 0, 5, 9], {"valid_range": [0.1, 0.6], "scale_factor": 0.1}),
+        "unsigned": ("i1", [-1, -2, -3, 4], {**unsigned, "scale_factor": 2.0}),
+        "long": ("i8", [-9, 0, 1, 2**40], {"missing_value": -9}),
+        **{f"unwritten-{kind}": (kind, [1, 2], {}) for kind in ("f4", "f8", "i2", "u4", "i8")},
+        "scalar": ("i2", 7, era5),
+    }
+    with netCDF4.Dataset(folder / "conventions.nc", "w") as file:
+        file.createDimension("y", 2)
+        file.createDimension("x", 4)
+        for name, (dtype, stored, attributes) in cases.items():
+            fill = attributes.pop("_FillValue", None)
+            dimensions = ("y", "x") if np.ndim(stored) else ()
+            variable = file.createVariable(name, dtype, dimensions, fill_value=fill)
+            variable[np.s_[:, : len(stored)] if dimensions else ...] = np.array(stored, dtype)
+            variable.setncatts(attributes)
+        file.createVariable("nanoseconds", "i8", ("y", "x"))[0] = 2**60 + 1
+        file.createVariable("worded", "i2", ("y", "x")).scale_factor = "a tenth"
+    with netCDF4.Dataset(folder / "conventions.nc") as file, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "WARNING: valid_range not used")
+        read = {name: np.ma.ravel(file[name][...]).tolist() for name in cases}
+    (folder / "conventions.json").write_text(json.dumps(read))
+
+
 def write_for_the_page(folder):
     with h5py.File(folder / "filters.h5", "w") as file:
         for name, codec in {
@@ -189,6 +227,7 @@ def write_for_the_page(folder):
         add_virtual(file, "sourceless", ".", "nowhere")
         add_virtual(file, "inside", ".", "ramp")
         add_virtual(file, "inside-nested", ".", "inside")
+        file["saturated"] = np.array([[1, 65535]] * 2, "u2")
         add_nbit(file, "nbit-signed", h5py.h5t.STD_I16LE, RAMP - 10)
         add_nbit(file, "nbit-unsigned", h5py.h5t.STD_U16LE, RAMP)
     with netCDF4.Dataset(folder / "ocean.nc", "w") as file:
@@ -226,6 +265,7 @@ def main(folder):
     write_damaged(folder / "damaged.h5")
     write_optional(folder / "optional.h5")
     write_wide(folder)
+    write_conventions(folder)
     write_for_the_page(folder)
 
 

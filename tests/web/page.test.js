@@ -127,6 +127,41 @@ test("n-bit integers are right or refused", async () => {
   await assertRefused(/has an n-bit type/);
 });
 
+test("packed and missing values are shown as netCDF4-python reads them", async () => {
+  const { scalar, ...arrays } = JSON.parse(await readFile("files/conventions.json"));
+  await pick("conventions.nc");
+  for (const [name, values] of Object.entries(arrays)) {
+    const known = values.filter((value) => value !== null);
+    assert.deepEqual(await scaleOf(name), [Math.min(...known), Math.max(...known)], name);
+  }
+  await choose("scalar");
+  await frame.getByText(String(scalar), { exact: true }).waitFor();
+  await choose("worded");
+  await assertRefused(/its scale_factor is not one number/);
+});
+
+test("the table has the same values, and every digit of a 64-bit integer", async () => {
+  const { era5 } = JSON.parse(await readFile("files/conventions.json"));
+  for (const [name, texts] of [
+    ["era5", era5.map((value) => String(value ?? NaN))],
+    ["nanoseconds", [String(2n ** 60n + 1n)]],
+  ]) {
+    await scaleOf(name);
+    await frame.getByRole("tab", { name: "Matrix" }).click();
+    await frame.getByRole("radio", { name: "Exact" }).click();
+    for (const text of texts) await frame.getByText(text, { exact: true }).first().waitFor();
+    await frame.getByRole("tab", { name: "Heatmap" }).click();
+  }
+  await choose("era5");
+  await frame.getByRole("tab", { name: "Inspect" }).click();
+  await frame.getByRole("row", { name: /_FillValue \[?-32767/ }).waitFor();
+});
+
+test("outside netCDF, its default fill is a value like any other", async () => {
+  await pick("page.h5");
+  assert.deepEqual(await scaleOf("saturated"), [1, 65535]);
+});
+
 test("names from the file stay text", async () => {
   const assertNoMarkup = async () => assert.equal(await frame.locator("img").count(), 0);
   await choose("outside-named");

@@ -1,14 +1,15 @@
-// Stands between H5Web and its reader for h5wasm. It adds our plugins, refuses what would be drawn
-// with wrong values, and words the errors. loadPlugin() and processFilters() are private to that
-// reader, which is one reason why its version is pinned.
-import { DataProviderApi, hasIntegerType, isDataset, isGroup } from "@h5web/app";
+// Stands between H5Web and its reader for h5wasm. It adds our plugins, decodes the stored numbers,
+// refuses what would be drawn with wrong values, and words the errors. loadPlugin() and
+// processFilters() are private to that reader, which is one reason why its version is pinned.
+import { DataProviderApi, hasNumericType, isDataset } from "@h5web/app";
 
 import { checkFile, CUT_SHORT } from "./file.js";
 import { unlistedPlugins } from "./plugins.js";
+import { decode, isHeeded, isPacked } from "./values.js";
 
 const THIS_FILE = ".";
 const NBIT = 5;
-const UNSIGNED_ARRAYS = { 8: Uint8Array, 16: Uint16Array, 32: Uint32Array, 64: BigUint64Array };
+const NETCDF_MARK = "_NCProperties";
 
 // What HDF5's error stack says, and what that means.
 const CAUSES = [
@@ -36,12 +37,13 @@ function checkPrecision({ path, type, filters }) {
 export class CheckedReader extends DataProviderApi {
   #reader;
   #ready;
+  #isNetcdf; // known before any value is asked for, as H5Web starts at the root
 
   constructor(reader, file) {
     super(reader.filepath);
     this.#reader = reader;
     this.#ready = this.#prepare(file);
-    for (const method of ["getAttrValues", "getExportURL", "getSearchablePaths"]) {
+    for (const method of ["getExportURL", "getSearchablePaths"]) {
       this[method] = reader[method].bind(reader);
     }
   }
@@ -54,27 +56,25 @@ export class CheckedReader extends DataProviderApi {
   async getEntity(path) {
     await this.#ready;
     const entity = await this.#reader.getEntity(path).catch(explain);
-    if (!isGroup(entity)) return this.#withTrueSign(entity);
-    const children = await Promise.all(entity.children.map((child) => this.#withTrueSign(child)));
-    return { ...entity, children };
+    if (path === "/") this.#isNetcdf = entity.attributes.some(({ name }) => name === NETCDF_MARK);
+    return entity;
   }
 
   async getValue(request) {
     const { dataset } = request;
     await this.#checkSources(dataset, new Set());
-    const value = await this.#reader.getValue(request).catch(explain);
-    if (!dataset.isStoredSigned || value === null) return value;
-    const Unsigned = UNSIGNED_ARRAYS[dataset.type.size];
-    return ArrayBuffer.isView(value) ? new Unsigned(value.buffer) : Unsigned.of(value)[0];
+    const stored = await this.#reader.getValue(request).catch(explain);
+    if (stored === null || !hasNumericType(dataset)) return stored;
+    const heeded = { ...dataset, attributes: dataset.attributes.filter(isHeeded) };
+    return decode(stored, dataset, await this.#reader.getAttrValues(heeded), this.#isNetcdf);
   }
 
-  /** netCDF's classic model stores an unsigned integer as a signed one, marked _Unsigned. */
-  async #withTrueSign(entity) {
-    const isMarked = entity.attributes.some(({ name }) => name === "_Unsigned");
-    if (!isMarked || !isDataset(entity) || !hasIntegerType(entity)) return entity;
-    const { _Unsigned } = await this.#reader.getAttrValues(entity);
-    if (String(_Unsigned).toLowerCase() !== "true") return entity;
-    return { ...entity, type: { ...entity.type, signed: false }, isStoredSigned: true };
+  /** H5Web would blank an unpacked value that equals the fill. A boxed number it only prints. */
+  async getAttrValues(entity) {
+    const values = await this.#reader.getAttrValues(entity);
+    if (!isPacked(entity) || !("_FillValue" in values)) return values;
+    const fill = values._FillValue;
+    return { ...values, _FillValue: Array.isArray(fill) ? fill.map(Object) : Object(fill) };
   }
 
   /** HDF5 gives fill values, and no error, for a virtual dataset's source that it cannot find. */
