@@ -1,5 +1,6 @@
 """The Zarr codecs. This file needs no h5py, so that it also runs where there is only Zarr 2."""
 
+import asyncio
 import json
 import os
 import pickle
@@ -226,13 +227,24 @@ def test_rounding_after_a_harmless_filter(zarr_format):
 
 @each_format
 @pytest.mark.filterwarnings("ignore:Numcodecs codecs are not in")
-def test_an_array_that_exists_with_such_a_filter_is_still_read(zarr_format):
+def test_an_array_that_exists_with_such_a_filter_is_read_but_not_written(zarr_format):
     data = np.rint(WAVES)
     create(data, zarr_format, filters=[filter_named(zarr_format, "delta", dtype="f8")])
     metadata = Path("t.zarr", "zarr.json" if zarr_format == 3 else ".zarray")
     metadata.write_text(metadata.read_text().replace('"level"', '"digits": 2, "level"'))
     assert '"digits"' in metadata.read_text()
-    assert (zarr.open("t.zarr", mode="r")[...] == data).all()
+    array = zarr.open("t.zarr", mode="r+")
+    writes = [(array, ...), (array, 3), (array.oindex, ([1, 2], [3])), (array.vindex, data > 0)]
+    writes += [(array.vindex, ([1], [2]))] + ([(array.blocks, (0, 0))] if IS_ZARR_3 else [])
+    for target, selection in writes:
+        with pytest.raises(ValueError, match="rounds after the filter 'delta'"):
+            target[selection] = 0.123
+    with pytest.raises(ValueError, match="rounds after"):
+        array.append(WAVES)
+    if IS_ZARR_3:
+        with pytest.raises(ValueError, match="rounds after"):
+            asyncio.run(array.async_array.setitem(..., WAVES))
+    assert (zarr.open("t.zarr", mode="r+")[...] == data).all()
 
 
 @each_format

@@ -1,14 +1,13 @@
-"""Refuses a Zarr array in which predict would round what a filter has made of the values.
+"""Refuses to make or write a Zarr array in which predict would round what a filter has made.
 
 The error bound would then hold for differences or scaled values, and not for what is read. Zarr
-shows a codec nothing of those before it, so the check is added to the method that encodes an
-array's metadata for its store. Arrays that exist are read as ever.
+shows a codec nothing of those before it, so the check is added to the methods that store an array's
+metadata and its values. Reading is not checked.
 """
 
 import functools
-import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from types import ModuleType
 from typing import Any
 
@@ -19,35 +18,25 @@ from ._settings import CODEC_NAME, PredictSettings
 _KEEP_MEANING = {"transpose", "cast_value", "astype", "bitround", "quantize"}
 _OUTPUT_TYPE_SETTINGS = ("astype", "encode_dtype", "data_type")
 _NEVER_ROUNDED = re.compile(r"[<>|=]?[biu]\d|u?int\d+|bool")
+_SELECTIONS = ("basic", "orthogonal", "coordinate", "mask", "block")
 
-Codec = tuple[str, dict[str, Any]]  # its name and its settings
 
-
-def _format_3_chain(codecs: list[Any]) -> Iterator[Codec]:
+def _chain(codecs: Iterable[Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The name and the settings of each codec, from the metadata of either format."""
     for codec in codecs:
-        settings = codec.get("configuration") or {}
-        if codec["name"] == "sharding_indexed":
-            yield from _format_3_chain(settings["codecs"])
-        else:
-            yield codec["name"].removeprefix("numcodecs."), settings
-
-
-def _format_2_chain(metadata: dict[str, Any]) -> Iterator[Codec]:
-    for codec in (*(metadata.get("filters") or ()), metadata.get("compressor")):
-        if codec:
+        if "id" in codec:
             yield codec["id"], {key: value for key, value in codec.items() if key != "id"}
+        elif codec["name"] == "sharding_indexed":
+            yield from _chain(codec["configuration"]["codecs"])
+        else:
+            yield codec["name"].removeprefix("numcodecs."), codec.get("configuration") or {}
 
 
-def _check(document: bytes) -> None:
-    if CODEC_NAME.encode() not in document:
+def _check(dtype: Any, codecs: list[Any]) -> None:
+    if CODEC_NAME not in str(codecs):
         return
-    metadata = json.loads(document)
-    if metadata.get("zarr_format") == 3:
-        dtype, chain = metadata["data_type"], _format_3_chain(metadata["codecs"])
-    else:
-        dtype, chain = metadata.get("dtype"), _format_2_chain(metadata)
     obstacle = None
-    for name, settings in chain:
+    for name, settings in _chain(codecs):
         rounds = name == CODEC_NAME and PredictSettings(**settings).rounds
         if rounds and obstacle and not _NEVER_ROUNDED.fullmatch(str(dtype)):
             raise ValueError(
@@ -59,30 +48,61 @@ def _check(document: bytes) -> None:
         dtype = next(filter(None, map(settings.get, _OUTPUT_TYPE_SETTINGS)), dtype)
 
 
-def _checked(encode: Callable[..., Any], document_of: Callable[[Any], bytes]) -> Callable[..., Any]:
-    @functools.wraps(encode)
-    def encode_and_check(*arguments: Any, **keywords: Any) -> Any:
-        encoded = encode(*arguments, **keywords)
-        _check(document_of(encoded))
-        return encoded
-
-    return encode_and_check
+def _format_2_codecs(owner: Any) -> list[Any]:
+    return [codec.get_config() for codec in (*(owner.filters or ()), owner.compressor) if codec]
 
 
-def _array_document(buffers: dict[str, Any]) -> bytes:
-    return bytes(buffers[".zarray" if ".zarray" in buffers else "zarr.json"].to_bytes())
+def _check_metadata(metadata: Any) -> None:
+    is_format_2 = metadata.zarr_format == 2
+    codecs = _format_2_codecs(metadata) if is_format_2 else [c.to_dict() for c in metadata.codecs]
+    _check(metadata.dtype.to_native_dtype(), codecs)
 
 
-def _add_check(zarr: ModuleType) -> None:
-    if zarr.__version__.startswith("2."):
-        metadata = zarr.meta.Metadata2
-        encode = metadata.encode_array_metadata.__func__
-        metadata.encode_array_metadata = classmethod(_checked(encode, bytes))
-    else:
-        for metadata in (zarr.core.metadata.ArrayV2Metadata, zarr.core.metadata.ArrayV3Metadata):
-            metadata.to_buffer_dict = _checked(metadata.to_buffer_dict, _array_document)
+def _check_first(owner: type, name: str, check: Callable[[Any], None]) -> None:
+    """Makes a method check its object."""
+    method = getattr(owner, name)
+
+    @functools.wraps(method)
+    def checked(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        check(self)
+        return method(self, *arguments, **keywords)
+
+    setattr(owner, name, checked)
+
+
+def _check_writes(zarr: ModuleType, check: Callable[[Any], None]) -> None:
+    """Every assignment to an array calls one of these methods."""
+    for name in (f"set_{selection}_selection" for selection in _SELECTIONS):
+        if hasattr(zarr.Array, name):  # zarr-python 2.13 has no blocks
+            _check_first(zarr.Array, name, check)
+
+
+def _watch_zarr_2(zarr: ModuleType) -> None:
+    encode = zarr.meta.Metadata2.encode_array_metadata.__func__
+
+    def check_and_encode(cls: type, meta: dict[str, Any]) -> Any:
+        codecs = (*(meta["filters"] or ()), meta["compressor"])
+        _check(meta["dtype"], list(filter(None, codecs)))
+        return encode(cls, meta)
+
+    zarr.meta.Metadata2.encode_array_metadata = classmethod(check_and_encode)
+    _check_writes(zarr, lambda array: _check(array.dtype, _format_2_codecs(array)))
+
+
+def _watch_zarr_3(zarr: ModuleType) -> None:
+    def check_array(array: Any) -> None:
+        _check_metadata(array.metadata)
+
+    for metadata in (zarr.core.metadata.ArrayV2Metadata, zarr.core.metadata.ArrayV3Metadata):
+        _check_first(metadata, "to_buffer_dict", _check_metadata)
+    _check_first(zarr.AsyncArray, "setitem", check_array)
+    _check_writes(zarr, check_array)
+
+
+def _add_checks(zarr: ModuleType) -> None:
+    (_watch_zarr_2 if zarr.__version__.startswith("2.") else _watch_zarr_3)(zarr)
 
 
 @functools.cache
 def watch_zarr() -> None:
-    when_imported("zarr", _add_check)
+    when_imported("zarr", _add_checks)

@@ -43,8 +43,8 @@ class Predict(PredictSettings, ArrayBytesCodec):
     Markers such as -999.9 and 1e20 are kept without it.
 
     Any filter may come before the lossless codec. Rounding floats after one that would change the
-    error, such as Delta or ScaleOffset, raises ValueError when the array is made. Transpose, casts,
-    BitRound and Quantize are accepted.
+    error, such as Delta or ScaleOffset, raises ValueError when the array is made or written to.
+    Transpose, casts, BitRound and Quantize are accepted.
     """
 
     is_fixed_size = False
