@@ -9,38 +9,23 @@ build=$root/build-release-$system
 stage=$build/stage
 # shellcheck source=packaging/apt.sh
 . "$root/packaging/apt.sh"
+# shellcheck source=packaging/licences.sh
+. "$root/packaging/licences.sh"
 # shellcheck source=packaging/stacks.sh
 . "$root/packaging/stacks.sh"
 mkdir -p "$dist"
 umask 022
 
-# The licences of what is linked in, by their places in Debian's source packages.
-declare -A licences=(
-    [bzip2]=bzip2/LICENSE
-    [c-blosc]=c-blosc/LICENSES/BLOSC.txt
-    [c-blosc-bitshuffle]=c-blosc/LICENSES/BITSHUFFLE.txt
-    [c-blosc-fastlz]=c-blosc/LICENSES/FASTLZ.txt
-    [libdeflate]=libdeflate/COPYING
-    [lz4]=lz4/lib/LICENSE
-    [zlib]=zlib/LICENSE
-    [zstd]=libzstd/LICENSE
-)
-
 # Fills $stage with plugins/, lib/ and licenses/.
 compile() { # LIBRARY, the path of libh5press in the build folder
-    local name sources
     need cmake ninja-build pkg-config dpkg-dev
     BUILD=$build "$root/packaging/cross/build.sh" "$system" -DH5PRESS_TESTS=OFF -DCMAKE_SKIP_RPATH=ON
     version=$(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' "$build/CMakeCache.txt")
     rm -rf "$stage"
-    mkdir -p "$stage"/{lib,licenses}
+    mkdir -p "$stage/lib"
     cp -r "$build/plugins" "$stage"
     cp -L "$build/$1" "$stage/lib"
-    cp "$root/LICENSE" "$stage/licenses/h5press.txt"
-    sources=$("$root/packaging/sources.sh")
-    for name in "${!licences[@]}"; do
-        cp "$sources/${licences[$name]}" "$stage/licenses/$name.txt"
-    done
+    copy_licences "$stage/licenses" "$("$root/packaging/sources.sh")"
 }
 
 # Reads what the README says about this system from standard input.

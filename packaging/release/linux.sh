@@ -11,6 +11,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 # shellcheck source=packaging/apt.sh
 . "$root/packaging/apt.sh"
+# shellcheck source=packaging/licences.sh
+. "$root/packaging/licences.sh"
 need gcc g++ cmake ninja-build pkgconf m4 dpkg-dev libisal-dev
 
 sources=$("$root/packaging/sources.sh" libzstd libdeflate zlib lz4 bzip2 c-blosc cmocka snappy popt jansson \
@@ -20,18 +22,13 @@ export H5PRESS_CROSS_PREFIX=$prefix
 tools=$prefix/tools/bin
 PATH=$PATH:$tools
 
-codec_licences=(libzstd/LICENSE libdeflate/COPYING zlib/LICENSE lz4/lib/LICENSE bzip2/LICENSE
-    c-blosc/LICENSES/{BLOSC,BITSHUFFLE,FASTLZ}.txt snappy/COPYING liblzf-trixie/LICENSE)
 command_licences=(hdf5-trixie/COPYING{,_LBNL_HDF5} netcdf-trixie/COPYRIGHT libaec-trixie/LICENSE.txt
     popt/COPYING jansson/LICENSE)
 
-copy_licences() { # FOLDER FILE...
-    local file
-    install -Dm644 "$root/LICENSE" "$1/LICENSE"
+# These plugins have three libraries that the cross builds lack.
+copy_linux_licences() { # FOLDER [FILE...]
+    copy_licences "$1" "$sources" snappy/COPYING liblzf-trixie/LICENSE "${@:2}"
     install -Dm644 "$prefix/isa-l.licence" "$1/isa-l/LICENSE"
-    for file in "${@:2}"; do
-        install -Dm644 "$sources/$file" "$1/${file%%/*}/${file##*/}"
-    done
 }
 
 # With no RPATH of the build's, the only ones are auditwheel's, which start at $ORIGIN.
@@ -44,7 +41,7 @@ LD_LIBRARY_PATH=$prefix/lib "$tools/auditwheel" repair --plat manylinux_2_17_x86
 "$tools/wheel" unpack -d "$work" "$work"/repaired/*.whl >/dev/null
 tree=$(echo "$work"/h5press-*)
 name=${tree##*/}
-copy_licences "$tree/$name.dist-info/licenses" "${codec_licences[@]}" "${command_licences[@]}"
+copy_linux_licences "$tree/$name.dist-info/licenses" "${command_licences[@]}"
 "$tools/wheel" pack -d "$dist" "$tree" >/dev/null
 
 # HDF5 tries every library in a plugin folder, so ISA-L lies one level down.
@@ -56,6 +53,6 @@ for plugin in "$archive"/plugins/*.so; do
     # shellcheck disable=SC2016 # $ORIGIN is the loader's own syntax.
     [ -z "$(patchelf --print-rpath "$plugin")" ] || patchelf --set-rpath '$ORIGIN/bundled' "$plugin"
 done
-copy_licences "$archive/licenses" "${codec_licences[@]}"
+copy_linux_licences "$archive/licenses"
 cp "$here/README.txt" "$archive"
 tar -C "$work/archive" --owner=0 --group=0 --sort=name -czf "$dist/${archive##*/}.tar.gz" "${archive##*/}"

@@ -4,8 +4,8 @@
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/../.." && pwd)
-tools=$(mktemp -d)
-trap 'rm -rf "$tools"' EXIT
-micromamba create -q -y -p "$tools/python" --override-channels -c conda-forge \
-    python=3.11 python-build scikit-build-core
-"$tools/python/bin/python" -m build --sdist --no-isolation --outdir "$1" "$root" >/dev/null
+# shellcheck source=packaging/stacks.sh
+. "$root/packaging/stacks.sh"
+
+stack sdist python=3.11 python-build scikit-build-core
+"$stacks/sdist/bin/python" -m build --sdist --no-isolation --outdir "$1" "$root" >/dev/null

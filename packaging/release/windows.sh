@@ -7,7 +7,7 @@ set -euo pipefail
 need gcc-mingw-w64-x86-64-win32
 compile bin/libh5press.dll
 x86_64-w64-mingw32-strip "$stage"/{plugins,lib}/*.dll
-cp /usr/share/doc/mingw-w64-common/copyright "$stage/licenses/mingw-w64.txt"
+install -Dm644 /usr/share/doc/mingw-w64-common/copyright "$stage/licenses/mingw-w64/copyright"
 archive windows-x86_64 zip <<END
 The h5press $version filter plugins for HDF5, for Windows 10 or later on x86-64.
 They have been tested only under wine. The program's HDF5 must be a DLL.

@@ -9,7 +9,7 @@ from commands import ROOT, run
 DIST = Path(os.environ.get("H5PRESS_DIST", ROOT / "dist")).resolve()
 FILTERS = {folder.name for folder in (ROOT / "filters").iterdir() if folder.is_dir()} - {"builtin"}
 CROSS_FILTERS = FILTERS - {"lzf"}
-CROSS_LICENCES = {"h5press", "bzip2", "c-blosc", "libdeflate", "lz4", "zlib", "zstd"}
+CROSS_LIBRARIES = {"bzip2", "c-blosc", "libdeflate", "libzstd", "lz4", "zlib"}
 
 
 def artefact(pattern):
@@ -29,8 +29,14 @@ def need(*packages):
     run("bash", "-ec", '. "$0"; need "$@"', ROOT / "packaging/apt.sh", *packages)
 
 
-def check_licences(folder):
-    assert {file.stem for file in folder.iterdir() if file.stat().st_size > 500} >= CROSS_LICENCES
+def licensed(folder):
+    """The libraries whose licences are in the folder, beside h5press's own."""
+    assert (folder / "LICENSE").read_text() == (ROOT / "LICENSE").read_text()
+    return {
+        file.parent.name.removesuffix("-trixie")
+        for file in folder.glob("*/*")
+        if file.stat().st_size > 500
+    }
 
 
 def cross_archive(platform):
@@ -40,7 +46,7 @@ def cross_archive(platform):
     plugins = {file.stem.removeprefix("libh5press_") for file in (folder / "plugins").iterdir()}
     assert plugins == CROSS_FILTERS
     assert "HDF5_PLUGIN_PATH" in (folder / "README.txt").read_text()
-    check_licences(folder / "licenses")
+    assert licensed(folder / "licenses") >= CROSS_LIBRARIES
     return folder
 
 
@@ -53,4 +59,4 @@ def check_cross_wheel(python):
     main = "import h5press.__main__ as m\ntry: m.main()\nexcept SystemExit as e: print(e.code)"
     assert python("-c", main).startswith("h5press: this build has the filters but not the command")
     python("-m", "h5press", "--help", code=1)
-    check_licences(*Path("site").glob("h5press-*.dist-info/licenses"))
+    assert licensed(*Path("site").glob("h5press-*.dist-info/licenses")) >= CROSS_LIBRARIES

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 import samples
-from artefacts import FILTERS, artefact, stack
+from artefacts import CROSS_LIBRARIES, FILTERS, artefact, licensed, stack
 from commands import GOLDEN, ROOT, run
 from conftest import BUILD
 from support import PREDICT, field, filters
@@ -25,17 +25,7 @@ pytestmark = pytest.mark.release
 STACKS = Path(os.environ["H5PRESS_STACKS"])
 WHEEL = "h5press-*-py3-none-manylinux*_x86_64.whl"
 PIP = ("-m", "pip", "install", "-q", "--no-index", "--no-compile")
-CODEC_LIBRARIES = {
-    "bzip2",
-    "c-blosc",
-    "isa-l",
-    "libdeflate",
-    "liblzf",
-    "libzstd",
-    "lz4",
-    "snappy",
-    "zlib",
-}
+CODEC_LIBRARIES = CROSS_LIBRARIES | {"isa-l", "liblzf", "snappy"}
 COMMAND_LIBRARIES = {"hdf5", "jansson", "libaec", "netcdf", "popt"}
 SLOWEST = 1.05
 ROUND_TRIP = """
@@ -154,15 +144,6 @@ def check_binaries(folder):
         assert all(re.match(r"lib(c|m|dl|rt|pthread)\.so|ld-linux", name) for name in needed), (
             binary
         )
-
-
-def licensed(folder):
-    assert (folder / "LICENSE").read_text() == (ROOT / "LICENSE").read_text()
-    return {
-        file.parent.name.removesuffix("-trixie")
-        for file in folder.glob("*/*")
-        if file.stat().st_size > 500
-    }
 
 
 def test_what_the_wheel_holds(site):
