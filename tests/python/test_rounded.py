@@ -1,8 +1,6 @@
 """h5press.rounded, judged by what is saved from it and by the command."""
 
-import importlib
 import os
-import sys
 
 import numpy as np
 import pytest
@@ -19,10 +17,9 @@ HOLES = np.where(DATA > 15, np.float32("nan"), DATA)
 RECORD = "h5press_rounding"
 
 
-@pytest.fixture(scope="module")
-def rounded():
-    sys.path.insert(0, os.environ["PYTHONPATH"])
-    return importlib.import_module("h5press").rounded
+@pytest.fixture
+def rounded(h5press):
+    return h5press.rounded
 
 
 def weather():

@@ -160,6 +160,12 @@ def test_saving_again_works_in_either_order_of_imports(xr, save, order):
     python(f"import {order}; xarray.load_dataset('t.nc', engine='h5netcdf').to_netcdf('b.nc')")
 
 
+def test_a_chunk_of_the_file_is_written_by_one_of_dasks_blocks(h5press, xr):
+    pytest.importorskip("dask")
+    ds = xr.Dataset({"d": (DIMS, np.ones((24, 90, 180), "f4"))})
+    assert h5press.encoding(ds.chunk(time=1))["d"]["chunksizes"] == (1, 90, 180)
+
+
 def test_what_encoding_refuses(h5press, xr):
     ds = xr.Dataset({"t": (DIMS, DATA), "scalar": 1.0})
     for arguments, error, words in (

@@ -3,10 +3,8 @@
 import ctypes
 import importlib
 import json
-import os
 import re
 import shutil
-import sys
 from pathlib import Path
 
 import h5py
@@ -70,10 +68,9 @@ PIPELINES = [
 ]
 
 
-@pytest.fixture(scope="module")
-def references():
-    sys.path.insert(0, os.environ["PYTHONPATH"])
-    h5press = importlib.import_module("h5press")
+@pytest.fixture
+def references(h5press):
+    importlib.import_module("h5press.numcodecs")  # numcodecs has looked for entry points already
     return lambda *args, **more: json.loads(json.dumps(h5press.references(*args, **more)))
 
 
@@ -207,7 +204,6 @@ def test_what_release_1_0_stored(references):
     "golden", sorted(ROOT.glob("tests/golden/zarr/*-references.json")), ids=lambda path: path.name
 )
 def test_golden_references(golden, monkeypatch):
-    importlib.import_module("h5press.numcodecs")  # the build tree has no entry points
     monkeypatch.chdir(ROOT / "tests/golden")
     for path, refs in json.loads(golden.read_text()).items():
         names = [key.removesuffix("/.zarray") for key in refs["refs"] if key.endswith("/.zarray")]

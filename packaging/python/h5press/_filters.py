@@ -142,7 +142,6 @@ class Quantize(Filter):
 
     def __init__(self, digits: int) -> None:
         super().__init__(_digits(digits))
-        self.digits = digits
 
 
 class BitRound(Filter):
@@ -152,7 +151,6 @@ class BitRound(Filter):
 
     def __init__(self, bits: int) -> None:
         super().__init__(_bits(bits))
-        self.bits = bits
 
 
 class Passthrough(Filter):

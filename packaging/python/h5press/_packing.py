@@ -17,7 +17,7 @@ from ._trees import Blocks
 if TYPE_CHECKING:
     import xarray
 
-PACKING = {"dtype", "scale_factor", "add_offset", "_Unsigned"}
+_PACKING = {"dtype", "scale_factor", "add_offset", "_Unsigned"}
 FILLS = ("_FillValue", "missing_value")
 _SET_BY_READING = ("source", "preferred_chunks")
 # How far packing may move a value, in steps of its scale_factor.
@@ -43,7 +43,7 @@ def is_packed(variable: xarray.Variable) -> bool:
 
 def without_packing(variable: xarray.Variable) -> dict[Any, Any]:
     """The encoding that stores the values as they are in memory."""
-    dropped = {*PACKING, *FILLS, *(("units",) if variable.dtype.kind in "mM" else ())}
+    dropped = {*_PACKING, *FILLS, *(("units",) if variable.dtype.kind in "mM" else ())}
     return {key: value for key, value in variable.encoding.items() if key not in dropped}
 
 

@@ -270,7 +270,8 @@ def references(
     """kerchunk references to the chunks of HDF5 or netCDF-4 files, ready for `json.dump`.
 
     `path` may be any URL that fsspec opens with `storage_options`. `url` is where readers will find
-    the file, if that is elsewhere. The references are out of date once the file changes.
+    the file, if that is elsewhere. The references are out of date once the file changes. They
+    cannot be made on Windows.
 
     Readers need the h5press package for predict, LZ4, LZF, bitshuffle, and a shuffle of bytes that
     are not whole elements. They need only numcodecs for gzip, deflate, zstd, Blosc, bzip2, shuffle

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _packing, _rules, _trees
-from ._filters import BitRound, Predict, Quantize
+from ._filters import Predict
 from ._native import integer
 from ._rules import Aim, Rounding, Statement, Wish
 
@@ -53,12 +53,6 @@ def _wish(
 
 
 def _own_wish(choice: Mapping[str, Any] | None) -> Wish | None:
-    if isinstance(choice, Predict):
-        return _wish(choice.digits, choice.bits, error=choice.error)
-    if isinstance(choice, Quantize):
-        return _wish(digits=choice.digits)
-    if isinstance(choice, BitRound):
-        return _wish(bits=choice.bits)
     if choice is None:
         return None
     if not isinstance(choice, Mapping) or not choice.keys() <= _KINDS:
