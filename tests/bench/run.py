@@ -21,6 +21,7 @@ import command_cases
 import contenders
 import deflate_cases
 import filter_cases
+import growth_cases
 import h5press
 import harness
 import kinds_cases
@@ -61,6 +62,7 @@ SECTIONS = {
         command_cases.cloud,
         command_cases.rechunk,
         command_cases.scale,
+        growth_cases.growth,
         command_cases.append,
         command_cases.mpi,
     )
