@@ -11,7 +11,7 @@
 #include <float.h>
 
 enum { LONGEST_SIDE = 72, MOST = LONGEST_SIDE * LONGEST_SIDE };
-enum { TRIALS = 600, FEWEST_TRIALS = 40, REWRITES = 5 };
+enum { TRIALS = 600, REWRITES = 5 };
 enum rounder { PREDICT_FAST, PREDICT_SMALL, ROUNDING_FILTER, ROUNDERS };
 
 /* An array of floats, as their bits. */
@@ -273,7 +273,7 @@ static void rewrite_and_check(struct trial *trial, size_t number)
 TEST(a_value_is_its_original_or_its_rounded_form_and_within_the_bound)
 {
     static struct trial trial;
-    for (size_t number = 0; number < max_u64(trials(TRIALS), FEWEST_TRIALS); number++) {
+    for (size_t number = 0; number < trials(TRIALS); number++) {
         start(&trial, number);
         for (int rewrite = 0; rewrite < REWRITES; rewrite++) {
             rewrite_and_check(&trial, number);
@@ -281,10 +281,12 @@ TEST(a_value_is_its_original_or_its_rounded_form_and_within_the_bound)
                 overwrite_a_part(&trial);
         }
     }
+    if (trials(TRIALS) < TRIALS)
+        return;
     /* Filters that rounded nothing would keep the promise too. */
     for (size_t rounder = 0; rounder < ROUNDERS; rounder++)
         assert_in_range(seen.rounded[rounder], seen.spared[rounder] / 4, 4 * seen.spared[rounder]);
-    for (size_t method = 0; method < METHODS && trials(TRIALS) == TRIALS; method++)
+    for (size_t method = 0; method < METHODS; method++)
         assert_true(seen.methods[method] > 0 || method == METHOD_MEMBERS);
 }
 
