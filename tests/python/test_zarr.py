@@ -227,24 +227,30 @@ def test_rounding_after_a_harmless_filter(zarr_format):
 
 @each_format
 @pytest.mark.filterwarnings("ignore:Numcodecs codecs are not in")
-def test_an_array_that_exists_with_such_a_filter_is_read_but_not_written(zarr_format):
+def test_an_array_that_exists_with_such_a_filter_is_written_exactly(zarr_format):
     data = np.rint(WAVES)
-    create(data, zarr_format, filters=[filter_named(zarr_format, "delta", dtype="f8")])
-    metadata = Path("t.zarr", "zarr.json" if zarr_format == 3 else ".zarray")
-    metadata.write_text(metadata.read_text().replace('"level"', '"digits": 2, "level"'))
-    assert '"digits"' in metadata.read_text()
-    array = zarr.open("t.zarr", mode="r+")
-    writes = [(array, ...), (array, 3), (array.oindex, ([1, 2], [3])), (array.vindex, data > 0)]
-    writes += [(array.vindex, ([1], [2]))] + ([(array.blocks, (0, 0))] if IS_ZARR_3 else [])
-    for target, selection in writes:
-        with pytest.raises(ValueError, match="rounds after the filter 'delta'"):
-            target[selection] = 0.123
-    with pytest.raises(ValueError, match="rounds after"):
-        array.append(WAVES)
-    if IS_ZARR_3:
-        with pytest.raises(ValueError, match="rounds after"):
-            asyncio.run(array.async_array.setitem(..., WAVES))
-    assert (zarr.open("t.zarr", mode="r+")[...] == data).all()
+    filters = [filter_named(zarr_format, "delta", dtype="f8")]
+    value = 1 + 2**-10  # Delta keeps it, and 2 digits would not
+    for more in ({}, {"shards": (50, 60)}) if zarr_format == 3 else ({},):
+        create(data, zarr_format, filters=filters, **more)
+        metadata = Path("t.zarr", "zarr.json" if zarr_format == 3 else ".zarray")
+        metadata.write_text(metadata.read_text().replace('"level"', '"digits": 2, "level"'))
+
+        def opened():
+            return pickle.loads(pickle.dumps(zarr.open("t.zarr", mode="r+")))
+
+        opened()[3] = value
+        opened().oindex[[1, 2], [3]] = value
+        opened().vindex[[5], [2]] = value
+        opened().append(data + value)
+        expected = np.concatenate([data, data + value])
+        expected[3] = expected[1:3, 3] = expected[5, 2] = value
+        if IS_ZARR_3:
+            asyncio.run(opened().async_array.setitem((7, 7), value))
+            expected[7, 7] = value
+        assert (opened()[...] == expected).all()
+        assert '"digits": 2' in metadata.read_text()
+        shutil.rmtree("t.zarr")
 
 
 @each_format

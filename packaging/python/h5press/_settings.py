@@ -4,7 +4,7 @@ import math
 import operator
 from dataclasses import dataclass, fields
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from ._codec import Settings
 from ._filters import Predict
 
 CODEC_NAME = "h5press.predict"
+
+_Codec = TypeVar("_Codec", bound="PredictSettings")
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,20 @@ class PredictSettings:
     error: float | None = None
     level: int = 1
     fill: float | None = None
+
+    # For _zarr_chains.py. They are no settings, and are not stored.
+    is_from_store = False
+    _is_exact = False
+
+    @classmethod
+    def from_config(cls: type[_Codec], config: dict[str, Any]) -> _Codec:
+        """The codec that an array's metadata describes."""
+        codec = cls(**config)
+        object.__setattr__(codec, "is_from_store", True)
+        return codec
+
+    def stop_rounding(self) -> None:
+        object.__setattr__(self, "_is_exact", True)
 
     def __post_init__(self) -> None:
         """Check the settings, and turn numpy's numbers into ones that JSON can hold."""
@@ -58,6 +74,8 @@ class PredictSettings:
         return {name: value for name, value in values.items() if value is not None}
 
     def for_library(self) -> Settings:
+        if self._is_exact:
+            return Settings(level=self.level)
         return Settings(
             level=self.level,
             mode=Predict(self.digits, self.bits, error=self.error).filter_options[0],

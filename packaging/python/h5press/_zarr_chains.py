@@ -1,8 +1,8 @@
-"""Refuses to make or write a Zarr array in which predict would round what a filter has made.
+"""Keeps predict from rounding what another of a Zarr array's filters has made of the values.
 
-The error bound would then hold for differences or scaled values, and not for what is read. Zarr
-shows a codec nothing of those before it, so the check is added to the methods that store an array's
-metadata and its values. Reading is not checked.
+The error bound would then hold for differences or scaled values, and not for what is read. A new
+array with such a chain is refused. One that exists still takes writes, which are stored exactly.
+Zarr shows a codec nothing of those before it, so the check is added to Zarr's own methods.
 """
 
 import functools
@@ -21,40 +21,40 @@ _NEVER_ROUNDED = re.compile(r"[<>|=]?[biu]\d|u?int\d+|bool")
 _SELECTIONS = ("basic", "orthogonal", "coordinate", "mask", "block")
 
 
-def _chain(codecs: Iterable[Any]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The name and the settings of each codec, from the metadata of either format."""
+def _chain(codecs: Iterable[Any]) -> Iterator[tuple[Any, str, dict[str, Any]]]:
+    """Each codec of either format, with its name and its settings."""
     for codec in codecs:
-        if "id" in codec:
-            yield codec["id"], {key: value for key, value in codec.items() if key != "id"}
-        elif codec["name"] == "sharding_indexed":
-            yield from _chain(codec["configuration"]["codecs"])
-        else:
-            yield codec["name"].removeprefix("numcodecs."), codec.get("configuration") or {}
+        if hasattr(codec, "codecs"):  # a shard's
+            yield from _chain(codec.codecs)
+        elif hasattr(codec, "to_dict"):
+            stored = codec.to_dict()
+            yield codec, stored["name"].removeprefix("numcodecs."), stored.get("configuration", {})
+        elif hasattr(codec, "get_config"):
+            yield codec, codec.codec_id, codec.get_config()
 
 
-def _check(dtype: Any, codecs: list[Any]) -> None:
-    if CODEC_NAME not in str(codecs):
-        return
+def _check(dtype: Any, codecs: Iterable[Any]) -> None:
     obstacle = None
-    for name, settings in _chain(codecs):
-        rounds = name == CODEC_NAME and PredictSettings(**settings).rounds
+    for codec, name, settings in _chain(codecs):
+        rounds = isinstance(codec, PredictSettings) and codec.rounds
         if rounds and obstacle and not _NEVER_ROUNDED.fullmatch(str(dtype)):
-            raise ValueError(
-                f"{CODEC_NAME} cannot keep its error bound if it rounds after the filter "
-                f"{obstacle!r}. Leave out that filter, or the rounding."
-            )
+            if not codec.is_from_store:
+                raise ValueError(
+                    f"{CODEC_NAME} cannot keep its error bound if it rounds after the filter "
+                    f"{obstacle!r}. Leave out that filter, or the rounding."
+                )
+            codec.stop_rounding()
         if name not in _KEEP_MEANING:
             obstacle = name
         dtype = next(filter(None, map(settings.get, _OUTPUT_TYPE_SETTINGS)), dtype)
 
 
 def _format_2_codecs(owner: Any) -> list[Any]:
-    return [codec.get_config() for codec in (*(owner.filters or ()), owner.compressor) if codec]
+    return [*(owner.filters or ()), owner.compressor]
 
 
 def _check_metadata(metadata: Any) -> None:
-    is_format_2 = metadata.zarr_format == 2
-    codecs = _format_2_codecs(metadata) if is_format_2 else [c.to_dict() for c in metadata.codecs]
+    codecs = _format_2_codecs(metadata) if metadata.zarr_format == 2 else metadata.codecs
     _check(metadata.dtype.to_native_dtype(), codecs)
 
 
@@ -78,14 +78,15 @@ def _check_writes(zarr: ModuleType, check: Callable[[Any], None]) -> None:
 
 
 def _watch_zarr_2(zarr: ModuleType) -> None:
-    encode = zarr.meta.Metadata2.encode_array_metadata.__func__
+    create = zarr.storage._init_array_metadata
 
-    def check_and_encode(cls: type, meta: dict[str, Any]) -> Any:
-        codecs = (*(meta["filters"] or ()), meta["compressor"])
-        _check(meta["dtype"], list(filter(None, codecs)))
-        return encode(cls, meta)
+    @functools.wraps(create)
+    def check_and_create(store: Any, **settings: Any) -> Any:
+        dtype, _ = zarr.util.normalize_dtype(settings["dtype"], settings["object_codec"])
+        _check(dtype, [*(settings["filters"] or ()), settings["compressor"]])
+        return create(store, **settings)
 
-    zarr.meta.Metadata2.encode_array_metadata = classmethod(check_and_encode)
+    zarr.storage._init_array_metadata = check_and_create
     _check_writes(zarr, lambda array: _check(array.dtype, _format_2_codecs(array)))
 
 

@@ -51,8 +51,8 @@ class Predict(PredictSettings, Codec):  # type: ignore[misc]
     it alone, and rounds nothing onto it. Markers such as -999.9 and 1e20 are kept without it.
 
     Any filter may come before the lossless codec. Rounding floats after one that would change the
-    error, such as Delta or FixedScaleOffset, raises ValueError when the array is made or written
-    to. Casts, BitRound and Quantize are accepted.
+    error, such as Delta or FixedScaleOffset, raises ValueError when the array is made. An existing
+    array is then written exactly. Casts, BitRound and Quantize are accepted.
     """
 
     codec_id: ClassVar[str] = CODEC_NAME

@@ -43,15 +43,15 @@ class Predict(PredictSettings, ArrayBytesCodec):
     Markers such as -999.9 and 1e20 are kept without it.
 
     Any filter may come before the lossless codec. Rounding floats after one that would change the
-    error, such as Delta or ScaleOffset, raises ValueError when the array is made or written to.
-    Transpose, casts, BitRound and Quantize are accepted.
+    error, such as Delta or ScaleOffset, raises ValueError when the array is made. An existing array
+    is then written exactly. Transpose, casts, BitRound and Quantize are accepted.
     """
 
     is_fixed_size = False
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Predict":
-        return cls(**data.get("configuration", {}))
+        return cls.from_config(data.get("configuration", {}))
 
     def to_dict(self) -> dict[str, Any]:
         return {"name": CODEC_NAME, "configuration": self.configuration()}
