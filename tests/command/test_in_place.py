@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 from archive import RECORDS, contents, partials, statuses, write, write_many
-from support import field, load, report, run, without
+from support import NO_PLUGINS, field, load, report, run, without
 
 SHAPE = (200, 200)
 IN_PLACE = ["h5press", "repack", "--in-place"]
@@ -86,6 +86,19 @@ def test_what_would_not_shrink_is_left_unless_a_layout_is_asked(target):
         before = contents("in")
         run(*IN_PLACE, "--codec", "none", *layout, target)
         assert contents("in") != before
+
+
+@both
+def test_force_takes_a_file_back_to_gzip(target):
+    write(FILE, shape=SHAPE)
+    values = load(FILE)
+    run(*IN_PLACE, "--codec", "predict", target)
+    assert_left(target, "would not shrink", "--force", code=0)
+    assert_left(target, "still needs its plugin; --force", "--codec", "gzip", code=0)
+    done = run(*IN_PLACE, "--force", "--codec", "gzip", target)
+    assert "more programs can read" in done.stdout + done.stderr
+    run("h5dump", FILE, env=NO_PLUGINS)
+    assert (load(FILE) == values).all()
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,8 @@ int command_repack(int argc, const char **argv)
         FLAG("in-place", &given.in_place,
              "replace each file of IN once its copy is verified, unless it would not shrink; give "
              "no OUT"),
-        FLAG("force", &given.force, "replace OUT if it exists; let --in-place round"),
+        FLAG("force", &given.force,
+             "replace OUT if it exists; let --in-place round, or grow a file to drop a plugin"),
         FLAG("no-verify", &given.no_verify, "do not compare the output with the input"),
         FLAG(H5PRESS_LOST_SOURCES_OPTION, &given.allow_lost_sources,
              "write OUT even where it will not find the files that IN takes data from"),

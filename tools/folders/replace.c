@@ -75,6 +75,30 @@ static bool asks_for_layout(const struct h5press_repack_request *request)
            request->persist_free_space;
 }
 
+static bool names_codec(const struct h5press_choices *choices)
+{
+    for (size_t i = 0; i < choices->rule_count; i++)
+        if (choices->rules[i].option == OPTION_CODEC)
+            return true;
+    return false;
+}
+
+/* For a file that would not shrink. It is settled, unless --force would replace it. */
+static bool is_worth_growing(const struct h5press_repack_request *request,
+                             struct h5press_replacement *replacement,
+                             const struct h5press_repack_result *result,
+                             struct h5press_error *reason)
+{
+    if (asks_for_layout(request))
+        return true;
+    if (names_codec(&request->choices) && h5press_gains_readers(&result->inventory, result->plans))
+        return request->force || h5press_fail(reason, "it would not shrink. It still needs its "
+                                                      "plugin; --force replaces it all the same");
+    replacement->is_settled = !request->dry_run;
+    replacement->settled = replacement->stamp;
+    return h5press_fail(reason, "it would not shrink");
+}
+
 static bool commit(const char *path, struct h5press_replacement *replacement,
                    struct h5press_repack_result *result, struct h5press_output *output,
                    struct h5press_error *error)
@@ -115,12 +139,8 @@ static enum h5press_status carry_out(struct h5press_repack_request *request,
     if (!request->dry_run && !h5press_write_repack(request, result, &output, reason))
         return H5PRESS_FILE_FAILED;
     uint64_t bytes = request->dry_run ? result->estimated_bytes : result->output_bytes;
-    if (bytes >= result->input_bytes && !asks_for_layout(request)) {
-        replacement->is_settled = !request->dry_run;
-        replacement->settled = replacement->stamp;
-        h5press_set_error(reason, "it would not shrink");
+    if (bytes >= result->input_bytes && !is_worth_growing(request, replacement, result, reason))
         return H5PRESS_FILE_LEFT;
-    }
     if (result->lost_references > 0) {
         h5press_set_error(reason, "it has references to unlinked objects, which would be lost");
         return H5PRESS_FILE_FAILED;

@@ -11,6 +11,7 @@ enum cause {
     ROUNDING,
     NO_CODEC,
     WEAKER_CODEC,
+    DROPPED_PLUGIN,
     SMALL_CHUNKS,
     PADDED_CHUNKS,
     NOISE,
@@ -30,6 +31,8 @@ static const struct {
     [NO_CODEC] = {"values that were compressed and now are not", "Try --codec gzip or predict"},
     [WEAKER_CODEC] = {"values that the input's filters and chunks compressed better",
                       "Try --codec keep, or a higher level; 'h5press compare' shows the ratios"},
+    [DROPPED_PLUGIN] = {"values that a plugin compressed better",
+                        "That is the price of a file that more programs can read"},
     [SMALL_CHUNKS] = {"chunks too small to compress well", "Try --chunks auto, or longer chunks"},
     [PADDED_CHUNKS] = {"chunks that reach beyond the values written",
                        "Try --chunks keep, or lengths that divide the shape"},
@@ -101,6 +104,8 @@ void h5press_warn_of_growth(struct h5press_repack_result *result, hid_t output)
         if (tallies[i].bytes > tallies[cause].bytes)
             cause = i;
     const char *path = tallies[cause].largest_path;
+    if (cause == WEAKER_CODEC && h5press_gains_readers(&result->inventory, result->plans))
+        cause = DROPPED_PLUGIN;
     h5press_warn(&result->warnings,
                  "the output is %s larger than the input. The main cause is %s%s%.300s. %s",
                  SIZE(gained), explanations[cause].what, path ? ", most of all in " : "",

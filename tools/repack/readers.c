@@ -56,23 +56,29 @@ static enum h5press_plugin_need need_of_filter(int id)
     return id >= H5Z_FILTER_RESERVED ? H5PRESS_NEEDS_REGISTERED_FILTER : H5PRESS_NEEDS_NO_PLUGIN;
 }
 
-static enum h5press_plugin_need need_of_dataset(hid_t input, const char *path,
+static enum h5press_plugin_need need_as_stored(hid_t input, const char *path)
+{
+    SCOPED_DATASET dataset = {0};
+    struct h5press_error ignored;
+    if (!h5press_dataset_open(input, path, &dataset, &ignored))
+        return H5PRESS_NEEDS_OWN_FILTER;
+    enum h5press_plugin_need most = H5PRESS_NEEDS_NO_PLUGIN;
+    for (unsigned i = 0; i < dataset.pipeline.count; i++) {
+        enum h5press_plugin_need need = need_of_filter(dataset.pipeline.stages[i].id);
+        most = need > most ? need : most;
+    }
+    return most;
+}
+
+static enum h5press_plugin_need need_as_planned(hid_t input, const char *path,
                                                 const struct h5press_dataset_plan *plan)
 {
     if (!h5press_plan_needs_plugin(plan))
         return H5PRESS_NEEDS_NO_PLUGIN;
     if (plan->filter_rounds)
         return H5PRESS_NEEDS_OWN_FILTER;
-    if (h5press_plan_compresses(plan))
-        return need_of_filter(plan->codec.filter->id);
-    SCOPED_DATASET kept = {0};
-    struct h5press_error ignored;
-    if (!h5press_dataset_open(input, path, &kept, &ignored))
-        return H5PRESS_NEEDS_OWN_FILTER;
-    for (unsigned i = 0; i < kept.pipeline.count; i++)
-        if (need_of_filter(kept.pipeline.stages[i].id) == H5PRESS_NEEDS_OWN_FILTER)
-            return H5PRESS_NEEDS_OWN_FILTER;
-    return H5PRESS_NEEDS_REGISTERED_FILTER;
+    return h5press_plan_compresses(plan) ? need_of_filter(plan->codec.filter->id)
+                                         : need_as_stored(input, path);
 }
 
 enum h5press_plugin_need h5press_plugin_need_of(const struct h5press_inventory *input,
@@ -81,8 +87,19 @@ enum h5press_plugin_need h5press_plugin_need_of(const struct h5press_inventory *
     enum h5press_plugin_need most = H5PRESS_NEEDS_NO_PLUGIN;
     for (size_t i = 0; i < input->count; i++) {
         enum h5press_plugin_need need =
-            need_of_dataset(input->file, input->objects[i].path, &plans[i]);
+            need_as_planned(input->file, input->objects[i].path, &plans[i]);
         most = need > most ? need : most;
     }
     return most;
+}
+
+bool h5press_gains_readers(const struct h5press_inventory *input,
+                           const struct h5press_dataset_plan *plans)
+{
+    enum h5press_plugin_need planned = h5press_plugin_need_of(input, plans);
+    for (size_t i = 0; i < input->count; i++)
+        if (h5press_had_codec(&plans[i]) &&
+            need_as_stored(input->file, input->objects[i].path) > planned)
+            return true;
+    return false;
 }

@@ -24,3 +24,7 @@ enum h5press_plugin_need {
 
 enum h5press_plugin_need h5press_plugin_need_of(const struct h5press_inventory *input,
                                                 const struct h5press_dataset_plan *plans);
+
+/* Whether the output will need less than the input does. */
+bool h5press_gains_readers(const struct h5press_inventory *input,
+                           const struct h5press_dataset_plan *plans);
