@@ -160,6 +160,16 @@ def test_a_packed_variable_that_is_named_is_saved_as_floats(rounded):
         np.testing.assert_array_equal(file["p"][...].filled(np.nan), quantized(ds.p.values, 1))
 
 
+def test_gzip_keeps_the_packing_and_needs_no_plugin(h5press, original):
+    with pytest.warns(UserWarning, match="'packed', because it is packed.*name it in `variables`"):
+        small = h5press.rounded(original, digits=2)
+    small.to_netcdf("out.nc", encoding=h5press.encoding(small, "gzip"))
+    header = run("ncdump", "-sh", "out.nc", env=NO_PLUGINS).stdout
+    assert "short packed(" in header and "t:_DeflateLevel = 4" in header
+    assert "_Filter" not in header
+    xr.testing.assert_equal(xr.load_dataset("out.nc"), small)
+
+
 def test_rounding_again_leaves_no_attribute_false(rounded):
     xr.Dataset({"t": (DIMS, DATA)}).to_netcdf("in.nc")
     run("h5press", "repack", "--bits", "16", "in.nc", "fine.nc")

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 _WANT_SHUFFLE = (BZip2, Deflate, LZ4, LZF, Zstd)
 _COMPRESSORS = (Predict, Bitshuffle, Blosc, *_WANT_SHUFFLE)
 _GZIP = {"zlib": True, "complevel": 4, "shuffle": True}
+_Codec = Filter | Literal["gzip"]
 _SMALLEST_COMPRESSED = 2048  # bytes; a chunk index alone takes as much
 _REPRESENTATION = (
     *("dtype", "_FillValue", "missing_value", "scale_factor", "add_offset", "_Unsigned"),
@@ -37,12 +38,13 @@ _REPRESENTATION = (
 )
 
 
-def _check_filter(codec: Filter, zarr_format: int | None) -> None:
+def _check_filter(codec: _Codec, zarr_format: int | None) -> None:
     if zarr_format is not None and not isinstance(codec, Predict):
         raise TypeError(f"Zarr takes h5press.Predict, not {codec!r}")
-    if not isinstance(codec, _COMPRESSORS):
+    if codec != "gzip" and not isinstance(codec, _COMPRESSORS):
         raise TypeError(
-            f"xarray takes one filter that compresses, such as h5press.Predict(), not {codec!r}"
+            "xarray takes one filter that compresses, such as h5press.Predict() or 'gzip', "
+            f"not {codec!r}"
         )
 
 
@@ -152,7 +154,7 @@ def _for_zarr(codec: Any, fill: float | None, zarr_format: int) -> dict[str, Any
 
 def _entry(
     member: _trees.Member,
-    codec: Filter,
+    codec: _Codec,
     aim: _rules.Aim,
     layout: Mapping[str, Any],
     zarr_format: int | None,
@@ -170,7 +172,7 @@ def _entry(
         return entry
     chunks = advise_chunks(variable.shape, stored, compressed=True, **layout).chunks
     chunks = _within_blocks(variable, stored, layout) or chunks
-    if _rules.describes_others(member.convention) and not is_named:
+    if isinstance(codec, str) or (_rules.describes_others(member.convention) and not is_named):
         return entry if zarr_format else {**entry, **_GZIP, "chunksizes": chunks}
 
     safe, fill = _made_safe(member, entry, codec, aim)
@@ -185,8 +187,8 @@ def _entry(
 
 def encoding(
     dataset: xarray.Dataset | xarray.DataArray | xarray.DataTree,
-    codec: Filter | None = None,
-    variables: Mapping[Hashable, Filter] | None = None,
+    codec: _Codec | None = None,
+    variables: Mapping[Hashable, _Codec] | None = None,
     *,
     access: Literal["balanced", "series", "slices"] = "balanced",
     cloud: bool = False,
@@ -196,8 +198,10 @@ def encoding(
 
     Data variables get `codec`, by default lossless predict, in the chunks that `h5press advise`
     gives for `access` and `cloud`. `variables` gives some their own filter, by names as in
-    `rounded`. A filter must be one that compresses, and for Zarr it must be Predict; there, dask
-    arrays keep their chunks. Unless they are named, these stay exact and need no plugin:
+    `rounded`. A filter must be one that compresses, or "gzip", which any netCDF-4 engine writes and
+    any reader reads. For Zarr it must be Predict; there, dask arrays keep their chunks.
+
+    Unless they are named, these stay exact and need no plugin:
 
     - coordinates, bounds, cell measures, times, flags, and names such as "lat", which get gzip or
       Zarr's default codec;

@@ -105,11 +105,12 @@ def _unpacked(variable: xarray.Variable) -> xarray.Variable:
 
 def _round_member(member: _trees.Member, wish: Wish, aim: Aim) -> xarray.Variable | None:
     """The rounded variable, or None if it stays exact."""
-    variable, reason, suggestion = member.variable, None, None
+    variable, reason, advice = member.variable, None, None
     if variable.dtype.kind not in "fc":
         reason = "it holds no floats"
     elif _packing.is_packed(variable) and aim == Aim.FOR_ALL:
         reason = "it is packed, or will be saved as integers"
+        advice = "name it in `variables` to save it as rounded floats"
     else:
         variable = _unpacked(variable) if _packing.is_packed(variable) else variable
         metadata = (*variable.attrs.items(), *variable.encoding.items())
@@ -117,9 +118,9 @@ def _round_member(member: _trees.Member, wish: Wish, aim: Aim) -> xarray.Variabl
         rounding, reason, suggestion = facts.decide(wish, aim, member.convention, blocks)
         if reason is None:
             return _apply(variable, facts, rounding)
+        advice = suggestion and f"try variables={{{member.label!r}: dict({suggestion})}}"
     if aim == Aim.FOR_THIS:
         raise ValueError(f"cannot round {member.label!r}, because {reason}")
-    advice = suggestion and f"try variables={{{member.label!r}: dict({suggestion})}}"
     _trees.tell_exact(member, reason, advice)
     return None
 
@@ -147,8 +148,8 @@ def rounded(
     range, such as "0.1%".
 
     As in `h5press repack`, that leaves out coordinates, counts, packed variables and whatever it
-    would flatten. A warning names each variable that another rounding would suit. The logger
-    "h5press" gives the other reasons, at level INFO.
+    would flatten. A warning names each that is packed, or that another rounding would suit. The
+    logger "h5press" gives the other reasons, at level INFO.
 
     `variables` overrides those rules with a rounding for each name, as in `{"rain": {"bits": 8}}`,
     or None to stay exact. In a tree, "/a/t" is one variable and "t" all of that name. A packed
