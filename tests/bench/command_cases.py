@@ -7,9 +7,11 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean
+from typing import Any
 
 import h5py
 import numpy as np
@@ -36,6 +38,19 @@ def _seconds_and_peak(bench: Bench, *arguments: object) -> tuple[float, float]:
     return seconds, int(peak.read_text()) / 1024
 
 
+def _best_seconds(
+    bench: Bench, commands: Sequence[Sequence[Any]], source: Path, target: Path
+) -> list[float]:
+    """Each command makes `target` from `source`, in turn. Both are removed."""
+    best = [math.inf] * len(commands)
+    for _ in range(min(bench.rounds, 2)):
+        for i, command in enumerate(commands):
+            best[i] = min(best[i], _seconds(*command, source, target))
+            target.unlink()
+    source.unlink()
+    return best
+
+
 def repack(bench: Bench) -> None:
     source, target = bench.scratch / "plain.h5", bench.scratch / "packed.h5"
     with h5py.File(source, "w") as file:
@@ -44,12 +59,7 @@ def repack(bench: Bench) -> None:
                 file.create_dataset(f"{copy}/{array.name}", data=array.data, chunks=array.chunks)
     ours = (COMMAND, "repack", "--codec", "gzip:4", "--threads", 2)
     commands = [("h5repack", "-f", "SHUF", "-f", "GZIP=4"), (*ours, "--no-verify"), ours]
-    best = [math.inf] * len(commands)
-    for _ in range(min(bench.rounds, 2)):
-        for i, command in enumerate(commands):
-            best[i] = min(best[i], _seconds(*command, source, target))
-            target.unlink()
-    source.unlink()
+    best = _best_seconds(bench, commands, source, target)
     bench.report("repack, two threads / h5repack", best[0] / best[1], 3)
     bench.report("repack, two threads, verified / h5repack", best[0] / best[2], 3.5)
 
@@ -75,12 +85,7 @@ def cmip7(bench: Bench) -> None:
         file.attrs["variable_id"] = "tas"
         file["time"].attrs["bounds"] = "time_bnds"
     commands = [theirs, [COMMAND, "repack", "--cmip7", "--threads", "2"]]
-    best = [math.inf] * len(commands)
-    for _ in range(min(bench.rounds, 2)):
-        for i, command in enumerate(commands):
-            best[i] = min(best[i], _seconds(*command, source, target))
-            target.unlink()
-    source.unlink()
+    best = _best_seconds(bench, commands, source, target)
     bench.report("repack --cmip7, two threads, verified / h5repack", best[0] / best[1], 4)
 
 

@@ -32,7 +32,12 @@ TOPICS = (
     Topic("Size against the best", ("kinds", "bounds"), "predict:2 / (best|SPERR)", ("smaller",)),
     Topic("Standard gzip files", ("accelerated", "threads"), "/ stock:", ("size", "read", "write")),
     Topic("The command", ("repack", "cmip7", "netcdf3", "cloud"), "verified|size|reads"),
-    Topic("At ten times the size", ("scale", "growth"), "", ("growth in time", "growth in memory")),
+    Topic(
+        "At ten times the size",
+        ("scale", "growth"),
+        "^(?!.* 1 to 10 MiB)",
+        ("growth in time", "growth in memory"),
+    ),
 )
 # A peer that stores its bound with few digits oversteps it by this much without a fault.
 BOUND_SLACK = 1.01
