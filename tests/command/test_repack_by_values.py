@@ -180,7 +180,9 @@ def test_the_loss_report_gives_the_mean_error_and_the_new_zeros():
 
 @pytest.mark.parametrize("path", corpus("classic/coads*") + corpus("files/esku*"))
 def test_a_real_file_keeps_its_masks_and_counts_through_the_readme(path):
-    [command] = re.findall(r"^h5press repack .*", (ROOT / "README.md").read_text(), re.M)[:1]
+    [command] = re.findall(r"^h5press repack .*--error.*", (ROOT / "README.md").read_text(), re.M)[
+        :1
+    ]
     run("nccopy", path, "in.nc")
     with netCDF4.Dataset("in.nc", "a") as file:
         model = max(file.variables.values(), key=lambda variable: variable.size)
