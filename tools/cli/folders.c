@@ -259,7 +259,7 @@ static void print_totals(const struct folder_report *report)
     if (report->dry_run)
         say("Dry run: nothing was written. Estimate: %s -> about %s.", SIZE(report->input_bytes),
             SIZE(report->estimated_bytes));
-    else if (report->output_bytes)
+    else if (report->output_bytes && report->output_bytes != report->input_bytes)
         say("In all: %s -> %s (%.2fx)", SIZE(report->input_bytes), SIZE(report->output_bytes),
             (double)report->input_bytes / (double)report->output_bytes);
 }
