@@ -18,11 +18,13 @@
 #define LEAST_IN_CHUNKS (256 * KIB)
 #define MOST_DECODED (16 * MIB)
 
-enum { PARTS = 8, FEWEST_TILES = 4, MOST_TILES = 64 };
+enum { PARTS = 8, FEWEST_TILES = 4, MOST_TILES = 64, STRIPS_FOR_ONE_TRIED_FIRST = 4 };
 enum { CHECKSUM_BYTES = 4, COPIES_OF_A_CHUNK = 5 };
 
 /* A smaller gain may be the sample's error, and would make files of one series differ by chance. */
 static const double clear_gain = 0.03;
+/* Shuffle usually wins. If it saves this share of a few strips' size, the rest are not tried. */
+static const double wide_lead = 0.06;
 
 struct sample {
     uint8_t *values; /* tile after tile */
@@ -142,6 +144,27 @@ static bool compress_strips(const struct h5press_subject *subject, const struct 
     return true;
 }
 
+/* What is left of the strips' size, with shuffle and without. */
+struct shares {
+    double shuffled;
+    double plain;
+};
+
+static bool try_shuffle(const struct h5press_subject *subject, const struct sample *sample,
+                        uint64_t count, uint64_t length, struct shares *shares,
+                        struct h5press_error *error)
+{
+    uint64_t shuffled = 0;
+    uint64_t plain = UINT64_MAX;
+    if (!compress_strips(subject, sample, count, length, true, &shuffled, error) ||
+        (subject->dataset->element_size > 1 &&
+         !compress_strips(subject, sample, count, length, false, &plain, error)))
+        return false;
+    double raw = (double)(count * length);
+    *shares = (struct shares){(double)shuffled / raw, (double)plain / raw};
+    return true;
+}
+
 static bool choose_shuffle(const struct h5press_subject *subject, const struct sample *sample,
                            double *share, struct h5press_error *error)
 {
@@ -151,13 +174,15 @@ static bool choose_shuffle(const struct h5press_subject *subject, const struct s
     uint64_t length = min_u64(min_u64(plan->chunk_bytes, LONGEST_STRIP), wanted);
     length = max_u64(length / size, 1) * size;
     uint64_t count = max_u64(wanted / length, 1);
-    uint64_t shuffled = 0;
-    uint64_t plain = UINT64_MAX;
-    if (!compress_strips(subject, sample, count, length, true, &shuffled, error) ||
-        (size > 1 && !compress_strips(subject, sample, count, length, false, &plain, error)))
+    uint64_t few = size > 1 ? divide_up(count, STRIPS_FOR_ONE_TRIED_FIRST) : count;
+    struct shares shares;
+    if (!try_shuffle(subject, sample, few, length, &shares, error))
         return false;
-    plan->skips_shuffle = (double)plain < (1 - clear_gain) * (double)shuffled;
-    *share = (double)(plan->skips_shuffle ? plain : shuffled) / (double)(count * length);
+    bool is_settled = few == count || shares.plain - shares.shuffled > wide_lead;
+    if (!is_settled && !try_shuffle(subject, sample, count, length, &shares, error))
+        return false;
+    plan->skips_shuffle = shares.plain < (1 - clear_gain) * shares.shuffled;
+    *share = plan->skips_shuffle ? shares.plain : shares.shuffled;
     return true;
 }
 
