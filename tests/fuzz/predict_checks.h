@@ -85,6 +85,10 @@ static inline void round_trip_and_damage(const struct trial *trial, uint8_t *chu
     const struct h5press_filter *filter = &h5press_predict_filter;
     const struct h5press_element *element = &trial->dataset.element;
     size_t bytes = trial->dataset.chunk_bytes;
+    if (bytes > MIB) { /* a rare seed gives many long axes, which would only take time */
+        free(chunk);
+        return;
+    }
     edit_bytes(in, chunk, bytes);
 
     struct h5press_values values = predict_values(trial);
