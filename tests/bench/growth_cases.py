@@ -19,7 +19,7 @@ import numpy as np
 
 import h5press
 from command_cases import COMMAND
-from harness import Bench, transfer, use_stock_filters
+from harness import Bench, transfer
 
 MOST_GROWTH = 12
 CHUNK_MIB = (1, 10, 100)
@@ -55,8 +55,10 @@ def _cost_here(job: Callable[[], object]) -> Cost:
 
 
 def _apart(function: Callable[..., Any], *arguments: object) -> Any:
-    """In a process of its own, so that no job finds the scratch memory of another."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+    """In a process of its own, so that no job finds memory that another has used."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["run"])
+    with ProcessPoolExecutor(1, context) as pool:
         return pool.submit(function, *arguments).result()
 
 
@@ -207,6 +209,5 @@ def _folders(bench: Bench) -> None:
 
 def growth(bench: Bench) -> None:
     """Each row for chunks gives the worse of predict's two levels."""
-    use_stock_filters()
     _chunks(bench)
     _folders(bench)
