@@ -19,6 +19,7 @@ def assert_close_to_zlib(dataset, data, level):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.thorough
 def test_the_plugin_at_every_level(kind):
     rng = np.random.default_rng(KINDS.index(kind))
     for level in (*range(1, 13), 1, 2, 4, 6):

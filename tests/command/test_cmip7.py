@@ -213,6 +213,7 @@ def test_one_late_block_of_a_large_index_is_noticed(kind):
 
 @pytest.mark.parametrize("libver", ["earliest", "latest"])
 @pytest.mark.parametrize("options", ["", "--page-size 4k", "--page-size 64k"])
+@pytest.mark.thorough
 def test_cloud_puts_many_pages_of_metadata_first(libver, options):
     with h5py.File("in.h5", "w", libver=libver) as file:
         for number in range(80):

@@ -114,6 +114,7 @@ def test_a_master_or_its_data_may_arrive_later(late):
 
 
 @pytest.mark.parametrize("paths", [("in/master.h5", "in/out.h5"), ("in", "out")])
+@pytest.mark.thorough
 def test_many_mappings_take_linear_time(paths):
     def seconds(count):
         shutil.rmtree("in", ignore_errors=True)

@@ -151,6 +151,7 @@ def test_lossless_and_plain_hdf5_outputs_gain_nothing():
 
 @pytest.mark.skipif(not importlib.util.find_spec("matplotlib"), reason="no matplotlib")
 @pytest.mark.parametrize("model", ["NETCDF4", "NETCDF3_CLASSIC"])
+@pytest.mark.thorough
 def test_plot_loss(model):
     write_netcdf(model)
     run("h5press", "repack", "--codec", "predict", "--digits", "0", "in.nc", "out.nc")

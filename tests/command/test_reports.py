@@ -46,6 +46,7 @@ def advise(options):
     return report("advise", *options.split())
 
 
+@pytest.mark.thorough
 def test_advice_keeps_its_rules():
     rng = np.random.default_rng(1)
     for _ in range(120):

@@ -51,6 +51,7 @@ def suggested(data, *options, **creation):
 @pytest.mark.parametrize(
     ("dtype", "keep", "share"), [("f4", "99%", 0.99), ("f8", "0.9", 0.9), ("f4", "99.9", 0.999)]
 )
+@pytest.mark.thorough
 def test_it_agrees_with_the_paper(dtype, noise, mean, keep, share):
     data = smooth(noise, dtype, mean)
     expected = bits_by_the_paper(data, share)
@@ -84,6 +85,7 @@ DISGUISES = {
 
 
 @pytest.mark.parametrize("disguise", DISGUISES)
+@pytest.mark.thorough
 def test_earlier_rounding_packing_and_fills_do_not_fool_it(disguise):
     data = smooth(0.05)
     disguised = DISGUISES[disguise](data)
