@@ -19,7 +19,7 @@ static bool configure(const struct h5press_chunk_form *form, struct h5press_valu
                       struct h5press_error *error)
 {
     *values = (struct h5press_values){1, {values->count ? values->at[0] : 1}};
-    return dataset && error;
+    return form && error;
 }
 static size_t bound(size_t size) { return size; }
 static bool encode(const struct h5press_call *call, const uint8_t *in, size_t size, uint8_t *out,
