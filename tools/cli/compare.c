@@ -40,13 +40,14 @@ static void report_text(const char *path, const struct h5press_trials *trials)
 static void report_json(const char *path, const struct h5press_trials *trials)
 {
     json_t *codecs = json_array();
-    for (const struct h5press_trial *trial = trials->at; trial < trials->at + trials->count;
-         trial++)
+    for (size_t index = 0; index < trials->count; index++) {
+        const struct h5press_trial *trial = &trials->at[index];
         json_array_append_new(codecs,
                               json_pack("{ss sb sf sf sf sf}", "name", trial->name, "rounded",
                                         trial->rounded, "ratio", trial->ratio, "read_mb_per_s",
                                         trial->read_speed, "write_mb_per_s", trial->write_speed,
                                         "largest_error", trial->largest_error));
+    }
     print_json(json_pack("{so sI sI sI so}", "file", json_text(path), "sampled_datasets",
                          (json_int_t)trials->datasets, "sampled_chunks", (json_int_t)trials->chunks,
                          "sampled_bytes", (json_int_t)trials->bytes, "codecs", codecs));

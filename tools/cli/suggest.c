@@ -124,8 +124,8 @@ static void report_folder_json(const char *root, double share,
                                const struct h5press_folder_suggestions *result)
 {
     json_t *datasets = json_array();
-    for (const struct h5press_rounding_need *need = result->needs;
-         need < result->needs + result->count; need++)
+    for (size_t index = 0; index < result->count; index++) {
+        const struct h5press_rounding_need *need = &result->needs[index];
         if (need->files > 0)
             json_array_append_new(
                 datasets,
@@ -136,6 +136,7 @@ static void report_folder_json(const char *root, double share,
                           need->kept_exact ? json_null() : json_real(largest_error_of(need)),
                           "kept_exact", json_text(h5press_reason_text(need->kept_exact)),
                           "exact_in", json_text(need->exact_in)));
+    }
     print_json(json_pack("{so sf sI so so}", "folder", json_text(root), "keep", share,
                          "sampled_files", (json_int_t)result->sampled, "failures",
                          json_names(&result->failures), "datasets", datasets));

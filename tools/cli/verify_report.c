@@ -21,13 +21,14 @@ json_t *verdict_json(const struct h5press_verdict *verdict)
                               json_pack("{so so}", "path", json_text(verdict->differences[i].path),
                                         "text", json_text(verdict->differences[i].text)));
     json_t *rounded = json_array();
-    for (const struct h5press_paired *dataset = verdict->paired;
-         dataset < verdict->paired + verdict->paired_count; dataset++)
+    for (size_t index = 0; index < verdict->paired_count; index++) {
+        const struct h5press_paired *dataset = &verdict->paired[index];
         if (dataset->rounding.count > 0)
             json_array_append_new(
                 rounded, json_pack("{so ss so}", "path", json_text(dataset->path), "claim",
                                    h5press_format_steps(&dataset->rounding).text, "largest_error",
                                    json_real(dataset->loss.largest_error)));
+    }
     return json_pack("{sb sI sI sf so so so}", "same", verdict->count == 0, "datasets",
                      (json_int_t)verdict->datasets, "rounded_datasets",
                      (json_int_t)verdict->rounded_count, "largest_error", verdict->largest_error,

@@ -16,7 +16,8 @@ bool h5press_work_on_each_file(const char *root, const struct h5press_work *work
         h5press_survey_tree(&folders, &tree, survey);
     struct h5press_surroundings surroundings = {.root = root, .tree = &tree, .other_root = other};
     struct h5press_queue queue = {0};
-    for (const struct h5press_entry *entry = tree.at; entry < tree.at + tree.count; entry++) {
+    for (size_t index = 0; index < tree.count; index++) {
+        const struct h5press_entry *entry = &tree.at[index];
         if (entry->kind == H5PRESS_ENTRY_LINK ||
             !h5press_is_in_shard(entry, (struct h5press_shard){1, 1}))
             continue;

@@ -92,7 +92,8 @@ static void replace_tree(struct h5press_folder_repack *folder, const struct h5pr
     struct h5press_surroundings surroundings = {
         .root = request->input, .tree = tree, .other_root = ledgers};
     struct h5press_queue queue = {0};
-    for (const struct h5press_entry *entry = tree->at; entry < tree->at + tree->count; entry++) {
+    for (size_t index = 0; index < tree->count; index++) {
+        const struct h5press_entry *entry = &tree->at[index];
         if (!h5press_is_in_shard(entry, folder->shard))
             continue;
         struct h5press_file_outcome outcome = {0};

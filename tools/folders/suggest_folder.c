@@ -141,8 +141,8 @@ bool h5press_suggest_folder(const char *root, const struct h5press_choices *choi
         .run = sample_file, .context = &search, .resources = resources, .observer = &observer};
     bool ok = h5press_work_on_each_file(root, &work, &search.survey, error);
     h5press_survey_free(&search.survey);
-    for (struct h5press_rounding_need *need = result->needs; need < result->needs + result->count;
-         need++) {
+    for (size_t index = 0; index < result->count; index++) {
+        struct h5press_rounding_need *need = &result->needs[index];
         if (!need->kept_exact && need->rounding.kind == H5PRESS_ROUND_NONE)
             need->kept_exact = REASON_VIRTUAL;
         else if (!need->kept_exact && h5press_changes_nothing(need->rounding, sizeof(double)))

@@ -213,10 +213,12 @@ static bool select_alike(const struct h5press_rule *a, const struct h5press_rule
 bool h5press_check_rules_agree(const struct h5press_rule *rules, size_t count,
                                struct h5press_error *error)
 {
-    for (const struct h5press_rule *rule = rules; rule < rules + count; rule++)
+    for (size_t index = 0; index < count; index++) {
+        const struct h5press_rule *rule = &rules[index];
         for (const struct h5press_rule *other = rules; other < rule; other++)
             if (topic(other) == topic(rule) && select_alike(other, rule))
                 return refuse_pair(other, rule, error);
+    }
     return true;
 }
 
