@@ -1,6 +1,7 @@
 """A folder repack neither destroys an only copy nor passes over a damaged file."""
 
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import h5py
 import pytest
 
 from archive import RECORDS, contents, repack, statuses, write, write_many
-from support import run
+from support import report, run
 
 
 def keeps_births():
@@ -156,3 +157,35 @@ def test_an_output_whose_writer_holds_no_lock_is_not_replaced():
     assert "marked as open for writing" in done.stderr
     run("h5press", "repack", "--force", "in.h5", "out.h5")
     assert h5py.is_hdf5("out.h5")
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("seed", range(5))
+def test_a_damaged_ledger_vouches_for_no_edited_file(seed):
+    rng = random.Random(seed)
+    paths = write_many(60)
+    repack()
+    edited_outputs, edited_inputs = paths[:20], paths[20:40]
+    for path in edited_outputs:
+        edit(f"out/{path}")
+    for path in edited_inputs:
+        edit(f"in/{path}")
+    for ledger in sorted(Path("out", RECORDS).iterdir()):
+        text = bytearray(ledger.read_bytes())
+        for _ in range(rng.randint(1, 6)):
+            at = rng.randrange(len(text) + 1)
+            new = rng.choice([b"", b" ", b",", b"\n", b"\0", b"9" * 3000, rng.randbytes(3)])
+            text[at : at + rng.choice([0, 1, 1, 30, 300])] = new
+        ledger.write_bytes(text)
+    before = contents("out")
+
+    said = report("repack", "in", "out", code=1)
+    found = {file["path"]: file["status"] for file in said["files"]}
+    assert not [file for file in said["files"] if "ended" in (file["reason"] or "")]
+    assert {found[path] for path in edited_outputs} == {"failed"}
+    assert {found[path] for path in edited_inputs} == {"failed", "repacked"}
+    assert "up_to_date" in found.values()
+    after = contents("out")
+    assert all(after[path] == before[path] for path in paths if found[path] != "repacked")
+    repack("--force")
+    run("h5press", "verify", "--exact", "in", "out")
