@@ -36,6 +36,10 @@ make_isal() {
         >"$prefix/lib/pkgconfig/libisal.pc"
 }
 
+make_static() {
+    compile static "$here" --no-warn-unused-cli -DSOURCES="$sources" -DCMAKE_{C,CXX}_FLAGS_RELEASE="-O2 -DNDEBUG"
+}
+
 # The command spends its time in the codecs, so HDF5 is optimised only lightly.
 make_hdf5() {
     compile hdf5 "$sources/hdf5-trixie" -DCMAKE_C_FLAGS_RELEASE="-O1 -DNDEBUG" \
@@ -67,9 +71,9 @@ make_netcdf() {
         -DCMAKE_C_STANDARD_LIBRARIES="$prefix/lib/libhdf5.so"
 }
 
-once() { # NAME
+once() { # NAME [FILE_OF_THE_RECIPE...]
     local recipe
-    recipe=$({ declare -f compile "make_$1" && cat "$here/toolchain.cmake"; } | cksum)
+    recipe=$({ declare -f compile "make_$1" && cat "$here/toolchain.cmake" "${@:2}"; } | cksum)
     [ "$(cat "$prefix/$1.recipe" 2>/dev/null)" != "$recipe" ] || return 0
     rm -rf "$prefix/build/$1"
     "make_$1"
@@ -78,6 +82,6 @@ once() { # NAME
 
 once tools
 once isal
-compile static "$here" --no-warn-unused-cli -DSOURCES="$sources" -DCMAKE_{C,CXX}_FLAGS_RELEASE="-O2 -DNDEBUG"
+once static "$here/CMakeLists.txt" "$here/../../cross/libraries/CMakeLists.txt"
 once hdf5
 once netcdf
