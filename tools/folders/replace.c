@@ -91,7 +91,8 @@ static bool is_worth_growing(const struct h5press_repack_request *request,
 {
     if (asks_for_layout(request))
         return true;
-    if (names_codec(&request->choices) && h5press_gains_readers(&result->inventory, result->plans))
+    if (names_codec(&request->choices) &&
+        h5press_gains_readers(&result->inventory, result->plans, result->plugin_need))
         return request->force || h5press_fail(reason, "it would not shrink. It still needs its "
                                                       "plugin; --force replaces it all the same");
     replacement->is_settled = !request->dry_run;

@@ -104,7 +104,8 @@ void h5press_warn_of_growth(struct h5press_repack_result *result, hid_t output)
         if (tallies[i].bytes > tallies[cause].bytes)
             cause = i;
     const char *path = tallies[cause].largest_path;
-    if (cause == WEAKER_CODEC && h5press_gains_readers(&result->inventory, result->plans))
+    if (cause == WEAKER_CODEC &&
+        h5press_gains_readers(&result->inventory, result->plans, result->plugin_need))
         cause = DROPPED_PLUGIN;
     h5press_warn(&result->warnings,
                  "the output is %s larger than the input. The main cause is %s%s%.300s. %s",

@@ -94,9 +94,9 @@ enum h5press_plugin_need h5press_plugin_need_of(const struct h5press_inventory *
 }
 
 bool h5press_gains_readers(const struct h5press_inventory *input,
-                           const struct h5press_dataset_plan *plans)
+                           const struct h5press_dataset_plan *plans,
+                           enum h5press_plugin_need planned)
 {
-    enum h5press_plugin_need planned = h5press_plugin_need_of(input, plans);
     for (size_t i = 0; i < input->count; i++)
         if (h5press_had_codec(&plans[i]) &&
             need_as_stored(input->file, input->objects[i].path) > planned)

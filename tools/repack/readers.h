@@ -25,6 +25,7 @@ enum h5press_plugin_need {
 enum h5press_plugin_need h5press_plugin_need_of(const struct h5press_inventory *input,
                                                 const struct h5press_dataset_plan *plans);
 
-/* Whether the output will need less than the input does. */
+/* Whether the input needs more than `planned`, which is what the output will need. */
 bool h5press_gains_readers(const struct h5press_inventory *input,
-                           const struct h5press_dataset_plan *plans);
+                           const struct h5press_dataset_plan *plans,
+                           enum h5press_plugin_need planned);
