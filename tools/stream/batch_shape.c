@@ -12,7 +12,6 @@ enum {
     MEMORY_PER_POINTER_BYTE = 4096, /* a first guess at the size of variable-length values */
 };
 
-#define LEAST_BYTES_PER_THREAD (16 * KIB) /* less work would not pay for starting it */
 #define AMPLE_BATCH_BYTES (32 * MIB)
 #define UNREACHABLE_BYTES (UINT64_C(1) << 48) /* past any memory, yet safe to multiply */
 
@@ -38,7 +37,7 @@ struct h5press_budget h5press_budget(const struct h5press_dataset *source, const
     uint64_t chunk = min_u64(
         max_u64(h5press_shape_bytes(source, tile), h5press_shape_bytes(source, source->chunk)),
         UNREACHABLE_BYTES);
-    uint64_t useful = max_u64(1, h5press_dataset_bytes(source) / LEAST_BYTES_PER_THREAD);
+    uint64_t useful = max_u64(1, h5press_dataset_bytes(source) / H5PRESS_LEAST_BYTES_PER_THREAD);
     threads = (unsigned)min_u64(threads, useful);
     struct h5press_budget budget = {
         0, thread_bytes(chunk, 1) + 2 * min_u64(bytes_of(source, tile), chunk), threads};

@@ -3,6 +3,9 @@
 
 #include "tools/file/dataset.h"
 
+/* Less takes no longer to code than a thread takes to start. */
+#define H5PRESS_LEAST_BYTES_PER_THREAD (16 * KIB)
+
 struct h5press_budget {
     uint64_t batch_bytes; /* 0 if not even one tile fits */
     uint64_t least_memory;

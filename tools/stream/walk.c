@@ -14,9 +14,6 @@
 /* A scratch copy costs about as much as decoding everything this many times. */
 #define MAX_DECODES 4.0
 
-/* A batch up to this size takes less to code than a thread takes to start. */
-#define SMALL_BATCH (16 * KIB)
-
 /* Variable-length values get this part of the memory, and as much again in the spare. */
 enum { MEMORY_PER_ALLOWANCE = 8 };
 
@@ -170,9 +167,9 @@ static bool walk_batches(const struct h5press_walk *walk, struct h5press_resourc
         return false;
     if (walk->tiles->all)
         h5press_os_will_fill(memory, (1 + walk->needs_spare) * bytes);
-    walker.batch = (struct h5press_batch){.values = memory,
-                                          .spare = memory + bytes,
-                                          .threads = bytes > SMALL_BATCH ? budget.threads : 1};
+    unsigned threads = bytes > H5PRESS_LEAST_BYTES_PER_THREAD ? budget.threads : 1;
+    walker.batch =
+        (struct h5press_batch){.values = memory, .spare = memory + bytes, .threads = threads};
     if (!walk->tiles->all)
         return visit_some(&walker, error);
     for (uint64_t i = 0, batches = h5press_count_tiles(whole, walker.shape); i < batches; i++) {
