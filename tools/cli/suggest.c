@@ -103,9 +103,9 @@ static void report_folder_text(const char *root, double share,
     print_heading(root, share);
     say("# Sampled %zu of %zu file(s). Each rounding is the finest that any of them needs.",
         result->sampled, result->sampled + result->failures.count);
-    const struct h5press_rounding_need *end = result->needs + result->count;
     size_t rounded = 0;
-    for (const struct h5press_rounding_need *need = result->needs; need < end; need++) {
+    for (size_t index = 0; index < result->count; index++) {
+        const struct h5press_rounding_need *need = &result->needs[index];
         if (need->kept_exact)
             continue;
         rounded++;
@@ -114,10 +114,12 @@ static void report_folder_text(const char *root, double share,
                          &(struct h5press_forecast){.largest_error = largest_error_of(need)});
     }
     say(rounded ? "# repack --dry-run estimates the size." : "# There is nothing to round.");
-    for (const struct h5press_rounding_need *need = result->needs; need < end; need++)
+    for (size_t index = 0; index < result->count; index++) {
+        const struct h5press_rounding_need *need = &result->needs[index];
         if (need->kept_exact && need->files > 0)
             say("# %s stays exact, because%s%s %s.", need->path, need->exact_in ? " in " : "",
                 need->exact_in ? need->exact_in : "", h5press_reason_text(need->kept_exact));
+    }
 }
 
 static void report_folder_json(const char *root, double share,
