@@ -21,23 +21,34 @@ _NEVER_ROUNDED = re.compile(r"[<>|=]?[biu]\d|u?int\d+|bool")
 _SELECTIONS = ("basic", "orthogonal", "coordinate", "mask", "block")
 
 
-def _chain(codecs: Iterable[Any]) -> Iterator[tuple[Any, str, dict[str, Any]]]:
-    """Each codec of either format, with its name and its settings."""
+def _flattened(codecs: Iterable[Any]) -> Iterator[Any]:
     for codec in codecs:
         if hasattr(codec, "codecs"):  # a shard's
-            yield from _chain(codec.codecs)
-        elif hasattr(codec, "to_dict"):
-            stored = codec.to_dict()
-            yield codec, stored["name"].removeprefix("numcodecs."), stored.get("configuration", {})
-        elif hasattr(codec, "get_config"):
-            yield codec, codec.codec_id, codec.get_config()
+            yield from _flattened(codec.codecs)
+        elif hasattr(codec, "to_dict") or hasattr(codec, "get_config"):
+            yield codec
+
+
+def _name_and_settings(codec: Any) -> tuple[str, dict[str, Any]]:
+    """Of a codec of either format."""
+    if not hasattr(codec, "to_dict"):
+        return codec.codec_id, codec.get_config()
+    stored = codec.to_dict()
+    return stored["name"].removeprefix("numcodecs."), stored.get("configuration", {})
+
+
+def _rounds(codec: Any) -> bool:
+    return isinstance(codec, PredictSettings) and codec.rounds
 
 
 def _check(dtype: Any, codecs: Iterable[Any]) -> None:
+    chain = list(_flattened(codecs))
+    if not any(map(_rounds, chain)):  # every write to any array comes here
+        return
     obstacle = None
-    for codec, name, settings in _chain(codecs):
-        rounds = isinstance(codec, PredictSettings) and codec.rounds
-        if rounds and obstacle and not _NEVER_ROUNDED.fullmatch(str(dtype)):
+    for codec in chain:
+        name, settings = _name_and_settings(codec)
+        if _rounds(codec) and obstacle and not _NEVER_ROUNDED.fullmatch(str(dtype)):
             if not codec.is_from_store:
                 raise ValueError(
                     f"{CODEC_NAME} cannot keep its error bound if it rounds after the filter "
