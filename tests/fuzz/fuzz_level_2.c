@@ -26,8 +26,7 @@ static struct h5press_buffer make_fitted_chunk(uint64_t index)
         struct h5press_chunk_form dataset = random_dataset(&seed, FEWEST_ELEMENTS);
         enum pattern pattern = (enum pattern)random_below(&seed, PATTERNS);
         uint8_t *chunk = make_chunk(&seed, &dataset, pattern, index & SPECIAL_VALUES);
-        struct h5press_values values =
-            predict_values(&(struct trial){.dataset = dataset, .level = LEVEL_SMALL});
+        struct h5press_values values = predict_values(&dataset, LEVEL_SMALL, H5PRESS_NO_ROUNDING);
         struct h5press_buffer stored = encoded(filter, &values, chunk, dataset.chunk_bytes);
         free(chunk);
         if (((const uint8_t *)stored.data)[METHOD_AT] == METHOD_FITTED)

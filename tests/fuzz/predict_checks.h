@@ -3,8 +3,8 @@
 
 #include "common/codec/heap_ids.h"
 #include "common/kernels/cpu.h"
-#include "filters/predict/stored_values.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/helpers/predict_values.h"
 
 #include <math.h>
 
@@ -67,14 +67,6 @@ struct trial {
     bool encodes_with_vectors, decodes_with_vectors;
 };
 
-static inline struct h5press_values predict_values(const struct trial *trial)
-{
-    struct h5press_error error;
-    struct h5press_values values = h5press_predict_user_values((int)trial->level, trial->rounding);
-    REQUIRE(h5press_predict_filter.configure(&trial->dataset, &values, &error));
-    return values;
-}
-
 /*
  * Makes the input's edits to `chunk`, which must then come back, rounded. Any further edits damage
  * the stored chunk. Frees `chunk`.
@@ -91,7 +83,7 @@ static inline void round_trip_and_damage(const struct trial *trial, uint8_t *chu
     }
     edit_bytes(in, chunk, bytes);
 
-    struct h5press_values values = predict_values(trial);
+    struct h5press_values values = predict_values(&trial->dataset, trial->level, trial->rounding);
     h5press_simd_allow(trial->encodes_with_vectors);
     struct h5press_buffer stored = encoded(filter, &values, chunk, bytes);
     h5press_simd_allow(trial->decodes_with_vectors);

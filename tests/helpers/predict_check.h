@@ -2,18 +2,8 @@
 #pragma once
 
 #include "common/kernels/cpu.h"
-#include "filters/predict/stored_values.h"
+#include "tests/helpers/predict_values.h"
 #include "tests/helpers/testing.h"
-
-static inline struct h5press_values predict_values(const struct h5press_chunk_form *form,
-                                                   enum predict_level level,
-                                                   struct h5press_rounding rounding)
-{
-    struct h5press_error error;
-    struct h5press_values values = h5press_predict_user_values((int)level, rounding);
-    REQUIRE(h5press_predict_filter.configure(form, &values, &error));
-    return values;
-}
 
 /* The stored chunk, which must decode to the rounded one. */
 static inline struct h5press_buffer predict_round_trip(const struct h5press_chunk_form *form,
